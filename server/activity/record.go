@@ -1,0 +1,45 @@
+// Package activity keeps the audit log and the live figures of tool calls.
+package activity
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
+)
+
+// Record is one call. A write is recorded twice under one ID: as Sending before
+// its request goes out, and again with its outcome.
+type Record struct {
+	ID        string            `json:"id"`
+	Time      time.Time         `json:"time"`
+	Client    string            `json:"client"`
+	Service   string            `json:"service"`
+	Tool      string            `json:"tool"`
+	Arguments json.RawMessage   `json:"arguments,omitempty"` // scrubbed
+	Risk      string            `json:"risk,omitempty"`
+	Preview   *approval.Preview `json:"preview,omitempty"`    // as shown in the window, scrubbed
+	Decision  string            `json:"decision,omitempty"`   // Allowed, Denied or Pending; empty if nobody was asked
+	DecidedBy string            `json:"decided_by,omitempty"` // such as "window", "grant", "confirm_token" or "timeout"
+	Outcome   string            `json:"outcome"`
+	Status    int               `json:"status,omitempty"` // the service's HTTP status
+	Error     string            `json:"error,omitempty"`
+	Link      string            `json:"link,omitempty"`  // the run in the service's web interface
+	Bytes     int               `json:"bytes,omitempty"` // sent to the model
+	Duration  time.Duration     `json:"duration_ns,omitempty"`
+}
+
+// The values of Record.Decision.
+const (
+	Allowed = "allowed"
+	Denied  = "denied"
+	Pending = "pending"
+)
+
+// The values of Record.Outcome.
+const (
+	Sending = "sending" // alone, it means that the program ended before the reply came
+	OK      = "ok"
+	Failed  = "failed"  // it ran, or may have
+	NotRun  = "not_run" // refused, denied or still waiting
+)

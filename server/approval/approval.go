@@ -1,0 +1,112 @@
+// Package approval holds what the guard and an approval window share.
+package approval
+
+import (
+	"context"
+	"time"
+)
+
+// Risk says how much harm a call can do. A greater value is a greater risk.
+type Risk int
+
+// The zero Risk is deliberately none of these, so that a forgotten one is refused.
+const (
+	Read Risk = iota + 1
+	Write
+	Destructive
+)
+
+func (r Risk) String() string {
+	switch r {
+	case Read:
+		return "read"
+	case Write:
+		return "write"
+	case Destructive:
+		return "destructive"
+	}
+	return "unknown"
+}
+
+// Preview says what a call will do. Title, Warnings, Unknown and each Label are
+// this program's own words. Everything else came from a model or a server, and
+// must be shown escaped and set apart.
+type Preview struct {
+	Title    string   `json:"title"`              // such as "Delete a host"
+	Target   string   `json:"target,omitempty"`   // the real name of what is acted on
+	Instance string   `json:"instance"`           // the server's address, or this computer's name
+	Warnings []string `json:"warnings,omitempty"` // consequences to read before the facts
+	Facts    []Fact   `json:"facts,omitempty"`
+	Changes  []Change `json:"changes,omitempty"`
+	Unknown  []string `json:"unknown,omitempty"` // what a failed look-up left open
+	Sends    string   `json:"sends,omitempty"`   // the whole request, secrets masked
+}
+
+// Fact is one labelled value, or a list such as host names.
+type Fact struct {
+	Label string   `json:"label"`
+	Value string   `json:"value,omitempty"`
+	Items []string `json:"items,omitempty"`
+}
+
+// Change is one field that an edit alters. An empty Old or New means absent.
+type Change struct {
+	Field string `json:"field"`
+	Old   string `json:"old,omitempty"`
+	New   string `json:"new,omitempty"`
+}
+
+// SecretField is a value that the person types, so that it never enters the chat.
+type SecretField struct {
+	Name      string // unique within a request, such as "inputs.password"
+	Multiline bool   // a private key or the like
+}
+
+// Request is one question to a person.
+type Request struct {
+	ClientID string // what pausing and grants go by
+	Client   string // the name to show
+	Tool     string
+	Risk     Risk
+	Preview  Preview
+	Secrets  []SecretField
+	CanGrant bool // Decision.Grant may be offered
+	Changed  bool // asked again, because the target changed after the last Allow
+}
+
+// Decision is the answer to a Request. The zero value denies.
+type Decision struct {
+	Allow   bool
+	Grant   bool              // allow the identical call again for GrantTime
+	Note    string            // for the model, with a denial
+	Secrets map[string]string // by SecretField.Name
+}
+
+// GrantTime is how long a Grant lasts.
+const GrantTime = 15 * time.Minute
+
+// Grant lets one client repeat one call without a question.
+type Grant struct {
+	ID      string
+	Client  string
+	Tool    string
+	Title   string
+	Target  string
+	Expires time.Time
+}
+
+// Secret is a newly minted value that only the person may see.
+type Secret struct {
+	Label string
+	Value string
+}
+
+// Approver puts questions to a person. Its methods are called concurrently.
+type Approver interface {
+	// Ask blocks until the person answers. When ctx ends it withdraws the
+	// question and denies.
+	Ask(ctx context.Context, r Request) Decision
+	// Reveal shows, once, the secrets that the approved request minted. It
+	// does not wait for the person.
+	Reveal(r Request, secrets []Secret)
+}

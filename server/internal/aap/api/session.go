@@ -1,0 +1,131 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+)
+
+// Session is an Instance as one token's user sees it.
+type Session struct {
+	*Instance
+	token string
+}
+
+// As returns the session of a token.
+func (in *Instance) As(token string) *Session { return &Session{in, token} }
+
+// Request is one request to AAP. Paths are in the gateway's layout.
+type Request struct {
+	Service   string // controller, gateway, eda, galaxy or lightspeed
+	Operation string // the tool's name, such as hosts_destroy
+	Method    string // empty means GET
+	Route     string // the template, such as /api/controller/v2/hosts/{id}/
+	Path      string // Route with its values, escaped
+	Query     url.Values
+	Accept    string // empty means JSON
+
+	// Body is nil or decoded JSON with json.Number: nearly always a
+	// map[string]any. It is sent as JSON, unless Encode is set.
+	Body   any
+	Encode func(body any) (data []byte, contentType string, err error)
+
+	SideEffect bool // a GET that must never be retried
+}
+
+var digits = regexp.MustCompile(`/\d+/`)
+
+func (s *Session) outbound(ctx context.Context, r Request) (rest.Request, error) {
+	out := rest.Request{
+		Method: cmp.Or(r.Method, http.MethodGet), Token: s.token, Accept: r.Accept,
+		SideEffect: r.SideEffect, Service: r.Service, Route: r.Route,
+	}
+	if s.token == "" {
+		return out, errors.New("no AAP token is available; enter one in the aap-mcp window, or run aap-mcp login")
+	}
+	if out.Route == "" {
+		out.Route = digits.ReplaceAllString(r.Path, "/{id}/")
+	}
+	var err error
+	if out.URL, err = s.URL(ctx, r.Path); err != nil {
+		return out, err
+	}
+	if len(r.Query) > 0 {
+		out.URL += "?" + r.Query.Encode()
+	}
+	if r.Body != nil && r.Encode != nil {
+		out.Body, out.ContentType, err = r.Encode(r.Body)
+	} else if r.Body != nil {
+		out.Body, err = json.Marshal(r.Body)
+	}
+	return out, err
+}
+
+// Do sends r. Any reply but a real success is a *rest.Error with AAP's reason.
+func (s *Session) Do(ctx context.Context, r Request) (*rest.Reply, error) {
+	out, err := s.outbound(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := s.Client.Do(ctx, out)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.judge(out, r, reply); err != nil {
+		return nil, err
+	}
+	return reply, nil
+}
+
+// Open is Do for a reply that is streamed. The caller closes it.
+func (s *Session) Open(ctx context.Context, r Request) (io.ReadCloser, error) {
+	out, err := s.outbound(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	response, err := s.Client.Open(ctx, out)
+	if err != nil {
+		return nil, err
+	}
+	reply := &rest.Reply{Status: response.StatusCode, Header: response.Header}
+	if reply.OK() && !isHTML(reply) {
+		return response.Body, nil
+	}
+	defer response.Body.Close()
+	reply.Body, _ = io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status is the news; a reason is a bonus
+	return nil, s.judge(out, r, reply)
+}
+
+func (s *Session) judge(out rest.Request, r Request, reply *rest.Reply) error {
+	if reply.Status == http.StatusUnauthorized {
+		s.forget(s.token)
+	}
+	return replyError(out.Method, r.Path, reply)
+}
+
+// Get decodes the JSON at a path below the controller's root, such as "jobs/4/".
+func (s *Session) Get(ctx context.Context, path string, query url.Values, into any) error {
+	reply, err := s.Do(ctx, Request{Service: "controller", Path: Controller + path, Query: query})
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(reply.Body, into); err != nil {
+		return fmt.Errorf("AAP's reply for %s is not what was expected: %w", path, err)
+	}
+	return nil
+}
+
+// Page is one page of a list.
+type Page[T any] struct {
+	Count   int    `json:"count"`
+	Next    string `json:"next"`
+	Results []T    `json:"results"`
+}

@@ -1,0 +1,77 @@
+package rest
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/url"
+)
+
+// Error is a failed request, in words for the model. Services make one for a
+// bad status too, so that the status reaches the result, metrics and audit log.
+type Error struct {
+	Message string
+	Status  int // 0 when no reply came
+	Cause   error
+}
+
+func (e *Error) Error() string {
+	if e.Cause == nil {
+		return e.Message
+	}
+	return fmt.Sprintf("%s (%v)", e.Message, e.Cause)
+}
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// Status returns the HTTP status behind err, or 0.
+func Status(err error) int {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Status
+	}
+	return 0
+}
+
+// Untrusted reports whether err is a certificate that failed verification.
+func Untrusted(err error) bool {
+	_, ok := errors.AsType[*tls.CertificateVerificationError](err)
+	return ok
+}
+
+// OutcomeUnknown ends the error of a write that may have been carried out.
+const OutcomeUnknown = "The outcome is unknown: the change may have been made. It was not retried. Read the object, or list the newest runs, before trying again"
+
+func failure(r Request, cause error, mayHaveArrived bool) *Error {
+	host := "the server"
+	if u, err := url.Parse(r.URL); err == nil {
+		host = u.Host
+	}
+	var message string
+	switch {
+	case Untrusted(cause):
+		message = "the certificate of " + host + " is not trusted; set a CA file that holds its issuer"
+	case errors.Is(cause, context.DeadlineExceeded):
+		message = host + " did not answer in time"
+	case errors.Is(cause, context.Canceled):
+		message = "the request to " + host + " was canceled"
+	case mayHaveArrived:
+		message = "the connection to " + host + " broke"
+	default:
+		message = host + " is down or unreachable; check the address, the network and any VPN"
+	}
+	if r.writes() && mayHaveArrived {
+		message += ". " + OutcomeUnknown
+	} else if r.writes() {
+		message += ". Nothing was sent"
+	}
+	return &Error{Message: message, Cause: cause}
+}
+
+func tooLarge(r Request, limit int64) *Error {
+	message := fmt.Sprintf("the reply is over the limit of %d MiB; ask for less, such as a smaller page", limit>>20)
+	if r.writes() {
+		message = fmt.Sprintf("the reply is over the limit of %d MiB. %s", limit>>20, OutcomeUnknown)
+	}
+	return &Error{Message: message}
+}

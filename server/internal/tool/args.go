@@ -1,0 +1,189 @@
+package tool
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// ParseArgs reads a call's arguments without rounding big integers.
+func ParseArgs(raw []byte) (map[string]any, error) {
+	if len(raw) == 0 {
+		return map[string]any{}, nil
+	}
+	v, _ := parseJSON(raw)
+	if text, ok := v.(string); ok {
+		v, _ = parseJSON([]byte(text))
+	} else if string(raw) == "null" {
+		return map[string]any{}, nil
+	}
+	args, ok := v.(map[string]any)
+	if !ok {
+		return nil, errors.New("arguments must be a JSON object")
+	}
+	return args, nil
+}
+
+func parseJSON(data []byte) (v any, ok bool) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	if !json.Valid(data) || decoder.Decode(&v) != nil {
+		return nil, false
+	}
+	return v, true
+}
+
+// CheckArgs holds args against a tool's schema and gives each value its
+// declared type. Nulls stay, and no default is added.
+func CheckArgs(schema json.RawMessage, args map[string]any) (map[string]any, error) {
+	var s Schema
+	if err := json.Unmarshal(schema, &s); err != nil {
+		return nil, fmt.Errorf("the tool's schema is broken: %w", err)
+	}
+	return s.checkFields("", args)
+}
+
+// Check returns v with the schema's type. path names v in an error.
+func (s *Schema) Check(path string, v any) (any, error) {
+	if v == nil {
+		return nil, nil
+	}
+	// Clients often send a typed value as JSON inside a string.
+	if text, ok := v.(string); ok && s.Type != "string" {
+		if parsed, ok := parseJSON([]byte(text)); ok && parsed != nil {
+			v = parsed
+		}
+	}
+	switch s.Type {
+	case "string":
+		return s.checkString(path, v)
+	case "integer", "number":
+		return s.checkNumber(path, v)
+	case "array":
+		return s.checkItems(path, v)
+	case "boolean":
+		if _, ok := v.(bool); !ok {
+			return nil, fmt.Errorf("%s must be true or false", path)
+		}
+	case "object":
+		if len(s.Properties) == 0 {
+			return v, nil // free-form: variables may also be YAML text
+		}
+		fields, ok := v.(map[string]any)
+		if !ok {
+			return nil, fmt.Errorf("%s must be an object, or a JSON object in a string", path)
+		}
+		return s.checkFields(path+".", fields)
+	}
+	return v, nil
+}
+
+func (s *Schema) checkFields(prefix string, fields map[string]any) (map[string]any, error) {
+	out := make(map[string]any, len(fields))
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		out[name] = fields[name]
+		property, declared := s.Properties[name]
+		if !declared {
+			if s.Open {
+				continue
+			}
+			return nil, fmt.Errorf("unknown argument %.80q. %s", prefix+name, s.Accepted())
+		}
+		var err error
+		if out[name], err = property.Check(prefix+name, fields[name]); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range s.Required {
+		if out[name] == nil {
+			return nil, fmt.Errorf("missing argument %q. %s", prefix+name, s.Accepted())
+		}
+	}
+	return out, nil
+}
+
+// Accepted is a sentence that names an object's properties.
+func (s *Schema) Accepted() string {
+	names := slices.Sorted(maps.Keys(s.Properties))
+	if len(names) == 0 {
+		return "It takes no arguments."
+	}
+	for i, name := range names {
+		if slices.Contains(s.Required, name) {
+			names[i] += " (required)"
+		}
+	}
+	return "Accepted: " + strings.Join(names, ", ") + "."
+}
+
+// checkString also takes any other JSON value, as its JSON text.
+func (s *Schema) checkString(path string, v any) (any, error) {
+	text, ok := v.(string)
+	if !ok {
+		data, err := json.Marshal(v)
+		if err != nil {
+			return nil, err
+		}
+		text = string(data)
+	}
+	if len(s.Enum) > 0 && !slices.Contains(s.Enum, text) {
+		return nil, fmt.Errorf("%s must be one of %q", path, s.Enum)
+	}
+	return text, checkSize(path, "characters", utf8.RuneCountInString(text), s.MinLength, s.MaxLength)
+}
+
+func (s *Schema) checkNumber(path string, v any) (any, error) {
+	number, ok := v.(json.Number)
+	if !ok {
+		return nil, fmt.Errorf("%s must be a number", path)
+	}
+	if s.Type == "integer" {
+		number = json.Number(strings.TrimSuffix(string(number), ".0"))
+		if strings.ContainsAny(string(number), ".eE") {
+			return nil, fmt.Errorf("%s must be a whole number", path)
+		}
+	}
+	value, _ := strconv.ParseFloat(string(number), 64) // out of range gives an infinity, which the bounds catch
+	if s.Minimum != nil && value < float64(*s.Minimum) {
+		return nil, fmt.Errorf("%s must be at least %d", path, *s.Minimum)
+	}
+	if s.Maximum != nil && value > float64(*s.Maximum) {
+		return nil, fmt.Errorf("%s must be at most %d", path, *s.Maximum)
+	}
+	return number, nil
+}
+
+// checkItems takes a lone value as a list of one.
+func (s *Schema) checkItems(path string, v any) (any, error) {
+	items, ok := v.([]any)
+	if !ok {
+		items = []any{v}
+	}
+	if err := checkSize(path, "items", len(items), s.MinItems, s.MaxItems); err != nil {
+		return nil, err
+	}
+	out := make([]any, len(items))
+	for i, item := range items {
+		var err error
+		if out[i], err = s.Items.Check(fmt.Sprintf("%s[%d]", path, i), item); err != nil {
+			return nil, err
+		}
+	}
+	return out, nil
+}
+
+func checkSize(path, unit string, n, least, most int) error {
+	if n < least {
+		return fmt.Errorf("%s has %d %s; it needs at least %d", path, n, unit, least)
+	}
+	if most > 0 && n > most {
+		return fmt.Errorf("%s has %d %s; the limit is %d", path, n, unit, most)
+	}
+	return nil
+}

@@ -1,0 +1,34 @@
+package tool
+
+import "encoding/json"
+
+// Schema is the subset of JSON Schema that every model's API accepts, and all
+// that CheckArgs understands.
+type Schema struct {
+	Type        string             `json:"type"`
+	Description string             `json:"description,omitempty"`
+	Properties  map[string]*Schema `json:"properties,omitempty"`
+	Required    []string           `json:"required,omitempty"`
+	Items       *Schema            `json:"items,omitempty"`
+	Enum        []string           `json:"enum,omitempty"`
+	Minimum     *int64             `json:"minimum,omitempty"`
+	Maximum     *int64             `json:"maximum,omitempty"`
+	MinLength   int                `json:"minLength,omitempty"`
+	MaxLength   int                `json:"maxLength,omitempty"`
+	MinItems    int                `json:"minItems,omitempty"`
+	MaxItems    int                `json:"maxItems,omitempty"`
+	// Open admits names beyond Properties, which Plan must then judge. An
+	// object below the root that declares no properties is open anyway.
+	Open bool `json:"additionalProperties,omitempty"`
+}
+
+// Object declares an object with the given properties.
+func Object(properties map[string]*Schema, required ...string) *Schema {
+	return &Schema{Type: "object", Properties: properties, Required: required}
+}
+
+// JSON returns the schema as a Tool holds it.
+func (s *Schema) JSON() json.RawMessage {
+	data, _ := json.Marshal(s) // strings, numbers and maps always encode
+	return data
+}

@@ -1,0 +1,83 @@
+package server
+
+import (
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/config"
+)
+
+// State names how a connection to a service stands.
+type State string
+
+// The values of State.
+const (
+	NotSetUp    State = "not set up"
+	Connecting  State = "connecting"
+	Connected   State = "connected"
+	NoToken     State = "no token"
+	Rejected    State = "token rejected"
+	Untrusted   State = "certificate not trusted"
+	Unreachable State = "unreachable"
+)
+
+// Connection is the outcome of checking an address and a token.
+type Connection struct {
+	State   State
+	URL     string
+	User    string
+	Version string // such as "AWX 24.6.1"
+	Detail  string // why it is not Connected
+}
+
+// Status is a snapshot of a Server.
+type Status struct {
+	AAP        Connection
+	Woodpecker Connection
+	Services   []ServiceStatus // the five of AAP
+	Toolsets   []ToolsetStatus
+	Listed     int // tools in tools/list at /mcp
+	Skills     []SkillStatus
+	SkillsErr  string // why the skills folder cannot be read
+	Grants     []approval.Grant
+	Paused     bool
+	PausedIDs  []string // clients paused one by one
+	Warnings   []string // such as a toolset entry that names no tool
+}
+
+// ServiceStatus says where one AAP service's tools came from.
+type ServiceStatus struct {
+	Name    string
+	Enabled bool
+	Source  string // such as "built-in description"; empty when nothing was loaded
+	Tools   int
+	Absent  bool   // the instance does not have this service
+	Error   string // why loading failed
+}
+
+// ToolsetStatus describes one toolset.
+type ToolsetStatus struct {
+	Name        string
+	Description string
+	Mode        config.Mode
+	Tools       []ToolStatus
+	Bytes       int // its size in tools/list, as write access now stands
+}
+
+// ToolStatus describes one tool.
+type ToolStatus struct {
+	Name        string
+	Description string
+	Risk        approval.Risk
+	Offered     bool // false for a write while writes are off
+}
+
+// SkillStatus describes one skill. With no Skipped reason and not Disabled, it is served.
+type SkillStatus struct {
+	Name        string
+	Description string
+	Bundled     bool
+	Disabled    bool
+	Skipped     string // file, line and reason
+	Warning     string
+	Files       []string
+	Bytes       int64
+}
