@@ -1,0 +1,137 @@
+package effect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+)
+
+// reader makes the look-ups of one plan or one preview, each of them once.
+type reader struct {
+	ctx     context.Context
+	session *api.Session
+	op      operation
+	seen    sync.Map // path and query -> func() (gjson.Result, error)
+}
+
+const (
+	pageSize = 200 // the most that AWX gives
+	maxPages = 25
+)
+
+var idSegment = regexp.MustCompile(`/\d+/`)
+
+// get reads a path below the root of the request's own service, or an absolute
+// one. query holds names and values in turn.
+func (r *reader) get(path string, query ...string) (gjson.Result, error) {
+	request := api.Request{Service: r.op.service, Path: r.op.root + path, Query: url.Values{}}
+	if strings.HasPrefix(path, api.Controller) {
+		request.Service, request.Path = "controller", path
+	}
+	request.Route = request.Path
+	if below, ok := strings.CutPrefix(path, r.op.object); ok {
+		request.Route = strings.TrimSuffix(request.Path, path) + r.op.objectRoute + below
+	}
+	request.Route = idSegment.ReplaceAllString(request.Route, "/{id}/")
+	for i := 0; i+1 < len(query); i += 2 {
+		request.Query.Add(query[i], query[i+1])
+	}
+
+	once, _ := r.seen.LoadOrStore(request.Path+"?"+request.Query.Encode(), sync.OnceValues(func() (gjson.Result, error) {
+		reply, err := r.session.Do(r.ctx, request)
+		if err != nil {
+			return gjson.Result{}, err
+		}
+		if body := gjson.ParseBytes(reply.Body); body.IsObject() && gjson.Valid(body.Raw) {
+			return body, nil
+		}
+		return gjson.Result{}, errors.New("AAP's reply is not a JSON object")
+	}))
+	return once.(func() (gjson.Result, error))()
+}
+
+// page reads the start of a list, and how long the whole is.
+func (r *reader) page(path string, query ...string) (rows []gjson.Result, total int, err error) {
+	body, err := r.get(path, append([]string{"page_size", strconv.Itoa(pageSize), "order_by", "id"}, query...)...)
+	if err == nil && !body.Get("results").IsArray() {
+		err = errors.New("AAP's reply is not a list")
+	}
+	rows = body.Get("results").Array()
+	return rows, max(len(rows), int(body.Get("count").Int())), err
+}
+
+// all reads a whole list, its later pages side by side.
+func (r *reader) all(path string, query ...string) ([]gjson.Result, error) {
+	rows, total, err := r.page(path, query...)
+	if err != nil || len(rows) == total {
+		return rows, err
+	}
+	if total > maxPages*len(rows) {
+		return nil, fmt.Errorf("the list has %d rows, too many to check", total)
+	}
+	later := make([][]gjson.Result, (total-1)/len(rows))
+	errs := make([]error, len(later))
+	sideBySide(len(later), func(i int) {
+		later[i], _, errs[i] = r.page(path, append([]string{"page", strconv.Itoa(i + 2)}, query...)...)
+	})
+	for _, more := range later {
+		rows = append(rows, more...)
+	}
+	return rows, cmp.Or(errs...)
+}
+
+// sideBySide calls f for 0 to n-1, a few at a time.
+func sideBySide(n int, f func(i int)) {
+	var group sync.WaitGroup
+	slots := make(chan struct{}, 8)
+	for i := range n {
+		slots <- struct{}{}
+		group.Go(func() { f(i); <-slots })
+	}
+	group.Wait()
+}
+
+// byID reads one object. Anything but a number is refused, so that a value from
+// a body never becomes a path.
+func (r *reader) byID(collection, id string) (gjson.Result, error) {
+	if !isID(id) {
+		return gjson.Result{}, errors.New("not an id")
+	}
+	return r.get(collection + "/" + id + "/")
+}
+
+// nameOf is what people call an object.
+func nameOf(object gjson.Result) string {
+	for _, path := range []string{"name", "username", "hostname", "summary_fields.unified_job_template.name", "identifier", "description"} {
+		if name := object.Get(path).String(); name != "" {
+			return name
+		}
+	}
+	if id := object.Get("id").String(); id != "" {
+		return "id " + id
+	}
+	return ""
+}
+
+// related is the name of the object that a field points to.
+func related(object gjson.Result, field string) string {
+	return nameOf(object.Get("summary_fields." + field))
+}
+
+func names(rows []gjson.Result) []string {
+	out := make([]string, len(rows))
+	for i, row := range rows {
+		out[i] = nameOf(row)
+	}
+	return out
+}
