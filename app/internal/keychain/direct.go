@@ -1,0 +1,33 @@
+//go:build !linux
+
+package keychain
+
+import (
+	"context"
+	"errors"
+	"io"
+)
+
+// ChildCommand is the hidden command that runs Serve.
+const ChildCommand = "keychain-child"
+
+// Serve fails: only Linux reaches the keychain through a child process.
+func Serve(io.Reader, io.Writer) error {
+	return errors.New("this command is not used on this system")
+}
+
+func dispatch(ctx context.Context, r request) (string, error) {
+	var token string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		token, err = r.run()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return token, err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}

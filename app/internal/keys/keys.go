@@ -1,0 +1,167 @@
+// Package keys stores the keys with which MCP clients call the app.
+package keys
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/natefinch/atomic"
+)
+
+const (
+	prefix        = "aapmcp_"
+	fileName      = "client-keys.json"
+	formatVersion = 1
+	lockTimeout   = 20 * time.Second
+)
+
+// Key lets one client in.
+type Key struct {
+	ID      string    `json:"id"`
+	Name    string    `json:"name"`
+	Secret  string    `json:"secret"`
+	Created time.Time `json:"created"`
+}
+
+type document struct {
+	Version int   `json:"version"`
+	Keys    []Key `json:"keys"`
+}
+
+// Store is an owner-only file of keys. It keeps nothing in memory, so what
+// another process changes counts at once.
+type Store struct{ file string }
+
+// Open returns the store in dir. Neither needs to exist yet.
+func Open(dir string) *Store { return &Store{filepath.Join(dir, fileName)} }
+
+// Ensure returns the key of a client, and makes one if it has none.
+func (s *Store) Ensure(id, name string) (Key, error) {
+	key := Key{ID: id, Name: name, Secret: prefix + rand.Text(), Created: time.Now().UTC().Truncate(time.Second)}
+	err := s.update(func(keys []Key) []Key {
+		if i := slices.IndexFunc(keys, withID(id)); i >= 0 {
+			key = keys[i]
+			return keys
+		}
+		return append(keys, key)
+	})
+	if err != nil {
+		return Key{}, err
+	}
+	return key, nil
+}
+
+// Create makes a key for a new HTTP client.
+func (s *Store) Create(name string) (Key, error) {
+	return s.Ensure("http-"+strings.ToLower(rand.Text()[:10]), name)
+}
+
+// Revoke removes a client's key, if it has one.
+func (s *Store) Revoke(id string) error {
+	return s.update(func(keys []Key) []Key { return slices.DeleteFunc(keys, withID(id)) })
+}
+
+// Get returns a client's key. Its Secret is empty if the client has none.
+func (s *Store) Get(id string) (Key, error) {
+	keys, err := s.List()
+	if i := slices.IndexFunc(keys, withID(id)); i >= 0 {
+		return keys[i], nil
+	}
+	return Key{}, err
+}
+
+// Lookup finds the client that holds a secret. A file that cannot be read admits nobody.
+func (s *Store) Lookup(secret string) (id, name string, ok bool) {
+	keys, _ := s.List()
+	for _, key := range keys {
+		if secret != "" && subtle.ConstantTimeCompare([]byte(key.Secret), []byte(secret)) == 1 {
+			return key.ID, key.Name, true
+		}
+	}
+	return "", "", false
+}
+
+// List returns every key, oldest first.
+func (s *Store) List() ([]Key, error) {
+	if _, err := os.Stat(s.file); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	// Readers lock too, because Windows cannot replace a file that is open.
+	lock, err := s.lock((*flock.Flock).TryRLockContext)
+	if err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	return s.read()
+}
+
+func withID(id string) func(Key) bool {
+	return func(key Key) bool { return key.ID == id }
+}
+
+func (s *Store) lock(try func(*flock.Flock, context.Context, time.Duration) (bool, error)) (*flock.Flock, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
+	defer cancel()
+	lock := flock.New(s.file + ".lock")
+	if _, err := try(lock, ctx, 2*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w", s.file, err)
+	}
+	return lock, nil
+}
+
+func (s *Store) read() ([]Key, error) {
+	data, err := os.ReadFile(s.file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot read the client keys: %w", err)
+	}
+	var doc document
+	err = json.Unmarshal(data, &doc)
+	switch {
+	case doc.Version > formatVersion:
+		return nil, fmt.Errorf("%s was written by a newer aap-mcp; upgrade this one", s.file)
+	case err != nil || doc.Version != formatVersion:
+		// The parser's message could quote a key.
+		return nil, fmt.Errorf("%s is damaged; delete it and register your clients again", s.file)
+	}
+	return doc.Keys, nil
+}
+
+func (s *Store) update(change func([]Key) []Key) error {
+	if err := os.MkdirAll(filepath.Dir(s.file), 0o700); err != nil {
+		return fmt.Errorf("cannot save the client keys: %w", err)
+	}
+	lock, err := s.lock((*flock.Flock).TryLockContext)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	before, err := s.read()
+	if err != nil {
+		return err
+	}
+	after := change(slices.Clone(before))
+	if slices.Equal(before, after) {
+		return nil
+	}
+	data, _ := json.MarshalIndent(document{formatVersion, after}, "", "  ")
+	// The new file takes the old one's mode. A first one is owner-only already.
+	_ = os.Chmod(s.file, 0o600)
+	if err := atomic.WriteFile(s.file, bytes.NewReader(append(data, '\n'))); err != nil {
+		return fmt.Errorf("cannot save the client keys, which are unchanged: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,180 @@
+// Package running lets one app run for each user, and lets other processes find,
+// recognise, start and signal it. They meet in an owner-only folder.
+package running
+
+import (
+	"bytes"
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/natefinch/atomic"
+)
+
+// ErrRunning means that another process is the app.
+var ErrRunning = errors.New("aap-mcp is already running")
+
+const (
+	lockFile   = "app.lock"
+	recordFile = "app.json"
+	// A signal is an empty file, which the app removes.
+	raiseSignal = "raise"
+	loginSignal = "login"
+
+	formatVersion = 1
+	pollInterval  = 250 * time.Millisecond
+)
+
+func path(dir, name string) string { return filepath.Join(dir, "run", name) }
+
+// record is what the app tells other processes.
+type record struct {
+	Version int      `json:"version"`
+	PID     int      `json:"pid"`
+	Port    int      `json:"port"`    // 0 while it does not listen
+	Secret  string   `json:"secret"`  // new for each port; it never leaves the folder
+	Desktop []string `json:"desktop"` // the variables that lead to the user's display
+}
+
+func readRecord(dir string) record {
+	var r record
+	data, _ := os.ReadFile(path(dir, recordFile))
+	if json.Unmarshal(data, &r) != nil || r.Version != formatVersion {
+		return record{}
+	}
+	return r
+}
+
+// proof covers the port, so a stranger on another port gains nothing by passing a challenge on.
+func (r record) proof(challenge string) string {
+	if r.Port == 0 {
+		return ""
+	}
+	mac := hmac.New(sha256.New, []byte(r.Secret))
+	fmt.Fprintf(mac, "%d\n%s", r.Port, challenge)
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+// App is this process's claim to be the app.
+type App struct {
+	dir  string
+	lock *flock.Flock
+	stop context.CancelFunc
+
+	mu      sync.Mutex
+	record  record
+	onLogin func()
+}
+
+// Claim makes this process the app, or returns ErrRunning. onRaise runs, on
+// another goroutine, when a second launch asks for the window.
+func Claim(dir string, onRaise func()) (*App, error) {
+	if err := os.MkdirAll(path(dir, ""), 0o700); err != nil {
+		return nil, fmt.Errorf("cannot create the settings folder: %w", err)
+	}
+	// Alive holds the lock for an instant, so one try is not enough.
+	wait, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
+	defer cancel()
+	lock := flock.New(path(dir, lockFile))
+	if _, err := lock.TryLockContext(wait, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return nil, ErrRunning
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	a := &App{dir: dir, lock: lock, stop: stop}
+	a.take(raiseSignal)
+	// This clears what a crash left. If it fails, so does the Publish that matters.
+	_ = a.Publish(0)
+	go a.watch(ctx, onRaise)
+	return a, nil
+}
+
+// OnLogin sets what runs, on another goroutine, after a command stored or removed a token.
+func (a *App) OnLogin(f func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.onLogin = f
+}
+
+func (a *App) take(signal string) bool { return os.Remove(path(a.dir, signal)) == nil }
+
+func (a *App) watch(ctx context.Context, onRaise func()) {
+	ticks := time.Tick(pollInterval)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		a.mu.Lock()
+		onLogin := a.onLogin
+		a.mu.Unlock()
+		if onRaise != nil && a.take(raiseSignal) {
+			onRaise()
+		}
+		if onLogin != nil && a.take(loginSignal) {
+			onLogin()
+		}
+	}
+}
+
+// Publish tells bridges the port. Call it after listening and before serving,
+// and with 0 before giving a port up.
+func (a *App) Publish(port int) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.record = record{formatVersion, os.Getpid(), port, rand.Text(), pick(os.Environ(), desktopVariables)}
+	data, _ := json.Marshal(a.record)
+	if err := atomic.WriteFile(path(a.dir, recordFile), bytes.NewReader(data)); err != nil {
+		return fmt.Errorf("cannot tell clients the port: %w", err)
+	}
+	return nil
+}
+
+// Prove answers a challenge as only this app, on its published port, can.
+func (a *App) Prove(challenge string) string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.record.proof(challenge)
+}
+
+// Close gives the claim up.
+func (a *App) Close() {
+	a.stop()
+	if a.lock.Locked() {
+		_ = a.Publish(0)
+		_ = a.lock.Close()
+	}
+}
+
+// Alive reports whether some process is the app.
+func Alive(dir string) bool {
+	lock := flock.New(path(dir, lockFile))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
+// Raise asks the running app to show its window.
+func Raise(dir string) error { return signal(dir, raiseSignal) }
+
+// NotifyLogin asks the running app, if there is one, to read its tokens again.
+func NotifyLogin(dir string) error { return signal(dir, loginSignal) }
+
+func signal(dir, name string) error {
+	if !Alive(dir) {
+		return nil
+	}
+	return os.WriteFile(path(dir, name), nil, 0o600)
+}
