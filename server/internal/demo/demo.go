@@ -1,0 +1,2 @@
+// Package demo is a small stateful AAP with made-up data.
+package demo
