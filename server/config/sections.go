@@ -1,0 +1,184 @@
+package config
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// structured are the keys that hold more than a value or a list.
+var structured = []string{"services", "toolsets", "toolset_modes", "woodpecker", "shell"}
+
+// section reads the top of the file, or the section whose keys start with prefix.
+func (l *loader) section(n *yaml.Node, prefix string, known []option) {
+	name, example := "the file", "base_url: https://aap.example.com"
+	if prefix != "" {
+		name, example = strings.TrimSuffix(prefix, "."), "enabled: true"
+	}
+	for _, e := range l.mapping(n, name, example) {
+		switch key := prefix + fold(e.key.Value); key {
+		case "services":
+			l.services(e.value)
+		case "toolsets":
+			l.toolsets(e.value)
+		case "toolset_modes":
+			l.toolsetModes(e.value)
+		case "woodpecker", "shell":
+			l.section(e.value, key+".", known)
+		default:
+			l.option(e, prefix, known, structured...)
+		}
+	}
+}
+
+// option reads one entry. also names further keys that a slip may have meant.
+func (l *loader) option(e entry, prefix string, known []option, also ...string) {
+	key, place := prefix+e.key.Value, l.at(e.key)
+	i := slices.IndexFunc(known, func(o option) bool { return o.key != "" && fold(o.key) == fold(key) })
+	switch {
+	case i < 0:
+		keys := slices.Clone(also)
+		for _, o := range known {
+			if o.key != "" {
+				keys = append(keys, o.key)
+			}
+		}
+		l.warn(place, "unknown key %.80q is ignored; the nearest is %q", key, nearest(key, keys))
+	case strings.Contains(e.key.Value, "."):
+		section, rest, _ := strings.Cut(known[i].key, ".")
+		l.fail(place, `write %s as "%s:" with "%s:" indented below it`, known[i].key, section, rest)
+	case isNull(e.value):
+	case known[i].list != nil:
+		var items []string
+		for _, item := range l.scalars(e.value, key) {
+			for _, text := range split(item.Value, known[i].variable != "") {
+				items = l.add(items, l.at(item), key, known[i], text)
+			}
+		}
+		known[i].list(items)
+	case e.value.Kind != yaml.ScalarNode:
+		l.fail(place, "%s takes one value, on the same line", key)
+	default:
+		l.set(place, key, known[i], e.value.Value)
+	}
+}
+
+// split parts a block of text into items: by line, and by comma where the
+// setting's variable is written so.
+func split(text string, commas bool) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || commas && r == ',' })
+}
+
+// services enables only those that the list names, as the upstream does.
+func (l *loader) services(n *yaml.Node) {
+	if isNull(n) {
+		return
+	}
+	if n.Kind != yaml.SequenceNode {
+		l.fail(l.at(n), `services must be a list, with entries such as "- name: controller"`)
+		return
+	}
+	var names []string
+	for i := range l.Services {
+		l.Services[i].Enabled = false
+		names = append(names, l.Services[i].Name)
+	}
+	lines := map[string]int{}
+	for _, item := range n.Content {
+		if isNull(item) {
+			continue
+		}
+		service := l.service(resolve(item))
+		i := slices.Index(names, service.Name)
+		switch {
+		case service.Name == "":
+			l.fail(l.at(item), `this service has no name; start it with a line such as "- name: controller"`)
+		case i < 0:
+			l.warn(l.at(item), "unknown service %.80q is ignored; the nearest is %q", service.Name, nearest(service.Name, names))
+		case lines[service.Name] > 0:
+			l.fail(l.at(item), "service %s is already set at line %d; keep one of the two", service.Name, lines[service.Name])
+		default:
+			l.Services[i], lines[service.Name] = service, item.Line
+		}
+	}
+}
+
+func (l *loader) service(n *yaml.Node) Service {
+	s := Service{Enabled: true}
+	if n.Kind != yaml.MappingNode {
+		return s
+	}
+	known := serviceOptions(&s, filepath.Dir(l.file))
+	for _, e := range l.mapping(n, "a service", "name: controller") {
+		l.option(e, "", known)
+	}
+	return s
+}
+
+func serviceOptions(s *Service, dir string) []option {
+	return []option{
+		{key: "name", set: func(text string) error { s.Name = fold(text); return nil }},
+		{key: "enabled", set: boolean(&s.Enabled)},
+		{key: "local_path", set: path(&s.LocalPath, dir)},
+		{key: "url", set: func(text string) (err error) {
+			if s.URL = text; text != "" {
+				_, err = webURL(text)
+			}
+			return err
+		}},
+	}
+}
+
+func (l *loader) toolsets(n *yaml.Node) {
+	if !isNull(n) {
+		l.Toolsets = []Toolset{} // even an empty mapping replaces the built-in ones
+	}
+	for _, e := range l.mapping(n, "toolsets", "jobs: [controller.jobs_list]") {
+		set := Toolset{Name: strings.TrimSpace(e.key.Value)}
+		switch name := fold(set.Name); {
+		case name == "all" || name == "discover":
+			l.fail(l.at(e.key), "a toolset cannot be named %q, since /mcp/%s is taken; rename it", set.Name, name)
+		case strings.Trim(name, ".") == "" || strings.ContainsAny(name, "/?#"):
+			l.fail(l.at(e.key), "the toolset name %.80q cannot be part of a URL; use letters, digits and _", set.Name)
+		}
+		for _, item := range l.scalars(e.value, "toolset "+set.Name) {
+			if name := strings.TrimSpace(item.Value); name != "" {
+				set.Tools = append(set.Tools, ToolName{Name: name, Line: item.Line})
+			}
+		}
+		l.Toolsets = append(l.Toolsets, set)
+	}
+}
+
+func (l *loader) toolsetModes(n *yaml.Node) {
+	for _, e := range l.mapping(n, "toolset_modes", "essentials: listed") {
+		var mode Mode
+		if isNull(e.value) || !l.set(l.at(e.key), "toolset_modes."+e.key.Value, option{set: choice(&mode, Listed, OnDemand, Off)}, e.value.Value) {
+			continue
+		}
+		if l.ToolsetModes == nil {
+			l.ToolsetModes = map[string]Mode{}
+		}
+		l.ToolsetModes[strings.TrimSpace(e.key.Value)] = mode
+	}
+}
+
+// spellModes gives each mode's key its toolset's own spelling, so that "Jobs:
+// off" cannot leave jobs on. Built-in names are all in the folded form.
+func (l *loader) spellModes() {
+	if l.ToolsetModes == nil {
+		return
+	}
+	written := map[string]string{}
+	for _, set := range l.Toolsets {
+		written[fold(set.Name)] = set.Name
+	}
+	modes := map[string]Mode{}
+	for name, mode := range l.ToolsetModes {
+		modes[cmp.Or(written[fold(name)], fold(name))] = mode
+	}
+	l.ToolsetModes = modes
+}
