@@ -1,0 +1,200 @@
+package demo
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// AWX shows access in two ways: as roles on objects, and as assignments of
+// role definitions. Here an assignment is the one fact, and points to its role.
+
+func roleField(name string) string {
+	return strings.ToLower(strings.ReplaceAll(name, " ", "")) + "_role"
+}
+
+func contentType(k *kind) string {
+	if k.name == "organizations" || k.name == "teams" {
+		return "shared." + k.Type
+	}
+	return "awx." + strings.ToLower(k.model())
+}
+
+func (a *aap) defineRoles(k *kind) {
+	for _, name := range k.Roles {
+		verbs := map[string][]string{"Admin": {"change", "delete", "view"}, "Read": {"view"}}[name]
+		if verbs == nil {
+			verbs = []string{strings.TrimSuffix(roleField(name), "_role"), "view"}
+		}
+		var permissions []string
+		for _, verb := range verbs {
+			permissions = append(permissions, strings.Replace(contentType(k), ".", "."+verb+"_", 1))
+		}
+		a.insert("role_definitions", object{"name": k.model() + " " + name, "description": name + " access to one " + k.Type,
+			"content_type": contentType(k), "permissions": permissions, "managed": true})
+	}
+}
+
+func (a *aap) addRoles(r *row) {
+	for _, name := range r.kind.Roles {
+		a.insert("roles", object{"name": name, "description": name + " access to the " + r.kind.Type, "role_field": roleField(name)}).on = r
+	}
+}
+
+func (a *aap) rolesOn(r *row) []*row {
+	return where(a.all("roles"), func(role *row) bool { return role.on == r })
+}
+
+func definitionName(role *row) string { return role.on.kind.model() + " " + role.name() }
+
+func assignmentsFor(holder *row) string { return "role_" + holder.kind.Type + "_assignments" }
+
+// rolesOf returns the roles given directly to a user or team.
+func (a *aap) rolesOf(holder *row) []*row {
+	return each(a.children(holder, assignmentsFor(holder)), func(assignment *row) *row { return assignment.on })
+}
+
+// membership returns the role that a sub-list of users stands for, or nil.
+func (a *aap) membership(r *row, list string) *row {
+	if r.is("roles") && (list == "users" || list == "teams") {
+		return r
+	}
+	name := map[string]string{"users": "Member", "admins": "Admin"}[list]
+	for _, role := range a.rolesOn(r) {
+		if role.name() == name {
+			return role
+		}
+	}
+	return nil
+}
+
+func (a *aap) accessRows(r *row, name string) ([]*row, bool) {
+	holds := func(holder, role *row) bool { return slices.Contains(a.rolesOf(holder), role) }
+	switch role := a.membership(r, name); {
+	case role != nil:
+		return where(a.all(strings.Replace(name, "admins", "users", 1)), func(holder *row) bool { return holds(holder, role) }), true
+	case name == "roles" && (r.is("users") || r.is("teams")):
+		return a.rolesOf(r), true
+	case r.is("users") && (name == "teams" || name == "organizations"):
+		return where(a.all(name), func(group *row) bool { return holds(r, a.membership(group, "users")) }), true
+	case name == "object_roles" && r.kind.Roles != nil:
+		return a.rolesOn(r), true
+	case name == "access_list" && r.kind.Roles != nil:
+		return where(a.all("users"), func(user *row) bool {
+			direct, indirect := a.access(user, r)
+			return len(direct)+len(indirect) > 0
+		}), true
+	}
+	return nil, false
+}
+
+// access says how a user reaches an object: by its own roles, or from above.
+func (a *aap) access(user, r *row) (direct, indirect []object) {
+	direct, indirect = []object{}, []object{}
+	entry := func(role object, name string) object {
+		gives := []string{roleField(name), "read_role"}
+		if strings.Contains(name, "Admin") {
+			gives = each(a.rolesOn(r), func(role *row) string { return roleField(role.name()) })
+		} else if strings.Contains(name, "Auditor") {
+			gives = gives[1:]
+		}
+		return object{"role": role, "descendant_roles": slices.Compact(gives)}
+	}
+	for _, system := range [][2]string{{"is_superuser", "System Administrator"}, {"is_system_auditor", "System Auditor"}} {
+		if user.fields[system[0]] == true {
+			indirect = append(indirect, entry(object{"id": nil, "name": system[1]}, system[1]))
+		}
+	}
+	teams, _ := a.accessRows(user, "teams")
+	for _, holder := range append([]*row{user}, teams...) {
+		for _, role := range a.rolesOf(holder) {
+			shown := merged(pick(role.fields, "id", "name", "description"), a.roleSummary(role))
+			if holder != user {
+				shown["team_id"], shown["team_name"] = holder.id, holder.name()
+			}
+			if role.on == r {
+				direct = append(direct, entry(shown, role.name()))
+			} else if role.on == a.follow(r, "organization") && (role.name() == "Auditor" || role.name() != "Member" && role.name() != "Read" && slices.Contains(r.kind.Roles, role.name())) {
+				indirect = append(indirect, entry(shown, role.name()))
+			}
+		}
+	}
+	return direct, indirect
+}
+
+func (a *aap) accessView(user, r *row) object {
+	direct, indirect := a.access(user, r)
+	return merged(a.view(user), object{"summary_fields": object{"direct_access": direct, "indirect_access": indirect}})
+}
+
+// roleSummary is what summary_fields says about access.
+func (a *aap) roleSummary(r *row) object {
+	switch {
+	case r.is("roles"):
+		return object{"resource_name": r.on.name(), "resource_type": r.on.kind.Type, "resource_id": r.on.id}
+	case r.on != nil:
+		return object{"content_object": pick(r.on.on.fields, "id", "name", "description")}
+	case r.kind.Roles != nil:
+		roles := object{}
+		for _, role := range a.rolesOn(r) {
+			roles[roleField(role.name())] = pick(role.fields, "id", "name", "description")
+		}
+		return object{"object_roles": roles}
+	}
+	return nil
+}
+
+func (a *aap) assign(k *kind, fields object) reply {
+	definition := a.find("role_definitions", fields["role_definition"])
+	for _, role := range a.all("roles") {
+		if role.on.id == number(fields["object_id"]) && definitionName(role) == definition.name() {
+			return reply{http.StatusCreated, a.view(a.grant(a.find(references[k.Owner], fields[k.Owner]), role))}
+		}
+	}
+	return invalid("object_id", "No object of this role's kind has the id %v.", fields["object_id"])
+}
+
+func (a *aap) assignment(holder, role *row) *row {
+	for _, assignment := range a.children(holder, assignmentsFor(holder)) {
+		if assignment.on == role {
+			return assignment
+		}
+	}
+	return nil
+}
+
+func (a *aap) grant(holder, role *row) *row {
+	if held := a.assignment(holder, role); held != nil {
+		return held
+	}
+	definition := where(a.all("role_definitions"), func(r *row) bool { return r.name() == definitionName(role) })[0]
+	made := a.insert(assignmentsFor(holder), object{holder.kind.Type: holder.id, "role_definition": definition.id,
+		"object_id": text(role.on.id), "content_type": contentType(role.on.kind), "created_by": a.user})
+	made.on = role
+	a.recordLink(false, "role", holder, role.on, role)
+	return made
+}
+
+func (a *aap) revoke(assignment *row) {
+	a.recordLink(true, "role", a.follow(assignment, assignment.kind.Owner), assignment.on.on, assignment.on)
+	a.remove(assignment)
+}
+
+// changeAccess answers a POST to a sub-list of roles, members or role holders.
+func (a *aap) changeAccess(parent *row, name string, id any, detach bool) (reply, bool) {
+	holder, role := a.find(strings.Replace(name, "admins", "users", 1), id), a.membership(parent, name)
+	if name == "roles" && (parent.is("users") || parent.is("teams")) {
+		holder, role = parent, a.find("roles", id)
+	} else if role == nil {
+		return reply{}, false
+	}
+	if holder == nil || role == nil {
+		return refuse(http.StatusBadRequest, "No object in %s has the id %v.", name, id), true
+	}
+	if !detach {
+		a.grant(holder, role)
+	} else if held := a.assignment(holder, role); held != nil {
+		a.revoke(held)
+	}
+	return reply{status: http.StatusNoContent}, true
+}

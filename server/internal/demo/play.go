@@ -1,0 +1,206 @@
+package demo
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+type playbook struct {
+	Play  string
+	Tasks []task
+}
+
+type task struct {
+	Name, Action string
+	Changes      bool
+	When         object // the variables with which a host fails
+	Result       object // that failure
+	Ignored      bool
+}
+
+func (t task) fails(vars object) bool {
+	for name, value := range t.When {
+		if text(vars[name]) != text(value) {
+			return false
+		}
+	}
+	return t.When != nil
+}
+
+func (a *aap) playbooks() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.world.Playbooks)), func(name string) bool { return name == "project_update.yml" })
+}
+
+// targets returns the enabled hosts that a run's limit matches.
+func (a *aap) targets(run *row) []*row {
+	terms := strings.FieldsFunc(text(run.fields["limit"]), func(r rune) bool { return r == ',' || r == ':' || r == ' ' })
+	return where(a.all("hosts"), func(host *row) bool {
+		groups, _ := a.sublist(host, "all_groups")
+		names := append(each(groups, (*row).name), "all", host.name())
+		wanted, named := false, false
+		for _, term := range terms {
+			hit := slices.ContainsFunc(names, func(name string) bool { found, _ := path.Match(strings.TrimLeft(term, "!&"), name); return found })
+			switch {
+			case term[0] == '!' && hit, term[0] == '&' && !hit:
+				return false
+			case term[0] != '!' && term[0] != '&':
+				wanted, named = wanted || hit, true
+			}
+		}
+		return wanted == named && host.fields["enabled"] == true && number(host.fields["inventory"]) == number(run.fields["inventory"])
+	})
+}
+
+// hostVariables are a host's variables in a run, in Ansible's order of precedence.
+func (a *aap) hostVariables(run, host *row) object {
+	groups, _ := a.sublist(host, "all_groups")
+	vars := object{}
+	for _, from := range without(slices.Concat([]*row{a.follow(host, "inventory")}, groups, []*row{host}), nil) {
+		maps.Copy(vars, variables(from.fields["variables"]))
+	}
+	return merged(vars, variables(run.fields["extra_vars"]))
+}
+
+// emit adds an event to a run, with its lines of output.
+func (a *aap) emit(run *row, event, stdout string, data, more object) {
+	first := len(run.output)
+	run.output = slices.AppendSeq(run.output, strings.Lines(stdout+"\n"))
+	a.insert("job_events", merged(pick(data, "playbook", "play", "task"), more, object{
+		"job": run.id, "event": event, "counter": len(a.children(run, "job_events")) + 1, "event_data": data,
+		"stdout": stdout, "start_line": first, "end_line": len(run.output),
+	}))
+}
+
+func banner(title string) string {
+	return "\n" + title + " " + strings.Repeat("*", max(3, 79-len(title)))
+}
+
+func coloured(colour int, line string) string {
+	return fmt.Sprintf("\x1b[0;%dm%s\x1b[0m", colour, line)
+}
+
+// execute makes up a run's events and output, and returns its status.
+func (a *aap) execute(run *row) string {
+	book, hosts := a.world.Playbooks[text(run.fields["playbook"])], a.targets(run)
+	switch {
+	case run.is("inventory_updates"):
+		a.emit(run, "verbose", "Read "+cmp.Or(text(run.fields["source_path"]), "the source")+"; no host changed.", object{}, nil)
+		return "successful"
+	case run.is("project_updates"):
+		hosts = []*row{{kind: a.kinds["hosts"], fields: object{"name": "localhost"}}}
+	case run.is("ad_hoc_commands"):
+		book = playbook{"Ad hoc command", []task{{Name: run.name(), Action: run.name(), Changes: run.name() != "ping" && run.name() != "setup"}}}
+	}
+	if hosts == nil {
+		a.emit(run, "verbose", coloured(31, "ERROR! The limit leaves no host to run on."), object{}, nil)
+		return "failed"
+	}
+	data := object{"playbook": text(run.fields["playbook"]), "play": book.Play}
+	a.emit(run, "playbook_on_play_start", banner("PLAY ["+book.Play+"]"), data, nil)
+	recap := map[*row]map[string]int{}
+	for _, host := range hosts {
+		recap[host] = map[string]int{}
+	}
+	for i, t := range book.Tasks {
+		left := where(hosts, func(host *row) bool { return recap[host]["failures"]+recap[host]["dark"] == 0 })
+		if left == nil {
+			break
+		}
+		data := merged(data, object{"task": t.Name, "task_action": t.Action, "task_uuid": fmt.Sprintf("task-%d-%d", run.id, i),
+			"task_path": fmt.Sprintf("/runner/project/%s:%d", data["playbook"], 5+6*i)})
+		a.emit(run, "playbook_on_task_start", banner("TASK ["+t.Name+"]"), data, nil)
+		for _, host := range left {
+			for _, count := range a.runTask(run, host, t, data) {
+				recap[host][count]++
+			}
+		}
+	}
+	return a.summarize(run, hosts, recap)
+}
+
+// runTask emits a task's result on a host, and names the recap's counts that it adds to.
+func (a *aap) runTask(run, host *row, t task, data object) (counts []string) {
+	event, result, counts := "runner_on_ok", object{"changed": t.Changes}, []string{"ok"}
+	line := coloured(32, "ok: ["+host.name()+"]")
+	fatal := func(word string) string {
+		shown, _ := json.Marshal(result)
+		return coloured(31, fmt.Sprintf("fatal: [%s]: %s! => %s", host.name(), word, shown))
+	}
+	switch vars := a.hostVariables(run, host); {
+	case a.world.Unreachable.fails(vars):
+		event, result, counts = "runner_on_unreachable", a.world.Unreachable.Result, []string{"dark"}
+		line = fatal("UNREACHABLE")
+	case run.fields["job_type"] == "check" && (t.Action == "command" || t.Action == "shell"):
+		event, result, counts = "runner_on_skipped", object{"changed": false}, []string{"skipped"}
+		line = coloured(36, "skipping: ["+host.name()+"]")
+	case t.fails(vars) && t.Ignored:
+		event, result, counts = "runner_on_failed", t.Result, []string{"ok", "ignored"}
+		line = fatal("FAILED") + "\n...ignoring"
+	case t.fails(vars):
+		event, result, counts = "runner_on_failed", t.Result, []string{"failures"}
+		line = fatal("FAILED")
+	case t.Changes:
+		line, counts = coloured(33, "changed: ["+host.name()+"]"), []string{"ok", "changed"}
+	}
+	a.emit(run, event, line, merged(data, object{"host": host.name(), "res": result, "ignore_errors": t.Ignored}), object{
+		"host": host.fields["id"], "host_name": host.name(), "changed": result["changed"] == true, "failed": counts[0] == "dark" || counts[0] == "failures",
+	})
+	return counts
+}
+
+func (a *aap) summarize(run *row, hosts []*row, recap map[*row]map[string]int) string {
+	status, lines, worst, stats := "successful", banner("PLAY RECAP"), map[string]int{}, object{}
+	for _, name := range []string{"ok", "changed", "failures", "dark", "skipped", "ignored", "rescued"} {
+		stats[name] = object{}
+	}
+	for _, host := range hosts {
+		n := recap[host]
+		failed := n["failures"]+n["dark"] > 0
+		if failed {
+			status = "failed"
+		}
+		lines += fmt.Sprintf("\n%-26s : ok=%d changed=%d unreachable=%d failed=%d skipped=%d rescued=0 ignored=%d",
+			host.name(), n["ok"], n["changed"], n["dark"], n["failures"], n["skipped"], n["ignored"])
+		order := []string{"dark", "failures", "changed", "ok", "skipped"}
+		worst[order[slices.IndexFunc(order, func(name string) bool { return n[name] > 0 })]]++
+		summary := object{"job": run.id, "host": host.id, "host_name": host.name(), "failed": failed}
+		for name, count := range n {
+			summary[name], stats[name].(object)[host.name()] = count, count
+		}
+		if run.is("jobs") {
+			maps.Copy(host.fields, object{"last_job": run.id, "has_active_failures": failed, "last_job_host_summary": a.insert("job_host_summaries", summary).id})
+		}
+	}
+	a.emit(run, "playbook_on_stats", lines, stats, object{"failed": status == "failed"})
+	run.fields["host_status_counts"] = worst
+	return status
+}
+
+var colours = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
+// output answers stdout/ with AWX's quirks: only json takes a range, and only txt has no colours.
+func output(r request, run *row) reply {
+	format, all := r.query.Get("format"), strings.Join(run.output, "")
+	switch {
+	case format == "json" || format == "" && strings.Contains(r.accept, "json"):
+		total := len(run.output)
+		start, end := number(r.query.Get("start_line")), min(number(cmp.Or(r.query.Get("end_line"), text(total))), total)
+		if start < 0 {
+			start += total
+		}
+		from := min(max(start, 0), total)
+		return ok(object{"range": object{"start": start, "end": end, "absolute_end": total}, "content": strings.Join(run.output[from:max(from, end)], "")})
+	case r.accept == "application/json":
+		return refuse(http.StatusNotAcceptable, "Could not satisfy the request Accept header.")
+	case strings.HasPrefix(format, "ansi"):
+		return ok(plain(all))
+	}
+	return ok(plain(colours.ReplaceAllString(all, "")))
+}
