@@ -25,6 +25,7 @@ type Tool struct {
 	Escalates bool          // some arguments make a call destructive
 	Hints     *Hints        // nil derives them from Risk and Escalates
 	AdminOnly bool          // not listed to a user known not to be a superuser
+	Hidden    []string      // arguments that are secrets though their names do not say so
 	Budget    int           // the most characters in a result; 0 means 40,000
 
 	// Plan turns checked arguments into an Action. It may read but never

@@ -147,14 +147,29 @@ func Rejected(err error) bool { return rest.Status(err) == http.StatusUnauthoriz
 
 // User checks a token, and remembers a good one for a minute.
 func (in *Instance) User(ctx context.Context, token string) (User, error) {
-	key := sha256.Sum256([]byte(token))
 	in.mu.Lock()
-	known := in.users[key]
+	known := in.users[sha256.Sum256([]byte(token))]
 	in.mu.Unlock()
 	if time.Now().Before(known.until) {
 		return known.User, nil
 	}
 
+	return in.Check(ctx, token)
+}
+
+// Ping finds out whether the instance answers at all.
+func (in *Instance) Ping(ctx context.Context) error {
+	if in.layout.Load() == nil {
+		_, err := in.Layout(ctx)
+		return err
+	}
+	_, err := in.root(ctx, "/api/")
+	return err
+}
+
+// Check is User without the memory: it always asks the instance.
+func (in *Instance) Check(ctx context.Context, token string) (User, error) {
+	key := sha256.Sum256([]byte(token))
 	// Callers share one check, so the first one to leave must not end it.
 	var user User
 	check := in.checks.DoChan(string(key[:]), func() (any, error) {
