@@ -1,5 +1,5 @@
 // Package running lets one app run for each user, and lets other processes find,
-// recognise, start and signal it. They meet in an owner-only folder.
+// recognise, start and raise it. They meet in an owner-only folder.
 package running
 
 import (
@@ -27,9 +27,7 @@ var ErrRunning = errors.New("aap-mcp is already running")
 const (
 	lockFile   = "app.lock"
 	recordFile = "app.json"
-	// A signal is an empty file, which the app removes.
-	raiseSignal = "raise"
-	loginSignal = "login"
+	raiseFile  = "raise" // empty; the app removes it and shows its window
 
 	formatVersion = 1
 	pollInterval  = 250 * time.Millisecond
@@ -71,9 +69,8 @@ type App struct {
 	lock *flock.Flock
 	stop context.CancelFunc
 
-	mu      sync.Mutex
-	record  record
-	onLogin func()
+	mu     sync.Mutex
+	record record
 }
 
 // Claim makes this process the app, or returns ErrRunning. onRaise runs, on
@@ -93,21 +90,12 @@ func Claim(dir string, onRaise func()) (*App, error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	a := &App{dir: dir, lock: lock, stop: stop}
-	a.take(raiseSignal)
+	_ = os.Remove(path(dir, raiseFile))
 	// This clears what a crash left. If it fails, so does the Publish that matters.
 	_ = a.Publish(0)
 	go a.watch(ctx, onRaise)
 	return a, nil
 }
-
-// OnLogin sets what runs, on another goroutine, after a command stored or removed a token.
-func (a *App) OnLogin(f func()) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.onLogin = f
-}
-
-func (a *App) take(signal string) bool { return os.Remove(path(a.dir, signal)) == nil }
 
 func (a *App) watch(ctx context.Context, onRaise func()) {
 	ticks := time.Tick(pollInterval)
@@ -117,14 +105,8 @@ func (a *App) watch(ctx context.Context, onRaise func()) {
 			return
 		case <-ticks:
 		}
-		a.mu.Lock()
-		onLogin := a.onLogin
-		a.mu.Unlock()
-		if onRaise != nil && a.take(raiseSignal) {
+		if os.Remove(path(a.dir, raiseFile)) == nil && onRaise != nil {
 			onRaise()
-		}
-		if onLogin != nil && a.take(loginSignal) {
-			onLogin()
 		}
 	}
 }
@@ -167,14 +149,4 @@ func Alive(dir string) bool {
 }
 
 // Raise asks the running app to show its window.
-func Raise(dir string) error { return signal(dir, raiseSignal) }
-
-// NotifyLogin asks the running app, if there is one, to read its tokens again.
-func NotifyLogin(dir string) error { return signal(dir, loginSignal) }
-
-func signal(dir, name string) error {
-	if !Alive(dir) {
-		return nil
-	}
-	return os.WriteFile(path(dir, name), nil, 0o600)
-}
+func Raise(dir string) error { return os.WriteFile(path(dir, raiseFile), nil, 0o600) }

@@ -41,15 +41,12 @@ func listen(t *testing.T, prove func(string) string) int {
 
 func TestOneAppAtATime(t *testing.T) {
 	dir := t.TempDir()
-	raised, loggedIn := make(chan bool, 1), make(chan bool, 1)
+	raised := make(chan bool, 1)
 	first := claim(t, dir, func() { raised <- true })
-	first.OnLogin(func() { loggedIn <- true })
 	_, err := Claim(dir, nil)
 	want(t, err, ErrRunning)
 	want(t, Raise(dir), nil)
 	<-raised
-	want(t, NotifyLogin(dir), nil)
-	<-loggedIn
 
 	first.Close()
 	if Alive(dir) {
