@@ -172,6 +172,8 @@ func (a *aap) read(r request, it *row, name string) reply {
 			"all": len(a.children(it, "job_host_summaries")), "failed": len(a.failedHosts(it))}})
 	case name == "variable_data" && it.fields["variables"] != nil:
 		return ok(variables(it.fields["variables"]))
+	case name == "script" && it.is("inventories"):
+		return ok(a.script(it))
 	case name == "ansible_facts" && it.is("hosts"):
 		return ok(merged(a.world.Facts, object{"ansible_hostname": it.name()}))
 	case name == "playbooks" && it.is("projects"):

@@ -47,6 +47,8 @@ var stories = map[string][]step{
 		{"GET jobs/?colour=red", 400, "detail", "Job has no field named 'colour'"},
 		{"GET jobs/8/", 404, "detail", "No Job matches the given query."},
 		{"GET groups/1/all_hosts/", 200, "count", "4"},
+		{"GET inventories/1/script/", 200, "[all.hosts,web.hosts,web.children]", `[[],["web02","web03","web04"],["canary"]]`},
+		{"GET job_templates/?credentials=2", 200, "results.#.id", "[4]"},
 		{"GET nothing/", 404, "", ""},
 	},
 	"a failure is traced, mended and retried": {

@@ -122,3 +122,17 @@ func contains(group, member *row) bool {
 	return slices.Contains(group.links["hosts"], member) ||
 		slices.ContainsFunc(group.links["children"], func(child *row) bool { return contains(child, member) })
 }
+
+// script is an inventory as Ansible reads it, with its enabled hosts only.
+func (a *aap) script(inventory *row) object {
+	enabled := func(hosts []*row) []string {
+		return each(where(hosts, func(host *row) bool { return host.fields["enabled"] == true }), (*row).name)
+	}
+	groups := a.children(inventory, "groups")
+	ungrouped := where(a.children(inventory, "hosts"), func(host *row) bool { return a.holders(host, "groups", "hosts") == nil })
+	out := object{"all": object{"hosts": enabled(ungrouped), "children": each(groups, (*row).name), "vars": variables(inventory.fields["variables"])}}
+	for _, group := range groups {
+		out[group.name()] = object{"hosts": enabled(group.links["hosts"]), "children": each(group.links["children"], (*row).name), "vars": variables(group.fields["variables"])}
+	}
+	return out
+}
