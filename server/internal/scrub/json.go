@@ -1,0 +1,217 @@
+package scrub
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// zone is how the place of a value changes the rules for it.
+type zone int
+
+const (
+	open     zone = iota
+	closed        // an object whose values are masked, save those known to be harmless
+	notifier      // a notification template's settings, whose URLs are secrets
+	changes       // the activity stream's changes
+)
+
+// place is what the names above a value say about it.
+type place struct {
+	level secrecy // for the value, or for each item of a list
+	zone  zone    // for the members of an object
+}
+
+// member judges the value of a key in an object of zone z. list is true when
+// that value is an array.
+func (z zone) member(name string, list bool) place {
+	switch name {
+	case "inputs", "credential_inputs", "headers", "job_env", "awx_task_env", "galaxy_task_env":
+		return place{zone: closed}
+	case "notification_configuration":
+		return place{zone: notifier}
+	case "changes":
+		return place{zone: changes}
+	case "mattermost_url", "rocketchat_url":
+		return place{level: sure}
+	}
+	switch level := classify(name); {
+	case level > maybe:
+		return place{level, closed}
+	case z == notifier && name == "url":
+		return place{level: sure}
+	case z == changes && name == "value": // a setting, which may be an environment
+		return place{zone: closed}
+	case z != closed:
+		return place{level: level}
+	case list && (name == "fields" || name == "metadata"), name == "dependencies", name == "properties":
+		return place{} // these describe inputs, in a credential type or a schema
+	case knownHarmless(name):
+		return place{zone: closed}
+	}
+	return place{likely, closed}
+}
+
+// walker reads valid JSON once and notes what to change.
+type walker struct {
+	*Scrubber
+	doc     string
+	at      int
+	nesting int
+	edits   []edit
+}
+
+func (sc *Scrubber) jsonEdits(doc string, z zone, nesting int) []edit {
+	w := walker{Scrubber: sc, doc: doc, nesting: nesting}
+	w.value(place{zone: z})
+	slices.SortFunc(w.edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
+	return w.edits
+}
+
+// next moves to the next token and returns its first byte.
+func (w *walker) next() byte {
+	for {
+		if c := w.doc[w.at]; c > ' ' && c != ',' && c != ':' {
+			return c
+		}
+		w.at++
+	}
+}
+
+// value returns the text of a scalar as it will be shown.
+func (w *walker) value(p place) string {
+	switch w.next() {
+	case '{':
+		w.object(p.zone)
+	case '[':
+		afterFlag := false
+		for w.at++; w.next() != ']'; {
+			item := p
+			if afterFlag {
+				item.level = sure
+			}
+			afterFlag = secretFlag(w.value(item))
+		}
+		w.at++
+	default:
+		return w.judge(w.scalar(), p)
+	}
+	return ""
+}
+
+func (w *walker) object(z zone) {
+	// In {"name": "DB_PASSWORD", "value": "x"} the mark is on a sibling, which
+	// may come later, so such values wait for the end of the object.
+	type waiting struct {
+		scalar
+		place
+	}
+	var held []waiting
+	marked := false
+	for w.at++; w.next() != '}'; {
+		key := w.scalar()
+		shown := w.name(key)
+		name, first := snake(shown), w.next()
+		p := z.member(name, first == '[')
+		if shown == "PWD" {
+			p.level = public
+		}
+		if (name == "value" || name == "default") && first != '{' && first != '[' {
+			held = append(held, waiting{w.scalar(), p})
+			continue
+		}
+		if name == "recipients" && first == '"' {
+			v := w.scalar()
+			if strings.Contains(Clean(v.text), "://") { // a notification's webhook
+				p.level = sure
+			}
+			w.judge(v, p)
+			continue
+		}
+		switch text := w.value(p); name {
+		case "name", "key", "variable", "type":
+			marked = marked || namesSecret(text)
+		case "events": // a Woodpecker secret
+			marked = marked || first == '['
+		}
+	}
+	w.at++
+	for _, h := range held {
+		if marked {
+			h.level = sure
+		}
+		w.judge(h.scalar, h.place)
+	}
+}
+
+// namesSecret reports whether text is the name of a secret variable.
+func namesSecret(text string) bool {
+	return len(text) <= maxJudged && !strings.Contains(text, " ") && SecretKey(text)
+}
+
+type scalar struct {
+	span
+	text   string
+	quoted bool
+	broken bool // holds bytes that are not UTF-8
+}
+
+func (w *walker) scalar() scalar {
+	start := w.at
+	if w.doc[start] != '"' {
+		for w.at < len(w.doc) && w.doc[w.at] > ' ' && !strings.Contains(",]}", w.doc[w.at:w.at+1]) {
+			w.at++
+		}
+		return scalar{span: span{start, w.at}, text: w.doc[start:w.at]}
+	}
+	escaped, end := false, start+1
+	for ; w.doc[end] != '"'; end++ {
+		if w.doc[end] == '\\' {
+			escaped = true
+			end++
+		}
+	}
+	w.at = end + 1
+	text := w.doc[start+1 : end]
+	broken := !utf8.ValidString(text)
+	if escaped {
+		text = decode(w.doc[start:w.at])
+	}
+	return scalar{span{start, w.at}, text, true, broken}
+}
+
+func decode(quoted string) (text string) {
+	_ = json.Unmarshal([]byte(quoted), &text) // the document is valid
+	return text
+}
+
+// name scrubs an object's key.
+func (w *walker) name(key scalar) string {
+	text := w.text(key.text, open, maxNesting)
+	if text != key.text || key.broken {
+		w.edits = append(w.edits, edit{key.start, key.end, Quote(text), true})
+	}
+	return text
+}
+
+func (w *walker) judge(v scalar, p place) string {
+	text := v.text
+	switch {
+	case p.level != public && secretValue(p.level, Clean(text)), !v.quoted && len(text) >= 6 && w.known.is(text):
+		if w.found != nil {
+			w.found(text)
+		}
+		text = Mask
+	case v.quoted:
+		text = w.text(text, p.zone, w.nesting)
+		if text != v.text && secretValue(p.level, text) {
+			text = Mask
+		}
+	}
+	if text != v.text || v.broken {
+		w.edits = append(w.edits, edit{start: v.start, end: v.end, with: Quote(text)})
+	}
+	return text
+}
