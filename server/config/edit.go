@@ -15,7 +15,7 @@ func edit(text, key string, change func(*yaml.Node)) (string, error) {
 	if strings.Contains(text, "\r\n") {
 		newline = "\r\n"
 	}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	text = unixLines.Replace(text)
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}

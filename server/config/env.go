@@ -49,7 +49,7 @@ func ReadDotEnv(file string) (Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = unixLines.Replace(text)
 	for line := 1; text != ""; {
 		m := dotEnvEntry.FindStringSubmatch(text)
 		if m == nil { // the line is not shown, since it may hold a secret
@@ -63,6 +63,8 @@ func ReadDotEnv(file string) (Env, error) {
 	}
 	return env, nil
 }
+
+var unixLines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 const maxFile = 1 << 20
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -11,8 +12,16 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// pasted finds what a copy from a web page or a chat leaves. An indent of
+// no-break spaces would parse, and lift a section's key to the top level.
+var pasted = regexp.MustCompile("(?m)^(?:```|[ -]*(?:[\\w-]+:)?[^\\P{Zs} ])")
+
 // parse returns the file's top node, which is null for a file with no settings.
 func parse(file, text string) (*yaml.Node, error) {
+	if at := pasted.FindStringIndex(text); at != nil {
+		return nil, fmt.Errorf("%s line %d: pasted text left a no-break space or a ``` line; use plain spaces, and remove any ```",
+			file, 1+strings.Count(text[:at[0]], "\n"))
+	}
 	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	for {
