@@ -29,7 +29,7 @@ func (r rule) has(o operation) bool { return r.MatchString(o.signature) }
 var (
 	queries = anyOf(
 		`controller POST (analytics/.*|schedules/preview)`,
-		`lightspeed POST (ai/(chat|streaming_chat|completions|contentmatches|explanations.*|generations.*)|.*rag.*search)`,
+		`lightspeed POST ai/(chat|streaming_chat|completions|contentmatches|explanations.*|generations.*)`,
 	)
 	triggers = anyOf(`controller GET debug/\w+_manager`)
 	minting  = anyOf(
@@ -59,7 +59,8 @@ var (
 		`lightspeed \w+ (wca/.*|telemetry)`,
 	)
 	// probes contact another system but store nothing.
-	probes = anyOf(`\w+ POST (.*/test|config/subscriptions)`)
+	probes         = anyOf(`\w+ POST (.*/test|config/subscriptions)`)
+	credentialTest = anyOf(`\w+ POST (eda_)?credentials/#/test`)
 
 	// subLists take a "disassociate" key. So does any later one, hence the rule by shape.
 	subLists  = anyOf(`controller POST \w+/#/\w+`)
@@ -103,7 +104,7 @@ func (o operation) class() Class {
 			return c
 		}
 	}
-	c.Escalates = o.links() || launching.has(o) || deferred.has(o)
+	c.Escalates = o.links() || launching.has(o) || deferred.has(o) || credentialTest.has(o)
 	return c
 }
 

@@ -2,12 +2,15 @@ package effect
 
 import (
 	"fmt"
+	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
 // A dependent is a list of what goes with an object, or is left without it.
@@ -115,6 +118,14 @@ func (v *view) dependent(d dependent, object gjson.Result) {
 		query = []string{d.filter, id}
 	}
 	rows, total, err := v.page(api.Controller+strings.Replace(d.path, "#", id, 1), query...)
+	if rest.Status(err) == http.StatusBadRequest && d.filter == "credentials" {
+		// Where the filter is refused, each row still names its credentials.
+		rows, err = v.all(d.path)
+		rows = slices.DeleteFunc(rows, func(row gjson.Result) bool {
+			return !slices.Contains(texts(row.Get("summary_fields.credentials.#.id")), id)
+		})
+		total = len(rows)
+	}
 	if !v.known(err, d.label) {
 		return
 	}
@@ -129,12 +140,4 @@ func (v *view) dependent(d dependent, object gjson.Result) {
 		count += fmt.Sprintf(", of which the first %d are named", len(rows))
 	}
 	v.named(d.label, count, items)
-}
-
-func texts(list gjson.Result) []string {
-	var out []string
-	for _, item := range list.Array() {
-		out = append(out, item.String())
-	}
-	return out
 }

@@ -29,14 +29,18 @@ const (
 	maxPages = 25
 )
 
-var idSegment = regexp.MustCompile(`/\d+/`)
+var (
+	idSegment = regexp.MustCompile(`/\d+/`)
+	errNoID   = errors.New("it must be a numeric id")
+)
 
 // get reads a path below the root of the request's own service, or an absolute
 // one. query holds names and values in turn.
 func (r *reader) get(path string, query ...string) (gjson.Result, error) {
 	request := api.Request{Service: r.op.service, Path: r.op.root + path, Query: url.Values{}}
-	if strings.HasPrefix(path, api.Controller) {
-		request.Service, request.Path = "controller", path
+	if below, ok := strings.CutPrefix(path, "/api/"); ok {
+		request.Service, _, _ = strings.Cut(below, "/")
+		request.Path = path
 	}
 	request.Route = request.Path
 	if below, ok := strings.CutPrefix(path, r.op.object); ok {
@@ -105,7 +109,7 @@ func sideBySide(n int, f func(i int)) {
 // a body never becomes a path.
 func (r *reader) byID(collection, id string) (gjson.Result, error) {
 	if !isID(id) {
-		return gjson.Result{}, errors.New("not an id")
+		return gjson.Result{}, errNoID
 	}
 	return r.get(collection + "/" + id + "/")
 }

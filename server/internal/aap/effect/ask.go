@@ -1,0 +1,226 @@
+package effect
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+// asked is where in a body the person's secrets go.
+//
+// Each $ask gets a numbered marker, also inside JSON or YAML text. Parsing that
+// text shows which variable a marker is, and the secret later replaces the
+// marker as a quoted string, so the rest of the text stays as it was written.
+type asked struct {
+	body    any               // with markers
+	names   map[string]string // marker -> SecretField.Name; empty while it has no place
+	fields  []approval.SecretField
+	inClear []string // the names of variables, which only our mask protects
+}
+
+var (
+	askWord      = regexp.MustCompile(`\$ask\b`)
+	askInText    = regexp.MustCompile(`"\$ask"|'\$ask'|\$ask\b`)
+	markerInText = regexp.MustCompile(`"\$ask-\d+"`)
+	severalLines = regexp.MustCompile(`(?i)(key_data|private_?key|ssh_key|client_key|cert|certificate|pem|keytab)$`)
+
+	errPartAsk = errors.New("$ask must be the whole value of a field or variable, and any variables around it must be valid JSON or YAML")
+)
+
+const maxAsked = 20
+
+func (c checker) asks() error {
+	for _, values := range c.request.Query {
+		if slices.ContainsFunc(values, askWord.MatchString) {
+			return errors.New("$ask works only in a request's body")
+		}
+	}
+	if !askWord.MatchString(encode(expand(c.request.Body), "")) {
+		return nil
+	}
+	if !c.window {
+		return errors.New("$ask has the user type a secret in the aap-mcp desktop window, and this server has no window. Use the desktop app, or have the user enter the secret in AAP itself")
+	}
+	if err := c.asked.mark(c.request.Body); err != nil {
+		return err
+	}
+
+	protected := map[string]bool{}
+	var problem error
+	visit("", expand(c.asked.body), func(path string, text string) {
+		name, isMarker := c.asked.names[text]
+		switch {
+		case askWord.MatchString(path), !isMarker && askWord.MatchString(text):
+			problem = errPartAsk
+		case isMarker && (name != "" || slices.ContainsFunc(c.asked.fields, func(f approval.SecretField) bool { return f.Name == path })):
+			problem = errors.New("each $ask needs a place of its own, with no YAML alias to it")
+		case isMarker:
+			c.asked.names[text] = path
+			c.asked.fields = append(c.asked.fields, approval.SecretField{Name: path, Multiline: severalLines.MatchString(path)})
+			// A bulk launch does not encrypt a survey's passwords.
+			protected[path] = c.surveyPassword(path) && !bulkLaunch.has(c.op)
+			if !protected[path] && (c.op.sub == "variable_data" || slices.ContainsFunc(strings.Split(path, "."), holdsVariables)) {
+				c.asked.inClear = append(c.asked.inClear, path)
+			}
+		}
+	})
+	if problem != nil {
+		return problem
+	}
+
+	// The scrubber itself is asked, so that the two cannot disagree.
+	probes := c.asked.probes()
+	read := c.asked.read(probes)
+	for _, field := range c.asked.fields {
+		if !protected[field.Name] && bytes.Contains(read, []byte(probes[field.Name])) {
+			return fmt.Errorf("$ask is not accepted in %.200q: AAP would store the value in clear and show it to later reads. Use a credential, a survey password, or a variable whose name marks it as a secret, such as db_password", field.Name)
+		}
+	}
+	return nil
+}
+
+func (a *asked) mark(body any) (err error) {
+	a.names = map[string]string{}
+	next := func() string {
+		marker := tool.Ask + "-" + strconv.Itoa(len(a.names))
+		a.names[marker] = ""
+		return marker
+	}
+	a.body = rewrite("", body, func(key string, leaf any) any {
+		text, _ := leaf.(string)
+		switch {
+		case text != "" && holdsVariables(key):
+			return askInText.ReplaceAllStringFunc(text, func(string) string { return `"` + next() + `"` })
+		case text == tool.Ask:
+			return next()
+		case askWord.MatchString(text):
+			err = errPartAsk
+		}
+		return leaf
+	})
+	if len(a.names) > maxAsked {
+		return fmt.Errorf("one call can ask for at most %d secrets", maxAsked)
+	}
+	return err
+}
+
+// visit tells f of every leaf in order, with its dotted path and any text.
+func visit(path string, v any, f func(path, text string)) {
+	switch v := v.(type) {
+	case map[string]any:
+		for _, name := range keys(v) {
+			visit(join(path, name), v[name], f)
+		}
+	case []any:
+		for i, item := range v {
+			visit(join(path, strconv.Itoa(i)), item, f)
+		}
+	default:
+		text, _ := v.(string)
+		f(path, text)
+	}
+}
+
+// surveyPassword reports a path that answers a survey's password question.
+func (p *plan) surveyPassword(path string) bool {
+	field, name, _ := strings.Cut(path, ".")
+	return holdsVariables(field) && p.survey[name]
+}
+
+// probes are stand-ins for the secrets, which nothing but their place marks.
+func (a *asked) probes() map[string]string {
+	values := map[string]string{}
+	for i, field := range a.fields {
+		values[field.Name] = fmt.Sprintf("typed-%d-here", i)
+	}
+	return values
+}
+
+// read is what later reads would show, of variables as text and as objects.
+func (a *asked) read(values map[string]string) []byte {
+	body := a.with(values)
+	return scrub.JSON([]byte(encode([]any{body, expand(body)}, "")))
+}
+
+func (a *asked) with(values map[string]string) any {
+	return rewrite("", a.body, func(key string, leaf any) any {
+		text, _ := leaf.(string)
+		if name := a.names[text]; name != "" {
+			return values[name]
+		}
+		if text == "" || !holdsVariables(key) {
+			return leaf
+		}
+		return markerInText.ReplaceAllStringFunc(text, func(quoted string) string {
+			if name := a.names[strings.Trim(quoted, `"`)]; name != "" {
+				return quote(values[name])
+			}
+			return tool.Ask // it stood in a comment
+		})
+	})
+}
+
+// fill returns the body to send, and the typed secrets in each form that they take.
+func (a *asked) fill(body any, typed map[string]string) (filled any, known []string, err error) {
+	if len(a.fields) == 0 {
+		return body, nil, nil
+	}
+	for _, field := range a.fields {
+		secret := typed[field.Name]
+		if secret == "" {
+			return nil, nil, fmt.Errorf("no value was typed for %.200q. Nothing was sent", field.Name)
+		}
+		known = appendNew(appendNew(known, secret), strings.TrimSuffix(quote(secret)[1:], `"`))
+	}
+	// Some values, such as a path, are not masked under every name.
+	for _, name := range a.inClear {
+		values := a.probes()
+		hidden := a.read(values)
+		values[name] = typed[name]
+		if !bytes.Equal(hidden, a.read(values)) {
+			return nil, nil, fmt.Errorf("the value typed for %.200q would not be masked on later reads; keep it in a credential. Nothing was sent", name)
+		}
+	}
+	return a.with(typed), known, nil
+}
+
+// unprintable are characters that JSON allows in a string and YAML does not.
+var unprintable = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+
+// quote writes a string that JSON and YAML read alike.
+func quote(s string) string {
+	return unprintable.ReplaceAllStringFunc(encode(s, ""), func(c string) string { return fmt.Sprintf(`\u%04x`, []rune(c)[0]) })
+}
+
+// without keeps secrets out of an error. AAP may quote a value cut short or
+// escaped, so a reason that has even a piece of one is dropped whole.
+func without(err error, secrets []string) error {
+	failure, ok := errors.AsType[*rest.Error](err)
+	if err == nil || ok && failure.Status == 0 {
+		return err // with no reply, nothing can have been echoed
+	}
+	message := err.Error()
+	for _, secret := range secrets {
+		piece := min(len(secret), 5)
+		for i := 0; piece > 0 && i+piece <= len(secret); i++ {
+			if !strings.Contains(message, secret[i:i+piece]) {
+				continue
+			}
+			withheld := fmt.Sprintf("AAP answered %d. Its reason is withheld, since it may repeat part of a secret", rest.Status(err))
+			if strings.Contains(message, rest.OutcomeUnknown) {
+				withheld += ". " + rest.OutcomeUnknown
+			}
+			return &rest.Error{Status: rest.Status(err), Message: withheld}
+		}
+	}
+	return err
+}

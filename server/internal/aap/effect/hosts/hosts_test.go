@@ -1,0 +1,79 @@
+package hosts
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+var sample = map[string]Group{
+	"all":    {Hosts: []string{"lone", "db", "fe80::1"}, Children: []string{"web", "db", "empty"}},
+	"web":    {Hosts: []string{"web1", "web2"}, Children: []string{"canary"}},
+	"canary": {Hosts: []string{"web3.example.com"}, Children: []string{"web"}},
+	"db":     {Hosts: []string{"db1", "web2"}},
+}
+
+func TestMatch(t *testing.T) {
+	const everything = "db db1 fe80::1 lone web1 web2 web3.example.com"
+	for pattern, want := range map[string]string{
+		"":                everything,
+		" , ":             everything,
+		"all":             everything,
+		"*":               everything,
+		"a*":              everything, // it matches the group "all"
+		"web":             "web1 web2 web3.example.com",
+		"web1":            "web1",
+		"WEB1":            "",
+		"empty":           "",
+		"db":              "db", // a host wins over a group of its name
+		"web:&db":         "web2",
+		"ungrouped":       "db fe80::1 lone",
+		"web1, db1":       "db1 web1",
+		"web1:db1 lone":   "db1 lone web1",
+		"web1:db1,lone":   "lone", // with a comma, a colon parts nothing
+		"!web1:web":       "web2 web3.example.com",
+		"!web,!ungrouped": "db1",
+		"web?":            "web1 web2",
+		"*.example.com":   "web3.example.com",
+		"web[!1]":         "web2",
+		"web[12]*":        "web1 web2",
+		"can*":            "web1 web2 web3.example.com",
+		`~(web|db)\d$`:    "db1 web1 web2",
+		"~eb":             "",
+		"fe80::1":         "fe80::1",
+		"web1:22":         "",
+		"localhost":       "localhost",
+		"web[0]":          "up to web1 web2 web3.example.com",
+		"web[0:1]:!web1":  "up to web2 web3.example.com",
+		"web:!web[0]":     "up to web1 web2 web3.example.com",
+		"~(?!web)":        "up to " + everything,
+		"web1,&~(?=w)":    "up to web1",
+		"@retry":          "up to " + everything,
+		"{{ target }},":   "up to " + everything,
+		"!":               "up to " + everything,
+	} {
+		names, exact := New(sample).Match(pattern)
+		got := strings.Join(names, " ")
+		if !exact {
+			got = "up to " + got
+		}
+		if got != want {
+			t.Errorf("%q picks %q, want %q", pattern, got, want)
+		}
+	}
+}
+
+func TestManyTerms(t *testing.T) {
+	var names, wildcards []string
+	for i := range 5000 {
+		names = append(names, fmt.Sprint("h", i))
+		wildcards = append(wildcards, fmt.Sprint("x", i, "*"))
+	}
+	in := New(map[string]Group{"all": {Hosts: names}})
+	if got, exact := in.Match(strings.Join(names[1:], ",")); len(got) != 4999 || !exact {
+		t.Errorf("names pick %d hosts, exact %v", len(got), exact)
+	}
+	if got, exact := in.Match(strings.Join(wildcards, ",")); len(got) != 5000 || exact {
+		t.Errorf("wildcards pick %d hosts, exact %v", len(got), exact)
+	}
+}

@@ -1,0 +1,250 @@
+package effect
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
+)
+
+// settings are the launch options that a run will have, as text.
+type settings map[string]string
+
+// with lays the options that an object sets over s. Where a template is given,
+// only those that it prompts for count.
+func (s settings) with(object gjson.Result, template ...gjson.Result) settings {
+	out := settings{}
+	maps.Copy(out, s)
+	fields := object.Map()
+	for _, field := range launchOptions {
+		if fields[field].Type != gjson.Null && (len(template) == 0 || template[0].Get(promptFlag(field)).Bool()) {
+			out[field] = idOrValue(fields[field])
+		}
+	}
+	return out
+}
+
+func (s settings) mode() string {
+	if s["job_type"] == "check" {
+		return "check run (dry run)"
+	}
+	return "real run"
+}
+
+func (v *view) launch() {
+	v.aside(func(v *view) { _, _ = v.get(v.op.object + "launch/") }) // read ahead
+	template, _ := v.subject()
+	offer, err := v.get(v.op.object + "launch/")
+	v.known(err, "The template's own settings")
+
+	sent, own := v.sent(), offer.Get("defaults")
+	run := settings{}.with(own).with(sent)
+	v.target(cmp.Or(nameOf(template), offer.Get("job_template_data.name").Str, "job template "+v.op.id))
+	v.fact("Mode", run.mode())
+	v.reach(run, playbookNote)
+	v.playbook(template, run)
+	if ids := sent.Get("credentials"); ids.Exists() {
+		for _, id := range texts(ids) {
+			v.lookUp("Credential", "credentials", id)
+		}
+	} else {
+		v.named("Credentials", "", texts(own.Get("credentials.#.name")))
+	}
+	for _, field := range []string{"forks", "timeout", "job_slice_count", "verbosity", "diff_mode"} {
+		v.fact(capital(strings.ReplaceAll(field, "_", " ")), sent.Get(field).String())
+	}
+	v.lookUp("Execution environment", "execution_environments", sent.Get("execution_environment").String())
+	v.changedVariables(own.Get("extra_vars"))
+}
+
+// relaunch previews a job made anew from its template as that is now, with the
+// answers that the job was given.
+func (v *view) relaunch() {
+	job, ok := v.subject()
+	if !ok {
+		return
+	}
+	source, run := job, settings{}.with(job)
+	if id := job.Get("job_template").String(); id != "" {
+		if template, err := v.byID("job_templates", id); v.known(err, "Whether the template changed since the job ran") {
+			source, run = template, settings{}.with(template).with(job, template)
+		}
+	}
+	run = run.with(v.sent())
+	v.fact("Mode", run.mode())
+	if v.body["hosts"] == "failed" {
+		v.inventory(run["inventory"])
+		v.fact("Limit", "only the hosts that failed")
+		v.aside(func(v *view) {
+			rows, err := v.all(v.op.object+"job_host_summaries/", "failed", "true")
+			if v.known(err, "Which hosts failed") {
+				var failed []string
+				for _, row := range rows {
+					failed = append(failed, row.Get("host_name").Str)
+				}
+				v.hosts(run["inventory"], cmp.Or(strings.Join(failed, ","), "!all")+",", "")
+			}
+		})
+	} else {
+		v.reach(run, playbookNote)
+	}
+	v.playbook(source, run)
+	if source.Get("ask_credential_on_launch").Bool() {
+		source = job
+	}
+	v.named("Credentials", "", texts(source.Get("summary_fields.credentials.#.name")))
+	v.variables("Variables", job.Get("extra_vars"))
+}
+
+func (v *view) adHoc() {
+	command := v.sent()
+	run := settings{}.with(command)
+	if v.op.object != "" && v.op.kind != "inventories" {
+		object, err := v.get(v.op.object)
+		known := v.known(err, "What it runs on")
+		if v.op.kind == "ad_hoc_commands" {
+			command, run = object, settings{}.with(object)
+		} else {
+			run["inventory"], run["limit"] = object.Get("inventory").String(), cmp.Or(nameOf(object), noun(v.op.kind)+" "+v.op.id)
+		}
+		if !known && !command.Exists() {
+			return
+		}
+	} else if v.op.kind == "inventories" {
+		run["inventory"] = v.op.id
+	}
+
+	module, arguments := cmp.Or(command.Get("module_name").String(), "command"), command.Get("module_args").String()
+	v.aside(func(v *view) { v.target(module + " on " + v.nameByID("inventories", run["inventory"])) })
+	v.fact("Module", module)
+	v.fact("Arguments", arguments)
+	if become := command.Get("become_enabled"); become.Type != gjson.False && become.Type != gjson.Null {
+		v.warn("It runs with privilege escalation, usually as root.")
+		v.fact("Privilege escalation", "yes")
+	} else {
+		v.fact("Privilege escalation", "no")
+	}
+	v.fact("Mode", run.mode())
+	v.reach(run, "")
+	v.lookUp("Credential", "credentials", command.Get("credential").String())
+	v.variables("Variables", command.Get("extra_vars"))
+}
+
+func (v *view) playbook(template gjson.Result, run settings) {
+	v.fact("Playbook", template.Get("playbook").Str)
+	v.fact("Project", related(template, "project"))
+	if run["scm_branch"] != "" {
+		v.fact("Branch", run["scm_branch"])
+	} else if id := template.Get("project").String(); id != "" {
+		v.aside(func(v *view) {
+			if project, err := v.byID("projects", id); v.known(err, "The project's branch") && project.Get("scm_type").Str != "" {
+				v.fact("Branch", cmp.Or(project.Get("scm_branch").Str, "the repository's default"))
+			}
+		})
+	}
+	v.fact("Only tags", run["job_tags"])
+	v.fact("Skipped tags", run["skip_tags"])
+	if template.Get("become_enabled").Bool() {
+		v.fact("Privilege escalation", "yes")
+	}
+}
+
+// changedVariables compares a launch's variables with the template's, to which
+// they are added.
+func (v *view) changedVariables(own gjson.Result) {
+	given, _ := variables(v.body["extra_vars"])
+	before, _ := variables(decode(own.Raw))
+	kept := maps.Clone(before)
+	maps.DeleteFunc(kept, func(name string, _ any) bool { _, changed := given[name]; return changed })
+	maps.DeleteFunc(before, func(name string, _ any) bool { _, changed := given[name]; return !changed })
+	v.changes(v.diff(map[string]any{"extra_vars": before}, map[string]any{"extra_vars": given}))
+	v.variables("The template's own variables", gjson.Parse(encode(kept, "")))
+}
+
+func (v *view) variables(label string, field gjson.Result) {
+	given, _ := variables(decode(field.Raw))
+	var items []string
+	for _, change := range v.diff(nil, map[string]any{"extra_vars": given}) {
+		if name, ok := strings.CutPrefix(change.Field, "extra_vars."); ok {
+			items = append(items, name+": "+change.New)
+		}
+	}
+	v.list(label, "", items)
+}
+
+const playbookNote = " (the playbook's own hosts line may pick fewer)"
+
+// reach says where a run goes: inventory, limit and hosts.
+func (v *view) reach(run settings, note string) {
+	v.inventory(run["inventory"])
+	if hosts.Blank(run["limit"]) {
+		v.fact("Limit", "none: the whole inventory")
+	} else {
+		v.fact("Limit", run["limit"])
+	}
+	v.aside(func(v *view) { v.hosts(run["inventory"], run["limit"], note) })
+}
+
+func (v *view) inventory(id string) {
+	v.aside(func(v *view) {
+		inventory, err := v.byID("inventories", id)
+		v.known(err, "The name of the inventory")
+		name := cmp.Or(nameOf(inventory), "id "+id)
+		if organization := related(inventory, "organization"); organization != "" {
+			name += " (" + organization + ")"
+		}
+		v.fact("Inventory", name)
+		if inventory.Get("has_inventory_sources").Bool() {
+			_, syncs, err := v.page("inventory_sources/", "inventory", id, "update_on_launch", "true")
+			if v.known(err, "Whether the inventory syncs first") && syncs > 0 {
+				v.warn("The inventory syncs before the run, which may change its hosts.")
+			}
+		}
+	})
+}
+
+func (v *view) hosts(inventory, limit, note string) {
+	names, amount, err := v.match(inventory, limit)
+	switch {
+	case !v.known(err, "Which hosts it reaches"):
+		v.fact("Hosts", amount)
+	case len(names) == 0:
+		v.warn("No enabled host matches.")
+		v.fact("Hosts", amount)
+	default:
+		v.named("Hosts", amount+note, names)
+	}
+}
+
+// match finds the hosts that a limit picks, and says how many in words. The
+// inventory's script has every enabled host and group in one reply.
+func (r *reader) match(inventory, limit string) (names []string, amount string, err error) {
+	if !isID(inventory) {
+		return nil, "", errNoID
+	}
+	script, err := r.get("inventories/" + inventory + "/script/")
+	var groups map[string]hosts.Group
+	if err == nil {
+		err = json.Unmarshal([]byte(script.Raw), &groups)
+	}
+	if err != nil {
+		if object, _ := r.byID("inventories", inventory); object.Get("total_hosts").Exists() {
+			amount = "up to " + strconv.FormatInt(object.Get("total_hosts").Int(), 10)
+		}
+		return nil, amount, err
+	}
+	delete(groups, "_meta")
+	all := hosts.New(groups)
+	names, exact := all.Match(limit)
+	amount = fmt.Sprintf("%d of %d", len(names), all.Size())
+	if !exact {
+		amount = "up to " + amount
+	}
+	return names, amount, nil
+}

@@ -1,0 +1,90 @@
+package effect
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+// code is a template, or shell syntax with a command after it.
+var code = regexp.MustCompile("(?s)\\{\\{.*\\}\\}|\\{%.*%\\}|(?-s:(\\$\\(|[`;|&]).*[ \t]\\S)")
+
+// visible is a body, or fields of one, as a person may see it. It is masked
+// like a result, except that a mask never hides what will be executed or the
+// server that something goes to.
+func (p *plan) visible(v any) any { return p.unhide("", "", v, scrubbed(v)) }
+
+func scrubbed(v any) any { return decode(string(scrub.JSON([]byte(encode(v, ""))))) }
+
+// unhide goes through a value and its scrubbed copy together.
+func (p *plan) unhide(parent, key string, raw, safe any) any {
+	switch raw := raw.(type) {
+	case map[string]any:
+		out := make(map[string]any, len(raw))
+		for name, value := range raw {
+			hidden := child(safe, name)
+			if strings.HasSuffix(key, "_TASK_ENV") && steering.MatchString(name) {
+				hidden = child(scrubbed(map[string]any{name: value}), name)
+			}
+			out[name] = p.unhide(key, name, value, hidden)
+		}
+		return out
+	case []any:
+		out := make([]any, len(raw))
+		items, _ := safe.([]any)
+		for i, item := range raw {
+			out[i] = scrub.Mask
+			if i < len(items) {
+				out[i] = items[i]
+			}
+			out[i] = p.unhide(key, "", item, out[i])
+		}
+		return out
+	case string:
+		if holdsVariables(parent) && p.survey[key] {
+			safe = scrub.Mask
+		}
+		return unhideText(key, raw, safe)
+	}
+	return safe
+}
+
+// steering are the environment variables that decide what a job loads and runs.
+var steering = regexp.MustCompile(`^(ANSIBLE_|LD_|PYTHON|GIT_|SSH_|BASH_|ENV$)`)
+
+func unhideText(key, raw string, safe any) any {
+	text, _ := safe.(string)
+	// Where nothing was masked, the original keeps the control characters that
+	// scrubbing drops, for the window to show escaped.
+	if !strings.Contains(text, scrub.Mask) || key == "module_args" || raw == "" || raw == tool.Ask || raw == encrypted {
+		return raw
+	}
+	if lines, shown := strings.Split(raw, "\n"), strings.Split(text, "\n"); len(lines) > 1 && len(lines) == len(shown) {
+		for i, line := range lines {
+			shown[i], _ = unhideText("", line, shown[i]).(string)
+		}
+		return strings.Join(shown, "\n")
+	}
+	if code.MatchString(raw) {
+		return raw
+	}
+	if address, err := url.Parse(raw); text == scrub.Mask && err == nil && address.Host != "" && strings.HasPrefix(address.Scheme, "http") {
+		return address.Scheme + "://" + address.Host + "/" + scrub.Mask
+	}
+	return text
+}
+
+// child is one field of a scrubbed object, which may have been masked whole.
+func child(safe any, name string) any {
+	fields, _ := safe.(map[string]any)
+	if value, ok := fields[name]; ok {
+		return value
+	}
+	if value, ok := fields[scrub.Clean(name)]; ok {
+		return value
+	}
+	return scrub.Mask
+}
