@@ -89,12 +89,12 @@ func (c checker) options(template string, offer gjson.Result, given map[string]a
 	for _, field := range keys(given) {
 		value, own := gjson.Parse(encode(given[field], "")), offer.Get("defaults").Map()[field]
 		prompts := offer.Map()[promptFlag(field)].Bool()
-		erases := field == "limit" && hosts.Blank(value.String()) || (field == "job_tags" || field == "skip_tags") && strings.TrimSpace(value.String()) == ""
+		empty := erases(field, value.String())
 		switch {
-		case value.Type == gjson.Null, erases && own.String() == "", !erases && slices.Contains([]string{`""`, "[]", "{}"}, value.Raw):
+		case value.Type == gjson.Null, empty && own.String() == "", !empty && slices.Contains([]string{`""`, "[]", "{}"}, value.Raw):
 			delete(given, field)
 		case field == variablesField, field == "credential_passwords":
-		case prompts && erases:
+		case prompts && empty:
 			c.escalate(erasures[field])
 		case prompts:
 		case !slices.Contains(launchOptions, field):
@@ -121,6 +121,8 @@ var erasures = map[string]string{
 	"job_tags":  "The empty job tags erase the template's own, so every task runs.",
 	"skip_tags": "The empty skip tags erase the template's own, so the tasks that it skips will run.",
 }
+
+func erases(field, value string) bool { return erasures[field] != "" && hosts.Blank(value) }
 
 // repeats reports a value that the template has anyway.
 func repeats(value, own gjson.Result) bool {

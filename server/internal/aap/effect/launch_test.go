@@ -12,7 +12,7 @@ import (
 func TestLaunchRefusesWhatAAPWouldDrop(t *testing.T) {
 	a := recorded(t, nil)
 	for call, words := range map[string][]string{
-		`job_templates/8/launch/ {"limit":"stage01"}`:                     {"limit", "ask_limit_on_launch", "Prompt on launch", "not sent"},
+		`job_templates/8/launch/ {"limit":"stage01"}`:                     {"limit", "ask_limit_on_launch", "Prompt on launch"},
 		`job_templates/8/launch/ {"job_type":"check","inventory":1}`:      {"ask_job_type_on_launch", "ask_inventory_on_launch"},
 		`job_templates/8/launch/ {"job_tags":"a","credentials":[2]}`:      {"ask_tags_on_launch", "ask_credential_on_launch"},
 		`job_templates/8/launch/ {"extra_vars":"release: 9"}`:             {"release", "ask_variables_on_launch"},

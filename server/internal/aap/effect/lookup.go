@@ -30,8 +30,9 @@ const (
 )
 
 var (
-	idSegment = regexp.MustCompile(`/\d+/`)
-	errNoID   = errors.New("it must be a numeric id")
+	idSegment     = regexp.MustCompile(`/\d+/`)
+	errUnexpected = errors.New("AAP's reply is not what was expected")
+	errNoID       = errors.New("it must be a numeric id")
 )
 
 // get reads a path below the root of the request's own service, or an absolute
@@ -59,7 +60,7 @@ func (r *reader) get(path string, query ...string) (gjson.Result, error) {
 		if body := gjson.ParseBytes(reply.Body); body.IsObject() && gjson.Valid(body.Raw) {
 			return body, nil
 		}
-		return gjson.Result{}, errors.New("AAP's reply is not a JSON object")
+		return gjson.Result{}, errUnexpected
 	}))
 	return once.(func() (gjson.Result, error))()
 }
@@ -68,7 +69,7 @@ func (r *reader) get(path string, query ...string) (gjson.Result, error) {
 func (r *reader) page(path string, query ...string) (rows []gjson.Result, total int, err error) {
 	body, err := r.get(path, append([]string{"page_size", strconv.Itoa(pageSize), "order_by", "id"}, query...)...)
 	if err == nil && !body.Get("results").IsArray() {
-		err = errors.New("AAP's reply is not a list")
+		err = errUnexpected
 	}
 	rows = body.Get("results").Array()
 	return rows, max(len(rows), int(body.Get("count").Int())), err

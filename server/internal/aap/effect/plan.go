@@ -56,7 +56,7 @@ func Plan(ctx context.Context, s *api.Session, r api.Request, window bool, finis
 	c := checker{p, &reader{ctx: ctx, session: s, op: op}}
 	for _, check := range []func() error{c.minting, c.disassociation, c.masks, c.runs, c.asks} {
 		if err := check(); err != nil {
-			return nil, &rest.Error{Status: rest.Status(err), Message: err.Error() + ". The request was not sent"}
+			return nil, err
 		}
 	}
 

@@ -132,6 +132,16 @@ func TestAFailedLookUpIsNamed(t *testing.T) {
 	contains(t, "delete", render(a.mustPlan(t, "DELETE hosts/2/").Preview(ctx)), "did not answer in time", "DELETE /api/v2/hosts/2/")
 }
 
+func TestARelaunchKeepsWhatTheJobWasGiven(t *testing.T) {
+	const call = "POST jobs/28/relaunch/" // limited to two hosts, by a template that has no limit
+	a := recorded(t, nil)
+	contains(t, "unknown", render(a.preview(t, call)), "Hosts: 30 of 30", "unknown: Whether the job's own limit")
+	a.set("GET jobs/28/create_schedule/", `{"prompts":{"limit":"web07,web19"}}`)
+	contains(t, "kept", render(a.preview(t, call)), "Hosts: 2 of 30", "!unknown:")
+	a.set("GET jobs/28/create_schedule/", `{"prompts":{}}`)
+	contains(t, "the template changed", render(a.preview(t, call)), "Hosts: 30 of 30", "!unknown:")
+}
+
 func fleet(n int, last string) string {
 	names := make([]string, n)
 	for i := range names {

@@ -2,15 +2,10 @@ package effect
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"maps"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
 )
 
 // settings are the launch options that a run will have, as text.
@@ -73,7 +68,7 @@ func (v *view) relaunch() {
 	source, run := job, settings{}.with(job)
 	if id := job.Get("job_template").String(); id != "" {
 		if template, err := v.byID("job_templates", id); v.known(err, "Whether the template changed since the job ran") {
-			source, run = template, settings{}.with(template).with(job, template)
+			source, run = template, v.repeated(job, template)
 		}
 	}
 	run = run.with(v.sent())
@@ -100,6 +95,27 @@ func (v *view) relaunch() {
 	}
 	v.named("Credentials", "", texts(source.Get("summary_fields.credentials.#.name")))
 	v.variables("Variables", job.Get("extra_vars"))
+}
+
+// repeated are the settings of a relaunch. Where a job and its template differ,
+// the job was either given the value, which it keeps, or the template has changed.
+func (v *view) repeated(job, template gjson.Result) settings {
+	own, ran := settings{}.with(template), settings{}.with(job)
+	differs := func(s settings) bool {
+		return s["limit"] != ran["limit"] || s["inventory"] != ran["inventory"] || s["job_type"] != ran["job_type"]
+	}
+	likely := own.with(job, template)
+	if !differs(own) {
+		return likely
+	}
+	saved, err := v.get(v.op.object + "create_schedule/")
+	if prompts := saved.Get("prompts"); prompts.IsObject() && !prompts.Get("all").Exists() {
+		return own.with(prompts)
+	}
+	if differs(likely) {
+		v.known(cmp.Or(err, errUnexpected), "Whether the job's own limit, inventory and mode are kept, or the template's, shown here")
+	}
+	return likely
 }
 
 func (v *view) adHoc() {
@@ -176,75 +192,4 @@ func (v *view) variables(label string, field gjson.Result) {
 		}
 	}
 	v.list(label, "", items)
-}
-
-const playbookNote = " (the playbook's own hosts line may pick fewer)"
-
-// reach says where a run goes: inventory, limit and hosts.
-func (v *view) reach(run settings, note string) {
-	v.inventory(run["inventory"])
-	if hosts.Blank(run["limit"]) {
-		v.fact("Limit", "none: the whole inventory")
-	} else {
-		v.fact("Limit", run["limit"])
-	}
-	v.aside(func(v *view) { v.hosts(run["inventory"], run["limit"], note) })
-}
-
-func (v *view) inventory(id string) {
-	v.aside(func(v *view) {
-		inventory, err := v.byID("inventories", id)
-		v.known(err, "The name of the inventory")
-		name := cmp.Or(nameOf(inventory), "id "+id)
-		if organization := related(inventory, "organization"); organization != "" {
-			name += " (" + organization + ")"
-		}
-		v.fact("Inventory", name)
-		if inventory.Get("has_inventory_sources").Bool() {
-			_, syncs, err := v.page("inventory_sources/", "inventory", id, "update_on_launch", "true")
-			if v.known(err, "Whether the inventory syncs first") && syncs > 0 {
-				v.warn("The inventory syncs before the run, which may change its hosts.")
-			}
-		}
-	})
-}
-
-func (v *view) hosts(inventory, limit, note string) {
-	names, amount, err := v.match(inventory, limit)
-	switch {
-	case !v.known(err, "Which hosts it reaches"):
-		v.fact("Hosts", amount)
-	case len(names) == 0:
-		v.warn("No enabled host matches.")
-		v.fact("Hosts", amount)
-	default:
-		v.named("Hosts", amount+note, names)
-	}
-}
-
-// match finds the hosts that a limit picks, and says how many in words. The
-// inventory's script has every enabled host and group in one reply.
-func (r *reader) match(inventory, limit string) (names []string, amount string, err error) {
-	if !isID(inventory) {
-		return nil, "", errNoID
-	}
-	script, err := r.get("inventories/" + inventory + "/script/")
-	var groups map[string]hosts.Group
-	if err == nil {
-		err = json.Unmarshal([]byte(script.Raw), &groups)
-	}
-	if err != nil {
-		if object, _ := r.byID("inventories", inventory); object.Get("total_hosts").Exists() {
-			amount = "up to " + strconv.FormatInt(object.Get("total_hosts").Int(), 10)
-		}
-		return nil, amount, err
-	}
-	delete(groups, "_meta")
-	all := hosts.New(groups)
-	names, exact := all.Match(limit)
-	amount = fmt.Sprintf("%d of %d", len(names), all.Size())
-	if !exact {
-		amount = "up to " + amount
-	}
-	return names, amount, nil
 }

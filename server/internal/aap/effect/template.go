@@ -5,8 +5,6 @@ import (
 	"errors"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
 )
 
 const (
@@ -85,14 +83,15 @@ func (c checker) storedLaunch() {
 	if t.id == "" {
 		return
 	}
-	limit := sent.Get("limit")
 	c.inspection(sent).template(t, 0)
 	if !t.prompts() {
 		return
 	}
-	if limit.Type == gjson.String && hosts.Blank(limit.Str) {
-		if offer, err := c.offer(t.path()); err != nil || offer.Get("defaults.limit").Str != "" {
-			c.escalate(erasures["limit"])
+	for _, field := range keys(c.body) {
+		if text, ok := c.body[field].(string); ok && erases(field, text) {
+			if offer, err := c.offer(t.path()); err != nil || offer.Get("defaults."+field).Str != "" {
+				c.escalate(erasures[field])
+			}
 		}
 	}
 	if c.window && len(variablesOf(sent.Get("extra_data")).Map()) > 0 {

@@ -141,7 +141,7 @@ func (v *view) decision() {
 	}
 	at := slices.IndexFunc(nodes, func(node gjson.Result) bool { return node.Get("job").Raw == approval.Get("id").Raw })
 	if err == nil && at < 0 {
-		err = errNoID
+		err = errUnexpected
 	}
 	if !v.known(err, "What runs next") {
 		return
@@ -222,11 +222,16 @@ func (r *reader) line(s step, over ...gjson.Result) (string, error) {
 	if err != nil {
 		return s.name, err
 	}
-	run, ignored := settings{}.with(template).with(s.options, template), ""
+	run, notes := settings{}.with(template).with(s.options, template), ""
 	for _, options := range over {
 		run = run.with(options, template)
 		if limit := options.Get("limit").String(); !hosts.Blank(limit) && limit != run["limit"] {
-			ignored = "; IGNORES THE LIMIT"
+			notes = "; IGNORES THE LIMIT"
+		}
+	}
+	for _, field := range []string{"scm_branch", "job_tags", "skip_tags"} {
+		if run[field] != "" {
+			notes += "; " + field + " " + run[field]
 		}
 	}
 	inventory, _ := r.byID("inventories", run["inventory"])
@@ -235,7 +240,7 @@ func (r *reader) line(s step, over ...gjson.Result) (string, error) {
 	if err == nil {
 		where = fmt.Sprintf("%s hosts in %s%s", amount, where, sample(names))
 	}
-	return fmt.Sprintf("%s (%s), %s on %s%s", s.name, template.Get("playbook").Str, run.mode(), where, ignored), err
+	return fmt.Sprintf("%s (%s), %s on %s%s", s.name, template.Get("playbook").Str, run.mode(), where, notes), err
 }
 
 // sample names a few hosts. The checksum makes a change among the rest show.

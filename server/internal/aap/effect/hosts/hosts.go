@@ -38,8 +38,15 @@ func New(groups map[string]Group) *Inventory {
 			grouped[host] = grouped[host] || name != "all" && name != "ungrouped"
 		}
 	}
-	maps.DeleteFunc(grouped, func(_ string, inGroup bool) bool { return inGroup })
-	in.groups["ungrouped"] = Group{Hosts: slices.Collect(maps.Keys(grouped))}
+	var ungrouped Group
+	for host, inGroup := range grouped {
+		if _, clash := in.groups[host]; clash && !inGroup {
+			ungrouped.Children = append(ungrouped.Children, host) // Ansible takes the name for the group
+		} else if !inGroup {
+			ungrouped.Hosts = append(ungrouped.Hosts, host)
+		}
+	}
+	in.groups["ungrouped"] = ungrouped
 	in.groups["all"] = Group{Hosts: slices.Collect(maps.Keys(in.hosts))}
 	return in
 }
@@ -54,6 +61,9 @@ const maxSearches = 100
 // Ansible will pick some of them, and no others.
 func (in *Inventory) Match(pattern string) (names []string, exact bool) {
 	parts := terms(pattern)
+	if strings.Contains(pattern, "::") && !strings.Contains(pattern, ",") && !slices.Equal(parts, []string{pattern}) {
+		return slices.Sorted(maps.Keys(in.hosts)), false // Ansible may take it for an IPv6 address
+	}
 	if !slices.ContainsFunc(parts, func(t string) bool { return t[0] != '!' && t[0] != '&' }) {
 		parts = append(parts, "all")
 	}
