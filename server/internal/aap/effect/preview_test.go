@@ -135,6 +135,8 @@ func TestAFailedLookUpIsNamed(t *testing.T) {
 func TestARelaunchKeepsWhatTheJobWasGiven(t *testing.T) {
 	const call = "POST jobs/28/relaunch/" // limited to two hosts, by a template that has no limit
 	a := recorded(t, nil)
+	contains(t, "prompted", render(a.preview(t, call)), "Hosts: 2 of 30", "!unknown:")
+	a.set("GET job_templates/9/", `{"inventory":1,"limit":"","job_type":"run"}`)
 	contains(t, "unknown", render(a.preview(t, call)), "Hosts: 30 of 30", "unknown: Whether the job's own limit")
 	a.set("GET jobs/28/create_schedule/", `{"prompts":{"limit":"web07,web19"}}`)
 	contains(t, "kept", render(a.preview(t, call)), "Hosts: 2 of 30", "!unknown:")
