@@ -47,7 +47,7 @@ func operations(t *testing.T) (all []operation) {
 			}
 		}
 	}
-	builtIn, err := openapi3.NewLoader().LoadFromData([]byte(assets.Controller))
+	builtIn, err := openapi3.NewLoader().LoadFromData(assets.Controller)
 	if err != nil {
 		t.Fatal(err)
 	}

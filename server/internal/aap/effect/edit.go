@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -62,8 +63,12 @@ func (v *view) edit() {
 		if change.New == "" {
 			dropped++
 		}
-		v.aside(func(v *view) { v.changes([]approval.Change{v.withNames(change, object)}) })
 	}
+	v.aside(func(v *view) {
+		named := slices.Clone(changes)
+		sideBySide(len(named), func(i int) { named[i] = v.withNames(named[i], object) })
+		v.changes(named)
+	})
 	if dropped > 0 {
 		v.warn(fmt.Sprintf("AAP replaces the whole value, so this drops %s that the request leaves out.", count(dropped, "item")))
 	}
@@ -83,18 +88,17 @@ func (v *view) edit() {
 }
 
 // withNames turns a change of ids into one of names.
-func (v *view) withNames(change approval.Change, object gjson.Result) approval.Change {
-	for _, r := range references {
-		if r.field != change.Field {
+func (r *reader) withNames(change approval.Change, object gjson.Result) approval.Change {
+	for _, ref := range references {
+		if ref.field != change.Field {
 			continue
 		}
-		if name := related(object, r.field); name != "" {
+		if name := related(object, ref.field); name != "" {
 			change.Old = name + " (id " + change.Old + ")"
 		}
 		if isID(change.New) {
-			if next, err := v.byID(r.collection, change.New); v.known(err, "The name of "+a(r.collection)) {
-				change.New = nameOf(next) + " (id " + change.New + ")"
-			}
+			next, _ := r.byID(ref.collection, change.New)
+			change.New = cmp.Or(nameOf(next), "name unknown") + " (id " + change.New + ")"
 		}
 	}
 	return change

@@ -40,12 +40,7 @@ func (v *view) general() {
 func (v *view) creation() {
 	v.target(nameOf(v.sent()))
 	if v.op.object != "" {
-		v.aside(func(v *view) {
-			parent, err := v.get(v.op.object)
-			v.known(err, "The name of the "+noun(v.op.kind))
-			v.fact(capital(noun(v.op.kind)), cmp.Or(nameOf(parent), "id "+v.op.id))
-			v.fact("Organization", related(parent, "organization"))
-		})
+		v.aside(func(v *view) { v.fact("Organization", related(v.parent(), "organization")) })
 	}
 	if deferred.has(v.op) {
 		v.stored(gjson.Result{})
@@ -53,11 +48,20 @@ func (v *view) creation() {
 	v.details()
 }
 
+// parent names the object whose sub-list the request goes to.
+func (v *view) parent() gjson.Result {
+	parent, err := v.get(v.op.object)
+	v.known(err, "The name of the "+noun(v.op.kind))
+	v.fact(capital(noun(v.op.kind)), cmp.Or(nameOf(parent), "id "+v.op.id))
+	return parent
+}
+
 // details puts names to the ids in a body.
 func (v *view) details() {
 	sent := v.sent()
 	for _, r := range references {
-		if id := sent.Get(r.field).String(); isID(id) && !(r.field == "inventory" && deferred.has(v.op)) {
+		shown := r.field == "inventory" && deferred.has(v.op) // with what it runs
+		if id := sent.Get(r.field).String(); isID(id) && !shown {
 			v.lookUp(r.label, r.collection, id)
 		}
 	}
@@ -84,12 +88,7 @@ func (v *view) link() {
 	case "notification template":
 		collection = "notification_templates"
 	}
-	v.aside(func(v *view) {
-		parent, err := v.get(v.op.object)
-		v.known(err, "The name of the "+noun(v.op.kind))
-		v.fact(capital(noun(v.op.kind)), cmp.Or(nameOf(parent), "id "+v.op.id))
-		v.place(parent)
-	})
+	v.aside(func(v *view) { v.place(v.parent()) })
 	object, err := v.byID(collection, id)
 	v.target(cmp.Or(nameOf(object), noun(member)+" "+id))
 	if v.known(err, "The name of the "+noun(member)) && v.detaches() && owning.has(v.op) {

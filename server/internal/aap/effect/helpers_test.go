@@ -55,11 +55,12 @@ func start(t *testing.T, replay string, replies map[string]any) *aap {
 		case http.HandlerFunc:
 			reply(w, r)
 		default:
-			if replay != "" {
+			switch {
+			case replay != "":
 				forward(w, r, replay, string(body))
-			} else if r.URL.Path == "/api/" {
+			case r.URL.Path == "/api/":
 				fmt.Fprint(w, `{"current_version":"/api/v2/"}`)
-			} else if r.Method == http.MethodGet {
+			case r.Method == http.MethodGet:
 				w.WriteHeader(http.StatusNotFound)
 			}
 		}

@@ -21,12 +21,18 @@ type reader struct {
 	ctx     context.Context
 	session *api.Session
 	op      operation
-	seen    sync.Map // path and query -> func() (gjson.Result, error)
+	seen    sync.Map      // path and query -> func() (gjson.Result, error)
+	slots   chan struct{} // bounds the requests under way
+}
+
+func newReader(ctx context.Context, s *api.Session, op operation) *reader {
+	return &reader{ctx: ctx, session: s, op: op, slots: make(chan struct{}, atOnce)}
 }
 
 const (
 	pageSize = 200 // the most that AWX gives
 	maxPages = 25
+	atOnce   = 8
 )
 
 var (
@@ -53,7 +59,9 @@ func (r *reader) get(path string, query ...string) (gjson.Result, error) {
 	}
 
 	once, _ := r.seen.LoadOrStore(request.Path+"?"+request.Query.Encode(), sync.OnceValues(func() (gjson.Result, error) {
+		r.slots <- struct{}{}
 		reply, err := r.session.Do(r.ctx, request)
+		<-r.slots
 		if err != nil {
 			return gjson.Result{}, err
 		}
@@ -98,7 +106,7 @@ func (r *reader) all(path string, query ...string) ([]gjson.Result, error) {
 // sideBySide calls f for 0 to n-1, a few at a time.
 func sideBySide(n int, f func(i int)) {
 	var group sync.WaitGroup
-	slots := make(chan struct{}, 8)
+	slots := make(chan struct{}, atOnce)
 	for i := range n {
 		slots <- struct{}{}
 		group.Go(func() { f(i); <-slots })

@@ -53,7 +53,7 @@ func Plan(ctx context.Context, s *api.Session, r api.Request, window bool, finis
 		p.request.Body = p.body
 	}
 
-	c := checker{p, &reader{ctx: ctx, session: s, op: op}}
+	c := checker{p, newReader(ctx, s, op)}
 	for _, check := range []func() error{c.minting, c.disassociation, c.masks, c.runs, c.asks} {
 		if err := check(); err != nil {
 			return nil, err
@@ -66,7 +66,7 @@ func Plan(ctx context.Context, s *api.Session, r api.Request, window bool, finis
 		Prompt:  p.prompt(op, title),
 		Secrets: p.asked.fields,
 		Preview: func(ctx context.Context) approval.Preview {
-			v := &view{plan: p, reader: &reader{ctx: ctx, session: s, op: op}}
+			v := &view{plan: p, reader: newReader(ctx, s, op)}
 			preview := approval.Preview{Title: title, Instance: s.Base, Sends: v.sends()}
 			for _, text := range p.warnings {
 				v.warn(text)
