@@ -22,7 +22,7 @@ const (
 )
 
 // Scrubber masks one set of known values, and all that looks like a secret. It
-// is not safe for concurrent use.
+// is safe for concurrent use.
 type Scrubber struct {
 	known     *matcher
 	keepLines bool         // a secret of several lines leaves its line ends behind

@@ -16,8 +16,8 @@ const (
 )
 
 // Stream scrubs a log of any size in bounded memory, and hands it to emit in
-// pieces. Lines keep their numbers. It stops early when emit returns false.
-func Stream(r io.Reader, known []string, emit func(piece string) bool) error {
+// pieces. Lines keep their numbers.
+func Stream(r io.Reader, known []string, emit func(piece string)) error {
 	sc := New(known...)
 	sc.keepLines = true
 	var raw bytes.Buffer
@@ -32,9 +32,8 @@ func Stream(r io.Reader, known []string, emit func(piece string) bool) error {
 		}
 		text := sc.Text(overlap + string(raw.Next(boundary(raw.String()))))
 		cut := boundary(text[:max(len(text)-streamOverlap, 0)])
-		if overlap = text[cut:]; !emit(text[:cut]) {
-			return nil
-		}
+		emit(text[:cut])
+		overlap = text[cut:]
 	}
 }
 

@@ -1,0 +1,175 @@
+package runlog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+)
+
+const (
+	// DefaultTail is the number of lines given when none are asked for.
+	DefaultTail = 200
+	// budget is for the content as JSON, and leaves room for the other fields.
+	budget = 36000
+	// wideLine is the most of a line that is shown among others.
+	wideLine = 2000
+)
+
+// Query picks a part of a log. The zero value is its tail.
+type Query struct {
+	Start   *int   `json:"start_line"` // from 0; a negative one counts from the end
+	End     *int   `json:"end_line"`   // exclusive
+	Search  string `json:"search"`
+	Context int    `json:"context"` // lines on each side of a match
+}
+
+// Excerpt is a part of a log.
+type Excerpt struct {
+	Untrusted string `json:"untrusted"`
+	Total     int    `json:"total_lines"`
+	Start     int    `json:"start_line"`
+	End       int    `json:"end_line"`
+	Matches   *int   `json:"matches,omitempty"`
+	More      string `json:"more,omitempty"`
+	Content   string `json:"content"`
+}
+
+// Read returns a tail, a range, or the matches of a search within either.
+func (l Log) Read(ctx context.Context, q Query) (Excerpt, error) {
+	start, end := 0, math.MaxInt
+	if q.End != nil {
+		end = *q.End
+	}
+	if q.Start != nil {
+		start = *q.Start
+	} else if q.End == nil && q.Search == "" {
+		start = -DefaultTail
+	}
+	switch {
+	case end < 0 || end <= start:
+		return Excerpt{}, errors.New("end_line must be above start_line and not negative: lines count from 0, and end_line itself is left out")
+	case start < 0 && (q.Search != "" || q.End != nil):
+		return Excerpt{}, errors.New("a tail cannot be combined with search or end_line; give a start_line of 0 or more")
+	case q.Search != "":
+		return l.search(ctx, q, start, end)
+	}
+	width := wideLine
+	if start == -1 || start >= 0 && end-start == 1 {
+		width = budget
+	}
+	var w window
+	total := 0
+	err := l.Each(ctx, "", func(line Line) {
+		total++
+		if start < 0 {
+			w.slide(line.Number, shorten(line.Text, width), -start)
+		} else if line.Number >= start && line.Number < end && !w.full {
+			w.add(line.Number, shorten(line.Text, width))
+		}
+	})
+	e := w.excerpt(total)
+	switch {
+	case start < 0 && e.Start > 0:
+		e.More = "This is the end of the output. For earlier lines give start_line and end_line, or search it with job_output."
+	case w.full:
+		e.More = fmt.Sprintf("Cut to fit. Go on with start_line=%d.", e.End)
+	case total == 0:
+		e.More = "The run has no output: it has not started, or ended before Ansible ran."
+	case start >= total:
+		e.More = "start_line is past the end of the output."
+	}
+	return e, err
+}
+
+func (l Log) search(ctx context.Context, q Query, start, end int) (Excerpt, error) {
+	var w window
+	var before []Line
+	total, matches, after := 0, 0, 0
+	show := func(line Line, mark string) {
+		text := line.Text
+		if len(text) > wideLine/2 {
+			text = cmp.Or(line.Match, shorten(text, aroundMatch)) + " [part of a long line]"
+		}
+		w.add(line.Number, fmt.Sprint(line.Number, mark, text))
+	}
+	err := l.Each(ctx, q.Search, func(line Line) {
+		total++
+		switch {
+		case line.Number < start || line.Number >= end:
+		case line.Match != "":
+			if matches++; w.full {
+				return
+			}
+			for _, earlier := range before {
+				show(earlier, "- ")
+			}
+			show(line, ": ")
+			before, after = nil, q.Context
+		case after > 0:
+			show(line, "- ")
+			after--
+		default:
+			before = append(before, line)
+			before = before[max(len(before)-q.Context, 0):]
+		}
+	})
+	e := w.excerpt(total)
+	if e.Matches = &matches; w.full {
+		e.More = fmt.Sprintf("Cut to fit. For later matches search again with start_line=%d.", e.End)
+	}
+	return e, err
+}
+
+// shorten keeps both ends of a line, within width bytes of JSON.
+func shorten(text string, width int) string {
+	for keep := width; cost(text) > width; keep = keep * 3 / 4 {
+		if short := strings.ReplaceAll(scrub.FitText(text, keep), "\n", " "); cost(short) <= width {
+			return short
+		}
+	}
+	return text
+}
+
+// cost is the size of a clean line within a JSON string.
+func cost(text string) int {
+	return len(text) + len(`\n`) + strings.Count(text, `"`) + strings.Count(text, `\`) + strings.Count(text, "\t")
+}
+
+// window holds the lines that fit the budget.
+type window struct {
+	lines []Line
+	size  int
+	full  bool
+}
+
+// add takes lines until one does not fit.
+func (w *window) add(number int, text string) {
+	if w.full = w.full || w.size+cost(text) > budget; !w.full {
+		w.lines = append(w.lines, Line{Number: number, Text: strings.Clone(text)})
+		w.size += cost(text)
+	}
+}
+
+// slide takes every line, and lets the oldest go.
+func (w *window) slide(number int, text string, most int) {
+	w.lines = append(w.lines, Line{Number: number, Text: strings.Clone(text)})
+	for w.size += cost(text); w.size > budget || len(w.lines) > most; w.lines = w.lines[1:] {
+		w.size -= cost(w.lines[0].Text)
+	}
+}
+
+func (w *window) excerpt(total int) Excerpt {
+	e := Excerpt{Untrusted: Untrusted, Total: total}
+	var content strings.Builder
+	for _, line := range w.lines {
+		content.WriteString(line.Text + "\n")
+		e.Start, e.End = w.lines[0].Number, line.Number+1
+	}
+	e.Content = content.String()
+	return e
+}

@@ -1,0 +1,115 @@
+package runlog
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/url"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+)
+
+const (
+	// lineEnd is how much is kept of each end of a very long line.
+	lineEnd = 16 << 10
+	// aroundMatch is how much of a long line is shown on each side of a match.
+	aroundMatch = 300
+)
+
+// Log is the output of one run.
+type Log struct {
+	Session *api.Session
+	Path    string // of the run, such as /api/controller/v2/jobs/4/
+	Detail  []byte // the reply at Path
+}
+
+// Line is one scrubbed line. Lines count from 0, as AAP's events count them.
+type Line struct {
+	Number int
+	Text   string // a very long line has lost its middle
+	Match  string // the text around the first match, if there is one
+}
+
+// open always takes the whole log. AAP serves no range above 1 MiB, and a
+// range could begin between a secret and the name that marks it.
+func (l Log) open(ctx context.Context) (io.ReadCloser, error) {
+	if inline := gjson.GetBytes(l.Detail, "result_stdout"); inline.Exists() { // a management job
+		return io.NopCloser(strings.NewReader(inline.Str)), nil
+	}
+	return l.Session.Open(ctx, api.Request{
+		Service: "controller", Path: l.Path + "stdout/", Route: api.Controller + "{run}/{id}/stdout/",
+		Query: url.Values{"format": {"txt_download"}}, Accept: "text/plain",
+	})
+}
+
+// Each visits every line, and looks in it for search, whatever its case.
+func (l Log) Each(ctx context.Context, search string, visit func(Line)) error {
+	body, err := l.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	lines := splitter{search: strings.ToLower(search), visit: visit}
+	if err := scrub.Stream(body, Known(l.Detail), lines.write); err != nil {
+		return fmt.Errorf("the output broke off after %d lines; try again, or raise request_timeout for a very long one: %w", lines.Number, err)
+	}
+	if lines.Text != "" {
+		lines.end()
+	}
+	return nil
+}
+
+// splitter makes lines of pieces.
+type splitter struct {
+	Line
+	search  string
+	visit   func(Line)
+	head    string // the start of a line whose middle is being dropped
+	dropped int
+}
+
+func (s *splitter) write(piece string) {
+	for {
+		text, rest, ended := strings.Cut(piece, "\n")
+		s.add(text)
+		if !ended {
+			return
+		}
+		s.end()
+		piece = rest
+	}
+}
+
+func (s *splitter) add(text string) {
+	s.Text += text
+	if s.search != "" && s.Match == "" {
+		lower := strings.ToLower(s.Text)
+		if i := strings.Index(lower, s.search); i >= 0 {
+			shown := s.Text
+			if len(lower) != len(shown) { // a few letters change length with their case
+				shown = lower
+			}
+			from, to := max(i-aroundMatch, 0), min(i+len(s.search)+aroundMatch, len(shown))
+			s.Match = strings.Clone(strings.ToValidUTF8(shown[from:to], ""))
+		}
+	}
+	if len(s.Text) > 2*lineEnd {
+		if s.head == "" {
+			s.head, s.Text = strings.Clone(s.Text[:lineEnd]), s.Text[lineEnd:]
+		}
+		s.dropped += len(s.Text) - lineEnd
+		s.Text = s.Text[len(s.Text)-lineEnd:]
+	}
+}
+
+func (s *splitter) end() {
+	if s.head != "" {
+		s.Text = strings.ToValidUTF8(fmt.Sprintf("%s[... %d bytes left out ...]%s", s.head, s.dropped, s.Text), "")
+	}
+	s.visit(s.Line)
+	s.Line, s.head, s.dropped = Line{Number: s.Number + 1}, "", 0
+}

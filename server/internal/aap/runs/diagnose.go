@@ -1,0 +1,117 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
+)
+
+const (
+	// maxDepth limits workflows within workflows.
+	maxDepth = 5
+	// settleLooks is how often a finished run is read again for its last events.
+	settleLooks = 3
+)
+
+// diagnose explains a run. depth counts the runs that led here.
+func (rd reader) diagnose(ctx context.Context, r *run, depth int) (*report, error) {
+	rep := &report{
+		Untrusted: runlog.Untrusted, ID: r.ID, Type: r.Type, Name: r.short(r.Name, 150), Status: r.Status,
+		Link: runlog.Link(ctx, rd.Instance, r.Type, r.ID),
+	}
+	dependency, blocked := strings.CutPrefix(r.Explanation, "Previous Task Failed:")
+	switch {
+	case r.Type == "workflow_approval":
+		rep.explainApproval(r)
+	case blocked && broke(r.Status):
+		rd.explainDependency(ctx, rep, r, gjson.Parse(dependency), depth)
+	case active(r.Status) && r.Status != "running":
+		rep.Cause = "It has not failed: it is waiting to start. " +
+			cmp.Or(r.short(r.Explanation, 400), "AAP gives no reason yet; it may wait for capacity, an update, or another run of its template.")
+		rep.Next = "Call wait_for_job. If it stays queued, check the capacity of its instance group and the runs ahead of it."
+	case r.Type == "workflow_job":
+		return rep, rd.explainWorkflow(ctx, rep, r, depth)
+	default:
+		return rep, rd.explainPlay(ctx, rep, r)
+	}
+	return rep, nil
+}
+
+// settle gives a finished run a moment to store its last events.
+func (rd reader) settle(ctx context.Context, r *run) (*run, error) {
+	var err error
+	for looks := 0; err == nil && r.arriving() && looks < settleLooks; looks++ {
+		r, err = rd.again(ctx, r, rd.poll)
+	}
+	return r, err
+}
+
+func (rep *report) explainApproval(r *run) {
+	by := ""
+	if name := r.Summary.DecidedBy.Username; name != "" {
+		by = " by " + r.short(name, 100)
+	}
+	rep.Cause = fmt.Sprintf("The approval %q ", rep.Name)
+	switch {
+	case active(r.Status):
+		rep.Cause += "waits for a decision."
+		rep.Next = fmt.Sprintf("Ask the user whether approval %d is to be approved or denied.", r.ID)
+	case r.Status == "successful":
+		rep.Cause += "was approved" + by + "."
+	case r.TimedOut:
+		rep.Cause += "timed out before anyone decided."
+		rep.Next = "Relaunch the workflow when an approver is at hand."
+	case r.Status == "canceled":
+		rep.Cause += "was canceled."
+	default:
+		rep.Cause += "was denied" + by + "."
+		rep.Next = "Ask the approver why before launching the workflow again."
+	}
+}
+
+func (rd reader) explainDependency(ctx context.Context, rep *report, r *run, dependency gjson.Result, depth int) {
+	before := step{
+		ID: dependency.Get("job_id").Int(), Type: r.short(dependency.Get("job_type").Str, 40),
+		Name: r.short(dependency.Get("job_name").Str, 150), Status: "failed",
+	}
+	rep.Cause = fmt.Sprintf("It never started, because %s %d (%q) failed before it. %s",
+		strings.ReplaceAll(before.Type, "_", " "), before.ID, before.Name, rd.follow(ctx, rep, before, depth))
+	rep.Next = fmt.Sprintf("Fix what made run %d fail, then launch this one again. job_output with that id has its log.", before.ID)
+}
+
+// follow adds another run's findings to a report, and returns its cause.
+func (rd reader) follow(ctx context.Context, rep *report, to step, depth int) string {
+	rep.Related = append(rep.Related, to)
+	if depth == maxDepth {
+		return fmt.Sprintf("Call diagnose_job with id %d to go on.", to.ID)
+	}
+	var inner *report
+	r, err := rd.get(ctx, to.Type, to.ID)
+	if err == nil {
+		inner, err = rd.diagnose(ctx, r, depth+1)
+	}
+	if err != nil {
+		return "That run could not be read: " + gist(err.Error()) + "."
+	}
+	for _, e := range inner.Failures {
+		e.Run = cmp.Or(e.Run, inner.ID)
+		rep.Failures = append(rep.Failures, e)
+	}
+	rep.FailedHostCount += inner.FailedHostCount
+	rep.IgnoredCount += inner.IgnoredCount
+	rep.RescuedCount += inner.RescuedCount
+	rep.Rescued = append(rep.Rescued, inner.Rescued...)
+	rep.Related = append(rep.Related, inner.Related...)
+	rep.Output = cmp.Or(rep.Output, inner.Output)
+	rep.InterruptedTask = cmp.Or(rep.InterruptedTask, inner.InterruptedTask)
+	rep.Next = cmp.Or(rep.Next, inner.Next)
+	if len(rep.Notes) == 0 {
+		rep.Notes = inner.Notes
+	}
+	return inner.Cause
+}

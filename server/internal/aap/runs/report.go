@@ -1,0 +1,134 @@
+package runs
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+)
+
+// reportLimit is in bytes. It leaves a little of 4,000 for the last scrub.
+const reportLimit = 3900
+
+// report is the answer of diagnose_job.
+type report struct {
+	Untrusted string `json:"untrusted"`
+	ID        int64  `json:"id"`
+	Type      string `json:"type"`
+	Name      string `json:"name"`
+	Status    string `json:"status"`
+	Cause     string `json:"cause"`
+
+	FailedHostCount int     `json:"failed_host_count"`
+	HostCount       int     `json:"host_count,omitempty"`
+	Failures        []entry `json:"failures"`
+	MoreFailures    string  `json:"more_failures,omitempty"`
+	IgnoredCount    int     `json:"ignored_count,omitempty"`
+	Ignored         []entry `json:"ignored,omitempty"`
+	RescuedCount    int     `json:"rescued_count,omitempty"`
+	Rescued         []entry `json:"rescued,omitempty"`
+
+	InterruptedTask string   `json:"interrupted_task,omitempty"`
+	Output          string   `json:"output,omitempty"`
+	Related         []step   `json:"related_runs,omitempty"`
+	NotRun          []string `json:"nodes_not_run,omitempty"`
+	Notes           []string `json:"notes,omitempty"`
+	Next            string   `json:"next,omitempty"`
+	Link            string   `json:"link"`
+}
+
+// entry is one reason, and the hosts that it struck.
+type entry struct {
+	Run         int64    `json:"run,omitempty"` // when it is not the run asked about
+	HostCount   int      `json:"host_count"`
+	Hosts       []string `json:"hosts"`
+	Task        string   `json:"task,omitempty"`
+	Source      string   `json:"source,omitempty"`
+	Unreachable bool     `json:"unreachable,omitempty"`
+	Message     string   `json:"message"`
+	Varies      bool     `json:"message_varies,omitempty"`
+	NoLog       bool     `json:"no_log,omitempty"`
+	RC          *int64   `json:"rc,omitempty"`
+	Item        string   `json:"item,omitempty"`
+	ItemCount   int      `json:"item_count,omitempty"`
+	Attempts    int64    `json:"attempts,omitempty"`
+	After       string   `json:"after,omitempty"` // the failure that led to this one
+}
+
+// step is a run that the one asked about depends on.
+type step struct {
+	Node   string `json:"node,omitempty"`
+	ID     int64  `json:"id,omitempty"`
+	Type   string `json:"type,omitempty"`
+	Name   string `json:"name,omitempty"`
+	Status string `json:"status"`
+}
+
+// json writes the report within its limit, from the skip-th reason on. Detail
+// goes before any reason does, and common reasons go before rare ones.
+func (r report) json(skip int) []byte {
+	if len(r.Failures) > manyReasons {
+		// The commonest, then from the rarest up.
+		r.Failures = slices.Clone(r.Failures)
+		slices.SortStableFunc(r.Failures[1:], func(a, b entry) int { return a.HostCount - b.HostCount })
+	}
+	r.Failures = r.Failures[min(skip, len(r.Failures)):]
+	for _, size := range []struct{ text, hosts, others int }{{900, 20, 8}, {500, 10, 4}, {300, 5, 3}, {200, 3, 1}, {120, 1, 0}} {
+		if data := scrub.Marshal(r.trimmed(size.text, size.hosts, size.others)); len(data) <= reportLimit {
+			return data
+		}
+	}
+	r = r.trimmed(120, 1, 0)
+	all := r.Failures
+	for shown := min(len(all)-1, 30); shown > 0; shown-- {
+		r.Failures = all[:shown]
+		r.MoreFailures = fmt.Sprintf("%d more reasons do not fit. Call again with skip=%d for them.", len(all)-shown, skip+shown)
+		if data := scrub.Marshal(r); len(data) <= reportLimit {
+			return data
+		}
+	}
+	return scrub.Fit(scrub.Marshal(r), reportLimit/4) // a character is at most four bytes
+}
+
+func (r report) trimmed(text, hosts, others int) report {
+	trim := func(entries []entry, text int) []entry {
+		out := make([]entry, len(entries))
+		for i, e := range entries {
+			e.Hosts = e.Hosts[:min(len(e.Hosts), hosts)]
+			e.Message, e.After, e.Item = clip(e.Message, text), clip(e.After, max(text, 200)), clip(e.Item, text/2)
+			out[i] = e
+		}
+		return out
+	}
+	r.Failures = trim(r.Failures, text)
+	r.Ignored = trim(r.Ignored[:min(len(r.Ignored), others)], min(text, 200))
+	r.Rescued = trim(r.Rescued[:min(len(r.Rescued), others)], min(text, 200))
+	r.Cause, r.Output = clip(r.Cause, max(text, 400)), clip(r.Output, 2*text)
+	r.Related = r.Related[:min(len(r.Related), max(hosts, 3))]
+	if extra := len(r.NotRun) - hosts; extra > 0 {
+		r.NotRun = append(r.NotRun[:hosts:hosts], fmt.Sprintf("and %d more", extra))
+	}
+	return r
+}
+
+// clip keeps both ends of a scrubbed text.
+func clip(text string, limit int) string {
+	runes := []rune(text)
+	if len(runes) <= limit {
+		return text
+	}
+	return string(runes[:limit/2]) + " … " + string(runes[len(runes)-limit/2:])
+}
+
+// gist is a message as part of a sentence.
+func gist(message string) string {
+	return strings.TrimRight(clip(strings.Join(strings.Fields(message), " "), 180), ".")
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

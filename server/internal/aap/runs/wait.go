@@ -1,0 +1,85 @@
+package runs
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+// progress is the answer of wait_for_job when there is no failure to explain.
+type progress struct {
+	Untrusted   string         `json:"untrusted"`
+	ID          int64          `json:"id"`
+	Type        string         `json:"type"`
+	Name        string         `json:"name"`
+	Status      string         `json:"status"`
+	Finished    bool           `json:"finished"`
+	Elapsed     float64        `json:"elapsed"`
+	HostCounts  map[string]int `json:"host_status_counts,omitempty"`
+	Explanation string         `json:"job_explanation,omitempty"`
+	Next        string         `json:"next,omitempty"`
+	Link        string         `json:"link"`
+}
+
+func waitForJob(ctx context.Context, rd reader, r *run, call *tool.Call) ([]byte, error) {
+	args := struct{ Timeout int }{maxWait}
+	if err := call.Decode(&args); err != nil {
+		return nil, err
+	}
+	// Reading the run the first time was part of the wait.
+	deadline, _ := ctx.Deadline()
+	until := deadline.Add(time.Duration(args.Timeout)*time.Second - callTime)
+	waiting, cancel := context.WithDeadline(ctx, until)
+	defer cancel()
+
+	next := "It is not finished. Call wait_for_job again."
+	held := false
+	for looks := 1; (active(r.Status) || broke(r.Status) && r.arriving()) && waiting.Err() == nil; looks++ {
+		if held = rd.heldByApproval(waiting, r); held {
+			break
+		}
+		call.Progress(fmt.Sprintf("%s %d is %s", r.noun(), r.ID, r.short(r.Status, 20)))
+		latest, err := rd.again(waiting, r, rd.poll*time.Duration(min(looks, 3)))
+		switch status := rest.Status(err); {
+		case err == nil:
+			r, next = latest, "It is not finished. Call wait_for_job again."
+		case ctx.Err() != nil || status/100 == 4 && status != http.StatusTooManyRequests:
+			return nil, err
+		case waiting.Err() == nil: // AAP may be back in a moment
+			next = "AAP has stopped answering, so this status may be old (" + gist(err.Error()) + "). Call wait_for_job again."
+		}
+	}
+
+	if broke(r.Status) || held {
+		rep, err := rd.diagnose(ctx, r, 0)
+		if err == nil {
+			return rep.json(0), nil
+		}
+		next = "Call diagnose_job for the cause, which could not be read just now (" + gist(err.Error()) + ")."
+	} else if !active(r.Status) {
+		next = ""
+	}
+	return scrub.Marshal(progress{
+		Untrusted: runlog.Untrusted, ID: r.ID, Type: r.Type, Name: r.short(r.Name, 150), Status: r.Status,
+		Finished: !active(r.Status), Elapsed: r.Elapsed, HostCounts: r.HostCounts, Explanation: r.short(r.Explanation, 400),
+		Next: next, Link: runlog.Link(ctx, rd.Instance, r.Type, r.ID),
+	}), nil
+}
+
+// heldByApproval reports a workflow that cannot move until a person decides,
+// for which waiting would only use up the call.
+func (rd reader) heldByApproval(ctx context.Context, r *run) bool {
+	if r.Type != "workflow_job" {
+		return false
+	}
+	nodes, err := rd.nodes(ctx, r)
+	return err == nil && slices.ContainsFunc(nodes, node.waitsForPerson) &&
+		!slices.ContainsFunc(nodes, func(n node) bool { return active(n.Summary.Job.Status) && !n.waitsForPerson() })
+}

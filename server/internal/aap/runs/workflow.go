@@ -1,0 +1,149 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+)
+
+// maxFollowed limits how many of a workflow's nodes are diagnosed in one call.
+const maxFollowed = 5
+
+// generatedName matches the identifier of a node that nobody named.
+var generatedName = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+
+type node struct {
+	ID         int64   `json:"id"`
+	Identifier string  `json:"identifier"`
+	DoNotRun   bool    `json:"do_not_run"`
+	OnFailure  []int64 `json:"failure_nodes"`
+	Always     []int64 `json:"always_nodes"`
+	Summary    struct {
+		Job      step `json:"job"`
+		Template struct {
+			Name string `json:"name"`
+		} `json:"unified_job_template"`
+	} `json:"summary_fields"`
+}
+
+func (n node) handled() bool { return len(n.OnFailure)+len(n.Always) > 0 }
+
+func (n node) waitsForPerson() bool {
+	return n.Summary.Job.Type == "workflow_approval" && active(n.Summary.Job.Status)
+}
+
+func (n node) step(r *run) step {
+	s := n.Summary.Job
+	if s.Node = n.Identifier; s.Node == "" || generatedName.MatchString(s.Node) {
+		s.Node = cmp.Or(n.Summary.Template.Name, s.Name, fmt.Sprint("node ", n.ID))
+	}
+	s.Node, s.Name = r.short(s.Node, 80), r.short(s.Name, 80)
+	return s
+}
+
+func (rd reader) nodes(ctx context.Context, r *run) (nodes []node, err error) {
+	for number := 1; ; number++ {
+		var page api.Page[node]
+		query := url.Values{"order_by": {"id"}, "page_size": {strconv.Itoa(pageSize)}, "page": {strconv.Itoa(number)}}
+		if err := rd.Get(ctx, r.path()+"workflow_nodes/", query, &page); err != nil {
+			return nil, err
+		}
+		if nodes = append(nodes, page.Results...); page.Next == "" || len(page.Results) == 0 || len(nodes) >= page.Count {
+			return nodes, nil
+		}
+	}
+}
+
+func (rd reader) explainWorkflow(ctx context.Context, rep *report, r *run, depth int) error {
+	nodes, err := rd.nodes(ctx, r)
+	if err != nil {
+		return err
+	}
+	var waiting, fatal, handled []node
+	var others []step
+	for _, n := range nodes {
+		switch job := n.Summary.Job; {
+		case job.ID == 0 && (n.DoNotRun || !active(r.Status)):
+			rep.NotRun = append(rep.NotRun, n.step(r).Node)
+		case job.ID == 0:
+		case n.waitsForPerson() || job.Type == "workflow_job" && active(job.Status):
+			waiting = append(waiting, n)
+		case broke(job.Status) && n.handled():
+			handled = append(handled, n)
+		case broke(job.Status):
+			fatal = append(fatal, n)
+		default:
+			others = append(others, n.step(r))
+		}
+	}
+
+	sentences := []string{workflowOutcome(r, len(waiting)+len(fatal), len(others))}
+	for i, n := range slices.Concat(waiting, fatal, handled) {
+		s := n.step(r)
+		if i >= maxFollowed {
+			rep.Related = append(rep.Related, s)
+			continue
+		}
+		what := "failed and has no failure path"
+		switch {
+		case active(s.Status):
+			what = "is not finished"
+		case s.Status == "canceled":
+			what = "was canceled"
+		case n.handled():
+			what = "failed, and its failure path" + names(r, nodes, slices.Concat(n.OnFailure, n.Always)) + " took over"
+		}
+		cause := rd.follow(ctx, rep, s, depth)
+		if i < 2 {
+			sentences = append(sentences, fmt.Sprintf("Node %q (run %d) %s. %s", s.Node, s.ID, what, cause))
+		}
+	}
+	if extra := len(waiting) + len(fatal) + len(handled) - maxFollowed; extra > 0 {
+		rep.Notes = append(rep.Notes, fmt.Sprintf("%s were not examined, and their hosts are not counted. Call diagnose_job with their runs' ids.", plural(extra, "more failed node")))
+	}
+	rep.Related = append(rep.Related, others...)
+	rep.Cause = strings.TrimSpace(strings.Join(sentences, " "))
+	switch {
+	case active(r.Status) && len(waiting) == 0:
+		rep.Next = "Call wait_for_job."
+	case r.Status == "successful":
+		rep.Next = ""
+	case r.Status == "failed" && len(fatal) > 0 && fatal[0].Summary.Job.Type != "workflow_approval":
+		rep.Next = fmt.Sprintf("Fix the cause, then relaunch the workflow, which starts again from its first node. job_output with id %d has the log.", fatal[0].Summary.Job.ID)
+	}
+	return nil
+}
+
+func workflowOutcome(r *run, explained, others int) string {
+	switch {
+	case active(r.Status):
+		return "It has not failed: it is still running."
+	case r.Status == "successful" && r.Sliced:
+		return fmt.Sprintf("It succeeded, in %s.", plural(others, "slice"))
+	case r.Status == "successful":
+		return "It succeeded."
+	case r.Status == "canceled":
+		return "It was canceled."
+	case explained == 0:
+		return strings.TrimSpace("It failed, though no node's run is to blame; a node's template may be deleted or unable to start. " + r.short(r.Explanation, 300))
+	}
+	return ""
+}
+
+// names lists the nodes with these ids, after a space.
+func names(r *run, nodes []node, ids []int64) string {
+	var found []string
+	for _, n := range nodes {
+		if slices.Contains(ids, n.ID) && len(found) < 3 {
+			found = append(found, " "+strconv.Quote(n.step(r).Node))
+		}
+	}
+	return strings.Join(found, ",")
+}

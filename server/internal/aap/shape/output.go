@@ -1,0 +1,75 @@
+package shape
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+// readOutput gives the same plain text for every format that AAP offers.
+func readOutput(ctx context.Context, s *api.Session, run string, query url.Values) (tool.Result, error) {
+	var q runlog.Query
+	for name, into := range map[string]**int{"start_line": &q.Start, "end_line": &q.End} {
+		if query.Has(name) {
+			n, err := strconv.Atoi(query.Get(name))
+			if err != nil {
+				return tool.Result{}, fmt.Errorf("%s must be a whole number", name)
+			}
+			*into = &n
+		}
+	}
+	detail, err := s.Do(ctx, api.Request{Service: "controller", Path: run, Route: api.Controller + "{run}/{id}/"})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	excerpt, err := runlog.Log{Session: s, Path: run, Detail: detail.Body}.Read(ctx, q)
+	return tool.Result{Data: scrub.Marshal(excerpt), Status: http.StatusOK}, err
+}
+
+// scrubEvents masks, in one event or a page of them, the secret values of the
+// runs that they belong to.
+func scrubEvents(ctx context.Context, s *api.Session, body []byte) ([]byte, error) {
+	events := gjson.GetBytes(body, "results").Array()
+	if len(events) == 0 {
+		events = []gjson.Result{gjson.ParseBytes(body)}
+	}
+	var runs []string
+	for _, event := range events {
+		for _, kind := range []string{"job", "ad_hoc_command", "project_update", "inventory_update", "system_job"} {
+			if event.Get("type").Str == kind+"_event" && event.Get(kind).Int() > 0 {
+				runs = append(runs, fmt.Sprintf("%s%ss/%d/", api.Controller, kind, event.Get(kind).Int()))
+			}
+		}
+	}
+	slices.Sort(runs)
+	runs = slices.Compact(runs)
+
+	known := make([][]string, len(runs))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(4)
+	for i, run := range runs {
+		group.Go(func() error {
+			detail, err := s.Do(ctx, api.Request{Service: "controller", Path: run})
+			if err != nil {
+				return fmt.Errorf("events are shown only with their run's secrets masked, and the run could not be read: %w", err)
+			}
+			known[i] = runlog.Known(detail.Body)
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return scrub.JSON(body, slices.Concat(known...)...), nil
+}

@@ -1,0 +1,186 @@
+package shape
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+)
+
+const (
+	// cellWidth is the most characters of a value in a row.
+	cellWidth = 120
+	// textWidth is for the few values that are the point of their row.
+	textWidth = 1000
+)
+
+const eventColumns = "id counter event failed changed host_name play task role start_line stdout"
+
+// columns are what a person looks at in the lists that are read most.
+var columns = map[string]string{
+	"job":                    "id type name status started finished elapsed job_type job_template inventory limit launched_by job_explanation",
+	"workflow_job":           "id type name status started finished elapsed workflow_job_template launched_by job_explanation",
+	"project_update":         "id type name status started finished elapsed project scm_branch launched_by job_explanation",
+	"inventory_update":       "id type name status started finished elapsed inventory inventory_source source job_explanation",
+	"ad_hoc_command":         "id type status started finished elapsed inventory limit module_name module_args launched_by",
+	"workflow_approval":      "id type name description status created approval_expiration timed_out can_approve_or_deny",
+	"job_template":           "id type name description playbook project inventory organization status last_job_run survey_enabled",
+	"workflow_job_template":  "id type name description inventory organization status last_job_run survey_enabled",
+	"host":                   "id name description inventory enabled has_active_failures last_job",
+	"inventory":              "id name description kind organization total_hosts hosts_with_active_failures total_groups has_inventory_sources",
+	"project":                "id type name description organization scm_type scm_url scm_branch status last_updated",
+	"credential_type":        "id name description kind namespace managed",
+	"job_host_summary":       "id job host host_name failed ok changed failures dark skipped ignored rescued",
+	"job_event":              "job " + eventColumns,
+	"ad_hoc_command_event":   eventColumns,
+	"project_update_event":   eventColumns,
+	"inventory_update_event": eventColumns,
+	"system_job_event":       eventColumns,
+}
+
+// unlisted fields are left out of every other type's rows.
+var unlisted = strings.Fields("related summary_fields url modified modified_by created_by variables extra_vars source_vars job_env custom_virtualenv")
+
+// row is an object as a line of a list. Empty fields are left out.
+func row(fields object) (out object) {
+	summary := members(fields.get("summary_fields"))
+	kind := fields.get("type").Str
+	if names := columns[kind]; names != "" {
+		for name := range strings.FieldsSeq(names) {
+			out = append(out, member{name, fields.get(name).Raw})
+		}
+	} else {
+		out = slices.DeleteFunc(slices.Clone(fields), func(m member) bool {
+			return slices.Contains(unlisted, m.name) || strings.HasPrefix(m.name, "ask_") && m.raw == "false"
+		})
+	}
+	out = slices.DeleteFunc(out, func(m member) bool { return empty(m.raw) })
+	if slices.ContainsFunc(out, func(m member) bool { return len(m.raw) > cellWidth }) {
+		out = out.scrubbed()
+	}
+	for i, m := range out {
+		out[i].raw = cell(m)
+	}
+	return append(withNames(out, summary), extras(kind, summary)...)
+}
+
+func empty(raw string) bool {
+	return raw == "" || raw == "null" || raw == `""` || raw == "[]" || raw == "{}"
+}
+
+// cell shortens a scrubbed value.
+func cell(m member) string {
+	width := cellWidth
+	switch m.name {
+	case "launched_by":
+		if name := gjson.Get(m.raw, "name"); name.Exists() {
+			return name.Raw
+		}
+	case "stdout", "changes", "log", "message", "error":
+		width = textWidth
+	case "name", "id", "pulp_href", "href": // needed whole, to ask for the object
+		return m.raw
+	}
+	switch v := gjson.Parse(m.raw); {
+	case len(m.raw) <= width:
+	case v.Type == gjson.String && width == textWidth:
+		return scrub.Quote(scrub.FitText(v.Str, width))
+	case v.Type == gjson.String:
+		if short := fmt.Sprintf("%.*s", width, v.Str); short != v.Str {
+			return scrub.Quote(short + "…")
+		}
+	case v.Get("id").Exists() && v.Get("name").Exists() && width == cellWidth:
+		return v.Get("{id,name}").Raw
+	case len(m.raw) > 2*width:
+		if width == textWidth && v.IsObject() {
+			return string(scrub.Fit([]byte(members(v).withoutEmpty().raw()), width))
+		}
+		return `"(long: name it in select)"`
+	}
+	return m.raw
+}
+
+func (o object) withoutEmpty() object {
+	return slices.DeleteFunc(o, func(m member) bool { return empty(m.raw) })
+}
+
+// withNames puts each related object's name after its id.
+func withNames(fields, summary object) object {
+	out := make(object, 0, len(fields)+len(summary))
+	for _, m := range fields {
+		out = append(out, m)
+		if m.raw == "" || m.raw[0] < '1' || m.raw[0] > '9' {
+			continue
+		}
+		if name := nameOf(summary.get(m.name)); name != "" && !fields.get(m.name+"_name").Exists() {
+			out = append(out, member{m.name + "_name", name})
+		}
+	}
+	return out
+}
+
+func nameOf(v gjson.Result) string {
+	if name := v.Get("name"); name.Exists() || !v.IsObject() {
+		return name.Raw
+	}
+	return v.Get("username").Raw
+}
+
+// extras are the facts of a row that only summary_fields has.
+func extras(kind string, summary object) (out object) {
+	switch kind {
+	case "workflow_job_node":
+		out = object{{"job_status", summary.get("job").Get("status").Raw}}
+	case "workflow_approval":
+		out = object{{"workflow_job", summary.get("source_workflow_job").Get("id").Raw}, {"workflow_job_name", nameOf(summary.get("source_workflow_job"))}}
+	case "activity_stream":
+		for _, m := range summary {
+			if v := gjson.Parse(m.raw); v.IsArray() {
+				out = append(out, member{m.name, v.Get("#.{id,name,username}").Raw})
+			}
+		}
+		out = append(out, member{"actor", nameOf(summary.get("actor"))})
+	default:
+		out = object{{"object_name", nameOf(summary.get("content_object"))}, {"resource_name", summary.get("resource_name").Raw}}
+	}
+	return out.withoutEmpty()
+}
+
+// detail is an object's own fields, with the few summaries that say something
+// of their own.
+func detail(fields object) object {
+	summary := members(fields.get("summary_fields"))
+	var kept object
+	for _, m := range summary {
+		switch v := gjson.Parse(m.raw); m.name {
+		case "user_capabilities", "survey", "resource":
+		case "created_by", "modified_by", "approved_or_denied_by", "actor":
+			m.raw = nameOf(v)
+		case "labels", "groups":
+			m.raw = v.Get("results").Raw
+		case "credentials":
+			m.raw = v.Get("#.{id,name,kind}").Raw
+		case "recent_jobs":
+			m.raw = v.Get("#.{id,status}").Raw
+		case "source_workflow_job", "last_job":
+			m.raw = v.Get("{id,name,status}").Raw
+		case "object_roles":
+			roles := members(v)
+			for i, role := range roles {
+				roles[i].raw = gjson.Get(role.raw, "id").Raw
+			}
+			m.raw = roles.withoutEmpty().raw()
+		default:
+			continue
+		}
+		kept = append(kept, m)
+	}
+	out := withNames(slices.DeleteFunc(slices.Clone(fields), func(m member) bool { return m.name == "related" || m.name == "summary_fields" }), summary)
+	if kept = kept.withoutEmpty(); len(kept) > 0 {
+		out = append(out, member{"summary_fields", kept.raw()})
+	}
+	return out
+}
