@@ -1,0 +1,130 @@
+package aap
+
+import (
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/spec"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+// addQuery adds a parameter. A null is left out.
+func (c *builder) addQuery(p spec.Param, value any) error {
+	commas := strings.HasSuffix(p.Name, "__in") || c.binding.Lookups && slices.Contains([]string{"order_by", "order", "type"}, p.Name)
+	// A list that was given for a text parameter has become JSON text on the way here.
+	if text, ok := value.(string); ok && strings.HasPrefix(text, "[") && (commas || c.binding.Lookups && isField(p.Name)) {
+		if parsed, err := anyList.Check(p.Name, text); err == nil && json.Valid([]byte(text)) {
+			value = parsed
+		}
+	}
+	list, isList := value.([]any)
+	if !isList {
+		list = []any{value}
+	}
+	var texts []string
+	for _, item := range list {
+		switch item.(type) {
+		case nil:
+		case string, bool, json.Number:
+			texts = append(texts, fmt.Sprint(item))
+		default:
+			return fmt.Errorf("%.80s must be text, a number, true or false, or a list of those", p.Name)
+		}
+	}
+	if err := c.checkStatus(p.Name, texts); err != nil {
+		return err
+	}
+	switch {
+	case len(texts) == 0 && isList && c.binding.Lookups && p.Name != "order_by" && p.Name != "order":
+		return fmt.Errorf("%.80s is an empty list, which nothing can match; leave it out to filter by nothing", p.Name)
+	case len(texts) == 0:
+	case len(texts) == 1:
+		c.query.Add(p.Name, texts[0])
+	case commas || p.Joined:
+		return c.addJoined(p.Name, texts)
+	case c.binding.Lookups && isField(p.Name):
+		// Repeated, it would ask for rows that have all the values at once.
+		return c.addJoined(p.Name+"__in", texts)
+	default:
+		c.query[p.Name] = append(c.query[p.Name], texts...)
+	}
+	return nil
+}
+
+// statuses are those of runs, then those that only templates and projects have.
+var statuses = []string{
+	"new", "pending", "waiting", "running", "successful", "failed", "error", "canceled",
+	"never updated", "ok", "missing", "none", "updating",
+}
+
+// checkStatus refuses a status that the controller would answer with an empty
+// list, which reads as "nothing failed".
+func (c *builder) checkStatus(name string, texts []string) error {
+	if c.service != "controller" || !c.binding.Lookups || name != "status" && name != "status__in" {
+		return nil
+	}
+	for _, text := range texts {
+		values := []string{text}
+		if name == "status__in" {
+			values = strings.Split(text, ",")
+		}
+		if slices.ContainsFunc(values, func(value string) bool { return !slices.Contains(statuses, value) }) {
+			return fmt.Errorf("%s cannot be %.80q. A run's status is one of %s; give several as status__in=failed,error", name, text, strings.Join(statuses[:8], ", "))
+		}
+	}
+	return nil
+}
+
+var anyList = &tool.Schema{Type: "array", Items: &tool.Schema{Type: "string"}}
+
+func (c *builder) addJoined(name string, texts []string) error {
+	if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, ",") }) {
+		return fmt.Errorf("%.80s is sent with commas between its values, so none may hold a comma; ask for that one alone", name)
+	}
+	c.query.Add(name, strings.Join(texts, ","))
+	return nil
+}
+
+// fieldNames are the fields and relations of the controller's and the gateway's
+// objects. They let a misspelt argument be refused before anything is sent.
+//
+//go:embed fields.txt
+var fieldNames string
+
+func isField(name string) bool {
+	for field := range strings.FieldsSeq(fieldNames) {
+		if field == name {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	lookupSyntax = regexp.MustCompile(`^[a-z][a-z0-9_]{0,200}$`)
+	// listOptions are understood by every list, whether or not its document says so.
+	listOptions = []string{"page", "order", "order_by", "search", "type", "role_level", "count_disabled", "no_truncate"}
+)
+
+// addLookup adds an undeclared argument of a list. AAP refuses a field that it
+// does not know, but passes over a few reserved names in silence.
+func (c *builder) addLookup(name string, value any) error {
+	switch {
+	case name == "limit":
+		return errors.New("AAP does not limit a list by limit. Use page_size for the number of rows, or limit__exact to filter by a host pattern")
+	case name == "host_filter" && c.op.Route != api.Controller+"hosts/":
+		return errors.New("AAP ignores host_filter on this list. Use it with hosts_list, where inventory=N narrows it to one inventory")
+	case !lookupSyntax.MatchString(name):
+		return c.unknown(name)
+	case !strings.Contains(name, "__") && !isField(name) && !slices.Contains(listOptions, name):
+		return fmt.Errorf("%w If %s is a field, write %[2]s__exact", c.unknown(name), name)
+	}
+	c.guessed = true
+	return c.addQuery(spec.Param{Name: name}, value)
+}
