@@ -187,3 +187,6 @@ func checkSize(path, unit string, n, least, most int) error {
 	}
 	return nil
 }
+
+// ConfirmToken is the argument with which a caller confirms, where nobody can be asked.
+const ConfirmToken = "confirm_token"

@@ -1,0 +1,273 @@
+// Package guard is the one road for every call: check the arguments, plan, ask,
+// audit, run and scrub.
+package guard
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/aap-mcp/aap-mcp/server/activity"
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+// CallTime is how long a call may take. Clients give up after about a minute.
+const CallTime = 48 * time.Second
+
+// Options set up a Guard.
+type Options struct {
+	Approver approval.Approver // nil asks through the client
+	Audit    func(activity.Record) error
+	Observe  func(activity.Record) // once for each finished call
+	OnChange func()                // grants or pauses changed
+	Logger   *slog.Logger
+}
+
+// Guard runs calls. It is safe for concurrent use.
+type Guard struct {
+	Options
+	life    context.Context
+	quit    context.CancelFunc
+	running sync.WaitGroup
+
+	mu        sync.Mutex
+	questions []*question
+	grants    []*grant
+	tickets   []ticket
+	paused    map[string]bool
+}
+
+// Call is one tools/call.
+type Call struct {
+	CallerID, Caller string
+	Service, Name    string
+	Args             map[string]any
+	Hidden           []string // as tool.Tool.Hidden
+	// Resolve says how the call may run right now. It is asked again after
+	// every wait, and whenever settings change.
+	Resolve  func() (Target, error)
+	Progress func(message string)
+
+	CanElicit bool
+	NoElicit  string  // why not, in fixed words
+	Answer    *Answer // the client's reply to a Question
+}
+
+// Target is a tool under the present settings.
+type Target struct {
+	Tool    *tool.Tool
+	Writes  bool
+	AskFrom approval.Risk // the lowest risk that asks
+	Address string        // of the service; an approval does not outlive it, or Token
+	Token   string
+}
+
+// New makes a Guard.
+func New(o Options) *Guard {
+	g := &Guard{Options: o, paused: map[string]bool{}}
+	g.life, g.quit = context.WithCancel(context.Background())
+	return g
+}
+
+// Close denies all that waits, ends all that runs, and returns once each is recorded.
+func (g *Guard) Close() {
+	g.mu.Lock()
+	g.quit()
+	g.mu.Unlock()
+	g.Review()
+	g.running.Wait()
+}
+
+// run is one call on its way.
+type run struct {
+	*Guard
+	Call
+	target Target
+	args   map[string]any   // checked
+	shown  approval.Request // what the window asked
+	known  []string         // secrets seen on the way
+	record activity.Record
+}
+
+// Do takes a call from its arguments to its reply. ctx ends when the caller leaves.
+func (g *Guard) Do(ctx context.Context, call Call) Reply {
+	ctx, cancel := context.WithTimeout(ctx, CallTime)
+	defer cancel()
+	defer context.AfterFunc(g.life, cancel)()
+	g.mu.Lock()
+	if g.life.Err() == nil {
+		g.running.Add(1)
+		defer g.running.Done()
+	}
+	g.mu.Unlock()
+
+	r := &run{Guard: g, Call: call, record: activity.Record{
+		ID: rand.Text(), Time: time.Now(), Client: call.Caller, Service: call.Service, Tool: call.Name, Outcome: activity.NotRun,
+	}}
+	token, _ := call.Args[tool.ConfirmToken].(string)
+	r.Args = maps.Clone(call.Args)
+	delete(r.Args, tool.ConfirmToken)
+	r.recordArguments()
+	return r.finish(r.do(ctx, token))
+}
+
+func (r *run) do(ctx context.Context, confirmToken string) (result tool.Result, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			r.Logger.Error("a call panicked", "tool", r.Name, "panic", r.scrubbed(fmt.Sprint(p)), "stack", string(debug.Stack()))
+			err = errors.New("aap-mcp hit a fault of its own in this call; its log has the details")
+		}
+	}()
+	if r.target, err = r.resolve(); err != nil {
+		return result, err
+	}
+	r.known = append(r.known, r.target.Token)
+	r.record.Risk = r.target.Tool.Risk.String()
+	if r.args, err = tool.CheckArgs(r.target.Tool.Schema, r.Args); err != nil {
+		return result, err
+	}
+	action, err := r.plan(ctx)
+	if err != nil {
+		return result, err
+	}
+
+	var secrets map[string]string
+	switch {
+	case len(action.Secrets) > 0 && r.Approver == nil:
+		err = errors.New(`"$ask" needs the window of the aap-mcp tray app, and this server has none. Have the user set the secret in the service's own web interface`)
+	case action.Risk < r.target.AskFrom && len(action.Secrets) == 0:
+	case action.Unasked != "" && len(action.Secrets) == 0:
+		r.decided(activity.Allowed, action.Unasked)
+	case r.Approver != nil:
+		action, secrets, err = r.askWindow(ctx, action)
+	default:
+		err = r.askClient(action, confirmToken)
+	}
+	if err != nil {
+		return result, err
+	}
+	return r.execute(ctx, action, secrets)
+}
+
+// resolve is Call.Resolve behind the pause and quit switches.
+func (r *run) resolve() (Target, error) {
+	r.mu.Lock()
+	paused := r.paused[""] || r.paused[r.CallerID]
+	r.mu.Unlock()
+	if r.life.Err() != nil {
+		return Target{}, errors.New("aap-mcp is quitting")
+	}
+	if paused {
+		return Target{}, errors.New("the user has paused aap-mcp for this client. Only they can resume it")
+	}
+	return r.Resolve()
+}
+
+// stillAllowed says why a write planned earlier may no longer be sent.
+func (r *run) stillAllowed() error {
+	now, err := r.resolve()
+	switch {
+	case err != nil:
+		return err
+	case !now.Writes:
+		return errWritesOff
+	case now.Address != r.target.Address || now.Token != r.target.Token || now.AskFrom < r.target.AskFrom:
+		return errors.New("the settings changed during this call; call again")
+	}
+	return nil
+}
+
+var errWritesOff = errors.New("this call changes things, and writes are off. Only the user can turn write access on")
+
+func (r *run) plan(ctx context.Context) (*tool.Action, error) {
+	// A copy, so that nothing one plan does to its arguments reaches the next.
+	args, _ := clone(r.args).(map[string]any)
+	action, err := r.target.Tool.Plan(rest.ReadOnly(ctx), &tool.Call{
+		Args: args, Token: r.target.Token, Window: r.Approver != nil, Progress: r.Progress,
+	})
+	if err != nil {
+		return nil, err
+	}
+	action.Risk = max(action.Risk, r.target.Tool.Risk)
+	if action.Risk < approval.Read {
+		action.Risk = approval.Destructive // nobody said what it is
+	}
+	r.record.Risk = action.Risk.String()
+	if action.Risk > approval.Read && !r.target.Writes {
+		return nil, errWritesOff
+	}
+	return action, nil
+}
+
+func (r *run) execute(ctx context.Context, action *tool.Action, secrets map[string]string) (tool.Result, error) {
+	for _, value := range secrets {
+		r.known = append(r.known, value)
+	}
+	if action.Risk > approval.Read {
+		if err := errors.Join(ctx.Err(), r.stillAllowed()); err != nil {
+			return tool.Result{}, err
+		}
+		sending := r.record
+		sending.Outcome = activity.Sending
+		if err := r.Audit(sending); err != nil {
+			return tool.Result{}, fmt.Errorf("a write must be recorded first, and the audit log cannot be written: %w", err)
+		}
+	}
+	r.record.Outcome = activity.Failed
+	result, err := action.Run(ctx, secrets)
+	r.known = append(r.known, result.Known...)
+	if err != nil {
+		return result, err
+	}
+	r.record.Outcome = activity.OK
+	for _, secret := range result.Minted {
+		r.known = append(r.known, secret.Value)
+	}
+	if len(result.Minted) > 0 && r.Approver != nil {
+		r.Approver.Reveal(r.shown, result.Minted)
+	}
+	return result, nil
+}
+
+func (r *run) decided(decision, by string) { r.record.Decision, r.record.DecidedBy = decision, by }
+
+// digest stands for the values that an approval is bound to.
+type digest [sha256.Size]byte
+
+func digestOf(values ...any) digest {
+	data, _ := json.Marshal(values) // decoded JSON and plain structs always encode; map keys are sorted
+	return sha256.Sum256(data)
+}
+
+// identity is the same for identical calls: caller, tool, service and all arguments.
+func (r *run) identity() digest {
+	return digestOf(r.CallerID, r.target.Tool.ConfigName(), r.target.Address, r.target.Token, r.args)
+}
+
+func clone(v any) any {
+	switch v := v.(type) {
+	case map[string]any:
+		out := make(map[string]any, len(v))
+		for key, value := range v {
+			out[key] = clone(value)
+		}
+		return out
+	case []any:
+		out := make([]any, len(v))
+		for i, value := range v {
+			out[i] = clone(value)
+		}
+		return out
+	}
+	return v
+}

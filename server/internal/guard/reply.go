@@ -1,0 +1,162 @@
+package guard
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aap-mcp/aap-mcp/server/activity"
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+const (
+	defaultBudget    = 40_000
+	maxAuditedArgs   = 100_000
+	maxAuditedError  = 500
+	errorEnvelopeLen = 200
+)
+
+// Reply is what goes back to the client.
+type Reply struct {
+	Text       string
+	Structured json.RawMessage
+	IsError    bool
+	Question   *Question // set instead of the rest
+}
+
+// Failure is the reply to a call that never reached the guard.
+func Failure(err error) Reply { return failure{Error: scrub.Text(err.Error())}.reply() }
+
+type failure struct {
+	Error        string `json:"error"`
+	Status       int    `json:"status,omitempty"`
+	ConfirmToken string `json:"confirm_token,omitempty"`
+}
+
+func (f failure) reply() Reply {
+	// Escaping can multiply the length, so the cut is tightened until it fits.
+	for limit := defaultBudget - errorEnvelopeLen; ; limit /= 2 {
+		f.Error = scrub.FitText(f.Error, limit)
+		var out bytes.Buffer
+		encoder := json.NewEncoder(&out)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(f) // strings and a number always encode
+		if out.Len() <= defaultBudget {
+			return Reply{Text: strings.TrimSpace(out.String()), IsError: true}
+		}
+	}
+}
+
+// finish scrubs what the call came to, and records it.
+func (r *run) finish(result tool.Result, err error) (reply Reply) {
+	if question, ok := errors.AsType[*Question](err); ok {
+		reply.Question = question
+	} else if err != nil {
+		reply = r.failed(err)
+	} else {
+		reply = r.succeeded(result)
+		r.record.Status, r.record.Link = result.Status, result.Link
+	}
+	r.record.Bytes, r.record.Duration = len(reply.Text), time.Since(r.record.Time)
+	r.audit(r.record)
+	if reply.Question == nil {
+		r.Observe(r.record)
+	}
+	return reply
+}
+
+func (r *run) failed(err error) Reply {
+	f := failure{Error: r.scrubbed(err.Error()), Status: rest.Status(err)}
+	if r.record.Outcome == activity.NotRun && r.record.Risk != approval.Read.String() && !strings.Contains(f.Error, "Nothing was") {
+		f.Error = strings.TrimSuffix(f.Error, ".") + ". Nothing was changed."
+	}
+	r.record.Status, r.record.Error = f.Status, fmt.Sprintf("%.*s", maxAuditedError, f.Error)
+	if needs, ok := errors.AsType[*needsToken](err); ok {
+		f.ConfirmToken = needs.token
+	}
+	return f.reply()
+}
+
+func (r *run) succeeded(result tool.Result) (reply Reply) {
+	if result.Warning != "" {
+		reply.Text = result.Warning + "\n"
+	}
+	budget := cmp.Or(r.target.Tool.Budget, defaultBudget) - len(reply.Text)
+	data, text := []byte(result.Data), result.Text
+	if !result.Verbatim {
+		if text != "" {
+			text = r.scrubbed(text)
+		}
+		if data != nil {
+			data = scrub.JSON(data, r.secrets()...)
+		}
+	}
+	if data != nil {
+		data = scrub.Fit(data, budget)
+	}
+	if text != "" {
+		reply.Text += scrub.FitText(text, budget)
+	} else {
+		reply.Text += string(data)
+	}
+	if r.target.Tool.OutputSchema != nil {
+		reply.Structured = data
+	}
+	return reply
+}
+
+func (r *run) secrets() []string {
+	return slices.DeleteFunc(slices.Clone(r.known), func(s string) bool { return s == "" || s == tool.Ask })
+}
+
+func (r *run) scrubbed(text string) string { return scrub.Text(text, r.secrets()...) }
+
+// recordArguments also learns the secrets among them, so that no reply echoes one.
+func (r *run) recordArguments() {
+	args := maps.Clone(r.Args)
+	for _, name := range r.Hidden {
+		if args[name] != nil && args[name] != tool.Ask {
+			r.known = append(r.known, fmt.Sprint(args[name]))
+			args[name] = scrub.Mask
+		}
+	}
+	data, _ := json.Marshal(args) // decoded JSON always encodes
+	r.known = append(r.known, scrub.Secrets(data)...)
+	r.record.Arguments = scrub.Fit(scrub.JSON(data, r.secrets()...), maxAuditedArgs)
+}
+
+// show notes what the window is asked, and records its preview scrubbed.
+func (r *run) show(request approval.Request) {
+	r.shown = request
+	p := request.Preview
+	p.Target, p.Sends = r.scrubbed(p.Target), r.scrubbed(p.Sends)
+	p.Facts, p.Changes = slices.Clone(p.Facts), slices.Clone(p.Changes)
+	for i := range p.Facts {
+		fact := &p.Facts[i]
+		fact.Value, fact.Items = r.scrubbed(fact.Value), slices.Clone(fact.Items)
+		for j, item := range fact.Items {
+			fact.Items[j] = r.scrubbed(item)
+		}
+	}
+	for i := range p.Changes {
+		change := &p.Changes[i]
+		change.Old, change.New = r.scrubbed(change.Old), r.scrubbed(change.New)
+	}
+	r.record.Preview = &p
+}
+
+// audit records what can no longer be refused.
+func (g *Guard) audit(record activity.Record) {
+	if err := g.Audit(record); err != nil {
+		g.Logger.Error("cannot write the audit log", "error", err)
+	}
+}

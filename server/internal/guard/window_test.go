@@ -1,0 +1,237 @@
+package guard
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/aap-mcp/aap-mcp/server/activity"
+	"github.com/aap-mcp/aap-mcp/server/approval"
+)
+
+const one = `{"id":1}`
+
+var allow = approval.Decision{Allow: true}
+
+func inWorld(t *testing.T, name string, window bool, test func(*testing.T, *world)) {
+	t.Run(name, func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) {
+			w := newWorld(window)
+			defer w.Close()
+			test(t, w)
+		})
+	})
+}
+
+func TestAnswers(t *testing.T) {
+	inWorld(t, "allow is recorded before it is sent", true, func(t *testing.T, w *world) {
+		call := w.call("a", one)
+		w.expect(t, 1, 0)
+		w.open()[0].answer <- allow
+		call.expect(t, "")
+		w.expect(t, 0, 1)
+		first, last := w.records[0], w.records[1]
+		if first.Outcome != activity.Sending || last.Outcome != activity.OK || first.ID != last.ID ||
+			first.DecidedBy != "window" || first.Preview.Target != "host 1, version 0" {
+			t.Fatalf("records: %+v", w.records)
+		}
+	})
+	inWorld(t, "deny carries its note", true, func(t *testing.T, w *world) {
+		call := w.call("a", one)
+		w.open()[0].answer <- approval.Decision{Note: "use staging"}
+		call.expect(t, `use staging\". Nothing was changed.`)
+		w.expect(t, 0, 0)
+	})
+	inWorld(t, "a changed target asks again", true, func(t *testing.T, w *world) {
+		call := w.call("a", one)
+		w.locked(func() { w.version++ })
+		w.open()[0].answer <- allow
+		w.expect(t, 1, 0)
+		if again := w.open()[0]; !again.Changed || again.Preview.Target != "host 1, version 1" {
+			t.Fatalf("asked %+v", again.Request)
+		}
+		w.open()[0].answer <- allow
+		call.expect(t, "")
+		w.expect(t, 0, 1)
+	})
+	inWorld(t, "an unrecordable write is refused", true, func(t *testing.T, w *world) {
+		w.diskFull = true
+		call := w.call("a", one)
+		w.open()[0].answer <- allow
+		call.expect(t, "audit log cannot be written")
+		w.expect(t, 0, 0)
+	})
+	inWorld(t, "a panic fails one call", true, func(t *testing.T, w *world) {
+		w.call("a", `{"id":1,"kind":"panic"}`).expect(t, "fault of its own")
+	})
+	inWorld(t, "a confirm_token does not stand in for the window", true, func(t *testing.T, w *world) {
+		w.call("a", `{"id":1,"confirm_token":"00"}`, func(c *Call) { c.CanElicit, c.Answer = true, &Answer{Accepted: true} })
+		w.expect(t, 1, 0)
+	})
+	inWorld(t, "at most twenty wait", true, func(t *testing.T, w *world) {
+		for id := range 20 {
+			w.call("a", fmt.Sprintf(`{"id":%d}`, id))
+		}
+		w.call("b", one).expect(t, "20 requests already wait")
+		w.expect(t, 20, 0)
+	})
+}
+
+func TestWhatDenies(t *testing.T) {
+	for by, end := range map[string]func(*world, *pending){
+		"hang-up":    func(_ *world, call *pending) { call.hangUp() },
+		"switch-off": func(w *world, _ *pending) { w.setOff(true) },
+		"quit":       func(w *world, _ *pending) { w.Close() },
+	} {
+		inWorld(t, by, true, func(t *testing.T, w *world) {
+			call := w.call("a", one)
+			shown := w.open()[0]
+			end(w, call)
+			call.expect(t, "Nothing was changed")
+			shown.answer <- allow
+			w.expect(t, 0, 0)
+			if r := w.records[0]; r.Decision != activity.Denied || r.DecidedBy != by {
+				t.Fatalf("recorded %+v", r)
+			}
+		})
+	}
+	inWorld(t, "pausing one client", true, func(t *testing.T, w *world) {
+		flood := w.call("a", one)
+		w.call("b", one)
+		w.Pause("a", true)
+		flood.expect(t, "paused")
+		w.call("a", one).expect(t, "paused")
+		w.expect(t, 1, 0)
+	})
+}
+
+func TestLateAnswers(t *testing.T) {
+	late := func(t *testing.T, w *world) {
+		start := time.Now()
+		w.call("a", one).expect(t, "has not answered yet")
+		if took := time.Since(start); took > 50*time.Second {
+			t.Fatalf("the call took %s on the fake clock", took)
+		}
+		w.expect(t, 1, 0)
+	}
+	inWorld(t, "the identical call claims it once", true, func(t *testing.T, w *world) {
+		late(t, w)
+		w.open()[0].answer <- allow
+		w.expect(t, 0, 0)
+		w.call("b", one)
+		w.call("a", `{"id":2}`)
+		w.expect(t, 2, 0)
+		w.call("a", `{"id":"1"}`).expect(t, "")
+		w.call("a", one)
+		w.expect(t, 3, 1)
+	})
+	inWorld(t, "a claim lapses after a minute", true, func(t *testing.T, w *world) {
+		late(t, w)
+		w.open()[0].answer <- allow
+		time.Sleep(61 * time.Second)
+		w.call("a", one)
+		w.expect(t, 1, 0)
+	})
+	inWorld(t, "switching off voids a claim", true, func(t *testing.T, w *world) {
+		late(t, w)
+		w.open()[0].answer <- allow
+		w.expect(t, 0, 0)
+		w.setOff(true)
+		w.setOff(false)
+		w.call("a", one)
+		w.expect(t, 1, 0)
+	})
+	inWorld(t, "a retry waits on the same prompt", true, func(t *testing.T, w *world) {
+		late(t, w)
+		again := w.call("a", one)
+		w.expect(t, 1, 0)
+		w.open()[0].answer <- allow
+		again.expect(t, "")
+	})
+	inWorld(t, "the window stays five minutes", true, func(t *testing.T, w *world) {
+		late(t, w)
+		time.Sleep(4 * time.Minute)
+		w.expect(t, 1, 0)
+		time.Sleep(15 * time.Second)
+		w.expect(t, 0, 0)
+	})
+	inWorld(t, "too little time left", true, func(t *testing.T, w *world) {
+		call := w.call("a", one)
+		time.Sleep(43 * time.Second)
+		w.open()[0].answer <- allow
+		call.expect(t, "approved, call again")
+		w.expect(t, 0, 0)
+		w.call("a", one).expect(t, "")
+		w.expect(t, 0, 1)
+	})
+}
+
+func TestGrants(t *testing.T) {
+	granted := func(t *testing.T, w *world, args string) {
+		call := w.call("a", args)
+		w.open()[0].answer <- approval.Decision{Allow: true, Grant: true}
+		call.expect(t, "")
+	}
+	inWorld(t, "one client and identical arguments", true, func(t *testing.T, w *world) {
+		granted(t, w, one)
+		w.call("a", one).expect(t, "")
+		w.call("b", one)
+		w.call("a", `{"id":2}`)
+		w.expect(t, 2, 2)
+	})
+	for name, end := range map[string]func(*world){
+		"time":           func(*world) { time.Sleep(15*time.Minute + time.Second) },
+		"revoking":       func(w *world) { w.Revoke(w.Grants()[0].ID) },
+		"writes off":     func(w *world) { w.setOff(true); w.setOff(false) },
+		"another effect": func(w *world) { w.locked(func() { w.version++ }) },
+	} {
+		inWorld(t, "ended by "+name, true, func(t *testing.T, w *world) {
+			granted(t, w, one)
+			end(w)
+			w.call("a", one)
+			w.expect(t, 1, 1)
+		})
+	}
+	for _, args := range []string{`{"id":1,"kind":"delete"}`, `{"id":1,"password":"$ask"}`} {
+		inWorld(t, "never for "+args, true, func(t *testing.T, w *world) {
+			granted(t, w, args)
+			w.call("a", args)
+			w.expect(t, 1, 1)
+		})
+	}
+}
+
+func TestSecretsStayInTheWindow(t *testing.T) {
+	hidden := func(t *testing.T, w *world, reply Reply, secret string) {
+		log, _ := json.Marshal(w.records)
+		if strings.Contains(reply.Text+string(log), secret) {
+			t.Fatalf("%s is in %s or %s", secret, reply.Text, log)
+		}
+	}
+	inWorld(t, "typed", true, func(t *testing.T, w *world) {
+		call := w.call("a", `{"id":1,"password":"$ask"}`)
+		w.open()[0].answer <- approval.Decision{Allow: true, Secrets: map[string]string{"password": "typed-value"}}
+		hidden(t, w, call.expect(t, ""), "typed-value")
+		if got := w.writes()[0].secret; got != "typed-value" {
+			t.Fatalf("sent %q", got)
+		}
+	})
+	inWorld(t, "minted", true, func(t *testing.T, w *world) {
+		call := w.call("a", `{"id":1,"kind":"mint"}`)
+		w.open()[0].answer <- allow
+		hidden(t, w, call.expect(t, ""), "minted-value")
+		if len(w.revealed) != 1 {
+			t.Fatalf("revealed %v", w.revealed)
+		}
+	})
+	inWorld(t, "given in a call that fails", true, func(t *testing.T, w *world) {
+		call := w.call("a", `{"password":"given-value","kind":"given-too"}`, func(c *Call) { c.Hidden = []string{"kind"} })
+		hidden(t, w, call.expect(t, "missing argument"), "given-")
+	})
+	inWorld(t, "no window", false, func(t *testing.T, w *world) {
+		w.call("a", `{"id":1,"password":"$ask"}`).expect(t, "needs the window")
+	})
+}
