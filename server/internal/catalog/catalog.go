@@ -1,0 +1,236 @@
+// Package catalog arranges tools into toolsets, names them, and finds the one
+// that a call means.
+package catalog
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/config"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+// Input is what a Catalog is made from.
+type Input struct {
+	Groups   []Group
+	Written  []config.Toolset // from the settings file
+	Modes    map[string]config.Mode
+	Unloaded []string // services that exist but gave no tools
+	// TokenFrom is the lowest risk that may need a confirm_token, or 0 where a window asks.
+	TokenFrom approval.Risk
+}
+
+// Group is the tools behind one write switch, with their built-in toolsets.
+type Group struct {
+	Tools      []*tool.Tool
+	Sets       []tool.Set
+	Writes     bool
+	KeysOnly   bool   // not for a caller that presents an AAP token
+	Everywhere bool   // listed on every route, outside any toolset
+	Rest       string // names a toolset, off by default, for tools that no other holds
+	Yields     bool   // Sets are off by default once the settings file has toolsets
+}
+
+// Catalog is every tool and toolset at one moment. It never changes.
+type Catalog struct {
+	Sets     []*Set
+	Warnings []string
+
+	entries    map[string]*Entry // by config name, aliases too
+	all        []*Entry
+	everywhere []*Entry
+	listed     []*Entry // the union of the listed toolsets
+	reachable  []*Entry // listed or on demand
+	tokenFrom  approval.Risk
+}
+
+// Set is a toolset.
+type Set struct {
+	Name        string
+	Description string
+	Mode        config.Mode
+	Entries     []*Entry
+}
+
+// Entry is a tool in a Catalog.
+type Entry struct {
+	*tool.Tool
+	Writes bool // its write switch is on
+
+	keysOnly bool
+	listed   bool
+	clash    bool // with another listed tool
+	shared   bool // with any other reachable tool
+}
+
+// Offered is false for a write while writes are off.
+func (e *Entry) Offered() bool { return e.Risk == approval.Read || e.Writes }
+
+// New builds a Catalog.
+func New(in Input) *Catalog {
+	c := &Catalog{entries: map[string]*Entry{}, tokenFrom: in.TokenFrom}
+	members := make([][]*Entry, len(in.Groups))
+	c.add(Group{Tools: metaTools})
+	for i, group := range in.Groups {
+		members[i] = c.add(group)
+	}
+	for _, e := range c.all {
+		for _, alias := range e.Aliases {
+			if name := e.Service + "." + alias; c.entries[name] == nil {
+				c.entries[name] = e
+			}
+		}
+	}
+
+	for _, written := range in.Written {
+		c.Sets = append(c.Sets, &Set{Name: written.Name, Mode: config.Listed, Entries: c.written(written, in.Unloaded)})
+	}
+	for i, group := range in.Groups {
+		c.addBuiltIn(group, members[i], in.Written != nil)
+	}
+	for _, name := range slices.Sorted(maps.Keys(in.Modes)) {
+		if set := c.Set(name); set != nil {
+			set.Mode = in.Modes[name]
+		} else if !slices.ContainsFunc(in.Unloaded, func(service string) bool { return strings.HasPrefix(name, service) }) {
+			c.warn("toolset_modes: there is no toolset %q; did you mean %q?", name, nearest(name, c.setNames(true)))
+		}
+	}
+	c.index()
+	return c
+}
+
+func (c *Catalog) add(group Group) []*Entry {
+	block := make([]Entry, len(group.Tools))
+	members := make([]*Entry, len(block))
+	for i, t := range group.Tools {
+		block[i] = Entry{Tool: t, Writes: group.Writes, keysOnly: group.KeysOnly}
+		members[i] = &block[i]
+		c.entries[t.ConfigName()] = members[i]
+	}
+	c.all = append(c.all, members...)
+	if group.Everywhere {
+		c.everywhere = append(c.everywhere, members...)
+	}
+	return members
+}
+
+func (c *Catalog) addBuiltIn(group Group, members []*Entry, anyWritten bool) {
+	for _, builtIn := range group.Sets {
+		if set := c.Set(builtIn.Name); set != nil {
+			set.Description = builtIn.Description
+			continue
+		}
+		set := &Set{Name: builtIn.Name, Description: builtIn.Description, Mode: builtIn.Mode}
+		if group.Yields && anyWritten {
+			set.Mode = config.Off
+		}
+		for _, name := range builtIn.Tools {
+			if e := c.entries[name]; e != nil {
+				set.Entries = append(set.Entries, e)
+			}
+		}
+		set.Entries = union(set.Entries)
+		c.Sets = append(c.Sets, set)
+	}
+	if group.Rest == "" || c.Set(group.Rest) != nil {
+		return
+	}
+	held := map[*Entry]bool{}
+	for _, set := range c.Sets {
+		for _, e := range set.Entries {
+			held[e] = true
+		}
+	}
+	c.Sets = append(c.Sets, &Set{
+		Name: group.Rest, Description: "Every loaded operation that no other toolset holds.", Mode: config.Off,
+		Entries: slices.DeleteFunc(members, func(e *Entry) bool { return held[e] }),
+	})
+}
+
+func (c *Catalog) written(set config.Toolset, unloaded []string) []*Entry {
+	var entries []*Entry
+	for _, want := range set.Tools {
+		e := c.entries[want.Name]
+		if e == nil {
+			e = c.entries[strings.ToLower(want.Name)]
+		}
+		service, _, _ := strings.Cut(strings.ToLower(want.Name), ".")
+		if e != nil {
+			entries = append(entries, e)
+		} else if !slices.Contains(unloaded, service) {
+			c.warn("line %d: toolset %s names %q, which is no loaded tool; did you mean %q?",
+				want.Line, set.Name, want.Name, nearest(want.Name, slices.Sorted(maps.Keys(c.entries))))
+		}
+	}
+	return union(entries)
+}
+
+func (c *Catalog) index() {
+	for _, set := range c.Sets {
+		if set.Mode == config.Listed {
+			c.listed = append(c.listed, set.Entries...)
+		}
+		if set.Mode != config.Off {
+			c.reachable = append(c.reachable, set.Entries...)
+		}
+	}
+	c.listed = union(c.listed, c.everywhere)
+	c.reachable = union(c.reachable, c.everywhere)
+	amongListed, amongReachable := countNames(c.listed), countNames(c.reachable)
+	for _, e := range c.listed {
+		e.listed, e.clash = true, amongListed[e.Name] > 1
+	}
+	for _, e := range c.reachable {
+		e.shared = amongReachable[e.Name] > 1
+	}
+}
+
+// Set returns the toolset of that name, or nil.
+func (c *Catalog) Set(name string) *Set {
+	if i := slices.IndexFunc(c.Sets, func(s *Set) bool { return s.Name == name }); i >= 0 {
+		return c.Sets[i]
+	}
+	return nil
+}
+
+// Routes names the toolsets that have a route of their own.
+func (c *Catalog) Routes() []string { return c.setNames(false) }
+
+func (c *Catalog) setNames(offToo bool) (names []string) {
+	for _, set := range c.Sets {
+		if offToo || set.Mode != config.Off {
+			names = append(names, set.Name)
+		}
+	}
+	return names
+}
+
+func (c *Catalog) warn(format string, args ...any) {
+	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))
+}
+
+// union joins lists, keeping the first of each entry.
+func union(lists ...[]*Entry) []*Entry {
+	seen := map[*Entry]bool{}
+	return slices.DeleteFunc(slices.Concat(lists...), func(e *Entry) bool {
+		repeat := seen[e]
+		seen[e] = true
+		return repeat
+	})
+}
+
+func nearest(name string, known []string) (best string) {
+	name = fmt.Sprintf("%.100s", name) // the distance is quadratic, and a caller chooses the name
+	least := 0
+	for _, candidate := range known {
+		if d := levenshtein.ComputeDistance(name, candidate); best == "" || d < least {
+			best, least = candidate, d
+		}
+	}
+	return best
+}

@@ -1,0 +1,213 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+// The tools through which on-demand tools are reached. View.bind plans the
+// first two. call_tool has no plan: Find unwraps it before the guard sees it.
+var (
+	searchTool = &tool.Tool{
+		Service: "aap", Name: "search_tools", Risk: approval.Read,
+		Description: "Find tools for a task, also ones that are not listed. Then use discover and call_tool.",
+		Schema: tool.Object(map[string]*tool.Schema{
+			"query": {Type: "string", Description: "The task in plain words", MaxLength: 1000},
+			"limit": {Type: "integer", Minimum: new(int64(1)), Maximum: new(int64(25))},
+		}, "query").JSON(),
+	}
+	discoverTool = &tool.Tool{
+		Service: "aap", Name: "discover", Risk: approval.Read,
+		Description: "Give one tool's whole schema, or one toolset's tools, or with no argument the toolsets.",
+		Schema: tool.Object(map[string]*tool.Schema{
+			"tool_name":    {Type: "string"},
+			"toolset_name": {Type: "string"},
+		}).JSON(),
+	}
+	callTool = &tool.Tool{
+		Service: "aap", Name: "call_tool", Risk: approval.Read,
+		Description: "Run a tool that search_tools or discover named. The same checks and approvals apply.",
+		Schema: tool.Object(map[string]*tool.Schema{
+			"tool_name":       {Type: "string"},
+			"arguments":       {Type: "object"},
+			"toolset_name":    {Type: "string"},
+			tool.ConfirmToken: {Type: "string"},
+		}, "tool_name").JSON(),
+	}
+	metaTools = []*tool.Tool{searchTool, discoverTool, callTool}
+)
+
+// maxDefinitions keeps a toolset's definitions within a result's budget.
+const maxDefinitions = 38_000
+
+type target struct {
+	Tool    string `json:"tool_name"`
+	Toolset string `json:"toolset_name"`
+}
+
+func (v View) toolset(name string) (*Set, error) {
+	v.Route = name
+	if err := v.Check(); err != nil {
+		return nil, err
+	}
+	if set := v.Set(name); set != nil {
+		return set, nil
+	}
+	return nil, fmt.Errorf("%q is an endpoint, not a toolset; leave toolset_name out", name)
+}
+
+func (v View) target(t target) (*Entry, error) {
+	if t.Toolset == "" {
+		return v.lookup(t.Tool, v.reachable)
+	}
+	set, err := v.toolset(t.Toolset)
+	if err != nil {
+		return nil, err
+	}
+	e, err := v.lookup(t.Tool, set.Entries)
+	if err == nil && !slices.Contains(set.Entries, e) {
+		return nil, fmt.Errorf("%s is not in the toolset %s", e.Name, set.Name)
+	}
+	return e, err
+}
+
+func (v View) unwrap(args map[string]any) (Found, error) {
+	args, err := tool.CheckArgs(callTool.Schema, args)
+	if err != nil {
+		return Found{}, err
+	}
+	name, _ := args["tool_name"].(string)
+	toolset, _ := args["toolset_name"].(string)
+	e, err := v.target(target{name, toolset})
+	if err != nil {
+		// call_tool itself exists, so this is for the model to read, not a protocol error.
+		return Found{}, errors.New(err.Error())
+	}
+	if e.Tool == callTool {
+		return Found{}, errors.New("call_tool cannot run itself; name the tool that you want")
+	}
+	inner, ok := args["arguments"].(map[string]any)
+	if args["arguments"] == nil {
+		inner = map[string]any{}
+	} else if !ok {
+		return Found{}, errors.New("arguments must be a JSON object")
+	}
+	if token := args[tool.ConfirmToken]; token != nil {
+		inner[tool.ConfirmToken] = token
+	}
+	return Found{Entry: e, Args: inner, indirect: true}, nil
+}
+
+type summary struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	Risk        string `json:"risk,omitempty"`
+	Listed      bool   `json:"listed,omitempty"`
+}
+
+type summaries struct {
+	Results []summary `json:"results"`
+	Note    string    `json:"note"`
+}
+
+func (v View) summarize(entries []*Entry) (tool.Result, error) {
+	direct := v.direct()
+	out := summaries{Results: []summary{}, Note: "discover {tool_name} gives a tool's arguments. Run one that is not listed through call_tool."}
+	for _, e := range entries {
+		out.Results = append(out.Results, summary{e.WireName(), e.Description, e.Risk.String(), slices.Contains(direct, e)})
+	}
+	if slices.ContainsFunc(v.reachable, func(e *Entry) bool { return v.admits(e) && !e.Offered() }) {
+		out.Note += " Tools that change things are left out where writes are off."
+	}
+	return tool.JSON(out)
+}
+
+func (v View) search(_ context.Context, call *tool.Call) (tool.Result, error) {
+	var args struct {
+		Query string `json:"query"`
+		Limit int    `json:"limit"`
+	}
+	if err := call.Decode(&args); err != nil {
+		return tool.Result{}, err
+	}
+	var tools []*tool.Tool
+	for _, e := range v.visible(v.reachable) {
+		if !slices.Contains(metaTools, e.Tool) {
+			tools = append(tools, e.Tool)
+		}
+	}
+	var best []*Entry
+	for _, t := range tool.Search(tools, args.Query, cmp.Or(args.Limit, 8)) {
+		best = append(best, v.entries[t.ConfigName()])
+	}
+	return v.summarize(best)
+}
+
+func (v View) discover(_ context.Context, call *tool.Call) (tool.Result, error) {
+	var args target
+	if err := call.Decode(&args); err != nil {
+		return tool.Result{}, err
+	}
+	switch {
+	case args.Tool != "":
+		return v.discoverTool(args)
+	case args.Toolset != "":
+		return v.discoverSet(args.Toolset)
+	}
+	type row struct {
+		Name        string `json:"name"`
+		Description string `json:"description"`
+		Endpoint    string `json:"endpoint"`
+		Tools       int    `json:"tool_count"`
+	}
+	rows := []row{}
+	for _, name := range v.Routes() {
+		set := v.Set(name)
+		if n := len(v.visible(set.Entries)); n > 0 {
+			rows = append(rows, row{name, set.Description, "/mcp/" + name, n})
+		}
+	}
+	return tool.JSON(rows)
+}
+
+func (v View) discoverTool(t target) (tool.Result, error) {
+	e, err := v.target(t)
+	if err == nil && (!e.Offered() || !slices.Contains(v.reachable, e)) {
+		_, err = v.Permit(Found{Entry: e, indirect: true})
+	}
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return definitions(v.define(e, e.WireName(), true))
+}
+
+// discoverSet gives definitions while they fit in a result, and else summaries.
+func (v View) discoverSet(name string) (tool.Result, error) {
+	set, err := v.toolset(name)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	entries := v.visible(set.Entries)
+	list := []Definition{}
+	for _, e := range entries {
+		list = append(list, v.define(e, e.WireName(), false))
+	}
+	result, err := definitions(list)
+	if err == nil && len(result.Data) > maxDefinitions {
+		return v.summarize(entries)
+	}
+	return result, err
+}
+
+// definitions are not scrubbed: a property named password is no password.
+func definitions[T Definition | []Definition](d T) (tool.Result, error) {
+	data, err := json.Marshal(d)
+	return tool.Result{Data: data, Verbatim: true}, err
+}

@@ -1,0 +1,150 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/config"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+// The routes that are no toolset.
+const (
+	All      = "all"
+	Discover = "discover"
+)
+
+// View is a Catalog as one caller sees it on one route.
+type View struct {
+	*Catalog
+	Route   string // All, Discover or a toolset
+	AAPOnly bool   // the caller presented an AAP token
+	Limited bool   // the user is known not to be a superuser
+}
+
+// Check says why the route does not exist, if it does not.
+func (v View) Check() error {
+	set := v.Set(v.Route)
+	if v.Route == All || v.Route == Discover || set != nil && set.Mode != config.Off {
+		return nil
+	}
+	problem := "there is no toolset %.80q"
+	if set != nil {
+		problem = "the toolset %q is switched off"
+	}
+	return fmt.Errorf(problem+"; the known ones are: %s", v.Route, strings.Join(v.Routes(), ", "))
+}
+
+// direct is the entries that the route serves by name, writes included.
+func (v View) direct() []*Entry {
+	switch set := v.Set(v.Route); {
+	case v.Route == All:
+		return v.listed
+	case v.Route == Discover:
+		return append([]*Entry{v.entries[discoverTool.ConfigName()], v.entries[callTool.ConfigName()]}, v.everywhere...)
+	case set != nil && set.Mode != config.Off:
+		return union(set.Entries, v.everywhere)
+	}
+	return nil
+}
+
+func (v View) admits(e *Entry) bool { return !v.AAPOnly || !e.keysOnly }
+
+// visible leaves out what this caller is not shown.
+func (v View) visible(entries []*Entry) []*Entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool {
+		return !v.admits(e) || !e.Offered() || e.AdminOnly && v.Limited
+	})
+}
+
+// List is the route's tools/list.
+func (v View) List() []Definition { return v.Define(v.direct()) }
+
+// Define gives what a route holding these entries would list.
+func (v View) Define(entries []*Entry) []Definition {
+	counts := countNames(entries)
+	definitions := []Definition{}
+	for _, e := range v.visible(entries) {
+		definitions = append(definitions, v.define(e, e.wireName(e.clash || counts[e.Name] > 1), false))
+	}
+	return definitions
+}
+
+// Found is the tool that a call means, once call_tool is unwrapped.
+type Found struct {
+	*Entry
+	Args     map[string]any
+	indirect bool
+}
+
+// ErrUnknown marks a name that is no tool at all.
+var ErrUnknown = errors.New("unknown tool")
+
+// Find looks a call's tool up. It also finds tools that are not on offer, so
+// that Permit can say why.
+func (v View) Find(name string, args map[string]any) (Found, error) {
+	e, err := v.lookup(name, v.direct())
+	if err != nil {
+		return Found{}, err
+	}
+	found := Found{Entry: e, Args: args}
+	if e.Tool == callTool && slices.Contains(v.direct(), e) {
+		return v.unwrap(args)
+	}
+	return found, nil
+}
+
+// lookup tries first, then whatever is reachable, then whatever is loaded.
+func (v View) lookup(name string, first []*Entry) (*Entry, error) {
+	for _, entries := range [][]*Entry{first, v.reachable, v.all} {
+		e, err := pick(entries, name)
+		if err != nil || e != nil && v.admits(e) {
+			return e, err
+		}
+	}
+	var names []string
+	for _, e := range v.visible(union(first, v.reachable)) {
+		names = append(names, e.WireName())
+	}
+	if len(names) == 0 {
+		return nil, fmt.Errorf("%w %.80q; no toolset is switched on", ErrUnknown, name)
+	}
+	return nil, fmt.Errorf("%w %.80q; its service may be switched off, or did you mean %q?", ErrUnknown, name, nearest(name, names))
+}
+
+// Permit returns the tool that an earlier Find found as this view has it now,
+// or says why it may not be called.
+func (v View) Permit(f Found) (*Entry, error) {
+	e := v.entries[f.ConfigName()]
+	if e == nil || !v.admits(e) {
+		return nil, fmt.Errorf("%s is no longer offered: its service is switched off", f.Name)
+	}
+	direct, reachable := v.direct(), slices.Contains(v.reachable, e)
+	canRelay := slices.Contains(direct, v.entries[callTool.ConfigName()])
+	switch {
+	case !e.Offered():
+		return nil, fmt.Errorf("%s changes things, and writes are off. Only the user can turn write access on", f.Name)
+	case f.indirect && canRelay && reachable, !f.indirect && slices.Contains(direct, e):
+		return v.bind(e), nil
+	case canRelay && reachable:
+		return nil, fmt.Errorf("%s is not listed here; run it through call_tool, as %q", f.Name, e.WireName())
+	}
+	return nil, fmt.Errorf("%s is switched off, or is in no toolset of this endpoint. Only the user can change that", f.Name)
+}
+
+// bind gives the tools that look at the catalogue this caller's view of it.
+func (v View) bind(e *Entry) *Entry {
+	bound, t := *e, *e.Tool
+	switch e.Tool {
+	case searchTool:
+		t.Plan = tool.Reading(v.search)
+	case discoverTool:
+		t.Plan = tool.Reading(v.discover)
+	default:
+		return e
+	}
+	bound.Tool = &t
+	return &bound
+}

@@ -1,0 +1,162 @@
+package endpoint
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aap-mcp/aap-mcp/server/config"
+)
+
+type listenerKey struct{}
+
+// Serve serves l until it closes or ctx ends.
+func (e *Endpoint) Serve(ctx context.Context, l net.Listener) error {
+	server := &http.Server{
+		Handler:           e,
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		BaseContext:       func(net.Listener) context.Context { return context.WithValue(ctx, listenerKey{}, l.Addr()) },
+	}
+	defer server.Close()
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	return server.Serve(l)
+}
+
+// listener is the address that a request's server listens on.
+func listener(r *http.Request) netip.AddrPort {
+	if addr, ok := r.Context().Value(listenerKey{}).(*net.TCPAddr); ok {
+		return addr.AddrPort()
+	}
+	return netip.AddrPort{}
+}
+
+func onLoopback(r *http.Request) bool { return listener(r).Addr().Unmap().IsLoopback() }
+
+// ServeHTTP checks Host and Origin, for every route, before anything else.
+func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	start, out := time.Now(), &statusWriter{ResponseWriter: w}
+	defer func() {
+		e.Metrics.Request(r.Method, cmp.Or(r.Pattern, "other"), cmp.Or(out.status, http.StatusOK), time.Since(start))
+	}()
+
+	settings := &e.Offer().Settings
+	if !knownHost(r, settings) {
+		refuse(out, http.StatusForbidden, fmt.Sprintf("Forbidden: the Host %.100q is not this server's. If it is the public address, set MCP_SERVER_URL to it", r.Host))
+		return
+	}
+	if origins := r.Header.Values("Origin"); len(origins) > 0 {
+		if len(origins) > 1 || !knownOrigin(origins[0], settings) {
+			refuse(out, http.StatusForbidden, fmt.Sprintf("Forbidden: the Origin %.100q is not allowed. To allow it, add it to ALLOWED_ORIGINS", origins[0]))
+			return
+		}
+		w.Header().Set("Access-Control-Allow-Origin", origins[0])
+		w.Header().Set("Access-Control-Expose-Headers", "Mcp-Session-Id, WWW-Authenticate")
+		w.Header().Set("Vary", "Origin")
+	}
+	if r.Method == http.MethodOptions {
+		w.Header().Set("Access-Control-Allow-Methods", "GET, POST, DELETE, OPTIONS")
+		w.Header().Set("Access-Control-Allow-Headers", "Authorization, X-Authorization, Content-Type, Last-Event-Id, Mcp-Session-Id, Mcp-Protocol-Version, Mcp-Method, Mcp-Name")
+		out.WriteHeader(http.StatusNoContent)
+		return
+	}
+	e.mux.ServeHTTP(out, r)
+}
+
+func isLocal(host string) bool {
+	addr, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && addr.Unmap().IsLoopback()
+}
+
+// knownHost stops DNS rebinding, which needs a name that the attacker owns.
+func knownHost(r *http.Request, settings *config.Settings) bool {
+	host := (&url.URL{Host: r.Host}).Hostname()
+	if isLocal(host) {
+		return true
+	}
+	if public, err := url.Parse(settings.OAuth.ServerURL); err == nil && host != "" && strings.EqualFold(host, public.Hostname()) {
+		return true
+	}
+	if onLoopback(r) {
+		return false
+	}
+	_, err := netip.ParseAddr(host)
+	machine, _ := os.Hostname()
+	return err == nil || host != "" && strings.EqualFold(host, machine)
+}
+
+func knownOrigin(origin string, settings *config.Settings) bool {
+	u, err := url.Parse(origin)
+	if err != nil || u.Host == "" {
+		return false
+	}
+	if isLocal(u.Hostname()) && (u.Scheme == "http" || u.Scheme == "https") {
+		return true
+	}
+	known := append([]string{settings.BaseURL, settings.OAuth.ServerURL}, settings.AllowedOrigins...)
+	return slices.ContainsFunc(known, func(address string) bool {
+		other, err := url.Parse(address)
+		return err == nil && originOf(other) == originOf(u)
+	})
+}
+
+// originOf spells a URL's origin in one way: lower case, with its port.
+func originOf(u *url.URL) string {
+	port := u.Port()
+	if port == "" {
+		port = map[string]string{"http": "80", "https": "443"}[u.Scheme]
+	}
+	return u.Scheme + "://" + strings.ToLower(net.JoinHostPort(u.Hostname(), port))
+}
+
+func bearerOf(r *http.Request) (token string, wellFormed bool) {
+	header := cmp.Or(r.Header.Get("Authorization"), r.Header.Get("X-Authorization"))
+	scheme, token, _ := strings.Cut(header, " ")
+	token = strings.TrimSpace(token)
+	return token, header == "" || strings.EqualFold(scheme, "bearer") && token != ""
+}
+
+// refuse answers in JSON-RPC, so that a client can show the reason.
+func refuse(w http.ResponseWriter, status int, message string) {
+	refuseRequest(w, status, nil, -32000, message)
+}
+
+func refuseRequest(w http.ResponseWriter, status int, id json.RawMessage, code int, message string) {
+	type rpcError struct {
+		Code    int    `json:"code"`
+		Message string `json:"message"`
+	}
+	writeJSON(w, status, struct {
+		Version string          `json:"jsonrpc"`
+		ID      json.RawMessage `json:"id"`
+		Error   rpcError        `json:"error"`
+	}{"2.0", id, rpcError{code, message}})
+}
+
+func writeJSON(w http.ResponseWriter, status int, v any) {
+	data, _ := json.Marshal(v) // plain structs always encode
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(data)
+}
+
+type statusWriter struct {
+	http.ResponseWriter
+	status int
+}
+
+func (w *statusWriter) WriteHeader(status int) {
+	w.status = cmp.Or(w.status, status)
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w *statusWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -1,0 +1,137 @@
+// Package endpoint is the way in: one HTTP door for Host, Origin and caller,
+// and MCP in both protocol generations.
+package endpoint
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"sync"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/config"
+	"github.com/aap-mcp/aap-mcp/server/internal/catalog"
+	"github.com/aap-mcp/aap-mcp/server/internal/guard"
+	"github.com/aap-mcp/aap-mcp/server/internal/metrics"
+)
+
+// Options set up an Endpoint.
+type Options struct {
+	Name, Title, Version string
+	Guard                *guard.Guard
+	Metrics              *metrics.Metrics
+	Logger               *slog.Logger
+	// Offer returns what is on offer now.
+	Offer func() *Offer
+	// Admit names the caller behind a bearer, which may be empty. Its error is
+	// ErrUnauthorized, or means that it cannot tell just now.
+	Admit func(ctx context.Context, bearer string, loopback bool) (Caller, error)
+	// Prove answers the challenge of a health request. It may be nil.
+	Prove func(challenge string) string
+	// Extend adds to the MCP server, behind the door. It may be nil.
+	Extend func(*mcp.Server)
+}
+
+// Offer is the tools and settings of one moment.
+type Offer struct {
+	Catalog  *catalog.Catalog
+	Settings config.Settings
+	AskFrom  approval.Risk
+	// Ready closes when a catalogue that is being loaded has taken this one's place.
+	Ready <-chan struct{}
+	// Access gives the address of a tool's service and the token to use there.
+	Access func(c Caller, service string) (address, token string)
+	// Trouble names what is wrong with AAP, for health. It is empty when all is well.
+	Trouble string
+	// Issuer is the verified OAuth authorization server, or empty.
+	Issuer string
+}
+
+// Caller is who made a request.
+type Caller struct {
+	ID, Name string
+	Bearer   string       // the caller's own AAP token, which confines it to AAP
+	Limited  bool         // known not to be a superuser
+	Valid    func() error // checks again, after a wait; may be nil
+}
+
+// ErrUnauthorized marks a caller that is refused.
+var ErrUnauthorized = errors.New("Unauthorized") //nolint:staticcheck // clients of ansible/aap-mcp-server match on this word
+
+// Endpoint serves MCP. It is an http.Handler.
+type Endpoint struct {
+	Options
+	mcp *mcp.Server
+	mux *http.ServeMux
+
+	stateful, stateless, plainJSON http.Handler
+
+	lastVisit atomic.Uint64
+	mu        sync.Mutex
+	visits    map[string]*visit
+	sessions  map[string]*session
+}
+
+// New makes an Endpoint.
+func New(o Options) *Endpoint {
+	e := &Endpoint{Options: o, visits: map[string]*visit{}, sessions: map[string]*session{}}
+	e.mcp = mcp.NewServer(&mcp.Implementation{Name: o.Name, Title: o.Title, Version: o.Version}, &mcp.ServerOptions{
+		Capabilities: &mcp.ServerCapabilities{
+			Tools:     &mcp.ToolCapabilities{ListChanged: true},
+			Prompts:   &mcp.PromptCapabilities{ListChanged: true},
+			Resources: &mcp.ResourceCapabilities{ListChanged: true},
+		},
+	})
+	e.ToolsChanged()
+	if o.Extend != nil {
+		o.Extend(e.mcp)
+	}
+	e.mcp.AddReceivingMiddleware(e.receive)
+
+	handler := func(o mcp.StreamableHTTPOptions) http.Handler {
+		o.DisableLocalhostProtection = true // the door has done it, for every route
+		o.PropagateRequestCancellation = true
+		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return e.mcp }, &o)
+	}
+	e.stateful = handler(mcp.StreamableHTTPOptions{})
+	e.stateless = handler(mcp.StreamableHTTPOptions{Stateless: true})
+	e.plainJSON = handler(mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
+	e.route()
+	return e
+}
+
+// RunStdio serves the process that started this one, until it closes stdin.
+func (e *Endpoint) RunStdio(ctx context.Context) error {
+	ctx = context.WithValue(ctx, visitKey{}, &visit{ctx: ctx, caller: Caller{ID: "stdio", Name: "stdio client"}, route: catalog.All})
+	err := e.mcp.Run(ctx, &mcp.StdioTransport{})
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // a signal is the normal way to stop
+	}
+	return err
+}
+
+// Close ends every session.
+func (e *Endpoint) Close() {
+	for session := range e.mcp.Sessions() {
+		_ = session.Close()
+	}
+}
+
+// loaded waits for a catalogue that is on its way.
+func (e *Endpoint) loaded(ctx context.Context) *Offer {
+	for {
+		offer := e.Offer()
+		if offer.Ready == nil {
+			return offer
+		}
+		select {
+		case <-offer.Ready:
+		case <-ctx.Done():
+			return offer
+		}
+	}
+}

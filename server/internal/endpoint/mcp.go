@@ -1,0 +1,187 @@
+package endpoint
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/catalog"
+	"github.com/aap-mcp/aap-mcp/server/internal/guard"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+// relay is the only tool that the SDK knows. Lists differ by route and caller,
+// so every call is renamed to this one, and the catalogue finds the real tool.
+var relay = &mcp.Tool{Name: "relay", InputSchema: json.RawMessage(`{"type":"object"}`)}
+
+var errGone = errors.New("the caller has gone")
+
+// ToolsChanged tells clients to list the tools again.
+func (e *Endpoint) ToolsChanged() { e.mcp.AddTool(relay, e.callTool) }
+
+// receive stands before every MCP method.
+func (e *Endpoint) receive(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (result mcp.Result, err error) {
+		defer func() {
+			if p := recover(); p != nil {
+				e.Logger.Error("a request panicked", "method", method, "stack", string(debug.Stack()))
+				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "aap-mcp hit a fault of its own; its log has the details"}
+			}
+		}()
+		v := e.visitOf(ctx, request)
+		if v == nil && (method == "initialize" || method == "tools/list" || method == "tools/call") {
+			return nil, errGone
+		}
+		switch request := request.(type) {
+		case *mcp.ListToolsRequest:
+			return listTools(v.view(e.Offer())), nil
+		case *mcp.CallToolRequest:
+			return e.relayCall(ctx, v, request, next)
+		case *mcp.ServerRequest[*mcp.InitializeParams]:
+			// Otherwise the SDK answers with the legacy revision but goes on in the modern one.
+			request.Params.ProtocolVersion = min(request.Params.ProtocolVersion, lastLegacy)
+			e.adopt(request.Session, v.caller.ID)
+		}
+		return next(ctx, method, request)
+	}
+}
+
+func listTools(view catalog.View) *mcp.ListToolsResult {
+	result := &mcp.ListToolsResult{Tools: []*mcp.Tool{}, Cacheable: mcp.Cacheable{CacheScope: "private"}}
+	for _, d := range view.List() {
+		t := &mcp.Tool{Name: d.Name, Description: d.Description, InputSchema: d.InputSchema, Annotations: &mcp.ToolAnnotations{
+			ReadOnlyHint: d.Annotations.ReadOnly, IdempotentHint: d.Annotations.Idempotent,
+			DestructiveHint: d.Annotations.Destructive, OpenWorldHint: d.Annotations.OpenWorld,
+		}}
+		if d.OutputSchema != nil {
+			t.OutputSchema = d.OutputSchema
+		}
+		result.Tools = append(result.Tools, t)
+	}
+	return result
+}
+
+// relayed is a call on its way through the SDK to callTool.
+type relayed struct {
+	visit *visit
+	name  string
+	asked bool // the SDK has put a question to a legacy client, and will call again
+}
+
+type relayedKey struct{}
+
+func (e *Endpoint) relayCall(ctx context.Context, v *visit, request *mcp.CallToolRequest, next mcp.MethodHandler) (mcp.Result, error) {
+	deadline := v.deadline
+	if deadline.IsZero() {
+		deadline = time.Now().Add(guard.CallTime)
+	}
+	call := &relayed{visit: v, name: request.Params.Name}
+	ctx, cancel := context.WithDeadline(context.WithValue(ctx, relayedKey{}, call), deadline)
+	defer cancel()
+	defer context.AfterFunc(v.ctx, cancel)()
+
+	request.Params.Name = relay.Name
+	result, err := next(ctx, "tools/call", request)
+	if err != nil && call.asked {
+		return toResult(guard.Failure(errors.New("the question to the user got no answer in time, or the client could not show it. Nothing was changed"))), nil
+	}
+	return result, err
+}
+
+func (e *Endpoint) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	call, _ := ctx.Value(relayedKey{}).(*relayed)
+	v, offer := call.visit, e.Offer()
+	args, err := tool.ParseArgs(request.Params.Arguments)
+	if err != nil {
+		return toResult(guard.Failure(err)), nil
+	}
+	found, err := v.view(offer).Find(call.name, args)
+	if errors.Is(err, catalog.ErrUnknown) {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
+	} else if err != nil {
+		return toResult(guard.Failure(err)), nil
+	}
+
+	c := guard.Call{
+		CallerID: v.caller.ID, Caller: v.caller.Name,
+		Service: found.Service, Name: found.WireName(), Args: found.Args, Hidden: found.Hidden,
+		Resolve:  func() (guard.Target, error) { return e.resolve(v, found) },
+		Progress: progress(ctx, request),
+		Answer:   answerOf(request.Params),
+		NoElicit: "elicitation is switched off by ELICITATION=false",
+	}
+	if offer.Settings.Elicitation {
+		c.CanElicit, c.NoElicit = canElicit(request), "this client cannot show a dialog"
+	}
+	reply := e.Guard.Do(ctx, c)
+	if reply.Question != nil && call.asked {
+		reply = guard.Failure(errors.New("what this call does changed while the user was asked. Nothing was changed; call again"))
+	}
+	call.asked = reply.Question != nil
+	return toResult(reply), nil
+}
+
+func (e *Endpoint) resolve(v *visit, found catalog.Found) (guard.Target, error) {
+	if v.caller.Valid != nil {
+		if err := v.caller.Valid(); err != nil {
+			return guard.Target{}, err
+		}
+	}
+	offer := e.Offer()
+	entry, err := v.view(offer).Permit(found)
+	if err != nil {
+		return guard.Target{}, err
+	}
+	target := guard.Target{Tool: entry.Tool, Writes: entry.Writes, AskFrom: offer.AskFrom}
+	target.Address, target.Token = offer.Access(v.caller, entry.Service)
+	return target, nil
+}
+
+func progress(ctx context.Context, request *mcp.CallToolRequest) func(string) {
+	token := request.Params.GetProgressToken()
+	var step atomic.Int64
+	return func(message string) {
+		if token != nil {
+			// A notice that is lost costs nothing.
+			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: float64(step.Add(1)), Message: message})
+		}
+	}
+}
+
+const confirm = "confirm"
+
+var confirmSchema = tool.Object(map[string]*tool.Schema{confirm: {Type: "boolean", Description: "Go ahead"}}, confirm).JSON()
+
+func canElicit(request *mcp.CallToolRequest) bool {
+	c := request.ClientCapabilities()
+	return c != nil && c.Elicitation != nil && (c.Elicitation.Form != nil || c.Elicitation.URL == nil)
+}
+
+// answerOf takes the client's word. The guard checks that the question was asked.
+func answerOf(params *mcp.CallToolParamsRaw) *guard.Answer {
+	response, _ := params.InputResponses[confirm].(*mcp.ElicitResult)
+	if response == nil {
+		return nil
+	}
+	return &guard.Answer{State: params.RequestState, Accepted: response.Action == "accept" && response.Content[confirm] == true}
+}
+
+func toResult(reply guard.Reply) *mcp.CallToolResult {
+	if q := reply.Question; q != nil {
+		return &mcp.CallToolResult{
+			RequestState:  q.State,
+			InputRequests: mcp.InputRequestMap{confirm: &mcp.ElicitParams{Mode: "form", Message: q.Message, RequestedSchema: confirmSchema}},
+		}
+	}
+	result := &mcp.CallToolResult{IsError: reply.IsError, Content: []mcp.Content{&mcp.TextContent{Text: reply.Text}}}
+	if reply.Structured != nil {
+		result.StructuredContent = reply.Structured
+	}
+	return result
+}
