@@ -1,0 +1,62 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/endpoint"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+)
+
+// admit names the caller behind a bearer: a client with a key, or an AAP user.
+func (s *Server) admit(ctx context.Context, bearer string, loopback bool) (endpoint.Caller, error) {
+	st := s.current.Load()
+	if strings.HasPrefix(bearer, KeyPrefix) {
+		return s.admitKey(bearer, st)
+	}
+	if bearer == "" && loopback {
+		bearer = s.options.DefaultBearer
+	}
+	if bearer == "" {
+		return endpoint.Caller{}, fmt.Errorf("%w: Bearer token or session ID required", endpoint.ErrUnauthorized)
+	}
+	user, err := st.instance.User(ctx, bearer)
+	if api.Rejected(err) {
+		return endpoint.Caller{}, fmt.Errorf("%w: Invalid or expired token", endpoint.ErrUnauthorized)
+	} else if err != nil {
+		return endpoint.Caller{}, errors.New(scrub.Text(err.Error(), bearer))
+	}
+	if st.incomplete() && time.Since(st.loadedAt) > time.Minute {
+		s.loadWith(bearer)
+	}
+	return endpoint.Caller{
+		ID: "user:" + user.Name, Name: "AAP user " + user.Name, Bearer: bearer, Limited: user.Limited,
+		Valid: func() error {
+			if s.current.Load().settings.BaseURL != st.settings.BaseURL {
+				return errors.New("the AAP address changed during this call")
+			}
+			return nil
+		},
+	}, nil
+}
+
+func (s *Server) admitKey(key string, st *state) (endpoint.Caller, error) {
+	refused := fmt.Errorf("%w: that client key is unknown or revoked; register the client again", endpoint.ErrUnauthorized)
+	if s.options.Client == nil {
+		return endpoint.Caller{}, refused
+	}
+	id, name, ok := s.options.Client(key)
+	if !ok {
+		return endpoint.Caller{}, refused
+	}
+	return endpoint.Caller{ID: id, Name: name, Limited: st.limited, Valid: func() error {
+		if _, _, ok := s.options.Client(key); !ok {
+			return refused
+		}
+		return nil
+	}}, nil
+}

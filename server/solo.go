@@ -1,0 +1,81 @@
+package server
+
+import (
+	"context"
+	"crypto/subtle"
+	"fmt"
+	"log/slog"
+	"net"
+	"path/filepath"
+	"strconv"
+
+	"github.com/aap-mcp/aap-mcp/server/activity"
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/config"
+	"github.com/aap-mcp/aap-mcp/server/internal/catalog"
+	"github.com/aap-mcp/aap-mcp/server/internal/endpoint"
+	"github.com/aap-mcp/aap-mcp/server/internal/metrics"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+// solo serves one service alone: a fixed list of tools behind the same door and guard.
+type solo struct {
+	name                string
+	tools               []*tool.Tool
+	token               string // for the service
+	writes, elicitation bool
+	logger              *slog.Logger
+}
+
+// stdio serves the parent process until it closes stdin.
+func (s solo) stdio(ctx context.Context) error {
+	return s.serve(ctx, "", func(e *endpoint.Endpoint) error { return e.RunStdio(ctx) })
+}
+
+// http serves on loopback until ctx ends. An empty secret admits anyone.
+func (s solo) http(ctx context.Context, port int, secret string) error {
+	l, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
+	if err != nil {
+		return fmt.Errorf("cannot listen on port %d; stop what holds it, or choose another: %w", port, err)
+	}
+	s.logger.Info("ready", "url", "http://"+l.Addr().String()+"/mcp")
+	return s.serve(ctx, secret, func(e *endpoint.Endpoint) error { return served(e.Serve(ctx, l)) })
+}
+
+func (s solo) serve(ctx context.Context, secret string, run func(*endpoint.Endpoint) error) error {
+	options := Options{Logger: s.logger, OnChange: func() {}}
+	if dir, err := config.Dir(); err != nil {
+		s.logger.Warn("there is nowhere to keep the audit log, so writes will be refused", "error", err)
+	} else {
+		options.Audit = activity.Open(filepath.Join(dir, "logs", "audit-"+s.name+".jsonl"))
+		defer options.Audit.Close()
+	}
+	m := metrics.New()
+	g := newGuard(options, m)
+	defer g.Close()
+	defer context.AfterFunc(ctx, g.Close)()
+
+	set := tool.Set{Name: s.name, Mode: config.Listed}
+	for _, t := range s.tools {
+		set.Tools = append(set.Tools, t.ConfigName())
+	}
+	offer := &endpoint.Offer{
+		Catalog: catalog.New(catalog.Input{
+			Groups:    []catalog.Group{{Tools: s.tools, Sets: []tool.Set{set}, Writes: s.writes}},
+			TokenFrom: approval.Destructive,
+		}),
+		Settings: config.Settings{Elicitation: s.elicitation},
+		AskFrom:  approval.Destructive,
+		Access:   func(endpoint.Caller, string) (string, string) { return "", s.token },
+	}
+	return run(endpoint.New(endpoint.Options{
+		Name: s.name, Title: "aap-mcp " + s.name, Version: Version, Guard: g, Metrics: m, Logger: s.logger,
+		Offer: func() *endpoint.Offer { return offer },
+		Admit: func(_ context.Context, bearer string, _ bool) (endpoint.Caller, error) {
+			if secret != "" && subtle.ConstantTimeCompare([]byte(bearer), []byte(secret)) != 1 {
+				return endpoint.Caller{}, fmt.Errorf("%w: present this server's secret as a bearer token", endpoint.ErrUnauthorized)
+			}
+			return endpoint.Caller{ID: "http", Name: "HTTP client"}, nil
+		},
+	}))
+}

@@ -1,0 +1,161 @@
+package server
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/config"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/catalog"
+	"github.com/aap-mcp/aap-mcp/server/internal/endpoint"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+// state is everything that a request may look at. It is replaced, never changed.
+type state struct {
+	settings config.Settings
+	tokens   Tokens
+
+	instance *api.Instance
+	aapTools []*tool.Tool
+	loaded   []aap.Loaded
+	loadedAt time.Time     // when a load last had a token
+	loadID   int           // counts the loads that were asked for; only the newest may finish
+	borrowed string        // a caller's token, for the load that is due
+	loading  chan struct{} // closed when the load that new settings need is done; nil if none is due
+
+	aap, woodpecker Connection
+	limited         bool // the stored token's user is no superuser
+	issuer          string
+
+	listing []catalog.Definition // at /mcp
+	offer   *endpoint.Offer
+}
+
+// Apply makes new settings and tokens take effect at once. A CA file that cannot
+// be used is an error, but the rest still applies, so that no switch stays on.
+func (s *Server) Apply(settings config.Settings, tokens Tokens) error {
+	if s.options.Demo {
+		settings.BaseURL, tokens = s.demoURL, Tokens{AAP: DemoToken}
+	}
+	client, err := newClient(settings, s.observe)
+	if err != nil {
+		settings.CAFile = ""
+		client, _ = newClient(settings, s.observe) // only a CA file can fail
+	}
+	s.update(func(st *state) {
+		old := *st
+		st.settings, st.tokens = settings, tokens
+		moved := old.instance == nil || settings.BaseURL != old.settings.BaseURL || !sameClient(settings, old.settings)
+		if moved {
+			// The old tools talk to the old address, and must never see the new token.
+			st.instance, st.aapTools, st.loaded, st.borrowed = api.New(settings.BaseURL, client), nil, nil, ""
+		}
+		if moved || !sameLoad(settings, old.settings) {
+			s.startLoading(st)
+		}
+		if moved || tokens != old.tokens || settings.Woodpecker != old.settings.Woodpecker {
+			st.aap = first(st.aap, moved || tokens.AAP != old.tokens.AAP, settings.BaseURL)
+			s.recheck.raise()
+		}
+	})
+	return err
+}
+
+// first is a connection's state until it has been checked.
+func first(c Connection, changed bool, url string) Connection {
+	switch {
+	case url == "":
+		return Connection{State: NotSetUp}
+	case changed:
+		return Connection{State: Connecting, URL: url}
+	}
+	return c
+}
+
+func sameLoad(a, b config.Settings) bool {
+	return a.PageSize == b.PageSize && slices.Equal(a.Services, b.Services)
+}
+
+func sameClient(a, b config.Settings) bool {
+	return a.CAFile == b.CAFile && a.IgnoreCertificateErrors == b.IgnoreCertificateErrors && a.RequestTimeout == b.RequestTimeout
+}
+
+func newClient(s config.Settings, observe func(rest.Request, int, time.Duration)) (*rest.Client, error) {
+	return rest.New(rest.Options{CAFile: s.CAFile, Insecure: s.IgnoreCertificateErrors, Timeout: s.RequestTimeout, Observe: observe})
+}
+
+// update replaces the state, and brings approvals, clients and the window in line with it.
+func (s *Server) update(change func(*state)) {
+	s.mu.Lock()
+	old := s.current.Load()
+	next := *old
+	change(&next)
+	s.arrange(&next)
+	s.current.Store(&next)
+	s.mu.Unlock()
+
+	if old.loading != nil && next.loading == nil {
+		close(old.loading)
+	}
+	s.guard.Review()
+	s.metrics.ActiveTools.Set(float64(len(next.listing)))
+	if next.limited != old.limited || !reflect.DeepEqual(next.listing, old.listing) {
+		s.endpoint.ToolsChanged()
+	}
+	for _, warning := range next.offer.Catalog.Warnings {
+		if old.offer == nil || !slices.Contains(old.offer.Catalog.Warnings, warning) {
+			s.options.Logger.Warn("settings: " + warning)
+		}
+	}
+	s.options.OnChange()
+}
+
+// arrange derives the catalogue and the offer from the rest of st.
+func (s *Server) arrange(st *state) {
+	settings, window := st.settings, s.options.Approver != nil
+	askFrom := approval.Write
+	if settings.Confirm == config.ConfirmDestructive || settings.Confirm == "" && !window {
+		askFrom = approval.Destructive
+	}
+	in := catalog.Input{Written: settings.Toolsets, Modes: settings.ToolsetModes}
+	if !window {
+		in.TokenFrom = askFrom
+	}
+
+	var tools []*tool.Tool
+	for _, service := range settings.Services {
+		before := len(tools)
+		for _, t := range st.aapTools {
+			if service.Enabled && t.Service == service.Name {
+				tools = append(tools, t)
+			}
+		}
+		if len(tools) == before {
+			in.Unloaded = append(in.Unloaded, service.Name)
+		}
+	}
+	in.Groups = []catalog.Group{{Tools: tools, Sets: aap.Sets(), Writes: settings.AllowWrites, Rest: "everything", Yields: true}}
+
+	st.offer = &endpoint.Offer{
+		Catalog: catalog.New(in), Settings: settings, AskFrom: askFrom,
+		Ready: st.loading, Access: st.access, Issuer: st.issuer,
+	}
+	if st.aap.State == Unreachable || st.aap.State == Untrusted {
+		st.offer.Trouble = string(st.aap.State)
+	}
+	st.listing = catalog.View{Catalog: st.offer.Catalog, Route: catalog.All}.List()
+}
+
+// access sends each token only to the address that it is for.
+func (st *state) access(c endpoint.Caller, service string) (address, token string) {
+	if slices.ContainsFunc(st.settings.Services, func(s config.Service) bool { return s.Name == service }) {
+		return st.settings.BaseURL, cmp.Or(c.Bearer, st.tokens.AAP)
+	}
+	return "", ""
+}
