@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Installs what the tests need, then lints, vets and runs every test.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+. packaging/libraries.sh
+need_go
+install_missing $build_packages libgl1-mesa-dri xvfb xdotool x11-utils xclip openbox wmctrl dbus gnome-keyring python3
+
+lint_version=v2.15.0
+lint_dir=${XDG_CACHE_HOME:-$HOME/.cache}/aap-mcp-tools/golangci-lint-$lint_version
+[ -x "$lint_dir/golangci-lint" ] ||
+  GOBIN=$lint_dir go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$lint_version"
+
+echo "== golangci-lint $lint_version"
+"$lint_dir/golangci-lint" run --allow-serial-runners ./...
+echo "== go vet"
+go vet ./...
+echo "== the build with no cgo"
+CGO_ENABLED=0 go build -o /dev/null ./cmd/aap-mcp
+echo "== go test"
+go test -race -count=1 -timeout 30m ./...
