@@ -49,7 +49,7 @@ func (v *view) launch() {
 			v.lookUp("Credential", "credentials", id)
 		}
 	} else {
-		v.named("Credentials", "", texts(own.Get("credentials.#.name")))
+		v.named("Credentials", "", texts(template.Get("summary_fields.credentials.#.name")))
 	}
 	for _, field := range []string{"forks", "timeout", "job_slice_count", "verbosity", "diff_mode"} {
 		v.fact(capital(strings.ReplaceAll(field, "_", " ")), sent.Get(field).String())
