@@ -25,7 +25,7 @@ func (b *bridge) standIn(m message, cause error) message {
 	for _, list := range lists {
 		capabilities[list] = object{"listChanged": true}
 	}
-	info := object{"name": "aap-mcp", "version": b.Version}
+	info := object{"name": "aap", "version": b.Version}
 	var result object
 	switch method := m.method(); {
 	case method == "initialize":

@@ -18,10 +18,11 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
+
+	"github.com/aap-mcp/aap-mcp/server"
 )
 
 const (
-	prefix        = "aapmcp_"
 	fileName      = "client-keys.json"
 	formatVersion = 1
 	lockTimeout   = 20 * time.Second
@@ -49,7 +50,7 @@ func Open(dir string) *Store { return &Store{filepath.Join(dir, fileName)} }
 
 // Ensure returns the key of a client, and makes one if it has none.
 func (s *Store) Ensure(id, name string) (Key, error) {
-	key := Key{ID: id, Name: name, Secret: prefix + rand.Text(), Created: time.Now().UTC().Truncate(time.Second)}
+	key := Key{ID: id, Name: name, Secret: server.KeyPrefix + rand.Text(), Created: time.Now().UTC().Truncate(time.Second)}
 	err := s.update(func(keys []Key) []Key {
 		if i := slices.IndexFunc(keys, withID(id)); i >= 0 {
 			key = keys[i]

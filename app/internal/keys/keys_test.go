@@ -20,13 +20,13 @@ func TestLifeOfAKey(t *testing.T) {
 	store, app := Open(dir), Open(dir)
 	key, err := store.Ensure("cursor", "Cursor")
 	check(t, err)
-	if again, _ := app.Ensure("cursor", "Cursor"); again != key || !strings.HasPrefix(key.Secret, prefix) {
+	if again, _ := app.Ensure("cursor", "Cursor"); again != key || !strings.HasPrefix(key.Secret, "aapmcp_") {
 		t.Errorf("got %+v, then %+v", key, again)
 	}
 	if id, name, ok := app.Lookup(key.Secret); !ok || id != "cursor" || name != "Cursor" {
 		t.Errorf("Lookup = %q, %q, %t", id, name, ok)
 	}
-	for _, wrong := range []string{"", prefix, key.Secret + "x", strings.ToLower(key.Secret)} {
+	for _, wrong := range []string{"", "aapmcp_", key.Secret + "x", strings.ToLower(key.Secret)} {
 		if _, _, ok := app.Lookup(wrong); ok {
 			t.Errorf("%q was admitted", wrong)
 		}
