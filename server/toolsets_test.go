@@ -82,7 +82,7 @@ func TestOnlyListedToolsRenameEachOther(t *testing.T) {
 	const long = "ansible_content_collections_index_versions_get_distro_base_pa"
 	settings := servertest.Settings(gateway.URL)
 	settings.Toolsets = []config.Toolset{
-		{Name: "a", Tools: []config.ToolName{{Name: "gateway.users_list"}, {Name: "aap.call_tool"}}},
+		{Name: "a", Tools: []config.ToolName{{Name: "gateway.users_list"}}},
 		{Name: "b", Tools: []config.ToolName{{Name: "controller.users_list"}}},
 		{Name: "c", Tools: []config.ToolName{{Name: "galaxy." + long}}},
 		{Name: "empty"},
@@ -90,14 +90,14 @@ func TestOnlyListedToolsRenameEachOther(t *testing.T) {
 	settings.ToolsetModes = map[string]config.Mode{"c": config.OnDemand}
 	s := servertest.Start(t, server.Options{Settings: settings})
 	client := s.Connect("/mcp", testenv.Token)
-	if got := names(client); got != "call_tool controller-users_list gateway-users_list" {
+	if got := names(client); got != "call_tool controller-users_list discover gateway-users_list search_tools" {
 		t.Errorf("both listed: %s", got)
 	}
 	client.Fails("users_list", `{}`, "several tools")
 
 	settings.ToolsetModes = map[string]config.Mode{"b": config.OnDemand, "c": config.OnDemand}
 	_ = s.Apply(settings, server.Tokens{})
-	if got := names(client); got != "call_tool users_list" {
+	if got := names(client); got != "call_tool discover search_tools users_list" {
 		t.Errorf("one on demand: %s", got)
 	}
 	gateway.Take()

@@ -127,7 +127,7 @@ func TestServeFailsClearly(t *testing.T) {
 		"port is in use":    {files: map[string]string{".env": "MCP_PORT=" + port}, args: []string{"--demo"}},
 		"default-page-size": {files: map[string]string{"aap-mcp.yaml": "default-page-size: 900"}},
 		"--config":          {args: []string{"--config", "absent.yaml"}},
-		"no certificate":    {files: map[string]string{"ca.pem": "text", ".env": "NODE_EXTRA_CA_CERTS=ca.pem"}, args: []string{"--demo", "--listen", "127.0.0.1:0"}},
+		"no certificate":    {files: map[string]string{"ca.pem": "text", "aap-mcp.yaml": "ca_file: ca.pem"}, args: []string{"--demo", "--listen", "127.0.0.1:0"}},
 	} {
 		t.Run(want, func(t *testing.T) {
 			if url, _, err := startServe(t, c.files, c.args...); url != "" || err == nil || !strings.Contains(err.Error(), want) {

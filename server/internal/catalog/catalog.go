@@ -100,7 +100,7 @@ func New(in Input) *Catalog {
 			c.warn("toolset_modes: there is no toolset %q; did you mean %q?", name, nearest(name, c.setNames(true)))
 		}
 	}
-	c.index()
+	c.index(in.Modes)
 	return c
 }
 
@@ -170,7 +170,7 @@ func (c *Catalog) written(set config.Toolset, unloaded []string) []*Entry {
 	return union(entries)
 }
 
-func (c *Catalog) index() {
+func (c *Catalog) index(modes map[string]config.Mode) {
 	for _, set := range c.Sets {
 		if set.Mode == config.Listed {
 			c.listed = append(c.listed, set.Entries...)
@@ -179,8 +179,8 @@ func (c *Catalog) index() {
 			c.reachable = append(c.reachable, set.Entries...)
 		}
 	}
-	c.listed = union(c.listed, c.everywhere)
-	c.reachable = union(c.reachable, c.everywhere)
+	c.listed = union(c.listed, c.waysIn(modes), c.everywhere)
+	c.reachable = union(c.reachable, c.listed)
 	amongListed, amongReachable := countNames(c.listed), countNames(c.reachable)
 	for _, e := range c.listed {
 		e.listed, e.clash = true, amongListed[e.Name] > 1
@@ -188,6 +188,21 @@ func (c *Catalog) index() {
 	for _, e := range c.reachable {
 		e.shared = amongReachable[e.Name] > 1
 	}
+}
+
+// waysIn returns the tools that reach on-demand toolsets when there are any,
+// unless the user has switched off a toolset that holds those tools.
+func (c *Catalog) waysIn(modes map[string]config.Mode) (entries []*Entry) {
+	meta := c.all[:len(metaTools)]
+	for _, set := range c.Sets {
+		if modes[set.Name] == config.Off && slices.ContainsFunc(set.Entries, func(e *Entry) bool { return slices.Contains(meta, e) }) {
+			return nil
+		}
+		if set.Mode == config.OnDemand {
+			entries = meta
+		}
+	}
+	return entries
 }
 
 // Set returns the toolset of that name, or nil.

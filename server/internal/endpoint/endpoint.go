@@ -34,6 +34,8 @@ type Options struct {
 	Prove func(challenge string) string
 	// Extend adds to the MCP server, behind the door. It may be nil.
 	Extend func(*mcp.Server)
+	// Skills says that prompts and resources may come and go.
+	Skills bool
 }
 
 // Offer is the tools and settings of one moment.
@@ -82,8 +84,8 @@ func New(o Options) *Endpoint {
 	e.mcp = mcp.NewServer(&mcp.Implementation{Name: o.Name, Title: o.Title, Version: o.Version}, &mcp.ServerOptions{
 		Capabilities: &mcp.ServerCapabilities{
 			Tools:     &mcp.ToolCapabilities{ListChanged: true},
-			Prompts:   &mcp.PromptCapabilities{ListChanged: true},
-			Resources: &mcp.ResourceCapabilities{ListChanged: true},
+			Prompts:   &mcp.PromptCapabilities{ListChanged: o.Skills},
+			Resources: &mcp.ResourceCapabilities{ListChanged: o.Skills},
 		},
 	})
 	e.ToolsChanged()
