@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -25,9 +26,9 @@ func TestSearchHasTheRightToolInTheTopFive(t *testing.T) {
 		t.Fatal(err)
 	}
 	requests := strings.Split(strings.TrimSpace(string(data)), "\n")[1:]
-	for name, tools := range map[string]func(*testing.T) []*tool.Tool{"built-in": builtIn, "five services": published} {
+	for name, services := range map[string]func(testing.TB) []config.Service{"built-in": builtIn, "published": published} {
 		t.Run(name, func(t *testing.T) {
-			tools, found := offered(tools(t)), 0
+			tools, found := offered(offline(t, services(t))), 0
 			for _, line := range requests {
 				request, answers, _ := strings.Cut(line, "\t")
 				var best []string

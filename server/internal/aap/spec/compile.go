@@ -28,6 +28,7 @@ type draft struct {
 
 	params []*param
 	body   *tool.Schema // nil when none is declared
+	worded []string     // the body's fields whose words are worth their bytes in tools/list
 	sent   Body
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,13 +43,16 @@ func (d *draft) operation() Operation {
 		if d.listed(p) {
 			set(lean, arg, bare(p.schema))
 		}
+		if p.ID && Collection(d.service, d.route, p.Name) != "" {
+			lean.Properties[arg].Description = "id or name"
+		}
 	}
 	lean.Required = slices.Clone(whole.Required)
 	set(whole, SelectArg, &tool.Schema{
 		Type: "array", Items: typed("string", ""),
 		Description: `The fields to return, dotted paths too; ["*"] gives all.`,
 	})
-	if !d.sends() && d.method != "DELETE" {
+	if !d.sends() && d.method != http.MethodDelete {
 		set(lean, SelectArg, bare(whole.Properties[SelectArg]))
 	}
 	if binding.Lookups {
@@ -86,7 +90,6 @@ func (d *draft) wholeBody() *tool.Schema {
 	}
 	if d.sent.Kind == Link {
 		// AAP detaches on any value of disassociate, so none may be coerced on the way.
-		delete(body.Properties, "disassociate")
 		body.Open = true
 		body.Description = `{"id": N} attaches an existing object, and {"id": N, "disassociate": true} detaches it. `
 		if len(body.Properties) > 1 {
@@ -118,7 +121,7 @@ func clone(s *tool.Schema) *tool.Schema {
 // call usually needs. The whole schema is there through discover.
 const (
 	maxListedFilters = 6    // an operation with more lists only the common ones
-	maxListedBody    = 1800 // bytes
+	maxListedBody    = 2400 // bytes
 )
 
 var commonParams = []string{"page", "page_size", "limit", "offset", "order_by", "search", "name", "namespace", "q"}
@@ -135,18 +138,20 @@ func (d *draft) listed(p *param) bool {
 	return len(d.params) <= maxListedFilters || slices.Contains(commonParams, p.Name)
 }
 
-// creatable are the sub-lists whose objects are as often created there as attached.
-var creatable = regexp.MustCompile(`/(hosts|groups|root_groups|children|labels)$`)
+// owned matches the sub-lists whose objects are created there, rather than attached.
+var owned = regexp.MustCompile(`/inventories/[^/]+/(hosts|groups|root_groups)/$`)
 
 func (d *draft) leanBody() *tool.Schema {
 	body := bare(d.body)
-	if d.sent.Kind == Link {
-		body.Required = nil
-		if !creatable.MatchString(d.below()) {
-			body = tool.Object(nil, "id")
+	for name, field := range body.Properties {
+		if slices.Contains(d.worded, name) {
+			field.Description = d.body.Properties[name].Description
 		}
-		set(body, "id", typed("integer", "An existing one"))
-		set(body, "disassociate", typed("boolean", ""))
+	}
+	if d.sent.Kind == Link && owned.MatchString(d.route) && len(body.Required) > 0 {
+		delete(body.Properties, "id")
+	} else if d.sent.Kind == Link {
+		body = tool.Object(map[string]*tool.Schema{"id": typed("integer", "The one to attach"), "disassociate": typed("boolean", "")}, "id")
 	}
 	if d.sent.Kind == Variables {
 		body.Description = d.body.Description

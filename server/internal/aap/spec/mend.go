@@ -33,13 +33,13 @@ func overlay(drafts, ours []*draft) {
 				theirs.schema.Description = cmp.Or(p.schema.Description, theirs.schema.Description)
 			}
 		}
-		if d.body == nil {
-			d.body = our.body
-		} else if our.body != nil {
-			for name, field := range d.body.Properties {
-				if worded := our.body.Properties[name]; worded != nil && len(field.Enum) == len(worded.Enum) {
-					field.Description = cmp.Or(field.Description, worded.Description)
-				}
+		if d.body = cmp.Or(d.body, our.body); our.body == nil {
+			continue
+		}
+		for name, field := range our.body.Properties {
+			if theirs := d.body.Properties[name]; theirs != nil && field.Description != "" {
+				theirs.Description = field.Description
+				d.worded = append(d.worded, name)
 			}
 		}
 	}
@@ -75,14 +75,18 @@ func mendController(drafts []*draft) {
 			d.query("host_filter", "string", "A smart inventory expression, such as groups__name=web and enabled=true.").featured = true
 		case key == "GET job_templates":
 			d.query("role_level", "string", "Only those on which the user has this role.").schema.Enum = []string{"admin_role", "read_role", "execute_role"}
+		case key == "GET inventories/#/script":
+			d.query("hostvars", "integer", "1 adds each host's variables.")
+			d.query("all", "integer", "1 adds disabled hosts.")
 		case strings.HasSuffix(key, "/stdout"):
+			d.query("format", "string", "").schema.Enum = []string{"txt", "json", "ansi", "html", "txt_download", "ansi_download"}
 			d.query("start_line", "integer", "From 0; negative counts from the end.").featured = true
 			d.query("end_line", "integer", "The first line to leave out.").featured = true
 		case !d.sends():
 		case strings.HasSuffix(key, "/variable_data"):
 			d.params = slices.DeleteFunc(d.params, func(p *param) bool { return p.Name == "format" })
 			d.sent.Kind, d.body = Variables, typed("object", "All the variables. They replace those stored.")
-		case d.link():
+		case d.link(bodies):
 		case d.body == nil || len(d.body.Properties) == 0:
 			d.body = cmp.Or(missingBody(key), d.body)
 			if edit := bodies["PUT "+d.below()+"/#"]; d.body == nil && edit != nil && d.method == http.MethodPost {
@@ -121,8 +125,8 @@ func missingBody(key string) *tool.Schema {
 // subList matches the sub-lists to which an existing object can be attached.
 var subList = regexp.MustCompile(`^POST (\w+)/#/(admins|users|teams|roles|labels|hosts|children|(?:root_)?groups|instances|instance_groups|input_inventories|execution_environments|(?:galaxy_)?credentials|notification_templates(?:_\w+)?|(?:always|success|failure)_nodes)$`)
 
-// link makes a sub-list's POST take the id of an existing object.
-func (d *draft) link() bool {
+// link makes a sub-list's POST take the id of an existing object, or a new one's fields.
+func (d *draft) link(bodies map[string]*tool.Schema) bool {
 	match := subList.FindStringSubmatch(d.key())
 	if match == nil {
 		return false
@@ -143,8 +147,9 @@ func (d *draft) link() bool {
 	default:
 		list = strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(list, "root_"), "input_"), "galaxy_")
 	}
-	d.body = cmp.Or(d.body, typed("object", ""))
-	d.body.Required = slices.DeleteFunc(d.body.Required, func(name string) bool { return name == "id" })
+	if d.body == nil || d.body.Properties["id"] != nil {
+		d.body = cmp.Or(clone(bodies["POST "+list]), typed("object", ""))
+	}
 	set(d.body, "id", typed("integer", "The existing object to attach."))
 	d.sent.Kind, d.sent.Related = Link, map[string]string{"id": roots["controller"] + list + "/"}
 	return true
@@ -204,6 +209,8 @@ func (d *draft) mend() {
 		return
 	case d.body == nil:
 		d.sent.Kind, d.body = Undeclared, typed("object", "Sent as it is; the API's description names no fields.")
+	case d.method == http.MethodPatch:
+		d.body.Required = nil // some documents reuse the PUT's schema
 	}
 	for name, field := range d.body.Properties {
 		if route := Related(d.service, name); route != "" && cmp.Or(field.Items, field).Type == "integer" {
