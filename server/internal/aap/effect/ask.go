@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
@@ -32,6 +34,8 @@ var (
 	askInText    = regexp.MustCompile(`"\$ask"|'\$ask'|\$ask\b`)
 	markerInText = regexp.MustCompile(`"\$ask-\d+"`)
 	severalLines = regexp.MustCompile(`(?i)(key_data|private_?key|ssh_key|client_key|cert|certificate|pem|keytab)$`)
+
+	modelKey = anyOf(`lightspeed POST wca/apikey`)
 
 	errPartAsk = errors.New("$ask must be the whole value of a field or variable, and any variables around it must be valid JSON or YAML")
 )
@@ -65,9 +69,10 @@ func (c checker) asks() error {
 			problem = errors.New("each $ask needs a place of its own, with no YAML alias to it")
 		case isMarker:
 			c.asked.names[text] = path
-			c.asked.fields = append(c.asked.fields, approval.SecretField{Name: path, Multiline: severalLines.MatchString(path)})
+			input := c.input(path)
+			c.asked.fields = append(c.asked.fields, approval.SecretField{Name: path, Multiline: input.Get("multiline").Bool() || severalLines.MatchString(path)})
 			// A bulk launch does not encrypt a survey's passwords.
-			protected[path] = c.surveyPassword(path) && !bulkLaunch.has(c.op)
+			protected[path] = input.Get("secret").Bool() || c.surveyPassword(path) && !bulkLaunch.has(c.op) || modelKey.has(c.op) && path == "key"
 			if !protected[path] && (c.op.sub == "variable_data" || slices.ContainsFunc(strings.Split(path, "."), holdsVariables)) {
 				c.asked.inClear = append(c.asked.inClear, path)
 			}
@@ -128,6 +133,29 @@ func visit(path string, v any, f func(path, text string)) {
 		text, _ := v.(string)
 		f(path, text)
 	}
+}
+
+// input is how a credential's type declares the input at a path. Where the type
+// cannot be read, only the input's name is left to judge by.
+func (c checker) input(path string) gjson.Result {
+	name, isInput := strings.CutPrefix(path, "inputs.")
+	if !isInput || c.op.service != "controller" || c.op.subject() != "credentials" {
+		return gjson.Result{}
+	}
+	id := c.sent().Get("credential_type").String()
+	if c.op.kind == "credential_types" {
+		id = c.op.id
+	} else if id == "" && c.op.edits() {
+		credential, _ := c.get(c.op.object)
+		id = credential.Get("credential_type").String()
+	}
+	kind, _ := c.byID("credential_types", id)
+	for _, field := range kind.Get("inputs.fields").Array() {
+		if field.Get("id").Str == name {
+			return field
+		}
+	}
+	return gjson.Result{}
 }
 
 // surveyPassword reports a path that answers a survey's password question.

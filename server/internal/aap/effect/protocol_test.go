@@ -3,14 +3,12 @@ package effect_test
 import (
 	"context"
 	"os"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/approval"
-	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/servertest"
 	"github.com/aap-mcp/aap-mcp/server/internal/testenv"
 )
@@ -21,7 +19,9 @@ func connect(t *testing.T, a *aap, window *servertest.Window, tools ...string) (
 		tools[i] = "controller." + tools[i]
 	}
 	options, bearer := server.Options{Settings: servertest.Settings(a.session.Base, tools...)}, testenv.Token
-	options.Settings.Services = slices.DeleteFunc(options.Settings.Services, func(s config.Service) bool { return s.Name != "controller" })
+	for i, service := range options.Settings.Services {
+		options.Settings.Services[i].Enabled = service.Name == "controller"
+	}
 	if window != nil {
 		options.Approver, options.Tokens.AAP, bearer = window, testenv.Token, servertest.Key
 	}

@@ -20,6 +20,7 @@ import (
 func TestAskIsTypedIntoItsField(t *testing.T) {
 	a := recorded(t, map[string]any{
 		"GET job_templates/21/survey_spec/": `{"spec":[{"variable":"env"},{"variable":"db_password"},{"variable":"word","type":"password"}]}`,
+		"GET credential_types/30/":          `{"inputs":{"fields":[{"id":"kubeconfig","secret":true,"multiline":true},{"id":"url","secret":true}]}}`,
 	})
 	for _, c := range []struct {
 		call, field string
@@ -28,6 +29,9 @@ func TestAskIsTypedIntoItsField(t *testing.T) {
 		{`POST credentials/ {"inputs":{"username":"a","password":"$ask"}}`, "inputs.password", false},
 		{`POST credentials/ {"inputs":{"ssh_key_data":"$ask"}}`, "inputs.ssh_key_data", true},
 		{`POST credentials/ {"inputs":{"ssh_key_unlock":"$ask"}}`, "inputs.ssh_key_unlock", false},
+		{`PATCH credentials/4/ {"inputs":{"kubeconfig":"$ask"}}`, "inputs.kubeconfig", true},
+		{`POST credentials/ {"credential_type":30,"inputs":{"url":"$ask"}}`, "inputs.url", false},
+		{`POST /api/lightspeed/v1/wca/apikey/ {"key":"$ask"}`, "key", false},
 		{`PATCH users/2/ {"password":"$ask"}`, "password", false},
 		{`PUT hosts/2/variable_data/ {"db":{"password":"$ask"}}`, "db.password", false},
 		{`POST notification_templates/ {"notification_configuration":{"url":"$ask"}}`, "notification_configuration.url", false},
