@@ -34,6 +34,9 @@ func (t *scanner) assignment(start, end int) int {
 	if !colon && !spaced && value > after {
 		return 0 // NAME= with no value
 	}
+	if !quotedName && (t.has(value, `", "`) || t.has(value, "\",\n") || t.has(value, "\"}\n")) {
+		return 0 // a prompt, at the end of a string
+	}
 	if read := t.quoted(level, value, column); read > 0 {
 		return read
 	}
@@ -122,7 +125,7 @@ func (t *scanner) quoted(level secrecy, i, column int) int {
 	if !isQuote(quote) {
 		return 0
 	}
-	if triple := strings.Repeat(string(quote), 3); t.has(opening, triple) && t.at(opening+3) != quote {
+	if triple := strings.Repeat(string(quote), 3); t.has(opening, triple) && (t.has(i-1, "=") || t.has(i-2, "= ")) { // TOML, Python
 		inside, _, _ := strings.Cut(t.s[opening+3:], triple)
 		return t.judge(level, opening+3, opening+3+len(inside))
 	}

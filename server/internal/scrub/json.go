@@ -86,19 +86,28 @@ func (w *walker) value(p place) string {
 	case '{':
 		w.object(p.zone)
 	case '[':
-		afterFlag := false
-		for w.at++; w.next() != ']'; {
-			item := p
-			if afterFlag {
-				item.level = sure
-			}
-			afterFlag = secretFlag(w.value(item))
-		}
-		w.at++
+		w.list(p)
 	default:
 		return w.judge(w.scalar(), p)
 	}
 	return ""
+}
+
+// list also reads its items as a command's arguments, and as the lines of a text.
+func (w *walker) list(p place) {
+	afterFlag, inKey := false, false
+	for w.at++; w.next() != ']'; {
+		item := p
+		if afterFlag || inKey && !strings.HasPrefix(w.doc[w.at:], `"-----END`) {
+			item.level = sure
+		}
+		text := w.value(item)
+		afterFlag = secretFlag(text)
+		if text != Mask {
+			inKey = strings.HasSuffix(text, "PRIVATE KEY-----") && !strings.Contains(text, "-----END")
+		}
+	}
+	w.at++
 }
 
 func (w *walker) object(z zone) {

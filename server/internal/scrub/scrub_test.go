@@ -68,6 +68,7 @@ var untouched = []string{
 	"TOKEN=$(cat file) PASSWORD= run --password-stdin x -u 1000:1000 --ask-pass site.yml",
 	"ssh://git@example.com:22/a.git https://example.com:8443/@me https://docs.example.com/webhooks/about-them",
 	"-----BEGIN CERTIFICATE-----\nMIIE\n-----END CERTIFICATE-----",
+	`ok => {"prompt": "Enter the password:", "echo": "no"}`,
 	"Basic authentication needs a Bearer token; naïve 日本語",
 }
 
@@ -111,6 +112,7 @@ func TestJSON(t *testing.T) {
 		`[{"default":"‹x›","type":"password"},{"variable":"api_key","default":"‹y›"},{"variable":"env","default":"prod"}]`,
 		`{"secrets":[{"id":12345,"name":"deploy","value":"‹x›","events":["push"],"images":[],"note":"ours"}]}`,
 		`{"client":"id-123456789","additional_options":{"git-username":"al","git-password":"‹x›"},"token":"‹y›"}`,
+		`{"stdout_lines":["-----BEGIN PRIVATE KEY-----","‹MIIE›","‹abc=›","-----END PRIVATE KEY-----","done"]}`,
 		`{"cmd":["login","--token","‹x›","now"]}`,
 		`{"properties":{"password":{"type":"string","description":"The password"}}}`,
 	} {

@@ -1,0 +1,228 @@
+package scrub
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+)
+
+type generator struct{ *rand.Rand }
+
+func seeded() generator { return generator{rand.New(rand.NewPCG(4, 2))} }
+
+func (g generator) pick(from ...string) string { return from[g.IntN(len(from))] }
+
+// secret holds characters that each format must quote, with SECRET on both sides of them.
+func (g generator) secret() string {
+	s := g.pick("", "", "!", "*", "&", "{", "[", " ", "'", `"`, "- ", "|", "#") + "SECRET"
+	for range g.IntN(3) {
+		s += g.pick(" ", ": ", " #", `"`, "'", `\`, "\n", "\n\n", ", ", "}", "]", "é", "=", "\t", `\n`, " and more") + "SECRET"
+	}
+	return s + g.pick("", "", "\n", `\`, "'")
+}
+
+// variables are nested data in which every harmless value holds PUBLIC.
+func (g generator) variables(depth int) map[string]any {
+	vars := map[string]any{"release": "PUBLIC 1.4.2"}
+	for range 1 + g.IntN(3) {
+		name := g.pick("password", "db_password", "API_TOKEN", "clientSecret", "deploy_key", "git-password", "ssh_key_data")
+		switch g.IntN(3 + 2*min(depth, 1)) {
+		case 0, 1:
+			vars[name] = g.secret()
+		case 2:
+			vars["passwords"] = []any{g.secret(), map[string]any{"al": g.secret(), "name": "PUBLIC"}}
+		case 3:
+			vars[g.pick("app", "web")] = g.variables(depth - 1)
+		default:
+			vars[g.pick("users", "zones")] = []any{g.variables(depth - 1), "PUBLIC", g.variables(depth - 1)}
+		}
+	}
+	return vars
+}
+
+func (g generator) written(v any) string {
+	var out bytes.Buffer
+	if g.IntN(3) == 0 {
+		data, _ := json.MarshalIndent(v, "", g.pick("", "  "))
+		return string(data)
+	}
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2 + 2*g.IntN(2))
+	if g.IntN(2) == 0 {
+		encoder.CompactSeqIndent()
+	}
+	_ = encoder.Encode(v)
+	return out.String()
+}
+
+func TestSecretsGoAndTheRestStays(t *testing.T) {
+	g := seeded()
+	for range 1000 {
+		vars := g.variables(1)
+		text := g.written(vars)
+		indented, _ := json.MarshalIndent(vars, "", "    ")
+		for raw, got := range map[string]string{
+			text:                                Text(text),
+			"ok => " + string(indented):         Text("ok => " + string(indented)),
+			"ok => " + string(Marshal(vars)):    Text("ok => " + string(Marshal(vars))),
+			`{"variables":` + Quote(text) + "}": string(JSON([]byte(`{"variables":` + Quote(text) + "}"))),
+		} {
+			if strings.Contains(got, "SECRET") || strings.Count(got, "PUBLIC") != strings.Count(raw, "PUBLIC") {
+				t.Fatalf("from\n%s\ncame\n%s", raw, got)
+			}
+		}
+	}
+}
+
+func TestAnEditKeepsEverySecret(t *testing.T) {
+	g := seeded()
+	for range 300 {
+		stored := g.written(g.variables(2))
+		want := parseDocument(strings.ReplaceAll(stored, "1.4.2", "2.0"))
+		if want == nil { // the library cannot read back all that it writes
+			continue
+		}
+		got, err := Restore("variables", strings.ReplaceAll(Text(stored), "1.4.2", "2.0"), stored)
+		if text, _ := got.(string); err != nil || !reflect.DeepEqual(parseDocument(text), want) {
+			t.Fatalf("stored\n%s\nread\n%s\nbecame\n%v\n%v", stored, Text(stored), got, err)
+		}
+	}
+}
+
+// invariants hold for any input at all.
+func invariants(t *testing.T, text, known string, limit int) {
+	t.Helper()
+	once := Text(text, known)
+	if twice := Text(once, known); twice != once || Clean(once) != once || !utf8.ValidString(once) {
+		t.Fatalf("Text(%q, %q) = %q, then %q", text, known, once, twice)
+	}
+	if fit := FitText(once, limit); utf8.RuneCountInString(fit) > limit || !utf8.ValidString(fit) {
+		t.Fatalf("FitText(%q, %d) = %q", once, limit, fit)
+	}
+	if text == "" {
+		return
+	}
+	doc := JSON([]byte(text), known)
+	if twice := JSON(doc, known); !json.Valid(doc) || !utf8.Valid(doc) || !bytes.Equal(doc, twice) {
+		t.Fatalf("JSON(%q, %q) = %s, then %s", text, known, doc, twice)
+	}
+	if fit := Fit(doc, limit); !json.Valid(fit) || utf8.RuneCount(fit) > limit {
+		t.Fatalf("Fit(%s, %d) = %s", doc, limit, fit)
+	}
+	Secrets([]byte(text))
+	if got, err := Restore("variables", once, text); err == nil && once == Text(text) && strings.Contains(once, Mask) && got != text {
+		t.Fatalf("%q, sent back as it was read, became %q", text, got)
+	}
+}
+
+func TestInvariantsOnShuffledText(t *testing.T) {
+	g := seeded()
+	samples := slices.Concat(masked, untouched)
+	for range 5000 {
+		text := ""
+		for range 1 + g.IntN(4) {
+			sample, _ := parts(g.pick(samples...))
+			from := g.IntN(len(sample))
+			text += sample[from:from+g.IntN(len(sample)-from+1)] + g.pick("", "", "\n", "\r", "\x1b[0m", " token", Mask)
+		}
+		if g.IntN(3) == 0 {
+			text = string(Marshal(map[string]any{g.pick("a", "token", "inputs", "key", text): []any{text, g.variables(1)}}))
+		}
+		invariants(t, text, g.pick("", "word", "d$ a", "1234", "ked$\n"), 2+g.IntN(900))
+	}
+}
+
+func FuzzScrub(f *testing.F) {
+	for _, sample := range slices.Concat(masked, untouched) {
+		raw, _ := parts(sample)
+		f.Add(raw, "hunter", uint16(300))
+	}
+	f.Fuzz(func(t *testing.T, text, known string, limit uint16) { invariants(t, text, known, 2+int(limit)) })
+}
+
+func TestManyKnownValues(t *testing.T) {
+	g := seeded()
+	word := func(n int) string {
+		var s string
+		for range n {
+			s += g.pick("x", "y", "z")
+		}
+		return s
+	}
+	for range 200 {
+		var known []string
+		for range 40 {
+			known = append(known, word(4+g.IntN(5)))
+		}
+		text := word(200)
+		covered := make([]bool, len(text))
+		for i := range text {
+			for _, value := range known {
+				for j := 0; strings.HasPrefix(text[i:], value) && j < len(value); j++ {
+					covered[i+j] = true
+				}
+			}
+		}
+		want := ""
+		for i := range text {
+			if !covered[i] {
+				want += text[i : i+1]
+			} else if i == 0 || !covered[i-1] {
+				want += Mask
+			}
+		}
+		if got := Text(text, known...); got != want {
+			t.Fatalf("Text(%q, %q)\n got %q\nwant %q", text, known, got, want)
+		}
+	}
+}
+
+// Secrets are so dense here that the ends of blocks fall inside them.
+func TestStreamKeepsLinesAndHidesSecrets(t *testing.T) {
+	g := seeded()
+	key := "-----BEGIN PRIVATE KEY-----\n" + strings.Repeat("SECRET\n", 300) + "-----END PRIVATE KEY-----\n"
+	for name, pieces := range map[string][]string{
+		"lines":    {key, "token: |\n" + strings.Repeat("  SECRET\n", 200), "\x1b[1mPUBLIC\x1b[0m\r\n"},
+		"one line": {`"password": "SECRET SECRET", `, "SECRET by value ", "token=SECRET PUBLIC "},
+	} {
+		var raw, got strings.Builder
+		for raw.Len() < 5*streamBlock {
+			raw.WriteString(g.pick(pieces...))
+		}
+		err := Stream(iotest.HalfReader(strings.NewReader(raw.String())), []string{"SECRET by value"}, func(s string) { got.WriteString(s) })
+		for _, kept := range []string{"\n", "PUBLIC"} {
+			if have, want := strings.Count(got.String(), kept), strings.Count(raw.String(), kept); err != nil || have != want {
+				t.Errorf("%s: %d of %d %q are left (%v)", name, have, want, kept, err)
+			}
+		}
+		if strings.Contains(got.String(), "SECRET") {
+			t.Errorf("%s: a secret is left", name)
+		}
+	}
+}
+
+func TestFit(t *testing.T) {
+	var rows []string
+	for i := range 500 {
+		rows = append(rows, fmt.Sprintf(`{"id":%d}`, 9007199254740993+i))
+	}
+	doc := `{"count":500,"log":"start` + strings.Repeat(`é\"`, 5000) + `end","results":[` + strings.Join(rows, ",") + `],"last":true}`
+	got := string(Fit([]byte(doc), 2000))
+	for _, want := range []string{`{"count":500,"log":"start`, `end","results":[{"id":9007199254740993},`, "more items left out", `"last":true,"truncated":"`} {
+		if !strings.Contains(got, want) || !json.Valid([]byte(got)) || len(got) > 2000 || len(got) < 1700 {
+			t.Errorf("no %s in %d bytes of %s", want, len(got), got)
+		}
+	}
+	if got := Fit([]byte(doc), utf8.RuneCountInString(doc)); string(got) != doc {
+		t.Error("a document at the limit was cut")
+	}
+}
