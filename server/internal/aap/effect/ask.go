@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,10 +29,10 @@ type asked struct {
 }
 
 var (
-	askWord      = regexp.MustCompile(`\$ask\b`)
-	askInText    = regexp.MustCompile(`"\$ask"|'\$ask'|\$ask\b`)
-	markerInText = regexp.MustCompile(`"\$ask-\d+"`)
-	severalLines = regexp.MustCompile(`(?i)(key_data|private_?key|ssh_key|client_key|cert|certificate|pem|keytab)$`)
+	askWord      = pattern(`\$ask\b`)
+	askInText    = pattern(`"\$ask"|'\$ask'|\$ask\b`)
+	markerInText = pattern(`"\$ask-\d+"`)
+	severalLines = pattern(`(?i)(key_data|private_?key|ssh_key|client_key|cert|certificate|pem|keytab)$`)
 
 	modelKey = anyOf(`lightspeed POST wca/apikey`)
 
@@ -44,11 +43,11 @@ const maxAsked = 20
 
 func (c checker) asks() error {
 	for _, values := range c.request.Query {
-		if slices.ContainsFunc(values, askWord.MatchString) {
+		if slices.ContainsFunc(values, askWord().MatchString) {
 			return errors.New("$ask works only in a request's body")
 		}
 	}
-	if !askWord.MatchString(encode(expand(c.request.Body), "")) {
+	if !askWord().MatchString(encode(expand(c.request.Body), "")) {
 		return nil
 	}
 	if !c.window {
@@ -63,14 +62,14 @@ func (c checker) asks() error {
 	visit("", expand(c.asked.body), func(path string, text string) {
 		name, isMarker := c.asked.names[text]
 		switch {
-		case askWord.MatchString(path), !isMarker && askWord.MatchString(text):
+		case askWord().MatchString(path), !isMarker && askWord().MatchString(text):
 			problem = errPartAsk
 		case isMarker && (name != "" || slices.ContainsFunc(c.asked.fields, func(f approval.SecretField) bool { return f.Name == path })):
 			problem = errors.New("each $ask needs a place of its own, with no YAML alias to it")
 		case isMarker:
 			c.asked.names[text] = path
 			input := c.input(path)
-			c.asked.fields = append(c.asked.fields, approval.SecretField{Name: path, Multiline: input.Get("multiline").Bool() || severalLines.MatchString(path)})
+			c.asked.fields = append(c.asked.fields, approval.SecretField{Name: path, Multiline: input.Get("multiline").Bool() || severalLines().MatchString(path)})
 			// A bulk launch does not encrypt a survey's passwords.
 			protected[path] = input.Get("secret").Bool() || c.surveyPassword(path) && !bulkLaunch.has(c.op) || modelKey.has(c.op) && path == "key"
 			if !protected[path] && (c.op.sub == "variable_data" || slices.ContainsFunc(strings.Split(path, "."), holdsVariables)) {
@@ -104,10 +103,10 @@ func (a *asked) mark(body any) (err error) {
 		text, _ := leaf.(string)
 		switch {
 		case text != "" && holdsVariables(key):
-			return askInText.ReplaceAllStringFunc(text, func(string) string { return `"` + next() + `"` })
+			return askInText().ReplaceAllStringFunc(text, func(string) string { return `"` + next() + `"` })
 		case text == tool.Ask:
 			return next()
-		case askWord.MatchString(text):
+		case askWord().MatchString(text):
 			err = errPartAsk
 		}
 		return leaf
@@ -188,7 +187,7 @@ func (a *asked) with(values map[string]string) any {
 		if text == "" || !holdsVariables(key) {
 			return leaf
 		}
-		return markerInText.ReplaceAllStringFunc(text, func(quoted string) string {
+		return markerInText().ReplaceAllStringFunc(text, func(quoted string) string {
 			if name := a.names[strings.Trim(quoted, `"`)]; name != "" {
 				return quote(values[name])
 			}
@@ -222,11 +221,11 @@ func (a *asked) fill(body any, typed map[string]string) (filled any, known []str
 }
 
 // unprintable are characters that JSON allows in a string and YAML does not.
-var unprintable = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+var unprintable = pattern(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
 
 // quote writes a string that JSON and YAML read alike.
 func quote(s string) string {
-	return unprintable.ReplaceAllStringFunc(encode(s, ""), func(c string) string { return fmt.Sprintf(`\u%04x`, []rune(c)[0]) })
+	return unprintable().ReplaceAllStringFunc(encode(s, ""), func(c string) string { return fmt.Sprintf(`\u%04x`, []rune(c)[0]) })
 }
 
 // without keeps secrets out of an error. AAP may quote a value cut short or

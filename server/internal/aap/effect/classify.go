@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 )
@@ -17,14 +18,19 @@ type Class struct {
 }
 
 // A rule matches a whole signature.
-type rule struct{ *regexp.Regexp }
+type rule func() *regexp.Regexp
 
 // anyOf makes a rule of regular expressions, in which # stands for a path value.
 func anyOf(patterns ...string) rule {
-	return rule{regexp.MustCompile("^(?:" + strings.Join(patterns, "|") + ")$")}
+	return pattern("^(?:" + strings.Join(patterns, "|") + ")$")
 }
 
-func (r rule) has(o operation) bool { return r.MatchString(o.signature) }
+// pattern compiles on first use, which keeps the program's start quick.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+func (r rule) has(o operation) bool { return r().MatchString(o.signature) }
 
 var (
 	queries = anyOf(
@@ -90,7 +96,7 @@ func Classify(service, _, method, route string) Class {
 
 func (o operation) class() Class {
 	fetches := o.method == http.MethodGet || o.method == http.MethodHead || o.method == http.MethodOptions
-	if queries.has(o) || fetches && !triggers.has(o) && !minting.has(o) {
+	if fetches && !triggers.has(o) && !minting.has(o) || !fetches && queries.has(o) {
 		return Class{Risk: approval.Read, Idempotent: true}
 	}
 	c := Class{

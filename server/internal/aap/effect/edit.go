@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ import (
 )
 
 // readOnly are the fields that AAP keeps up by itself, and ignores in a body.
-var readOnly = regexp.MustCompile(`^(id|type|url|related|summary_fields|created.*|modified.*|status|managed|last_.*|next_.*|total_.*|has_.*|.*_with_.*failures|.*_modified|scm_revision|dtstart|dtend|pending_deletion)$`)
+var readOnly = pattern(`^(id|type|url|related|summary_fields|created.*|modified.*|status|managed|last_.*|next_.*|total_.*|has_.*|.*_with_.*failures|.*_modified|scm_revision|dtstart|dtend|pending_deletion)$`)
 
 // ownPath is where the value that a write replaces can be read.
 func (o operation) ownPath(path string) string { return strings.TrimPrefix(path, o.root) }
@@ -47,11 +46,11 @@ func (v *view) edit() {
 	case surveyEdit.has(v.op):
 		before = stored
 	default:
-		maps.DeleteFunc(after, func(field string, _ any) bool { return v.op.service == "controller" && readOnly.MatchString(field) })
+		maps.DeleteFunc(after, func(field string, _ any) bool { return v.op.service == "controller" && readOnly().MatchString(field) })
 		for _, field := range keys(stored) {
 			if _, sent := after[field]; sent {
 				before[field] = stored[field]
-			} else if !readOnly.MatchString(field) && !slices.Contains([]string{"null", "false", "0", `""`, "{}", "[]"}, encode(stored[field], "")) {
+			} else if !readOnly().MatchString(field) && !slices.Contains([]string{"null", "false", "0", `""`, "{}", "[]"}, encode(stored[field], "")) {
 				omitted = append(omitted, field)
 			}
 		}

@@ -2,7 +2,6 @@ package effect
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
@@ -10,7 +9,7 @@ import (
 )
 
 // code is a template, or shell syntax with a command after it.
-var code = regexp.MustCompile("(?s)\\{\\{.*\\}\\}|\\{%.*%\\}|(?-s:(\\$\\(|[`;|&]).*[ \t]\\S)")
+var code = pattern("(?s)\\{\\{.*\\}\\}|\\{%.*%\\}|(?-s:(\\$\\(|[`;|&]).*[ \t]\\S)")
 
 // visible is a body, or fields of one, as a person may see it. It is masked
 // like a result, except that a mask never hides what will be executed or the
@@ -26,7 +25,7 @@ func (p *plan) unhide(parent, key string, raw, safe any) any {
 		out := make(map[string]any, len(raw))
 		for name, value := range raw {
 			hidden := child(safe, name)
-			if strings.HasSuffix(key, "_TASK_ENV") && steering.MatchString(name) {
+			if strings.HasSuffix(key, "_TASK_ENV") && steering().MatchString(name) {
 				hidden = child(scrubbed(map[string]any{name: value}), name)
 			}
 			out[name] = p.unhide(key, name, value, hidden)
@@ -53,7 +52,7 @@ func (p *plan) unhide(parent, key string, raw, safe any) any {
 }
 
 // steering are the environment variables that decide what a job loads and runs.
-var steering = regexp.MustCompile(`^(ANSIBLE_|LD_|PYTHON|GIT_|SSH_|BASH_|ENV$)`)
+var steering = pattern(`^(ANSIBLE_|LD_|PYTHON|GIT_|SSH_|BASH_|ENV$)`)
 
 func unhideText(key, raw string, safe any) any {
 	text, _ := safe.(string)
@@ -68,7 +67,7 @@ func unhideText(key, raw string, safe any) any {
 		}
 		return strings.Join(shown, "\n")
 	}
-	if code.MatchString(raw) {
+	if code().MatchString(raw) {
 		return raw
 	}
 	if address, err := url.Parse(raw); text == scrub.Mask && err == nil && address.Host != "" && strings.HasPrefix(address.Scheme, "http") {
