@@ -12,14 +12,14 @@ import (
 )
 
 const (
-	// maxDepth limits workflows within workflows.
-	maxDepth = 5
+	// maxFollowed limits the further runs that one call examines.
+	maxFollowed = 8
 	// settleLooks is how often a finished run is read again for its last events.
 	settleLooks = 3
 )
 
-// diagnose explains a run. depth counts the runs that led here.
-func (rd reader) diagnose(ctx context.Context, r *run, depth int) (*report, error) {
+// diagnose explains a run.
+func (rd *reader) diagnose(ctx context.Context, r *run) (*report, error) {
 	rep := &report{
 		Untrusted: runlog.Untrusted, ID: r.ID, Type: r.Type, Name: r.short(r.Name, 150), Status: r.Status,
 		Link: runlog.Link(ctx, rd.Instance, r.Type, r.ID),
@@ -29,13 +29,13 @@ func (rd reader) diagnose(ctx context.Context, r *run, depth int) (*report, erro
 	case r.Type == "workflow_approval":
 		rep.explainApproval(r)
 	case blocked && broke(r.Status):
-		rd.explainDependency(ctx, rep, r, gjson.Parse(dependency), depth)
+		rd.explainDependency(ctx, rep, r, gjson.Parse(dependency))
 	case active(r.Status) && r.Status != "running":
 		rep.Cause = "It has not failed: it is waiting to start. " +
 			cmp.Or(r.short(r.Explanation, 400), "AAP gives no reason yet; it may wait for capacity, an update, or another run of its template.")
 		rep.Next = "Call wait_for_job. If it stays queued, check the capacity of its instance group and the runs ahead of it."
 	case r.Type == "workflow_job":
-		return rep, rd.explainWorkflow(ctx, rep, r, depth)
+		return rep, rd.explainWorkflow(ctx, rep, r)
 	default:
 		return rep, rd.explainPlay(ctx, rep, r)
 	}
@@ -43,7 +43,7 @@ func (rd reader) diagnose(ctx context.Context, r *run, depth int) (*report, erro
 }
 
 // settle gives a finished run a moment to store its last events.
-func (rd reader) settle(ctx context.Context, r *run) (*run, error) {
+func (rd *reader) settle(ctx context.Context, r *run) (*run, error) {
 	var err error
 	for looks := 0; err == nil && r.arriving() && looks < settleLooks; looks++ {
 		r, err = rd.again(ctx, r, rd.poll)
@@ -74,26 +74,26 @@ func (rep *report) explainApproval(r *run) {
 	}
 }
 
-func (rd reader) explainDependency(ctx context.Context, rep *report, r *run, dependency gjson.Result, depth int) {
+func (rd *reader) explainDependency(ctx context.Context, rep *report, r *run, dependency gjson.Result) {
 	before := step{
 		ID: dependency.Get("job_id").Int(), Type: r.short(dependency.Get("job_type").Str, 40),
 		Name: r.short(dependency.Get("job_name").Str, 150), Status: "failed",
 	}
 	rep.Cause = fmt.Sprintf("It never started, because %s %d (%q) failed before it. %s",
-		strings.ReplaceAll(before.Type, "_", " "), before.ID, before.Name, rd.follow(ctx, rep, before, depth))
+		strings.ReplaceAll(before.Type, "_", " "), before.ID, before.Name, rd.follow(ctx, rep, before))
 	rep.Next = fmt.Sprintf("Fix what made run %d fail, then launch this one again. job_output with that id has its log.", before.ID)
 }
 
 // follow adds another run's findings to a report, and returns its cause.
-func (rd reader) follow(ctx context.Context, rep *report, to step, depth int) string {
+func (rd *reader) follow(ctx context.Context, rep *report, to step) string {
 	rep.Related = append(rep.Related, to)
-	if depth == maxDepth {
+	if rd.followed++; rd.followed > maxFollowed {
 		return fmt.Sprintf("Call diagnose_job with id %d to go on.", to.ID)
 	}
 	var inner *report
 	r, err := rd.get(ctx, to.Type, to.ID)
 	if err == nil {
-		inner, err = rd.diagnose(ctx, r, depth+1)
+		inner, err = rd.diagnose(ctx, r)
 	}
 	if err != nil {
 		return "That run could not be read: " + gist(err.Error()) + "."

@@ -66,7 +66,7 @@ func (r *run) eventsPath() string {
 
 // history reads every failure, so that its cost follows their number and not
 // the length of the run. failed=true would lose the ignored ones.
-func (rd reader) history(ctx context.Context, r *run) (*history, error) {
+func (rd *reader) history(ctx context.Context, r *run) (*history, error) {
 	h := &history{}
 	count, size, err := rd.readEvents(ctx, r, 1, h)
 	if err != nil {
@@ -93,7 +93,7 @@ func (rd reader) history(ctx context.Context, r *run) (*history, error) {
 
 // readEvents takes one event at a time, since a page of talkative tasks can be
 // larger than any reply that is read whole.
-func (rd reader) readEvents(ctx context.Context, r *run, page int, h *history) (count, size int, err error) {
+func (rd *reader) readEvents(ctx context.Context, r *run, page int, h *history) (count, size int, err error) {
 	body, err := rd.Open(ctx, api.Request{Service: "controller", Path: api.Controller + r.eventsPath(), Query: url.Values{
 		"event__in": {strings.Join([]string{taskFailed, unreachable, itemFailed, recapEvent}, ",")},
 		"order_by":  {"counter"},

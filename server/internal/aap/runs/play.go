@@ -16,7 +16,7 @@ import (
 const maxRescueChecks = 3
 
 // explainPlay explains a run that Ansible itself carries out.
-func (rd reader) explainPlay(ctx context.Context, rep *report, r *run) error {
+func (rd *reader) explainPlay(ctx context.Context, rep *report, r *run) error {
 	h := &history{}
 	if r.Type != "inventory_update" && r.Type != "system_job" { // these have no tasks
 		var err error
@@ -61,7 +61,7 @@ func (rd reader) explainPlay(ctx context.Context, rep *report, r *run) error {
 }
 
 // tally puts the verdict into the report.
-func (rd reader) tally(ctx context.Context, rep *report, r *run, v verdict) {
+func (rd *reader) tally(ctx context.Context, rep *report, r *run, v verdict) {
 	rep.FailedHostCount = len(v.failedHosts)
 	checks := 0
 	for _, g := range groupByReason(v.failed) {
@@ -97,7 +97,7 @@ func (in *incident) describe() string {
 
 // nothingBetween reports that a host finished no task between two failures.
 // Events do not say which section a task is in, but then the second is the rescue.
-func (rd reader) nothingBetween(ctx context.Context, r *run, first, second *incident) bool {
+func (rd *reader) nothingBetween(ctx context.Context, r *run, first, second *incident) bool {
 	query := url.Values{
 		"event": {"runner_on_ok"}, "page_size": {"1"},
 		"counter__gt": {strconv.FormatInt(first.counter, 10)}, "counter__lt": {strconv.FormatInt(second.counter, 10)},

@@ -39,6 +39,8 @@ func (r *run) reason(result gjson.Result) reason {
 	why.item = strings.Clone(r.short(item, 150))
 
 	message := cmp.Or(text("msg"), text("reason"), text("message"))
+	// Ansible goes on to quote the playbook, where source already points.
+	message, _, _ = strings.Cut(message, "\n\nThe error appears to be in")
 	vague := slices.Contains(generic, message)
 	var parts []string
 	if !vague {

@@ -66,11 +66,12 @@ func (r *run) short(text string, limit int) string {
 // reader reads runs as one user.
 type reader struct {
 	*api.Session
-	poll time.Duration // between two looks at a run that is changing
+	poll     time.Duration // between two looks at a run that is changing
+	followed int           // runs examined so far, beyond the one asked about
 }
 
 // find reads a run of any kind. Most are jobs, so that is tried first.
-func (rd reader) find(ctx context.Context, id int64) (*run, error) {
+func (rd *reader) find(ctx context.Context, id int64) (*run, error) {
 	r, err := rd.get(ctx, "job", id)
 	if rest.Status(err) != http.StatusNotFound {
 		return r, err
@@ -86,7 +87,7 @@ func (rd reader) find(ctx context.Context, id int64) (*run, error) {
 	return rd.get(ctx, page.Results[0].Type, id)
 }
 
-func (rd reader) get(ctx context.Context, kind string, id int64) (*run, error) {
+func (rd *reader) get(ctx context.Context, kind string, id int64) (*run, error) {
 	if !slices.Contains(kinds, kind) {
 		return nil, fmt.Errorf("run %d is of the unknown type %.40q", id, kind)
 	}
@@ -106,7 +107,7 @@ func (rd reader) get(ctx context.Context, kind string, id int64) (*run, error) {
 }
 
 // again reads a run anew after a pause.
-func (rd reader) again(ctx context.Context, r *run, pause time.Duration) (*run, error) {
+func (rd *reader) again(ctx context.Context, r *run, pause time.Duration) (*run, error) {
 	select {
 	case <-time.After(pause):
 		return rd.get(ctx, r.Type, r.ID)

@@ -77,7 +77,7 @@ func (s service) tools() []*tool.Tool {
 }
 
 // reading finds the run that a call names, and hands it to answer.
-func (s service) reading(answer func(context.Context, reader, *run, *tool.Call) ([]byte, error)) func(context.Context, *tool.Call) (*tool.Action, error) {
+func (s service) reading(answer func(context.Context, *reader, *run, *tool.Call) ([]byte, error)) func(context.Context, *tool.Call) (*tool.Action, error) {
 	return tool.Reading(func(ctx context.Context, call *tool.Call) (tool.Result, error) {
 		var args struct{ ID int64 }
 		if call.Decode(&args) != nil {
@@ -85,7 +85,7 @@ func (s service) reading(answer func(context.Context, reader, *run, *tool.Call) 
 		}
 		ctx, cancel := context.WithTimeout(ctx, callTime)
 		defer cancel()
-		rd := reader{s.instance.As(call.Token), s.poll}
+		rd := &reader{Session: s.instance.As(call.Token), poll: s.poll}
 		r, err := rd.find(ctx, args.ID)
 		if err != nil {
 			return tool.Result{}, err
@@ -95,7 +95,7 @@ func (s service) reading(answer func(context.Context, reader, *run, *tool.Call) 
 	})
 }
 
-func diagnoseJob(ctx context.Context, rd reader, r *run, call *tool.Call) ([]byte, error) {
+func diagnoseJob(ctx context.Context, rd *reader, r *run, call *tool.Call) ([]byte, error) {
 	var args struct{ Skip int }
 	if err := call.Decode(&args); err != nil {
 		return nil, err
@@ -104,14 +104,14 @@ func diagnoseJob(ctx context.Context, rd reader, r *run, call *tool.Call) ([]byt
 	if err != nil {
 		return nil, err
 	}
-	rep, err := rd.diagnose(ctx, r, 0)
+	rep, err := rd.diagnose(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	return rep.json(args.Skip), nil
 }
 
-func jobOutput(ctx context.Context, _ reader, r *run, call *tool.Call) ([]byte, error) {
+func jobOutput(ctx context.Context, _ *reader, r *run, call *tool.Call) ([]byte, error) {
 	args := struct {
 		runlog.Query
 		Tail int

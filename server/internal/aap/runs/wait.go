@@ -28,7 +28,7 @@ type progress struct {
 	Link        string         `json:"link"`
 }
 
-func waitForJob(ctx context.Context, rd reader, r *run, call *tool.Call) ([]byte, error) {
+func waitForJob(ctx context.Context, rd *reader, r *run, call *tool.Call) ([]byte, error) {
 	args := struct{ Timeout int }{maxWait}
 	if err := call.Decode(&args); err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func waitForJob(ctx context.Context, rd reader, r *run, call *tool.Call) ([]byte
 	}
 
 	if broke(r.Status) || held {
-		rep, err := rd.diagnose(ctx, r, 0)
+		rep, err := rd.diagnose(ctx, r)
 		if err == nil {
 			return rep.json(0), nil
 		}
@@ -75,7 +75,7 @@ func waitForJob(ctx context.Context, rd reader, r *run, call *tool.Call) ([]byte
 
 // heldByApproval reports a workflow that cannot move until a person decides,
 // for which waiting would only use up the call.
-func (rd reader) heldByApproval(ctx context.Context, r *run) bool {
+func (rd *reader) heldByApproval(ctx context.Context, r *run) bool {
 	if r.Type != "workflow_job" {
 		return false
 	}

@@ -13,9 +13,6 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 )
 
-// maxFollowed limits how many of a workflow's nodes are diagnosed in one call.
-const maxFollowed = 5
-
 // generatedName matches the identifier of a node that nobody named.
 var generatedName = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
@@ -48,7 +45,7 @@ func (n node) step(r *run) step {
 	return s
 }
 
-func (rd reader) nodes(ctx context.Context, r *run) (nodes []node, err error) {
+func (rd *reader) nodes(ctx context.Context, r *run) (nodes []node, err error) {
 	for number := 1; ; number++ {
 		var page api.Page[node]
 		query := url.Values{"order_by": {"id"}, "page_size": {strconv.Itoa(pageSize)}, "page": {strconv.Itoa(number)}}
@@ -61,7 +58,7 @@ func (rd reader) nodes(ctx context.Context, r *run) (nodes []node, err error) {
 	}
 }
 
-func (rd reader) explainWorkflow(ctx context.Context, rep *report, r *run, depth int) error {
+func (rd *reader) explainWorkflow(ctx context.Context, rep *report, r *run) error {
 	nodes, err := rd.nodes(ctx, r)
 	if err != nil {
 		return err
@@ -85,9 +82,11 @@ func (rd reader) explainWorkflow(ctx context.Context, rep *report, r *run, depth
 	}
 
 	sentences := []string{workflowOutcome(r, len(waiting)+len(fatal), len(others))}
+	skipped := 0
 	for i, n := range slices.Concat(waiting, fatal, handled) {
 		s := n.step(r)
-		if i >= maxFollowed {
+		if rd.followed >= maxFollowed && i > 0 {
+			skipped++
 			rep.Related = append(rep.Related, s)
 			continue
 		}
@@ -100,13 +99,13 @@ func (rd reader) explainWorkflow(ctx context.Context, rep *report, r *run, depth
 		case n.handled():
 			what = "failed, and its failure path" + names(r, nodes, slices.Concat(n.OnFailure, n.Always)) + " took over"
 		}
-		cause := rd.follow(ctx, rep, s, depth)
+		cause := rd.follow(ctx, rep, s)
 		if i < 2 {
 			sentences = append(sentences, fmt.Sprintf("Node %q (run %d) %s. %s", s.Node, s.ID, what, cause))
 		}
 	}
-	if extra := len(waiting) + len(fatal) + len(handled) - maxFollowed; extra > 0 {
-		rep.Notes = append(rep.Notes, fmt.Sprintf("%s were not examined, and their hosts are not counted. Call diagnose_job with their runs' ids.", plural(extra, "more failed node")))
+	if skipped > 0 {
+		rep.Notes = append(rep.Notes, fmt.Sprintf("Of this workflow's nodes, %d are not examined, nor are their hosts counted. Call diagnose_job with their runs' ids.", skipped))
 	}
 	rep.Related = append(rep.Related, others...)
 	rep.Cause = strings.TrimSpace(strings.Join(sentences, " "))

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -47,7 +48,7 @@ func Check(r api.Request) error {
 
 func checkName(r api.Request, name string) error {
 	const leak = "which can hold a masked value, and matching or sorting would give that away"
-	within := r.Path
+	within := cmp.Or(r.Path, r.Route)
 	for part := range strings.SplitSeq(strings.ToLower(strings.TrimSpace(name)), "__") {
 		switch {
 		case part == "search" && searchesText.MatchString(within):

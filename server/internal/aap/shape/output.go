@@ -19,7 +19,7 @@ import (
 
 // readOutput gives the same plain text for every format that AAP offers.
 func readOutput(ctx context.Context, s *api.Session, run string, query url.Values) (tool.Result, error) {
-	var q runlog.Query
+	q := runlog.Query{Search: query.Get("search")}
 	for name, into := range map[string]**int{"start_line": &q.Start, "end_line": &q.End} {
 		if query.Has(name) {
 			n, err := strconv.Atoi(query.Get(name))

@@ -1,0 +1,50 @@
+package runs
+
+import (
+	"net/http"
+	"sync/atomic"
+	"testing"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/testenv"
+)
+
+// passing is a job that has the next of these statuses at each look.
+func passing(statuses ...string) *mock {
+	var looks atomic.Int32
+	return &mock{detail: func() fields { return fields{"status": statuses[min(int(looks.Add(1)), len(statuses))-1]} }}
+}
+
+func TestWaitGivesTheDiagnosis(t *testing.T) {
+	m := passing("pending", "running", "failed")
+	m.fail("failures", "db", "task", fields{"msg": "disk is full"})
+	c := m.connect(t)
+	contains(t, c.call("wait_for_job", `{"id":1}`, &report{}), `"status":"failed"`, "disk is full")
+	if len(c.progress) != 2 || c.progress[1] != "job 1 is running" {
+		t.Errorf("progress: %q", c.progress)
+	}
+}
+
+func TestWaitOutlastsAFailedLook(t *testing.T) {
+	m := passing("running", "successful")
+	var requests atomic.Int32
+	m.broken = func(*http.Request) bool { return requests.Add(1) == 3 }
+	contains(t, m.connect(t).call("wait_for_job", `{"id":1}`, &progress{}), `"status":"successful","finished":true`)
+}
+
+func TestWaitEndsOnTime(t *testing.T) {
+	c := passing("running").connect(t)
+	for _, args := range []string{`{"id":1,"timeout":0}`, `{"id":1,"timeout":1}`} {
+		contains(t, c.call("wait_for_job", args, &progress{}), `"status":"running","finished":false`, "Call wait_for_job again")
+	}
+	if _, err := c.try("wait_for_job", `{"id":1,"timeout":46}`); err == nil {
+		t.Error("a wait beyond the limit was accepted")
+	}
+}
+
+func TestWaitDoesNotWaitForAPerson(t *testing.T) {
+	c := connect(t, testenv.StartReplay(t, "awx").URL)
+	contains(t, c.call("wait_for_job", `{"id":47}`, &report{}), `"status":"running"`, "approval 49")
+	if len(c.progress) > 0 {
+		t.Errorf("it waited: %q", c.progress)
+	}
+}

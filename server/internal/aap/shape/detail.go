@@ -1,0 +1,75 @@
+package shape
+
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
+
+// extras are the facts about an object that only summary_fields has.
+func extras(kind string, summary object) (out object) {
+	switch kind {
+	case "workflow_job_node":
+		out = object{{"job_status", summary.get("job").Get("status").Raw}}
+	case "workflow_approval":
+		workflow := summary.get("source_workflow_job")
+		out = object{{"workflow_job", workflow.Get("id").Raw}, {"workflow_job_name", nameOf(workflow)}}
+	case "activity_stream":
+		for _, m := range summary {
+			if v := gjson.Parse(m.raw); v.IsArray() {
+				out = append(out, member{m.name, v.Get("#.{id,name,username}").Raw})
+			}
+		}
+		out = append(out, member{"actor", nameOf(summary.get("actor"))})
+	case "role":
+		for _, name := range []string{"resource_type", "resource_id", "resource_name"} {
+			out = append(out, member{name, summary.get(name).Raw})
+		}
+	case "user":
+		var roles []string
+		for _, grant := range slices.Concat(summary.get("direct_access").Array(), summary.get("indirect_access").Array()) {
+			roles = append(roles, grant.Get("role.{id,name,resource_name,team_name}").Raw)
+		}
+		out = object{{"access", list(slices.DeleteFunc(roles, empty))}}
+	default:
+		out = object{{"object_name", nameOf(summary.get("content_object"))}}
+	}
+	return out.withoutEmpty()
+}
+
+// detail is an object's own fields, with the few summaries that say something
+// of their own.
+func detail(fields object) object {
+	summary := members(fields.get("summary_fields"))
+	var kept object
+	for _, m := range summary {
+		switch v := gjson.Parse(m.raw); m.name {
+		case "user_capabilities", "survey", "resource":
+		case "created_by", "modified_by", "approved_or_denied_by":
+			m.raw = nameOf(v)
+		case "labels", "groups":
+			m.raw = v.Get("results").Raw
+		case "credentials":
+			m.raw = v.Get("#.{id,name,kind}").Raw
+		case "recent_jobs":
+			m.raw = v.Get("#.{id,status}").Raw
+		case "source_workflow_job", "last_job":
+			m.raw = v.Get("{id,name,status}").Raw
+		case "object_roles":
+			roles := members(v)
+			for i, role := range roles {
+				roles[i].raw = gjson.Get(role.raw, "id").Raw
+			}
+			m.raw = roles.withoutEmpty().raw()
+		default:
+			continue
+		}
+		kept = append(kept, m)
+	}
+	out := withNames(slices.DeleteFunc(slices.Clone(fields), func(m member) bool { return m.name == "related" || m.name == "summary_fields" }), summary)
+	out = append(out, extras(fields.get("type").Str, summary)...)
+	if kept = kept.withoutEmpty(); len(kept) > 0 {
+		out = append(out, member{"summary_fields", kept.raw()})
+	}
+	return out
+}
