@@ -192,9 +192,18 @@ var errWritesOff = errors.New("this call changes things, and writes are off. Onl
 func (r *run) plan(ctx context.Context) (*tool.Action, error) {
 	// A copy, so that nothing one plan does to its arguments reaches the next.
 	args, _ := clone(r.args).(map[string]any)
-	action, err := r.target.Tool.Plan(rest.ReadOnly(ctx), &tool.Call{
+	before := len(r.known)
+	ctx = tool.WithHide(rest.ReadOnly(ctx), func(secret string) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.known = append(r.known, secret)
+	})
+	action, err := r.target.Tool.Plan(ctx, &tool.Call{
 		Args: args, Token: r.target.Token, Window: r.Approver != nil, Progress: r.Progress,
 	})
+	if len(r.known) > before {
+		r.recordArguments()
+	}
 	if err != nil {
 		return nil, err
 	}

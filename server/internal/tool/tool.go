@@ -96,6 +96,22 @@ type Action struct {
 	Run func(ctx context.Context, secrets map[string]string) (Result, error)
 }
 
+type hideKey struct{}
+
+// WithHide returns a context under which Hide calls hide. The guard plans under it.
+func WithHide(ctx context.Context, hide func(secret string)) context.Context {
+	return context.WithValue(ctx, hideKey{}, hide)
+}
+
+// Hide marks a value that planning has found to be a secret, such as the answer
+// to a survey's password question. It is then masked in the audit log and the
+// reply, even if the plan fails.
+func Hide(ctx context.Context, secret string) {
+	if hide, ok := ctx.Value(hideKey{}).(func(string)); ok {
+		hide(secret)
+	}
+}
+
 // Reading makes the Plan of a tool that only reads.
 func Reading(run func(context.Context, *Call) (Result, error)) func(context.Context, *Call) (*Action, error) {
 	return func(_ context.Context, call *Call) (*Action, error) {

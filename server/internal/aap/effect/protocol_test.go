@@ -39,6 +39,18 @@ func (a *aap) writes() string {
 	return strings.Join(writes, "\n")
 }
 
+// Only the survey says that this answer is a password.
+func TestASurveyPasswordGivenInTheChatIsNotAudited(t *testing.T) {
+	a := start(t, testenv.StartReplay(t, "gateway").URL, map[string]any{
+		"GET job_templates/21/survey_spec/": `{"spec":[{"variable":"env","type":"text","required":true},{"variable":"magic","type":"password"}]}`,
+	})
+	s, client := connect(t, a, nil, "job_templates_launch_create")
+	client.Fails("job_templates_launch_create", `{"id":21,"extra_vars":{"magic":"open-sesame"}}`, "env")
+	client.OK("job_templates_launch_create", `{"id":21,"extra_vars":"env: staging\nmagic: open-sesame"}`)
+	audit, _ := os.ReadFile(s.AuditFile)
+	contains(t, "the audit log", string(audit), "staging", "!open-sesame")
+}
+
 func TestSecretsThroughTheProtocol(t *testing.T) {
 	const secret = `FAKE-ty"ped`
 	a := start(t, testenv.StartReplay(t, "gateway").URL, map[string]any{"POST job_templates/8/webhook_key/": `{"webhook_key":"FAKE-minted"}`})

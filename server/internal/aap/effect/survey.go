@@ -37,6 +37,12 @@ func (c checker) answers(template string, offer gjson.Result, options map[string
 		}
 	}
 
+	for name := range c.survey {
+		if answer, ok := given[name].(string); ok {
+			tool.Hide(c.ctx, answer)
+		}
+	}
+
 	var surveyed, missing, dropped, problems []string
 	needed := texts(offer.Get("variables_needed_to_start"))
 	everyJob := variablesOf(c.sent().Get("extra_vars")).Map() // in a bulk launch
