@@ -8,6 +8,9 @@ func (t *scanner) assignment(start, end int) int {
 	sign, quotedName := end, false
 	if q := t.skip(end, `\`); isQuote(t.at(q)) {
 		sign, quotedName = q+1, true
+		if t.has(sign, "] =") { // env["TOKEN"] = ...
+			sign++
+		}
 	}
 	spaced := t.at(sign) == ' ' || t.at(sign) == '\t'
 	if spaced {
@@ -36,6 +39,9 @@ func (t *scanner) assignment(start, end int) int {
 	}
 	if !quotedName && (t.has(value, `", "`) || t.has(value, "\",\n") || t.has(value, "\"}\n")) {
 		return 0 // a prompt, at the end of a string
+	}
+	if end := t.shellString(value); !colon && end > 0 {
+		return t.judge(level, value+1, end) + 1
 	}
 	if read := t.quoted(level, value, column); read > 0 {
 		return read
@@ -66,6 +72,9 @@ func (t *scanner) assignment(start, end int) int {
 		return t.judge(level, value, t.until(value, ",}\n"))
 	}
 	name := strings.ToLower(t.s[start:end])
+	if value > after && (before == ':' || level == sure && strings.ContainsAny(name, "_-") || name == "authorization" && t.has(value, "Token ")) {
+		return t.judge(level, value, t.innerEnd(value, before)) // after a file's name, or no word of a sentence
+	}
 	return t.proseValue(value, level >= likely && name != "token" && name != "secret" && name != "authorization")
 }
 
@@ -99,9 +108,9 @@ func (t *scanner) level(start, end int, colon bool, value int) secrecy {
 func isQuote(c byte) bool { return c == '"' || c == '\'' }
 
 // column reports whether only indentation, list dashes and the marks of a
-// comment or a diff precede i on its line, and if so how many.
+// comment, a diff or a trace precede i on its line, and if so how many.
 func (t *scanner) column(i int) (column int, first bool) {
-	for strings.IndexByte(" \t-#+", t.at(i-column-1)) >= 0 {
+	for strings.IndexByte(" \t-#+>", t.at(i-column-1)) >= 0 {
 		column++
 	}
 	if t.at(i-column-1) != '\n' {
@@ -150,6 +159,19 @@ func (t *scanner) quoted(level secrecy, i, column int) int {
 	}
 }
 
+// shellString finds the closing quote of a value at i that runs over several
+// lines, as in a .env file. It is 0 for any other value.
+func (t *scanner) shellString(i int) int {
+	if !isQuote(t.at(i)) {
+		return 0
+	}
+	end := t.until(i+1, t.s[i:i+1])
+	if end == len(t.s) || t.at(end+1) != '\n' || t.s[end-1] == '\\' || !strings.Contains(t.s[i:end], "\n") {
+		return 0
+	}
+	return end
+}
+
 // bareEnd is the end of an unquoted value that holds no space.
 func (t *scanner) bareEnd(i int, stops string) int {
 	start := i
@@ -183,8 +205,8 @@ func (t *scanner) innerEnd(i int, opening byte) int {
 // proseValue masks the word at i if it looks like a secret or, when last is
 // set, if it ends the line.
 func (t *scanner) proseValue(i int, last bool) int {
-	if read := t.quoted(sure, i, maxJudged); read > 0 {
-		return read
+	if isQuote(t.at(i)) {
+		return i
 	}
 	end := t.bareEnd(i, "")
 	word := strings.TrimRight(t.s[i:end], ".:)")

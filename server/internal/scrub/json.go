@@ -15,6 +15,7 @@ const (
 	open     zone = iota
 	closed        // an object whose values are masked, save those known to be harmless
 	notifier      // a notification template's settings, whose URLs are secrets
+	wording       // names inputs, and holds none
 	changes       // the activity stream's changes
 )
 
@@ -27,8 +28,11 @@ type place struct {
 // member judges the value of a key in an object of zone z. list is true when
 // that value is an array.
 func (z zone) member(name string, list bool) place {
+	if z == wording {
+		return place{}
+	}
 	switch name {
-	case "inputs", "credential_inputs", "headers", "job_env", "awx_task_env", "galaxy_task_env":
+	case "inputs", "credential_inputs", "headers", "job_env", "ansible_env", "awx_task_env", "galaxy_task_env":
 		return place{zone: closed}
 	case "notification_configuration":
 		return place{zone: notifier}
@@ -46,7 +50,9 @@ func (z zone) member(name string, list bool) place {
 		return place{zone: closed}
 	case z != closed:
 		return place{level: level}
-	case list && (name == "fields" || name == "metadata"), name == "dependencies", name == "properties":
+	case name == "dependencies":
+		return place{zone: wording}
+	case list && (name == "fields" || name == "metadata"), name == "properties":
 		return place{} // these describe inputs, in a credential type or a schema
 	case knownHarmless(name):
 		return place{zone: closed}

@@ -45,7 +45,7 @@ var (
 		project_domain_name project_region_name region repo_id request_timeout required scope server state subscription tenant
 		type url user user_agent user_id username vault_id verify_ssl
 		ad_hoc_command_id awx_host awx_private_data_dir home http_proxy https_proxy inventory_id inventory_source_id
-		inventory_update_id job_id lang lc_all lc_ctype max_event_res no_proxy path project_revision project_update_id pwd
+		inventory_update_id job_id lang lc_all lc_ctype logname max_event_res no_proxy path project_revision project_update_id pwd
 		pythonpath shell shlvl term tmp tmpdir tz virtual_env
 		ansible_callback_plugins ansible_callbacks_enabled ansible_collections_path ansible_collections_paths ansible_config
 		ansible_library ansible_roles_path ansible_ssh_control_path_dir ansible_stdout_callback`)

@@ -51,6 +51,11 @@ var masked = []string{
 	"-----BEGIN RSA PRIVATE KEY-----\n‹MIIE\nabc=›\n-----END RSA PRIVATE KEY-----\nnext",
 	"saw ‹ghp_" + "0123456789abcdefghijklmnopqrstuvwxyz› and ‹eyJhbGciOiJI.eyJzdWIiOiIx.c2ln›.",
 	"the db password is ‹Tr0ub4dor›, and with password: ‹hunter2› it failed",
+	"mysql -uroot -p‹one› db; docker login -u al -p ‹two› registry; mkdir -p x; mysql -p‹three›",
+	"CREATE USER al WITH PASSWORD '‹one›'; ALTER USER bo IDENTIFIED BY '‹two›'",
+	"machine h login al password ‹hunter2›\nenable secret 5 ‹$1$mERr$hx5r›",
+	"12:00 INFO db_password: ‹one two›\nvars.yml:3:token: ‹one two›\n> Authorization: ‹Token abc›",
+	"PASSWORD=\"‹one\ntwo›\"\nenv[\"TOKEN\"] = \"‹three›\"",
 	"<password>‹one›</password>",
 }
 
@@ -69,6 +74,7 @@ var untouched = []string{
 	"ssh://git@example.com:22/a.git https://example.com:8443/@me https://docs.example.com/webhooks/about-them",
 	"-----BEGIN CERTIFICATE-----\nMIIE\n-----END CERTIFICATE-----",
 	`ok => {"prompt": "Enter the password:", "echo": "no"}`,
+	`header("Bearer " + name); the password policy; secret db-creds-2 not found`,
 	"Basic authentication needs a Bearer token; naïve 日本語",
 }
 
@@ -102,7 +108,7 @@ func TestJSON(t *testing.T) {
 		`{"passwords_needed_to_start":["ssh_password"],"ask_password":true,"token":"","tokens":12,"secret":null}`,
 		`{"related":{"webhook_key":"/api/v2/job_templates/1/webhook_key/"},"webhook_key":"‹x›","host_config_key":"‹1›"}`,
 		`{"inputs":{"username":"al","url":"https://h","code":"‹x›","password":"$encrypted$","become_password":"ASK"}}`,
-		`{"inputs":{"fields":[{"id":"password","label":"Password","secret":true,"help_text":"Yours"}],"required":["password"]}}`,
+		`{"inputs":{"fields":[{"id":"password","label":"Password","secret":true,"help_text":"Yours"}],"required":["password"],"dependencies":{"become_password":["become"]}}}`,
 		`{"job_env":{"JOB_ID":"4","SHOP":"‹x›","ANSIBLE_OTHER":"‹y›","FLAG":"True","TOKEN":"**********"}}`,
 		`{"notification_configuration":{"url":"‹https://h/x›","headers":{"X-Own":"‹x›","Content-Type":"text/plain"},"username":"bot"},"url":"/x/"}`,
 		`{"changes":{"notification_configuration":["{\"url\": \"‹https://h/a›\"}","{\"url\": \"‹https://h/b›\"}"],"password":["‹a›","‹b›"]}}`,
@@ -113,6 +119,7 @@ func TestJSON(t *testing.T) {
 		`{"secrets":[{"id":12345,"name":"deploy","value":"‹x›","events":["push"],"images":[],"note":"ours"}]}`,
 		`{"client":"id-123456789","additional_options":{"git-username":"al","git-password":"‹x›"},"token":"‹y›"}`,
 		`{"stdout_lines":["-----BEGIN PRIVATE KEY-----","‹MIIE›","‹abc=›","-----END PRIVATE KEY-----","done"]}`,
+		`{"ansible_env":{"HOME":"/home/al","SHOP":"‹x›"}}`,
 		`{"cmd":["login","--token","‹x›","now"]}`,
 		`{"properties":{"password":{"type":"string","description":"The password"}}}`,
 	} {

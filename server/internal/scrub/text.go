@@ -1,6 +1,9 @@
 package scrub
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 type span struct{ start, end int }
 
@@ -44,7 +47,7 @@ func (t *scanner) word(start, end int) int {
 	case issuedToken(word):
 		t.mask(start, start+len(strings.TrimRight(word, ".")))
 		return end
-	case end == len(t.s):
+	case end == len(t.s) && word[0] != '-':
 		return end
 	case t.has(end, "://"):
 		return t.url(start, end+len("://"))
@@ -70,14 +73,32 @@ func (t *scanner) word(start, end int) int {
 	case word == "Bearer" || word == "bearer" || word == "Basic":
 		return t.proseValue(end+1, false)
 	case t.has(end, " is ") && classify(snake(word)) == sure:
-		return t.proseValue(end+len(" is "), false)
+		value := end + len(" is ")
+		return cmp.Or(t.quoted(sure, value, maxJudged), t.proseValue(value, false))
+	case word == "PASSWORD" || word == "BY" && t.has(start-len("IDENTIFIED "), "IDENTIFIED "): // SQL
+		if t.at(end+1) == '\'' {
+			return t.quoted(sure, end+1, maxJudged)
+		}
+	case (word == "password" || word == "secret") && isDigit(t.at(end+1)) && t.at(end+2) == ' ': // a network device's hash type
+		return t.proseValue(end+3, false)
+	case word == "password":
+		return t.proseValue(end+1, false)
 	}
 	return end
+}
+
+// follows reports whether a command stands shortly before i, on its line.
+func (t *scanner) follows(i int, command string) bool {
+	before := t.s[max(i-100, 0):i]
+	return strings.Contains(before[strings.LastIndexAny(before, "\n;|&")+1:], command)
 }
 
 // flag masks the argument after an option such as --password.
 func (t *scanner) flag(start, end int) int {
 	word, value := t.s[start:end], end+1
+	if len(word) > 2 && word[1] == 'p' && t.follows(start, "mysql") {
+		return t.judge(sure, start+2, t.bareEnd(start+2, ""))
+	}
 	if t.has(end, `", "`) || t.has(end, `', '`) { // a command as a list
 		value = end + 3
 	} else if t.at(end) != ' ' {
@@ -85,7 +106,7 @@ func (t *scanner) flag(start, end int) int {
 	}
 	switch {
 	case t.at(value) == '-':
-	case secretFlag(word), word == "-p" && strings.HasSuffix(t.s[:start], "sshpass "):
+	case secretFlag(word), word == "-p" && (strings.HasSuffix(t.s[:start], "sshpass ") || t.follows(start, " login ")):
 		if read := t.quoted(sure, value, 0); read > 0 {
 			return read
 		}

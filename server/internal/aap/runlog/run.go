@@ -5,7 +5,7 @@ package runlog
 import (
 	"context"
 	"fmt"
-	"strings"
+	"regexp"
 
 	"github.com/tidwall/gjson"
 
@@ -37,6 +37,9 @@ func Link(ctx context.Context, in *api.Instance, kind string, id int64) string {
 	return fmt.Sprintf("%s%s%s/%d/output", in.Base, jobs, pages[kind], id)
 }
 
+// ordinary matches a path, a URL, a phrase or a host's name.
+var ordinary = regexp.MustCompile(`^/|://| |^[a-z0-9-]+(\.[a-z0-9-]+)+$`)
+
 // Known returns the secret values in a run's detail, which its output may repeat.
 func Known(detail []byte) []string {
 	var known []string
@@ -46,10 +49,12 @@ func Known(detail []byte) []string {
 			known = append(known, scrub.Secrets([]byte(value.Raw))...)
 		case "job_env":
 			// Most of an environment is masked only for being unknown. Hunting for
-			// its short words and paths would shred the output.
+			// its words, paths and addresses would shred the output.
 			value.ForEach(func(name, value gjson.Result) bool {
-				if scrub.SecretKey(name.Str) || len(value.Str) >= 12 && !strings.HasPrefix(value.Str, "/") {
+				if scrub.SecretKey(name.Str) || len(value.Str) >= 12 && !ordinary.MatchString(value.Str) {
 					known = append(known, scrub.Secrets([]byte(`{"job_env":{`+name.Raw+":"+value.Raw+"}}"))...)
+				} else {
+					known = append(known, scrub.Secrets([]byte(value.Raw))...)
 				}
 				return true
 			})

@@ -13,7 +13,7 @@ import (
 
 const (
 	// maxFollowed limits the further runs that one call examines.
-	maxFollowed = 8
+	maxFollowed = 20
 	// settleLooks is how often a finished run is read again for its last events.
 	settleLooks = 3
 )
@@ -100,9 +100,8 @@ func (rd *reader) follow(ctx context.Context, rep *report, to step) string {
 	}
 	for _, e := range inner.Failures {
 		e.Run = cmp.Or(e.Run, inner.ID)
-		rep.Failures = append(rep.Failures, e)
+		rep.addFailure(e)
 	}
-	rep.FailedHostCount += inner.FailedHostCount
 	rep.IgnoredCount += inner.IgnoredCount
 	rep.RescuedCount += inner.RescuedCount
 	rep.Rescued = append(rep.Rescued, inner.Rescued...)

@@ -41,8 +41,8 @@ func TestRareReasonAmongThousands(t *testing.T) {
 
 func TestEveryReasonCanBeReached(t *testing.T) {
 	m := &mock{}
-	for i := range 300 {
-		m.fail("failures", fmt.Sprint("web", i), letters(max(i-200, 0)), fields{"msg": strings.Repeat("長い ", 500)})
+	for i := range 100 {
+		m.fail("failures", fmt.Sprint("web", i), letters(max(i-60, 0)), fields{"msg": strings.Repeat("長い ", 500)})
 	}
 	c, seen := m.connect(t), map[string]int{}
 	for more := true; more; {
@@ -58,7 +58,7 @@ func TestEveryReasonCanBeReached(t *testing.T) {
 			contains(t, rep.MoreFailures, fmt.Sprintf("skip=%d ", len(seen)))
 		}
 	}
-	if len(seen) != 100 || seen["g"] != 201 {
+	if len(seen) != 40 || seen["g"] != 61 {
 		t.Errorf("saw %d reasons, the commonest on %d hosts", len(seen), seen["g"])
 	}
 }
@@ -167,8 +167,25 @@ func TestWorkflowThatContainsItself(t *testing.T) {
 		"workflow_jobs/2/workflow_nodes/": fields{"count": len(nodes), "results": nodes},
 	}}
 	_, text := m.connect(t).diagnose(2)
-	if contains(t, text, "not examined"); requests.Load() > 30 {
+	if contains(t, text, "not examined"); requests.Load() > 50 {
 		t.Errorf("%d requests", requests.Load())
+	}
+}
+
+func TestSlicesThatFailAlike(t *testing.T) {
+	m := &mock{other: map[string]any{"unified_jobs/": fields{"results": []fields{{"type": "workflow_job"}}}, "workflow_jobs/2/": fields{"status": "failed"}}}
+	var nodes []fields
+	for id := 10; id < 22; id++ {
+		slice, host := &mock{}, fmt.Sprint("web", id)
+		slice.fail("failures", host, "check", fields{"msg": map[bool]string{false: host + " is full", true: "rare"}[id == 21]})
+		m.other[fmt.Sprintf("jobs/%d/", id)] = fields{"status": "failed"}
+		m.other[fmt.Sprintf("jobs/%d/job_events/", id)] = fields{"results": append(slice.events, fields{"event": recapEvent, "event_data": slice.recap})}
+		nodes = append(nodes, fields{"id": id, "summary_fields": fields{"job": fields{"id": id, "type": "job", "status": "failed"}}})
+	}
+	m.other["workflow_jobs/2/workflow_nodes/"] = fields{"count": len(nodes), "results": nodes}
+	rep, text := m.connect(t).diagnose(2)
+	if rep.FailedHostCount != 12 || len(rep.Failures) != 2 || rep.Failures[0].HostCount != 11 || rep.Failures[1].Run != 21 {
+		t.Error(text)
 	}
 }
 

@@ -121,6 +121,7 @@ func (g *group) entry() entry {
 		Task: g.task, Source: g.source, Unreachable: g.kind == unreachable,
 		Message: g.reason.message, Varies: g.varies, NoLog: g.reason.censored,
 		RC: g.reason.rc, Attempts: g.reason.attempts, Item: g.reason.item,
+		reason: g.place() + g.text,
 	}
 	slices.Sort(g.items)
 	if items := slices.Compact(g.items); len(items) > 1 {

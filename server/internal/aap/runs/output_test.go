@@ -13,7 +13,7 @@ import (
 
 func TestOutput(t *testing.T) {
 	c := (&mock{
-		detail: with(fields{"extra_vars": "db_password: FAKE-value", "job_env": fields{"SHOP": "FAKE-from-env", "LOGNAME": "zero"}}),
+		detail: with(fields{"extra_vars": "db_password: FAKE-value", "job_env": fields{"SHOP": "FAKE-from-env", "OTHER": "zero"}}),
 		output: printing("zero\r\n\x1b[31mone\x1b[0m\nsaid FAKE-value FAKE-from-env\nkey_token: |\n  FAKE-a\n  FAKE-b\nsix\nSEVEN\neight"),
 	}).connect(t)
 	for args, want := range map[string]string{

@@ -36,11 +36,13 @@ type report struct {
 	Notes           []string `json:"notes,omitempty"`
 	Next            string   `json:"next,omitempty"`
 	Link            string   `json:"link"`
+
+	failedHosts []string
 }
 
 // entry is one reason, and the hosts that it struck.
 type entry struct {
-	Run         int64    `json:"run,omitempty"` // when it is not the run asked about
+	Run         int64    `json:"run,omitempty"` // the first that had it, when that is not the run asked about
 	HostCount   int      `json:"host_count"`
 	Hosts       []string `json:"hosts"`
 	Task        string   `json:"task,omitempty"`
@@ -54,6 +56,8 @@ type entry struct {
 	ItemCount   int      `json:"item_count,omitempty"`
 	Attempts    int64    `json:"attempts,omitempty"`
 	After       string   `json:"after,omitempty"` // the failure that led to this one
+
+	reason string // the same for entries that are one reason
 }
 
 // step is a run that the one asked about depends on.
@@ -63,6 +67,20 @@ type step struct {
 	Type   string `json:"type,omitempty"`
 	Name   string `json:"name,omitempty"`
 	Status string `json:"status"`
+}
+
+// addFailure takes in another run's entry. The slices of one job, or two nodes,
+// may fail alike, and on the same hosts.
+func (r *report) addFailure(e entry) {
+	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
+	r.failedHosts = union(r.failedHosts, e.Hosts)
+	r.FailedHostCount = len(r.failedHosts)
+	if i := slices.IndexFunc(r.Failures, func(old entry) bool { return old.reason == e.reason }); i >= 0 {
+		r.Failures[i].Hosts = union(r.Failures[i].Hosts, e.Hosts)
+		r.Failures[i].HostCount = len(r.Failures[i].Hosts)
+	} else {
+		r.Failures = append(r.Failures, e)
+	}
 }
 
 // json writes the report within its limit, from the skip-th reason on. Detail

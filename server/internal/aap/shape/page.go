@@ -24,44 +24,27 @@ func page(r api.Request, envelope object, selected []string) (out object) {
 		items, count, next = envelope.get("data"), envelope.get("meta").Get("count"), envelope.get("links").Get("next")
 		envelopeOnly = []string{"data", "meta", "links"}
 	}
-	all := items.Array()
 	wanted := parseSelection(selected)
-	var rows []string
-	size := 0
-	for _, item := range all {
-		text := item.Raw
-		switch {
-		case !item.IsObject() || wanted.all:
-		case len(selected) > 0:
-			text = wanted.from(members(item)).raw()
-		default:
-			text = row(members(item)).raw()
-		}
-		if size += len(text) + 1; size > rowBudget && len(rows) > 0 {
-			break
-		}
-		rows = append(rows, text)
-	}
-
+	rows, sent := fittingRows(items, wanted)
 	if count.Exists() {
 		out = append(out, member{"count", count.Raw})
 	} else if len(envelope) == 1 && !r.Query.Has("count_disabled") && !r.Query.Has("limit") {
-		out.set("count", len(all))
+		out.set("count", sent)
 	}
 	more := nextPage(next.Str)
-	if len(rows) < len(all) {
+	if len(rows) < sent {
 		advice := "Ask for less, with filters or select."
 		if next.Exists() {
-			rows, more = smallerPage(r.Query, next.Str, rows, len(all))
+			rows, more = smallerPage(r.Query, next.Str, rows, sent)
 			advice = "next_page goes on from the last one."
 		}
-		out.set("truncated", fmt.Sprintf("Only the first %d of this page's %d rows fit. %s", len(rows), len(all), advice))
+		out.set("truncated", fmt.Sprintf("Only the first %d of this page's %d rows fit. %s", len(rows), sent, advice))
 	}
 	if len(more) > 0 {
 		out = append(out, member{"next_page", more.raw()})
 	}
-	if len(all) > 0 {
-		out = append(out, wanted.missing(members(all[0]))...)
+	if sent > 0 && len(wanted.paths) > 0 {
+		out = append(out, wanted.missing(members(items.Get("0")))...)
 	}
 	for _, m := range envelope {
 		if !slices.Contains(envelopeOnly, m.name) {
@@ -69,6 +52,29 @@ func page(r api.Request, envelope object, selected []string) (out object) {
 		}
 	}
 	return append(out, member{"results", list(rows)})
+}
+
+// fittingRows shapes the first items that fit a result, and counts them all.
+func fittingRows(items gjson.Result, wanted selection) (rows []string, sent int) {
+	size := 0
+	items.ForEach(func(_, item gjson.Result) bool {
+		if sent++; size > rowBudget {
+			return true
+		}
+		text := item.Raw
+		switch {
+		case !item.IsObject() || wanted.all:
+		case len(wanted.paths) > 0:
+			text = wanted.from(members(item)).raw()
+		default:
+			text = row(members(item)).raw()
+		}
+		if size += len(text) + 1; size <= rowBudget || len(rows) == 0 {
+			rows = append(rows, text)
+		}
+		return true
+	})
+	return rows, sent
 }
 
 // nextPage turns a link into the arguments that fetch it.

@@ -5,6 +5,7 @@ package shape
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"path"
@@ -65,16 +66,17 @@ func Reply(s *api.Session, r api.Request, reply *rest.Reply, selected []string) 
 
 func shape(r api.Request, status int, body []byte, selected []string) (out object) {
 	text := strings.TrimSpace(string(body))
-	doc := gjson.Parse(text)
+	// Not gjson.Valid, which has no limit on nesting and would overflow the stack.
+	doc, valid := gjson.Parse(text), json.Valid(body)
 	switch {
 	case text == "" || text == "null" || text == `""`:
 		out.set("result", outcome(r, status))
 		out.set("http_status", status)
 		return out
-	case !gjson.Valid(text) && !utf8.ValidString(text):
+	case !valid && !utf8.ValidString(text):
 		out.set("result", fmt.Sprintf("AAP sent a file of %d bytes that is not text. Download it in AAP's web interface.", len(body)))
 		return out
-	case !gjson.Valid(text):
+	case !valid:
 		out.set("content", text)
 		return out.marked()
 	case doc.IsArray():

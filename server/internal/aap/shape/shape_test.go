@@ -94,6 +94,12 @@ func TestCutPageGoesOnFromItsLastRow(t *testing.T) {
 	}
 }
 
+func TestEndlessNestingIsText(t *testing.T) {
+	if out := shape(request("a/"), http.StatusOK, []byte(strings.Repeat("[", 16<<20)), nil); !out.get("content").Exists() {
+		t.Error("it was read as JSON")
+	}
+}
+
 func TestCheck(t *testing.T) {
 	for _, target := range strings.Fields(`hosts/?variables__contains=a hosts/?or__not__inventory__variables__regex=a hosts/?chain__groups__VARIABLES=a
 		hosts/?order_by=name,-inventory__variables hosts/?order=ansible_facts hosts/?last_job__artifacts__icontains=a
