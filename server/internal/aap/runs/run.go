@@ -67,7 +67,8 @@ func (r *run) short(text string, limit int) string {
 type reader struct {
 	*api.Session
 	poll     time.Duration // between two looks at a run that is changing
-	followed int           // runs examined so far, beyond the one asked about
+	began    time.Time
+	followed int // runs examined so far, beyond the one asked about
 }
 
 // find reads a run of any kind. Most are jobs, so that is tried first.

@@ -85,7 +85,7 @@ func (s service) reading(answer func(context.Context, *reader, *run, *tool.Call)
 		}
 		ctx, cancel := context.WithTimeout(ctx, callTime)
 		defer cancel()
-		rd := &reader{Session: s.instance.As(call.Token), poll: s.poll}
+		rd := &reader{Session: s.instance.As(call.Token), poll: s.poll, began: time.Now()}
 		r, err := rd.find(ctx, args.ID)
 		if err != nil {
 			return tool.Result{}, err

@@ -33,14 +33,11 @@ func waitForJob(ctx context.Context, rd *reader, r *run, call *tool.Call) ([]byt
 	if err := call.Decode(&args); err != nil {
 		return nil, err
 	}
-	// Reading the run the first time was part of the wait.
-	deadline, _ := ctx.Deadline()
-	until := deadline.Add(time.Duration(args.Timeout)*time.Second - callTime)
-	waiting, cancel := context.WithDeadline(ctx, until)
+	waiting, cancel := context.WithDeadline(ctx, rd.began.Add(time.Duration(args.Timeout)*time.Second))
 	defer cancel()
 
-	next := "It is not finished. Call wait_for_job again."
-	held := false
+	const unfinished = "It is not finished. Call wait_for_job again."
+	next, held := unfinished, false
 	for looks := 1; (active(r.Status) || broke(r.Status) && r.arriving()) && waiting.Err() == nil; looks++ {
 		if held = rd.heldByApproval(waiting, r); held {
 			break
@@ -49,7 +46,7 @@ func waitForJob(ctx context.Context, rd *reader, r *run, call *tool.Call) ([]byt
 		latest, err := rd.again(waiting, r, rd.poll*time.Duration(min(looks, 3)))
 		switch status := rest.Status(err); {
 		case err == nil:
-			r, next = latest, "It is not finished. Call wait_for_job again."
+			r, next = latest, unfinished
 		case ctx.Err() != nil || status/100 == 4 && status != http.StatusTooManyRequests:
 			return nil, err
 		case waiting.Err() == nil: // AAP may be back in a moment

@@ -13,6 +13,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -29,12 +30,24 @@ func readOutput(ctx context.Context, s *api.Session, run string, query url.Value
 			*into = &n
 		}
 	}
-	detail, err := s.Do(ctx, api.Request{Service: "controller", Path: run, Route: api.Controller + "{run}/{id}/"})
+	detail, err := readRun(ctx, s, run)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	excerpt, err := runlog.Log{Session: s, Path: run, Detail: detail.Body}.Read(ctx, q)
+	excerpt, err := runlog.Log{Session: s, Path: run, Detail: detail}.Read(ctx, q)
 	return tool.Result{Data: scrub.Marshal(excerpt), Status: http.StatusOK}, err
+}
+
+// readRun fetches a run for the sake of its secrets. One that does not exist has none.
+func readRun(ctx context.Context, s *api.Session, path string) ([]byte, error) {
+	reply, err := s.Do(ctx, api.Request{Service: "controller", Path: path, Route: api.Controller + "{run}/{id}/"})
+	switch {
+	case err == nil:
+		return reply.Body, nil
+	case rest.Status(err) == http.StatusNotFound:
+		return nil, nil
+	}
+	return nil, fmt.Errorf("output is shown only with its run's secrets masked, and the run could not be read: %w", err)
 }
 
 // scrubEvents masks, in one event or a page of them, the secret values of the
@@ -60,11 +73,11 @@ func scrubEvents(ctx context.Context, s *api.Session, body []byte) ([]byte, erro
 	group.SetLimit(4)
 	for i, run := range runs {
 		group.Go(func() error {
-			detail, err := s.Do(ctx, api.Request{Service: "controller", Path: run})
+			detail, err := readRun(ctx, s, run)
 			if err != nil {
-				return fmt.Errorf("events are shown only with their run's secrets masked, and the run could not be read: %w", err)
+				return err
 			}
-			known[i] = runlog.Known(detail.Body)
+			known[i] = runlog.Known(detail)
 			return nil
 		})
 	}

@@ -42,7 +42,7 @@ func session(t *testing.T, replies map[string]string) *api.Session {
 		} else if reply, ok := replies[strings.TrimPrefix(r.URL.Path, "/api/v2/")]; ok {
 			fmt.Fprint(w, reply)
 		} else {
-			http.NotFound(w, r)
+			http.Error(w, "no", http.StatusForbidden)
 		}
 	}))
 	t.Cleanup(server.Close)
