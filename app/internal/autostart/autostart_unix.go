@@ -1,0 +1,75 @@
+//go:build unix
+
+package autostart
+
+import (
+	"errors"
+	"html"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/natefinch/atomic"
+)
+
+func itemFile() (string, error) {
+	if runtime.GOOS == "darwin" {
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, "Library/LaunchAgents/io.github.aap-mcp.plist"), err
+	}
+	dir, err := os.UserConfigDir()
+	return filepath.Join(dir, "autostart/aap-mcp.desktop"), err
+}
+
+// Enabled reports whether the login item exists.
+func Enabled() bool {
+	file, err := itemFile()
+	if err == nil {
+		_, err = os.Stat(file)
+	}
+	return err == nil
+}
+
+func add(program string) error {
+	file, err := itemFile()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
+	}
+	text := desktopEntry(program)
+	if runtime.GOOS == "darwin" {
+		text = launchAgent(program)
+	}
+	return atomic.WriteFile(file, strings.NewReader(text))
+}
+
+func remove() error {
+	file, err := itemFile()
+	if err == nil {
+		err = os.Remove(file)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// desktopEntry escapes program twice: as an argument, and as a value in the file.
+func desktopEntry(program string) string {
+	escape := strings.NewReplacer(`\`, `\\\\`, `"`, `\\"`, "`", "\\\\`", `$`, `\\$`, `%`, `%%`, "\n", `\n`)
+	return "[Desktop Entry]\nType=Application\nName=AAP MCP\nIcon=aap-mcp\nExec=\"" + escape.Replace(program) + "\"\n"
+}
+
+func launchAgent(program string) string {
+	return `<?xml version="1.0" encoding="UTF-8"?>
+<plist version="1.0"><dict>
+  <key>Label</key><string>io.github.aap-mcp</string>
+  <key>ProgramArguments</key><array><string>` + html.EscapeString(program) + `</string></array>
+  <key>RunAtLoad</key><true/>
+</dict></plist>
+`
+}

@@ -1,0 +1,32 @@
+//go:build unix
+
+package autostart
+
+import (
+	"encoding/xml"
+	"strings"
+	"testing"
+)
+
+func TestSwitchingTwiceIsLikeOnce(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", "")
+	for _, on := range []bool{false, true, true, false, false} {
+		if err := Set(on); err != nil || Enabled() != on {
+			t.Fatalf("Set(%v) = %v, and Enabled() = %v", on, err, Enabled())
+		}
+	}
+}
+
+func TestAnAwkwardPathStaysOneArgument(t *testing.T) {
+	const program = `/opt/R&D <1>/100% "$x"/aap-mcp`
+	if got, want := desktopEntry(program), `Exec="/opt/R&D <1>/100%% \\"\\$x\\"/aap-mcp"`; !strings.Contains(got, want) {
+		t.Errorf("the desktop entry lacks %s:\n%s", want, got)
+	}
+	var plist struct {
+		Arguments []string `xml:"dict>array>string"`
+	}
+	if err := xml.Unmarshal([]byte(launchAgent(program)), &plist); err != nil || len(plist.Arguments) != 1 || plist.Arguments[0] != program {
+		t.Errorf("the launch agent starts %q (%v)", plist.Arguments, err)
+	}
+}

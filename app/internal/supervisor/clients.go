@@ -1,0 +1,67 @@
+package supervisor
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/aap-mcp/aap-mcp/app/internal/clients"
+)
+
+// listClients expects s.mu to be held.
+func (s *Supervisor) listClients() {
+	s.clients, s.httpClients = clients.List(s.keys), nil
+	all, err := s.keys.List()
+	if err != nil {
+		s.opts.Logger.Error("cannot list the client keys", "error", err)
+	}
+	for _, key := range all {
+		if !slices.ContainsFunc(s.clients, func(c clients.Status) bool { return c.ID == key.ID }) {
+			s.httpClients = append(s.httpClients, HTTPClient{ID: key.ID, Name: key.Name, Created: key.Created})
+		}
+	}
+}
+
+// Register adds or repairs our entry in a client's config.
+func (s *Supervisor) Register(id string) error {
+	defer s.Refresh()
+	_, err := clients.Register(s.keys, id)
+	return err
+}
+
+// Unregister removes our entry from a client's config and revokes its key.
+func (s *Supervisor) Unregister(id string) error {
+	defer s.Refresh()
+	_, err := clients.Unregister(s.keys, id)
+	return err
+}
+
+// RevokeKey shuts an HTTP client out.
+func (s *Supervisor) RevokeKey(id string) error {
+	defer s.Refresh()
+	return s.keys.Revoke(id)
+}
+
+// NewHTTPConfig makes a client key, and returns a client config that holds it.
+func (s *Supervisor) NewHTTPConfig() (string, error) {
+	defer s.Refresh()
+	snap := s.Snapshot()
+	var name string
+	for n := 1; name == "" || slices.ContainsFunc(snap.HTTPClients, func(c HTTPClient) bool { return c.Name == name }); n++ {
+		name = fmt.Sprintf("HTTP client %d", n)
+	}
+	key, err := s.keys.Create(name)
+	if err != nil {
+		return "", err
+	}
+	type entry struct {
+		Type    string            `json:"type"`
+		URL     string            `json:"url"`
+		Headers map[string]string `json:"headers"`
+	}
+	text, err := json.MarshalIndent(map[string]map[string]entry{"mcpServers": {"aap": {
+		Type: "http", URL: cmp.Or(snap.Address, endpoint(snap.Settings.Port)), Headers: map[string]string{"Authorization": "Bearer " + key.Secret},
+	}}}, "", "  ")
+	return string(text), err
+}

@@ -1,0 +1,9 @@
+package supervisor
+
+import "time"
+
+func (s *Supervisor) ShortenHour(to time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.hour = to
+}

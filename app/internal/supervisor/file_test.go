@@ -1,0 +1,144 @@
+package supervisor_test
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
+	"github.com/aap-mcp/aap-mcp/app/internal/supervisor/supervisortest"
+	"github.com/aap-mcp/aap-mcp/server/config"
+)
+
+func held(s snapshot) bool { return len(s.Held.Changes) > 0 }
+
+func TestALooseningWaitsForAYes(t *testing.T) {
+	for edit, inForce := range map[string]func(config.Settings) bool{
+		"allow_write_operations: true":               func(s config.Settings) bool { return s.AllowWrites },
+		"confirm: destructive":                       func(s config.Settings) bool { return s.Confirm == config.ConfirmDestructive },
+		"ignore-certificate-errors: true":            func(s config.Settings) bool { return s.IgnoreCertificateErrors },
+		"ca_file: ca.pem":                            func(s config.Settings) bool { return s.CAFile != "" },
+		"woodpecker: {allow_write_operations: true}": func(s config.Settings) bool { return s.Woodpecker.AllowWrites },
+		"shell: {enabled: true}":                     func(s config.Settings) bool { return s.Shell.Enabled },
+		"shell: {unasked_commands: [git status]}":    func(s config.Settings) bool { return len(s.Shell.UnaskedCommands) > 0 },
+		"shell: {unasked_folders: [/srv]}":           func(s config.Settings) bool { return len(s.Shell.UnaskedFolders) > 0 },
+	} {
+		t.Run(edit, func(t *testing.T) {
+			r := supervisortest.New(t, edit)
+			want := func(when string, on, waits bool) {
+				t.Helper()
+				if s := r.Snapshot(); inForce(s.Settings) != on || held(s) != waits {
+					t.Fatalf("%s: in force %v, held %q", when, inForce(s.Settings), s.Held.Changes)
+				}
+			}
+			r.Start(nil)
+			want("first seen at start-up", false, true)
+			check(t, r.Answer(r.Snapshot().Held.ID, true))
+			want("after a yes", true, false)
+			r.Start(nil)
+			want("after a restart", true, false)
+
+			r.Write("")
+			r.Wait(func(s snapshot) bool { return !inForce(s.Settings) })
+			r.Write(edit)
+			r.Wait(held)
+			want("tightened and loosened again", false, true)
+			check(t, r.Answer(r.Snapshot().Held.ID, false))
+			r.Start(nil)
+			want("after it was undone", false, false)
+		})
+	}
+}
+
+func TestRemovingABanWaitsForAYes(t *testing.T) {
+	r := supervisortest.New(t, "shell: {banned_commands: [git push]}")
+	r.Start(nil)
+	r.Write("")
+	if s := r.Wait(held); !reflect.DeepEqual(s.Settings.Shell.BannedCommands, []string{"git push"}) {
+		t.Errorf("bans in force: %q", s.Settings.Shell.BannedCommands)
+	}
+}
+
+func TestAYesCoversOnlyWhatWasShown(t *testing.T) {
+	r := supervisortest.New(t, "allow_write_operations: true")
+	r.Start(nil)
+	shown := r.Snapshot().Held
+	r.Write("allow_write_operations: true\nshell: {enabled: true}")
+	if err := r.Answer(shown.ID, true); err == nil || r.Snapshot().WritesOn() {
+		t.Fatalf("a yes to the earlier edit gave %v, and writes are %v", err, r.Snapshot().WritesOn())
+	}
+	check(t, r.SetWrites(supervisor.WritesOn))
+	if s := r.Snapshot(); !s.Settings.AllowWrites || s.Settings.Shell.Enabled || len(s.Held.Changes) != 1 {
+		t.Errorf("after one switch: shell %v, held %q", s.Settings.Shell.Enabled, s.Held.Changes)
+	}
+}
+
+func TestADamagedRecordAcceptsNothing(t *testing.T) {
+	r := supervisortest.New(t, "allow_write_operations: true")
+	check(t, os.WriteFile(filepath.Join(r.Dir, "accepted.yaml"), []byte("allow_write_operations: true\n[:"), 0o600))
+	r.Start(nil)
+	s := r.Snapshot()
+	if s.Settings.AllowWrites || r.Answer(s.Held.ID, true) != nil || !r.Snapshot().Settings.AllowWrites {
+		t.Errorf("writes were %v before the yes and %v after it", s.Settings.AllowWrites, r.Snapshot().Settings.AllowWrites)
+	}
+}
+
+func TestABrokenEditKeepsTheLastGoodSettings(t *testing.T) {
+	r := supervisortest.New(t, "# mine\ndefault-page-size: 7")
+	r.Start(nil)
+	check(t, r.SetWrites(supervisor.WritesOn))
+	if !strings.Contains(r.Read(), "# mine") {
+		t.Errorf("saving lost the comment:\n%s", r.Read())
+	}
+	r.Write("allow_write_operations: true\nconfirm: sometimes")
+	s := r.Wait(problem("Settings file is broken", supervisor.EditSettings))
+	if s.Settings.PageSize != 7 || !s.Settings.AllowWrites || !strings.Contains(s.Problems[0].Detail, "line 2") {
+		t.Errorf("page size %d, writes %v, problem %q", s.Settings.PageSize, s.Settings.AllowWrites, s.Problems[0].Detail)
+	}
+	if err := r.SetWrites(supervisor.WritesOff); err == nil || r.Snapshot().Settings.AllowWrites {
+		t.Errorf("switching writes off gave %v and left them %v; want them off, and word that it was not saved", err, r.Snapshot().Settings.AllowWrites)
+	}
+	r.Write("default-page-size: 8")
+	r.Wait(func(s snapshot) bool { return s.Settings.PageSize == 8 && len(s.Problems) == 0 })
+}
+
+func TestTheHourIsNeverSaved(t *testing.T) {
+	r := supervisortest.New(t, "")
+	r.Start(nil)
+	check(t, r.SetWrites(supervisor.WritesOn))
+	check(t, r.SetWrites(supervisor.WritesForAnHour))
+	s := r.Snapshot()
+	if left := time.Until(s.WritesUntil); !s.Settings.AllowWrites || left > time.Hour || left < 50*time.Minute || s.ToolsChanged.IsZero() {
+		t.Fatalf("writes %v for %v, tools changed at %v", s.Settings.AllowWrites, left, s.ToolsChanged)
+	}
+	r.Start(nil)
+	if s := r.Snapshot(); s.Writes() != supervisor.WritesOff || held(s) {
+		t.Errorf("after a restart: writes %v, held %q", s.Writes(), s.Held.Changes)
+	}
+}
+
+func TestTheHourEnds(t *testing.T) {
+	r := supervisortest.New(t, "")
+	r.Start(nil)
+	r.ShortenHour(time.Millisecond)
+	check(t, r.SetWrites(supervisor.WritesForAnHour))
+	r.Wait(func(s snapshot) bool { return s.Writes() == supervisor.WritesOff && !s.Settings.AllowWrites })
+}
+
+func TestAVariableFixesASettingAndIsNoEdit(t *testing.T) {
+	r := supervisortest.New(t, "")
+	r.Start(config.Env{"ALLOW_WRITE_OPERATIONS": "true"})
+	err := r.SetWrites(supervisor.WritesOff)
+	if s := r.Snapshot(); !s.Settings.AllowWrites || held(s) || err == nil || !strings.Contains(err.Error(), "ALLOW_WRITE_OPERATIONS") {
+		t.Fatalf("writes %v, held %q, switching gave %v", s.Settings.AllowWrites, s.Held.Changes, err)
+	}
+	r.Close()
+	r.Write("allow_write_operations: true")
+	r.Start(nil)
+	if !held(r.Snapshot()) {
+		t.Error("the variable counted as a yes to the file")
+	}
+}

@@ -1,0 +1,94 @@
+package supervisor
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
+	"github.com/aap-mcp/aap-mcp/server"
+)
+
+// Problem is a named failure and its remedy.
+type Problem struct {
+	Name    string // as in docs/troubleshooting.md
+	Advice  string
+	Detail  string // the cause, in the words of a server or the system
+	Fix     Fix
+	Service Service // whose address or token Fix is about
+}
+
+// Fix is what the button beside a Problem does.
+type Fix int
+
+// The values of Fix.
+const (
+	Retry Fix = iota
+	EnterToken
+	Unlock
+	ChooseCA
+	ChangePort
+	EditSettings
+	ReviewEdit
+	ReadCrash
+)
+
+// problems lists what is wrong. The caller holds s.mu.
+func (s *Supervisor) problems(snap Snapshot) []Problem {
+	var list []Problem
+	add := func(name, advice string, cause error, fix Fix) {
+		if cause != nil {
+			list = append(list, Problem{Name: name, Advice: advice, Detail: cause.Error(), Fix: fix})
+		}
+	}
+	add("Settings file is broken", "The last good settings stay in force until it is fixed.", s.file.err, EditSettings)
+	if len(snap.Held.Changes) > 0 {
+		list = append(list, Problem{Name: "An edit waits for your yes", Fix: ReviewEdit,
+			Advice: "The settings file was changed to allow more. That part is not in force."})
+	}
+	add("Settings cannot be used", "Correct the setting named below. The server tries again by itself.", s.serverErr, EditSettings)
+	add("Port in use", fmt.Sprintf("No client can connect. Stop the program that has port %d, or choose another port.", s.port),
+		s.listenErr, ChangePort)
+	if s.server != nil && snap.Settings.BaseURL != "" && !snap.Demo {
+		list = append(list, connectionProblems(AAP, snap.AAP, s.tokens[snap.Settings.BaseURL])...)
+	}
+	if woodpecker := snap.Settings.Woodpecker; s.server != nil && woodpecker.Enabled && !snap.Demo {
+		if woodpecker.URL == "" {
+			list = append(list, Problem{Name: "No Woodpecker token", Advice: "Enter its address and a token.", Fix: EnterToken, Service: Woodpecker})
+		} else {
+			list = append(list, connectionProblems(Woodpecker, snap.Woodpecker, s.tokens[woodpecker.URL])...)
+		}
+	}
+	if s.crash != "" {
+		list = append(list, Problem{Name: "Crashed last time", Advice: "The report is in the log folder.", Detail: s.crash, Fix: ReadCrash})
+	}
+	return list
+}
+
+func connectionProblems(service Service, c server.Connection, token credential) []Problem {
+	var list []Problem
+	add := func(name, advice, detail string, fix Fix) {
+		list = append(list, Problem{Name: name, Advice: advice, Detail: detail, Fix: fix, Service: service})
+	}
+	unsaved := ""
+	if token.unsaved {
+		unsaved = "The token works, but is kept only until you quit. "
+	}
+	switch {
+	case errors.Is(token.err, keychain.ErrNone):
+		add("No "+string(service)+" token", "The keychain has none for this address.", "", EnterToken)
+	case errors.Is(token.err, keychain.ErrLocked):
+		add("Keychain locked", unsaved+"The "+string(service)+" token belongs there.", "", Unlock)
+	case token.err != nil:
+		add("Keychain missing", unsaved+"Start a keychain, such as GNOME Keyring, KWallet or KeePassXC. A token is never written to a file.",
+			token.err.Error(), Unlock)
+	}
+	switch c.State {
+	case server.Rejected:
+		add(string(service)+" token rejected", "It may have expired or been revoked. Make a new one and enter it.", c.Detail, EnterToken)
+	case server.Untrusted:
+		add("Certificate not trusted", "Choose the certificate of the authority that signed "+string(service)+"'s.", c.Detail, ChooseCA)
+	case server.Unreachable:
+		add(string(service)+" unreachable", "Check the address, the network and any VPN. It reconnects by itself.", c.Detail, Retry)
+	}
+	return list
+}

@@ -1,0 +1,160 @@
+package supervisor
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/aap-mcp/aap-mcp/server"
+	"github.com/aap-mcp/aap-mcp/server/activity"
+	"github.com/aap-mcp/aap-mcp/server/config"
+)
+
+// process is one life of the server, on the demo or on the user's settings.
+// The methods in this file expect s.mu to be held.
+type process struct {
+	server    *server.Server // nil until it could be made
+	serverErr error
+	audit     *activity.Log
+	stats     *activity.Stats
+	unwatch   func()
+
+	port      int          // as the settings say; 0 lets the system choose
+	listener  net.Listener // nil while nothing listens
+	listenErr error
+
+	delays *backoff.ExponentialBackOff
+	retry  *time.Timer // set only while something is wrong that may mend by itself
+}
+
+func (s *Supervisor) begin() {
+	s.process = process{
+		audit: activity.Open(s.files().Audit), stats: new(activity.Stats),
+		delays: &backoff.ExponentialBackOff{InitialInterval: 500 * time.Millisecond, Multiplier: 2, MaxInterval: 30 * time.Second},
+	}
+	s.unwatch = s.watch(s.file.path)
+	s.file.load()
+	s.apply()
+}
+
+func (s *Supervisor) end() {
+	if s.audit == nil {
+		return
+	}
+	s.unwatch()
+	s.unlisten()
+	if s.retry != nil {
+		s.retry.Stop()
+	}
+	if s.server != nil {
+		s.server.Close()
+	}
+	_ = s.audit.Close()
+	if s.demoDir != "" {
+		_ = os.RemoveAll(s.demoDir)
+	}
+}
+
+// inForce returns the settings that the server runs with.
+func (s *Supervisor) inForce() config.Settings {
+	settings := s.file.settings
+	settings.AllowWrites = settings.AllowWrites || !s.writesUntil.IsZero()
+	return settings
+}
+
+// apply brings the server and its listener in line with the settings and tokens.
+func (s *Supervisor) apply() {
+	settings := s.inForce()
+	tokens := s.tokensFor(settings)
+	if s.server != nil {
+		s.serverErr = s.server.Apply(settings, tokens)
+		if s.server.Status().AAP.State == server.Connecting {
+			s.server.Reload()
+		}
+	} else {
+		s.server, s.serverErr = server.New(server.Options{
+			Settings: settings, Tokens: tokens, Demo: s.demoDir != "",
+			Approver: s.opts.Approver, Client: s.keys.Lookup, Prove: s.opts.Beacon.Prove,
+			Audit: s.audit, Stats: s.stats, CacheDir: s.opts.CacheDir, Logger: s.opts.Logger, OnChange: s.notify,
+		})
+	}
+	if s.serverErr != nil {
+		s.opts.Logger.Error("the settings cannot be used", "error", s.serverErr)
+	}
+	if s.server != nil && (s.listener == nil || s.port != settings.Port) {
+		s.listen(settings.Port)
+	}
+	s.retryIfNeeded()
+}
+
+func (s *Supervisor) listen(port int) {
+	s.unlisten()
+	s.port = port
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", fmt.Sprintf("127.0.0.1:%d", port))
+	if err != nil && s.listenErr == nil {
+		s.opts.Logger.Error("cannot listen", "error", err)
+	}
+	if s.listenErr = err; err != nil {
+		return
+	}
+	s.listener = listener
+	s.publish(s.boundPort())
+	s.opts.Logger.Info("listening", "address", endpoint(s.boundPort()))
+	go func(srv *server.Server) {
+		err := srv.Serve(listener)
+		_ = s.update(func() error {
+			if s.listener == listener { // nobody asked it to stop
+				s.opts.Logger.Error("the server stopped, and will be restarted", "error", err)
+				s.unlisten()
+				s.retryIfNeeded()
+			}
+			return nil
+		})
+	}(s.server)
+}
+
+func (s *Supervisor) boundPort() int { return s.listener.Addr().(*net.TCPAddr).Port }
+
+func (s *Supervisor) unlisten() {
+	if s.listener != nil {
+		s.publish(0)
+		_ = s.listener.Close()
+		s.listener = nil
+	}
+}
+
+func (s *Supervisor) publish(port int) {
+	if err := s.opts.Beacon.Publish(port); err != nil {
+		s.opts.Logger.Error("cannot tell bridges the port", "error", err)
+	}
+}
+
+// retryIfNeeded tries again, ever more slowly, while the port is taken, the
+// settings cannot be used or the keychain cannot be read. The server itself
+// retries its connections.
+func (s *Supervisor) retryIfNeeded() {
+	if s.listener != nil && s.serverErr == nil && !s.keychainDown() {
+		s.delays.Reset()
+		return
+	}
+	if s.retry != nil {
+		return
+	}
+	s.retry = time.AfterFunc(s.delays.NextBackOff(), func() {
+		_ = s.update(func() error {
+			s.retry = nil
+			if s.keychainDown() {
+				s.rereadTokens()
+			}
+			if s.listener == nil || s.serverErr != nil {
+				s.apply()
+			}
+			s.retryIfNeeded()
+			return nil
+		})
+	})
+}

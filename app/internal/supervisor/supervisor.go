@@ -1,0 +1,199 @@
+// Package supervisor keeps the tray app's server running with the right
+// settings and tokens, and sums its state up in a Snapshot. It draws nothing.
+package supervisor
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/aap-mcp/aap-mcp/app/internal/autostart"
+	"github.com/aap-mcp/aap-mcp/app/internal/clients"
+	"github.com/aap-mcp/aap-mcp/app/internal/keys"
+	"github.com/aap-mcp/aap-mcp/server"
+	"github.com/aap-mcp/aap-mcp/server/activity"
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/config"
+)
+
+// Options set a Supervisor up.
+type Options struct {
+	Dir      string // for settings, client keys and logs
+	CacheDir string // for compiled tools; may be empty
+	Env      config.Env
+	Demo     bool
+	Crash    string // the report that the last run left, if it crashed
+	Approver approval.Approver
+	Keychain Keychain
+	Beacon   Beacon
+	Logger   *slog.Logger
+}
+
+// Beacon tells bridges where the server is, and proves that it is ours.
+type Beacon interface {
+	Publish(port int) error
+	Prove(challenge string) string
+}
+
+// Supervisor owns the server. Its methods may be called from any goroutine.
+type Supervisor struct {
+	opts    Options
+	keys    *keys.Store
+	ctx     context.Context
+	stop    context.CancelFunc
+	changed chan struct{}
+
+	mu           sync.Mutex
+	demoDir      string // holds the demo's settings and audit log; empty outside the demo
+	file         settingsFile
+	tokens       map[string]credential // by URL, so that none can reach another address
+	hour         time.Duration         // shorter in tests
+	writesUntil  time.Time
+	toolsChanged time.Time
+	crash        string
+	atLogin      bool
+	clients      []clients.Status
+	httpClients  []HTTPClient
+	process
+}
+
+// Start reads the settings and starts the server. What goes wrong with either
+// shows as a Problem, since the person needs the window to fix it.
+func Start(opts Options) (*Supervisor, error) {
+	if err := os.MkdirAll(opts.Dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the settings folder: %w", err)
+	}
+	s := &Supervisor{
+		opts: opts, keys: keys.Open(opts.Dir), changed: make(chan struct{}, 1),
+		tokens: map[string]credential{}, crash: opts.Crash, hour: time.Hour,
+	}
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	if err := s.SetDemo(opts.Demo); err != nil {
+		s.stop()
+		return nil, err
+	}
+	s.Refresh()
+	return s, nil
+}
+
+// Changed signals that Snapshot may differ from the last one. It suits one receiver.
+func (s *Supervisor) Changed() <-chan struct{} { return s.changed }
+
+func (s *Supervisor) notify() {
+	select {
+	case s.changed <- struct{}{}:
+	default:
+	}
+}
+
+// update runs change under the lock, unless the Supervisor has closed.
+func (s *Supervisor) update(change func() error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
+	defer s.notify()
+	return change()
+}
+
+// SetDemo restarts the server on the demo or on the user's own settings. The
+// demo's settings and audit log are in a folder that goes when it ends.
+func (s *Supervisor) SetDemo(on bool) error {
+	return s.update(func() (err error) {
+		demoDir := ""
+		if on {
+			if demoDir, err = os.MkdirTemp("", "aap-mcp-demo-"); err != nil {
+				return fmt.Errorf("cannot start the demo: %w", err)
+			}
+		}
+		s.end()
+		s.demoDir, s.writesUntil, s.toolsChanged = demoDir, time.Time{}, time.Time{}
+		s.file = newSettingsFile(s.files().Settings, s.opts.Env)
+		s.begin()
+		return nil
+	})
+}
+
+// Close stops the server, which denies all that waits.
+func (s *Supervisor) Close() {
+	_ = s.update(func() error {
+		s.stop()
+		s.end()
+		return nil
+	})
+}
+
+func (s *Supervisor) files() Files {
+	dir := s.opts.Dir
+	if s.demoDir != "" {
+		dir = s.demoDir
+	}
+	return Files{
+		Settings: filepath.Join(dir, config.FileName),
+		Audit:    filepath.Join(dir, "logs", "audit.jsonl"),
+		Logs:     filepath.Join(s.opts.Dir, "logs"),
+		Skills:   filepath.Join(dir, "skills"),
+	}
+}
+
+// Refresh looks again at what other programs change without telling: the
+// clients' files, the client keys and the login item.
+func (s *Supervisor) Refresh() {
+	_ = s.update(func() error {
+		s.listClients()
+		s.atLogin = autostart.Enabled()
+		return nil
+	})
+}
+
+// Summary returns the live figures of tool calls.
+func (s *Supervisor) Summary() activity.Summary {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.stats.Summary()
+}
+
+// withServer calls use if the server runs.
+func (s *Supervisor) withServer(use func(*server.Server)) error {
+	return s.update(func() error {
+		if s.server == nil {
+			return fmt.Errorf("the server is not running: %w", s.serverErr)
+		}
+		use(s.server)
+		return nil
+	})
+}
+
+// Pause refuses the calls of one client, or with "" of all, until it is undone.
+func (s *Supervisor) Pause(clientID string, paused bool) error {
+	return s.withServer(func(srv *server.Server) { srv.Pause(clientID, paused) })
+}
+
+// RevokeGrant ends a grant early.
+func (s *Supervisor) RevokeGrant(id string) error {
+	return s.withServer(func(srv *server.Server) { srv.Revoke(id) })
+}
+
+// Reload checks connections, specs and skills again now.
+func (s *Supervisor) Reload() error {
+	return s.withServer((*server.Server).Reload)
+}
+
+// ForgetCrash takes the last crash off the list of problems.
+func (s *Supervisor) ForgetCrash() error {
+	return s.update(func() error {
+		s.crash = ""
+		return nil
+	})
+}
+
+// SetAtLogin adds or removes the login item.
+func (s *Supervisor) SetAtLogin(on bool) error {
+	defer s.Refresh()
+	return autostart.Set(on)
+}

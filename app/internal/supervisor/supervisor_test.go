@@ -1,0 +1,212 @@
+package supervisor_test
+
+import (
+	"encoding/pem"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/aap-mcp/aap-mcp/app/internal/apptest"
+	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
+	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
+	"github.com/aap-mcp/aap-mcp/app/internal/supervisor/supervisortest"
+	"github.com/aap-mcp/aap-mcp/server"
+)
+
+type snapshot = supervisor.Snapshot
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func startAAP(t *testing.T) *apptest.AAP {
+	aap := apptest.NewAAP(t)
+	aap.Start()
+	return aap
+}
+
+func connected(s snapshot) bool { return s.AAP.State == server.Connected && len(s.Problems) == 0 }
+
+func problem(name string, fix supervisor.Fix) func(snapshot) bool {
+	return func(s snapshot) bool {
+		return len(s.Problems) == 1 && s.Problems[0].Name == name && s.Problems[0].Fix == fix
+	}
+}
+
+func TestOnlyATokenThatWorksIsKept(t *testing.T) {
+	aap, r := startAAP(t), supervisortest.New(t, "")
+	r.Start(nil)
+	if c, err := r.Connect(supervisor.AAP, aap.URL, "wrong"); err != nil || c.State != server.Rejected || !r.Snapshot().FirstRun() || r.Stored(aap.URL) != "" {
+		t.Fatalf("a wrong token gave %+v, %v, and stored %q", c, err, r.Stored(aap.URL))
+	}
+	c, err := r.Connect(supervisor.AAP, " "+aap.URL+"/#/home", apptest.Token+"\n")
+	if err != nil || c.User != "admin" || c.Version != "AWX" || r.Stored(aap.URL) != apptest.Token {
+		t.Fatalf("the right token gave %+v, %v, and stored %q", c, err, r.Stored(aap.URL))
+	}
+	r.Wait(connected)
+
+	check(t, r.Forget(supervisor.AAP))
+	r.Wait(problem("No AAP token", supervisor.EnterToken))
+	if r.Stored(aap.URL) != "" {
+		t.Error("the keychain still has the token")
+	}
+}
+
+func TestCleanAddress(t *testing.T) {
+	for text, want := range map[string]string{
+		"aap.example.com":                    "https://aap.example.com",
+		"HTTPS://AAP.example.com:8443/":      "https://aap.example.com:8443",
+		"http://awx/#/jobs/4":                "http://awx",
+		"https://example.com/awx/api/v2/?x=": "https://example.com/awx",
+		"":                                   "",
+		"ftp://awx":                          "",
+		"https://me:secret@awx":              "",
+	} {
+		if got, err := supervisor.CleanAddress(text); got != want || (err != nil) != (want == "") {
+			t.Errorf("CleanAddress(%q) = %q, %v, want %q", text, got, err, want)
+		}
+	}
+}
+
+func TestATokenGoesOnlyToItsOwnAddress(t *testing.T) {
+	first, second := startAAP(t), startAAP(t)
+	r := supervisortest.New(t, "base_url: "+first.URL)
+	r.Store(first.URL, apptest.Token)
+	r.Start(nil)
+	r.Wait(connected)
+	r.Write("base_url: " + second.URL)
+	r.Wait(func(s snapshot) bool { return s.AAP.State == server.NoToken && s.AAP.URL == second.URL })
+	if n := second.Count("GET /api/v2/me/"); n != 0 {
+		t.Errorf("the second address was shown a token %d times", n)
+	}
+}
+
+func TestLoginAndLogoutReachTheRunningApp(t *testing.T) {
+	aap := startAAP(t)
+	r := supervisortest.New(t, "base_url: "+aap.URL)
+	r.Start(nil)
+	for _, step := range []struct {
+		token string
+		want  func(snapshot) bool
+	}{
+		{"expired", problem("AAP token rejected", supervisor.EnterToken)},
+		{apptest.Token, connected},
+		{"", problem("No AAP token", supervisor.EnterToken)},
+	} {
+		r.Store(aap.URL, step.token)
+		r.Write("base_url: " + aap.URL)
+		r.Wait(step.want)
+	}
+}
+
+func TestKeychainTroubleIsNamedAndNoTokenReachesAFile(t *testing.T) {
+	for name, cause := range map[string]error{"Keychain locked": keychain.ErrLocked, "Keychain missing": keychain.ErrUnavailable} {
+		t.Run(name, func(t *testing.T) {
+			aap := startAAP(t)
+			r := supervisortest.New(t, "base_url: "+aap.URL)
+			r.Break(cause)
+			r.Start(nil)
+			r.Wait(problem(name, supervisor.Unlock))
+
+			_, err := r.Connect(supervisor.AAP, aap.URL, apptest.Token)
+			check(t, err)
+			r.Wait(func(s snapshot) bool { return s.AAP.State == server.Connected && problem(name, supervisor.Unlock)(s) })
+			check(t, filepath.WalkDir(r.Dir, func(path string, _ os.DirEntry, err error) error {
+				if content, _ := os.ReadFile(path); strings.Contains(string(content), apptest.Token) {
+					t.Errorf("the token is in %s", path)
+				}
+				return err
+			}))
+
+			r.Break(nil)
+			check(t, r.Unlock(supervisor.AAP))
+			r.Wait(connected)
+			if r.Stored(aap.URL) != apptest.Token {
+				t.Error("the token was not saved once the keychain opened")
+			}
+		})
+	}
+}
+
+func TestAnUntrustedCertificateIsMendedByACAFile(t *testing.T) {
+	aap := apptest.NewAAP(t)
+	aap.StartTLS()
+	r := supervisortest.New(t, "base_url: "+aap.URL)
+	r.Store(aap.URL, apptest.Token)
+	r.Start(nil)
+	r.Wait(problem("Certificate not trusted", supervisor.ChooseCA))
+
+	file := filepath.Join(t.TempDir(), "ca.pem")
+	check(t, os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: aap.Certificate().Raw}), 0o600))
+	check(t, r.Set(supervisor.KeyCAFile, file))
+	r.Wait(connected)
+}
+
+func TestItRecoversByItself(t *testing.T) {
+	t.Run("when AAP returns", func(t *testing.T) {
+		aap := apptest.NewAAP(t)
+		up, answer := make(chan struct{}), aap.Config.Handler
+		aap.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			select {
+			case <-up:
+				answer.ServeHTTP(w, r)
+			default:
+				panic(http.ErrAbortHandler)
+			}
+		})
+		aap.Start()
+		r := supervisortest.New(t, "base_url: "+aap.URL)
+		r.Store(aap.URL, apptest.Token)
+		r.Start(nil)
+		r.Wait(problem("AAP unreachable", supervisor.Retry))
+		close(up)
+		r.Wait(connected)
+	})
+	t.Run("when the port is free again", func(t *testing.T) {
+		taken, err := net.Listen("tcp", "127.0.0.1:0")
+		check(t, err)
+		port := taken.Addr().(*net.TCPAddr).Port
+		r := supervisortest.New(t, "")
+		r.Start(map[string]string{"MCP_PORT": fmt.Sprint(port)})
+		r.Wait(problem("Port in use", supervisor.ChangePort))
+		check(t, taken.Close())
+		r.Wait(func(s snapshot) bool {
+			return s.Address == fmt.Sprintf("http://127.0.0.1:%d/mcp", port) && len(s.Problems) == 0
+		})
+		if r.Port() != port {
+			t.Errorf("bridges were told port %d, want %d", r.Port(), port)
+		}
+	})
+}
+
+func TestTheDemoLeavesTheUsersThingsAlone(t *testing.T) {
+	aap := startAAP(t)
+	r := supervisortest.New(t, "base_url: "+aap.URL)
+	r.Store(aap.URL, apptest.Token)
+	r.Demo = true
+	before := r.Read()
+	r.Start(map[string]string{"MCP_PORT": "0"})
+	demo := r.Wait(connected)
+	check(t, r.SetWrites(supervisor.WritesOn))
+	if _, err := r.Connect(supervisor.AAP, aap.URL, apptest.Token); err == nil || r.Forget(supervisor.AAP) == nil {
+		t.Error("the demo lets the keychain be changed")
+	}
+	if !demo.Demo || r.Read() != before || r.KeychainCalls() != 0 || aap.Count("GET /api/") != 0 {
+		t.Errorf("demo %v, %d keychain calls, settings:\n%s", demo.Demo, r.KeychainCalls(), r.Read())
+	}
+
+	check(t, r.SetDemo(false))
+	if s := r.Wait(connected); s.AAP.URL != aap.URL || s.Settings.AllowWrites {
+		t.Errorf("after the demo: %+v, writes %v", s.AAP, s.Settings.AllowWrites)
+	}
+	if _, err := os.Stat(demo.Files.Settings); err == nil {
+		t.Error("the demo's folder is still there")
+	}
+}

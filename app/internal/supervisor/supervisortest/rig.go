@@ -1,0 +1,156 @@
+// Package supervisortest runs a real Supervisor in a scratch home folder, with a keychain in memory.
+package supervisortest
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
+	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/config"
+)
+
+// Rig is a Supervisor and what surrounds it. Set Demo and Approver before Start.
+type Rig struct {
+	*supervisor.Supervisor
+	Dir      string
+	Demo     bool
+	Approver approval.Approver
+	t        *testing.T
+
+	mu          sync.Mutex
+	tokens      map[string]string
+	broken      error
+	calls, port int
+}
+
+// New writes the settings file, and starts nothing yet.
+func New(t *testing.T, settings string) *Rig {
+	home := t.TempDir()
+	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"} {
+		t.Setenv(name, home)
+	}
+	r := &Rig{Dir: t.TempDir(), t: t, tokens: map[string]string{}}
+	r.Write(settings)
+	return r
+}
+
+// Start starts the Supervisor, or starts it again. Unless env is given, the system chooses the port.
+func (r *Rig) Start(env config.Env) {
+	r.t.Helper()
+	if r.Supervisor != nil {
+		r.Close()
+	}
+	if env == nil {
+		env = config.Env{}
+	}
+	if env["MCP_PORT"] == "" {
+		env["MCP_PORT"] = "0"
+	}
+	var err error
+	r.Supervisor, err = supervisor.Start(supervisor.Options{
+		Dir: r.Dir, Env: env, Demo: r.Demo, Approver: r.Approver, Beacon: beacon{r}, Logger: slog.New(slog.DiscardHandler),
+		Keychain: supervisor.Keychain{Get: r.get, Unlock: r.get, Set: r.set,
+			Delete: func(ctx context.Context, url string) error { return r.set(ctx, url, "") }},
+	})
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	r.t.Cleanup(r.Close)
+}
+
+// Write replaces the settings file, as an editor does.
+func (r *Rig) Write(settings string) {
+	r.t.Helper()
+	if err := atomic.WriteFile(filepath.Join(r.Dir, config.FileName), strings.NewReader(settings+"\n")); err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+// Read returns the settings file.
+func (r *Rig) Read() string {
+	content, _ := os.ReadFile(filepath.Join(r.Dir, config.FileName))
+	return string(content)
+}
+
+// Wait returns the first Snapshot that is wanted.
+func (r *Rig) Wait(wanted func(supervisor.Snapshot) bool) supervisor.Snapshot {
+	r.t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+		if s := r.Snapshot(); wanted(s) {
+			return s
+		} else if time.Now().After(deadline) {
+			r.t.Fatalf("gave up waiting: AAP %+v, problems %+v, held %+v", s.AAP, s.Problems, s.Held)
+		}
+	}
+}
+
+func locked[T any](r *Rig, f func() T) T {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return f()
+}
+
+// Store puts a token in the keychain, or with "" removes it.
+func (r *Rig) Store(url, token string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.tokens[url] = token
+}
+
+// Break makes every keychain call fail with err, or with nil work again.
+func (r *Rig) Break(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.broken = err
+}
+
+// Stored returns what the keychain has for url.
+func (r *Rig) Stored(url string) string { return locked(r, func() string { return r.tokens[url] }) }
+
+// KeychainCalls counts the Supervisor's calls of the keychain.
+func (r *Rig) KeychainCalls() int { return locked(r, func() int { return r.calls }) }
+
+// Port returns what bridges were last told.
+func (r *Rig) Port() int { return locked(r, func() int { return r.port }) }
+
+func (r *Rig) get(_ context.Context, url string) (string, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch r.calls++; {
+	case r.broken != nil:
+		return "", r.broken
+	case r.tokens[url] == "":
+		return "", keychain.ErrNone
+	}
+	return r.tokens[url], nil
+}
+
+func (r *Rig) set(_ context.Context, url, token string) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.calls++; r.broken == nil {
+		r.tokens[url] = token
+	}
+	return r.broken
+}
+
+type beacon struct{ r *Rig }
+
+func (beacon) Prove(string) string { return "" }
+
+func (b beacon) Publish(port int) error {
+	b.r.mu.Lock()
+	defer b.r.mu.Unlock()
+	b.r.port = port
+	return nil
+}

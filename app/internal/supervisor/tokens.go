@@ -1,0 +1,229 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"runtime"
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
+	"github.com/aap-mcp/aap-mcp/server"
+	"github.com/aap-mcp/aap-mcp/server/config"
+)
+
+// Keychain holds one token per service URL, as package keychain does.
+type Keychain struct {
+	Get, Unlock func(ctx context.Context, url string) (string, error)
+	Set         func(ctx context.Context, url, token string) error
+	Delete      func(ctx context.Context, url string) error
+}
+
+// Service is a server that has an address and a token.
+type Service string
+
+// The values of Service.
+const (
+	AAP        Service = "AAP"
+	Woodpecker Service = "Woodpecker"
+)
+
+// URL returns the service's address in settings.
+func (v Service) URL(settings config.Settings) string {
+	if v == Woodpecker {
+		return settings.Woodpecker.URL
+	}
+	return settings.BaseURL
+}
+
+// Key returns the config key of the service's address.
+func (v Service) Key() string {
+	if v == Woodpecker {
+		return KeyWoodpeckerURL
+	}
+	return KeyBaseURL
+}
+
+// credential is what the keychain last said about one URL.
+type credential struct {
+	token   string
+	err     error
+	unsaved bool // the keychain refused it, so it lives in memory alone
+	turn    int  // counts changes, so that a slow read cannot undo a later one
+}
+
+var errDemo = errors.New("the demo leaves the keychain alone; leave the demo first")
+
+// urls returns the addresses whose tokens are needed.
+func (s *Supervisor) urls() []string {
+	var urls []string
+	settings := s.file.settings
+	if s.demoDir == "" && settings.BaseURL != "" {
+		urls = append(urls, settings.BaseURL)
+	}
+	if s.demoDir == "" && settings.Woodpecker.Enabled && settings.Woodpecker.URL != "" {
+		urls = append(urls, settings.Woodpecker.URL)
+	}
+	return urls
+}
+
+// tokensFor returns the tokens known so far, and starts to read those that are not.
+func (s *Supervisor) tokensFor(settings config.Settings) server.Tokens {
+	if s.demoDir != "" {
+		return server.Tokens{}
+	}
+	for _, url := range s.urls() {
+		if _, known := s.tokens[url]; !known {
+			s.readToken(url)
+		}
+	}
+	return server.Tokens{AAP: s.tokens[settings.BaseURL].token, Woodpecker: s.tokens[settings.Woodpecker.URL].token}
+}
+
+// keychainDown reports whether reading again may help, as when the keychain
+// starts after the app. Only on Linux is a read sure not to prompt.
+func (s *Supervisor) keychainDown() bool {
+	if runtime.GOOS != "linux" {
+		return false
+	}
+	for _, url := range s.urls() {
+		if c := s.tokens[url]; c.err != nil && !c.unsaved && !errors.Is(c.err, keychain.ErrNone) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Supervisor) rereadTokens() {
+	if s.demoDir != "" {
+		return
+	}
+	for url := range s.tokens {
+		s.readToken(url)
+	}
+}
+
+// readToken asks the keychain in the background, since a frozen one blocks.
+func (s *Supervisor) readToken(url string) {
+	old := s.tokens[url]
+	s.tokens[url] = old
+	go func() {
+		token, err := s.opts.Keychain.Get(s.ctx, url)
+		_ = s.update(func() error {
+			now := s.tokens[url]
+			removed := errors.Is(err, keychain.ErrNone) && !now.unsaved
+			// A token in use outlasts a keychain that locks later.
+			if now.turn != old.turn || err != nil && now.token != "" && !removed {
+				return nil
+			}
+			s.tokens[url] = credential{token: token, err: err, turn: now.turn}
+			if token != now.token {
+				s.apply()
+			}
+			s.retryIfNeeded()
+			return nil
+		})
+	}()
+}
+
+func (s *Supervisor) keep(url string, c credential) {
+	c.turn = s.tokens[url].turn + 1
+	s.tokens[url] = c
+}
+
+// Connect tests an address and a token. If they work it saves the address, and
+// the token in the keychain. Otherwise the Connection says why not.
+func (s *Supervisor) Connect(service Service, address, token string) (server.Connection, error) {
+	snap := s.Snapshot()
+	if snap.Demo {
+		return server.Connection{}, errDemo
+	}
+	address, err := CleanAddress(address)
+	if err != nil {
+		return server.Connection{}, err
+	}
+	if token = strings.TrimSpace(token); token == "" || len(token) > keychain.MaxToken {
+		return server.Connection{}, fmt.Errorf("enter a token of at most %d characters", keychain.MaxToken)
+	}
+	settings, check := snap.Settings, server.CheckAAP
+	if service == Woodpecker {
+		settings.Woodpecker.URL, check = address, server.CheckWoodpecker
+	} else {
+		settings.BaseURL = address
+	}
+	connection := check(s.ctx, settings, token)
+	if connection.State != server.Connected {
+		return connection, nil
+	}
+	if address != service.URL(snap.Settings) {
+		if err := s.Set(service.Key(), address); err != nil {
+			return connection, err
+		}
+		address = service.URL(s.Snapshot().Settings) // as the settings spell it
+	}
+	return connection, s.store(address, token)
+}
+
+// store puts a token in force. If the keychain refuses it, that is a Problem.
+func (s *Supervisor) store(url, token string) error {
+	err := s.opts.Keychain.Set(s.ctx, url, token)
+	return s.change(func() error {
+		s.keep(url, credential{token: token, err: err, unsaved: err != nil})
+		return nil
+	})
+}
+
+// CleanAddress accepts an address as people paste it from a browser.
+func CleanAddress(text string) (string, error) {
+	if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+		text = "https://" + text
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || u.User != nil || u.Scheme != "https" && u.Scheme != "http" {
+		return "", errors.New("enter an address such as https://aap.example.com, with no user or password in it")
+	}
+	path, _, _ := strings.Cut(u.EscapedPath()+"/", "/api/")
+	return u.Scheme + "://" + strings.ToLower(u.Host) + strings.TrimRight(path, "/"), nil
+}
+
+// Unlock lets the system ask for the keychain's password, then reads the token,
+// or saves one that could not be saved before.
+func (s *Supervisor) Unlock(service Service) error {
+	s.mu.Lock()
+	url, demo := service.URL(s.file.settings), s.demoDir != ""
+	old := s.tokens[url]
+	s.mu.Unlock()
+	if demo {
+		return errDemo
+	}
+	token, err := s.opts.Keychain.Unlock(s.ctx, url)
+	switch {
+	case err != nil && !errors.Is(err, keychain.ErrNone):
+		return err
+	case old.unsaved:
+		return s.store(url, old.token)
+	}
+	return s.change(func() error {
+		s.keep(url, credential{token: token, err: err})
+		return nil
+	})
+}
+
+// Forget stops using a service's token, and removes it from the keychain.
+func (s *Supervisor) Forget(service Service) error {
+	snap := s.Snapshot()
+	if snap.Demo {
+		return errDemo
+	}
+	url := service.URL(snap.Settings)
+	err := s.opts.Keychain.Delete(s.ctx, url)
+	_ = s.change(func() error {
+		s.keep(url, credential{err: keychain.ErrNone})
+		return nil
+	})
+	if err != nil && !errors.Is(err, keychain.ErrNone) {
+		return fmt.Errorf("the token is no longer in use, but may still be in the keychain: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package supervisor
+
+import (
+	"path/filepath"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+// settle lets an editor finish saving before the file is read.
+const settle = 150 * time.Millisecond
+
+// watch reloads the settings whenever file changes, until stop is called. It
+// watches folders, since editors save by replacing the file.
+func (s *Supervisor) watch(file string) (stop func()) {
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		s.opts.Logger.Warn("edits of the settings file will need a restart", "error", err)
+		return func() {}
+	}
+	target, err := filepath.EvalSymlinks(file) // as kept by a dotfile manager
+	if err != nil {
+		target = file
+	}
+	for _, name := range []string{file, target} {
+		if err := watcher.Add(filepath.Dir(name)); err != nil {
+			s.opts.Logger.Warn("edits of the settings file will need a restart", "error", err)
+		}
+	}
+	go func() {
+		var settled <-chan time.Time
+		for {
+			select {
+			case event, ok := <-watcher.Events:
+				if !ok {
+					return
+				}
+				if event.Name == file || event.Name == target {
+					settled = time.After(settle)
+				}
+			case <-watcher.Errors: // events were lost
+				settled = time.After(settle)
+			case <-settled:
+				_ = s.change(func() error {
+					s.rereadTokens() // login and logout touch the file
+					return nil
+				})
+			}
+		}
+	}()
+	return func() { _ = watcher.Close() }
+}
