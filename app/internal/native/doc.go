@@ -1,0 +1,2 @@
+// Package native does the few things on a desktop that Fyne has no call for.
+package native

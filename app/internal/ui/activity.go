@@ -1,0 +1,216 @@
+package ui
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	chooser "fyne.io/fyne/v2/dialog"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/aap-mcp/aap-mcp/server/activity"
+)
+
+// activityLimit bounds the list. Filters and the export reach the whole log.
+const activityLimit = 1000
+
+// activityView lists the audit log. It reads in the background, one read at a time.
+type activityView struct {
+	w       *window
+	filter  activity.Filter
+	records []activity.Record
+	shown   logView
+	reading bool
+
+	client  *widget.Select
+	list    *list
+	body    *fyne.Container
+	footer  *fyne.Container
+	content object
+}
+
+// logView tells whether a read would give anything new.
+type logView struct {
+	file     string
+	size     int64
+	modified int64
+	filter   activity.Filter
+}
+
+func (w *window) activity() object {
+	if w.activityView == nil {
+		w.activityView = newActivityView(w)
+	}
+	w.live = append(w.live, w.activityView.read)
+	w.activityView.read()
+	return w.activityView.content
+}
+
+func newActivityView(w *window) *activityView {
+	v := &activityView{w: w, body: container.NewStack(), footer: caption.line("Reading the audit log…")}
+	search := newEntry("Filter by tool, name or argument")
+	search.OnChanged = func(text string) {
+		v.filter.Text = text
+		v.read()
+	}
+	v.client = v.selector([]string{"All clients"}, func(i int) {
+		if v.filter.Client = ""; i > 0 {
+			v.filter.Client = v.client.Options[i]
+		}
+	})
+	outcome := v.selector([]string{"Any outcome", "Done", "Failed", "Not run"}, func(i int) {
+		v.filter.Outcome = []string{"", activity.OK, activity.Failed, activity.NotRun}[i]
+	})
+	writes := newCheck(func(on bool) {
+		v.filter.WritesOnly = on
+		v.read()
+	})
+	v.list = newList(func() int { return len(v.records) }, newRecordRow, func(i int, o object) { fillRecordRow(o, v.records[i]) })
+	v.list.OnSelected = func(i int) {
+		v.list.UnselectAll()
+		w.showRecord(v.records[i])
+	}
+	top := pad(4, 0, column(12, spread(title.line("Activity"), newButton("Export…", v.export)),
+		spread(search, atLeast(140, 0, v.client), atLeast(130, 0, outcome), writes, plain.word("Writes only"))))
+	v.content = pad(14, 22, container.New(layout.NewBorderLayout(top, v.footer, nil, nil), top, pad(4, 0, v.body), v.footer))
+	return v
+}
+
+func (v *activityView) selector(options []string, choose func(int)) *widget.Select {
+	s := widget.NewSelect(options, nil)
+	s.Selected = options[0]
+	s.OnChanged = func(string) {
+		choose(s.SelectedIndex())
+		v.read()
+	}
+	return s
+}
+
+func (v *activityView) read() {
+	want := logView{file: v.w.snap.Files.Audit, filter: v.filter}
+	if file, err := os.Stat(want.file); err == nil {
+		want.size, want.modified = file.Size(), file.ModTime().UnixNano()
+	}
+	if v.reading || want == v.shown {
+		return
+	}
+	v.reading = true
+	go func() {
+		records, err := activity.Read(want.file, want.filter, activityLimit)
+		v.w.post(func() {
+			v.reading, v.shown = false, want
+			v.show(records, err)
+			if v.filter != want.filter {
+				v.read()
+			}
+		})
+	}()
+}
+
+func (v *activityView) show(records []activity.Record, err error) {
+	v.records = records
+	for _, r := range records {
+		if r.Client != "" && r.Client == escape(r.Client) && !slices.Contains(v.client.Options, r.Client) {
+			v.client.Options = append(v.client.Options, r.Client)
+		}
+	}
+	note := count(len(records), "call") + ", newest first. Choose one to see it whole."
+	v.body.Objects = []object{newFill(colorCard, theme.ColorNameSeparator, 10), pad(4, 4, v.list)}
+	switch {
+	case err != nil:
+		note, v.body.Objects = "", []object{column(0, notice(danger, column(4, strong.line("The audit log cannot be read"), quoted(err.Error()))))}
+	case len(records) == 0 && v.shown.filter != activity.Filter{}:
+		note, v.body.Objects = "", []object{column(0, empty("No call matches", "Try fewer filters."))}
+	case len(records) == 0:
+		note, v.body.Objects = "", []object{column(0, empty("No calls yet", "Each call appears here as it happens, with what you were shown and what you answered."))}
+	case len(records) == activityLimit:
+		note = "The newest " + count(activityLimit, "call") + ". Filter or export to reach older ones."
+	}
+	caption.set(v.footer, note)
+	settle(v.body)
+}
+
+func newRecordRow() object {
+	what := column(1, strong.line(""), caption.line(""))
+	return pad(5, 8, container.NewBorder(nil, nil, nil, atLeast(150, 0, column(1, strong.line(""), caption.line(""))), what))
+}
+
+func fillRecordRow(o object, r activity.Record) {
+	var texts []object
+	walk(o, func(o object) {
+		if c, ok := o.(*fyne.Container); ok && len(c.Objects) == 1 {
+			if _, ok := c.Objects[0].(*widget.RichText); ok {
+				texts = append(texts, c)
+			}
+		}
+	})
+	about := string(r.Arguments)
+	if r.Preview != nil {
+		about = dotted(r.Preview.Title, r.Preview.Target)
+	}
+	if about == "{}" {
+		about = ""
+	}
+	outcome, t := outcomeOf(r)
+	strong.set(texts[0], shorten(r.Tool, 100))
+	caption.set(texts[1], shorten(dotted(r.Client, about), 140))
+	strong.in(t).set(texts[2], outcome)
+	caption.set(texts[3], dotted(clock(r.Time), duration(r.Duration)))
+}
+
+func outcomeOf(r activity.Record) (string, tone) {
+	switch {
+	case r.Outcome == activity.OK && r.Decision == activity.Allowed:
+		return "Allowed, done", good
+	case r.Outcome == activity.OK:
+		return "Done", good
+	case r.Outcome == activity.Failed:
+		return "Failed", danger
+	case r.Outcome == activity.Sending:
+		return "Sent, no reply", caution
+	case r.Decision == activity.Denied:
+		return "Denied", caution
+	}
+	return "Not run", neutral
+}
+
+func (w *window) showRecord(r activity.Record) {
+	fact := func(label, value string) object { return when(value != "", labelled(label, quoted(value))) }
+	outcome, _ := outcomeOf(r)
+	if r.Status != 0 {
+		outcome = dotted(outcome, english.Sprintf("HTTP %d", r.Status))
+	}
+	decision := r.Decision
+	if r.DecidedBy != "" {
+		decision += " by " + r.DecidedBy
+	}
+	body := column(6,
+		fact("Time", r.Time.Local().Format(time.DateTime)), fact("Client", r.Client), fact("Tool", dotted(r.Tool, r.Service, r.Risk)),
+		fact("Arguments", string(r.Arguments)), fact("Decision", decision),
+		fact("Outcome", dotted(outcome, duration(r.Duration), byteSize(int64(r.Bytes))+" to the model")),
+		fact("Error", r.Error), fact("Link", r.Link), fact("Record", r.ID))
+	if r.Preview != nil {
+		body.Objects = append(body.Objects, pad(8, 0, heading.wrap("Preview: "+r.Preview.Title)), preview(*r.Preview, nil))
+	}
+	w.dialog("One call", 720, body, "Close",
+		when(r.Link != "", newButton("Open in the browser", func() { w.openLink(r.Link) }).as(widget.HighImportance)))
+}
+
+func (v *activityView) export() {
+	file, filter := v.w.snap.Files.Audit, v.filter
+	save := chooser.NewFileSave(func(out fyne.URIWriteCloser, err error) {
+		v.w.slowly(func() error {
+			if out == nil {
+				return err
+			}
+			return errors.Join(activity.Export(out, file, filter), out.Close())
+		})
+	}, v.w.Window)
+	save.SetFileName("aap-mcp-activity.jsonl")
+	v.w.choose(save)
+}

@@ -1,0 +1,75 @@
+package ui
+
+import (
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+
+	"github.com/aap-mcp/aap-mcp/server/activity"
+)
+
+func (w *window) metrics(s activity.Summary) object {
+	if s.Calls == 0 {
+		return empty("No calls yet", "Register a client, then ask it something like “Why did the last job fail?”",
+			newButton("Set up a client", func() { w.goTo("Clients") }))
+	}
+	figure := func(name, value string, t tone) object {
+		return column(1, caption.line(name), title.in(t).line(value))
+	}
+	errorTone := tone{}
+	if s.Errors > 0 {
+		errorTone = danger
+	}
+	busiest := column(5, caption.line("Busiest tools"))
+	for _, t := range s.Busiest[:min(5, len(s.Busiest))] {
+		busiest.Objects = append(busiest.Objects, spread(plain.line(t.Tool), muted.word(english.Sprint(t.Calls))))
+	}
+	peak := slices.Max(append([]int{0}, s.PerMinute...))
+	chart := container.NewBorder(
+		spread(caption.line("Calls a minute"), caption.word(english.Sprintf("peak %d", peak))),
+		spread(caption.line(count(len(s.PerMinute), "minute")+" ago"), caption.word("now")),
+		nil, nil, barChart(s.PerMinute, peak))
+	return section("Since the app started",
+		card(container.NewGridWithColumns(5,
+			figure("Calls", english.Sprint(s.Calls), tone{}),
+			figure("Errors", english.Sprint(s.Errors), errorTone),
+			figure("Median", duration(s.Median), tone{}),
+			figure("Slowest 5%", duration(s.Slow), tone{}),
+			figure("To the model", byteSize(int64(s.Bytes)), tone{}))),
+		container.NewGridWithColumns(2, padRight(card(chart)), card(busiest)))
+}
+
+func padRight(o object) object {
+	return container.NewBorder(nil, nil, nil, atLeast(0, 0, column(0)), o)
+}
+
+func barChart(values []int, peak int) object {
+	chart := container.New(bars{values, peak})
+	for _, value := range values {
+		ink := theme.ColorNamePrimary
+		if value == 0 {
+			ink = theme.ColorNameSeparator
+		}
+		chart.Objects = append(chart.Objects, newFill(ink, "", 1))
+	}
+	return chart
+}
+
+// bars lays its objects out as the bars of a chart.
+type bars struct {
+	values []int
+	peak   int
+}
+
+func (bars) MinSize([]object) fyne.Size { return fyne.NewSize(120, 84) }
+
+func (b bars) Layout(objects []object, size fyne.Size) {
+	step := size.Width / float32(len(objects))
+	for i, bar := range objects {
+		height := max(2, size.Height*float32(b.values[i])/float32(max(1, b.peak)))
+		bar.Move(fyne.NewPos(float32(i)*step, size.Height-height))
+		bar.Resize(fyne.NewSize(step*0.7, height))
+	}
+}

@@ -1,0 +1,44 @@
+package ui
+
+import (
+	"github.com/aap-mcp/aap-mcp/server/approval"
+)
+
+// preview shows all of p but its title. Fields to fill in go after the warnings.
+func preview(p approval.Preview, fields object) object {
+	warnings := column(6)
+	for _, warning := range p.Warnings {
+		warnings.Objects = append(warnings.Objects, notice(danger, plain.wrap(warning)))
+	}
+	for _, unknown := range p.Unknown {
+		warnings.Objects = append(warnings.Objects, notice(caution, plain.wrap("Unknown: "+unknown)))
+	}
+	facts := column(6)
+	for _, fact := range p.Facts {
+		facts.Objects = append(facts.Objects, labelled(fact.Label, column(3,
+			when(fact.Value != "" || len(fact.Items) == 0, quoted(fact.Value)),
+			when(len(fact.Items) > 0, quotedList(fact.Items)))))
+	}
+	changes := column(10)
+	for _, change := range p.Changes {
+		changes.Objects = append(changes.Objects, column(3,
+			labelled("Field", quoted(change.Field)), changedValue("Now", change.Old, danger), changedValue("Becomes", change.New, good)))
+	}
+	return column(14,
+		column(6,
+			when(p.Target != "", labelled("Target", quotedList([]string{p.Target}))),
+			labelled("On", quotedList([]string{p.Instance}))),
+		when(len(warnings.Objects) > 0, warnings),
+		fields,
+		when(len(p.Changes) > 0, section(count(len(p.Changes), "change"), changes)),
+		when(len(p.Facts) > 0, facts),
+		when(p.Sends != "", section("What is sent", quoted(p.Sends))),
+	)
+}
+
+func changedValue(label, value string, t tone) object {
+	if value == "" {
+		return labelled(label, pad(quotePad, quoteSide, muted.line("nothing")))
+	}
+	return labelled(label, quoted(value).tinted(t))
+}

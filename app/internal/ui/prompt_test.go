@@ -1,0 +1,231 @@
+package ui
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/test"
+	"pgregory.net/rapid"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
+)
+
+func request(client, target string) approval.Request {
+	return approval.Request{ClientID: client, Client: client, Tool: "hosts_destroy", Risk: approval.Destructive, Preview: approval.Preview{
+		Title: "Delete a host", Target: target, Instance: "https://aap.example.com", Sends: "DELETE /api/v2/hosts/1/",
+	}}
+}
+
+// ask returns once the question is in the queue.
+func (s *screen) ask(ctx context.Context, r approval.Request) <-chan approval.Decision {
+	answer, before := make(chan approval.Decision, 1), len(s.queue.waiting)
+	go func() { answer <- s.Ask(ctx, r) }()
+	s.until(func() bool { return len(s.queue.waiting) > before })
+	return answer
+}
+
+// tryAllow reports whether a click on Allow answered.
+func (s *screen) tryAllow() bool {
+	before := len(s.queue.waiting)
+	test.Tap(s.button(s.top, "Allow"))
+	return len(s.queue.waiting) < before
+}
+
+func TestAllowIsDisabledAtFirstForEachQuestionAndWhileTypingGoesOn(t *testing.T) {
+	s := newScreen(t, "", false)
+	first, second := s.ask(t.Context(), request("Cursor", "web1")), s.ask(t.Context(), request("Cursor", "web2"))
+	for _, want := range []string{"Cursor", "Delete a host", "web1", "https://aap.example.com", "DELETE /api/v2/hosts/1/", "1 of 2"} {
+		if !strings.Contains(words(s.top), want) {
+			t.Errorf("the window lacks %q:\n%s", want, words(s.top))
+		}
+	}
+	if s.top.Canvas().Focused() != nil || s.tryAllow() {
+		t.Fatal("a key or a click could answer in the first moment")
+	}
+	s.aSecondPasses()
+	s.top.Canvas().OnTypedRune()('x')
+	if s.tryAllow() {
+		t.Fatal("Allow works while the person is still typing")
+	}
+	s.aSecondPasses()
+	if !s.tryAllow() || !(<-first).Allow {
+		t.Fatal("Allow does not work")
+	}
+	if s.tryAllow() || !strings.Contains(words(s.top), "web2") {
+		t.Fatal("a double click allowed the next question")
+	}
+	s.Quit()
+	if (<-second).Allow {
+		t.Error("quitting allowed")
+	}
+}
+
+func TestEscapeDeniesWhereverTheFocusIs(t *testing.T) {
+	s := newScreen(t, "", false)
+	r := request("Cursor", "web1")
+	r.CanGrant, r.Secrets, r.Preview.Sends = true, []approval.SecretField{{Name: "key", Multiline: true}}, strings.Repeat("line\n", 50)
+	for tabs := range 8 {
+		answer := s.ask(t.Context(), r)
+		s.aSecondPasses()
+		for range tabs {
+			s.top.Canvas().FocusNext()
+		}
+		if press(s.top, fyne.KeyReturn); len(s.queue.waiting) > 0 {
+			press(s.top, fyne.KeyEscape)
+		}
+		if len(s.queue.waiting) > 0 || (<-answer).Allow {
+			t.Fatalf("Enter and Escape did not deny after %d tabs", tabs)
+		}
+	}
+}
+
+func TestAWithdrawnQuestionGoesAndTheNextStartsDisabled(t *testing.T) {
+	s := newScreen(t, "", false)
+	ctx, hangUp := context.WithCancel(t.Context())
+	first := s.ask(ctx, request("Cursor", "web1"))
+	s.ask(t.Context(), request("Cursor", "web2"))
+	s.aSecondPasses()
+	stale := s.button(s.top, "Allow")
+	hangUp()
+	s.until(func() bool { return len(s.queue.waiting) == 1 })
+	if test.Tap(stale); (<-first).Allow || len(s.queue.waiting) != 1 || s.tryAllow() {
+		t.Error("a click meant for the withdrawn question counted")
+	}
+}
+
+func TestTheDecisionCarriesSecretsGrantAndNote(t *testing.T) {
+	s := newScreen(t, "", false)
+	const key = "-----BEGIN-----\nabc\n-----END-----\n"
+	r := request("Cursor", "deploy")
+	r.Secrets = []approval.SecretField{{Name: "password"}, {Name: "key", Multiline: true}}
+	answer := s.ask(t.Context(), r)
+	s.aSecondPasses()
+	test.Type(all[*entry](s.top)[0], "hunter2")
+	if s.tryAllow() || len(all[*toggle](s.top)) > 0 {
+		t.Fatal("Allow works with a secret missing, or a grant is offered")
+	}
+	s.app.Clipboard().SetContent(key)
+	all[*entry](s.top)[1].TypedShortcut(&fyne.ShortcutPaste{Clipboard: s.app.Clipboard()})
+	if markup := test.RenderToMarkup(s.top.Canvas()); strings.Contains(markup, "hunter2") || strings.Contains(markup, "BEGIN") {
+		t.Error("a secret is drawn in clear")
+	}
+	s.tryAllow()
+	if got, want := <-answer, (approval.Decision{Allow: true, Secrets: map[string]string{"password": "hunter2", "key": key}}); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+
+	r.Secrets, r.CanGrant = nil, true
+	answer = s.ask(t.Context(), r)
+	s.aSecondPasses()
+	test.Tap(all[*toggle](s.top)[0])
+	if s.tryAllow(); !(<-answer).Grant {
+		t.Error("the grant was lost")
+	}
+
+	answer = s.ask(t.Context(), r)
+	test.Tap(all[*toggle](s.top)[0])
+	test.Type(all[*entry](s.top)[0], "use staging")
+	test.Tap(s.button(s.top, "Deny"))
+	if got := <-answer; !reflect.DeepEqual(got, approval.Decision{Note: "use staging"}) {
+		t.Errorf("got %+v, want only the note", got)
+	}
+}
+
+func TestPausingAClientDeniesAllOfItsQuestionsAndNoOthers(t *testing.T) {
+	s := newScreen(t, "", false)
+	first := s.ask(t.Context(), request("flood", "a"))
+	s.ask(t.Context(), request("calm", "b"))
+	third := s.ask(t.Context(), request("flood", "c"))
+	test.Tap(s.button(s.top, "Pause this client"))
+	s.until(func() bool { return slices.Equal(s.snap.PausedIDs, []string{"flood"}) })
+	if (<-first).Allow || (<-third).Allow || len(s.queue.waiting) != 1 || s.queue.waiting[0].ClientID != "calm" {
+		t.Errorf("still waiting: %d", len(s.queue.waiting))
+	}
+}
+
+func TestAMintedSecretCanBeCopied(t *testing.T) {
+	s := newScreen(t, "", false)
+	s.Reveal(request("Cursor", "ci"), []approval.Secret{{Label: "Token", Value: "s3cret"}})
+	s.until(func() bool { return s.top != nil })
+	test.Tap(s.button(s.top, "Copy"))
+	if got := s.app.Clipboard().Content(); got != "s3cret" || !strings.Contains(words(s.top), "s3cret") {
+		t.Errorf("copied %q from:\n%s", got, words(s.top))
+	}
+}
+
+func TestOutsideTextIsEscaped(t *testing.T) {
+	for text, want := range map[string]string{
+		"web\u202e1":      `web\u202e1`,
+		"a\nb\r\x1b[2J\t": `a\nb\r\x1b[2J\t`,
+		"a\u200b\u00a0":   `a\u200b\u00a0`,
+		"\u3164\u2800":    `\u3164\u2800`,
+		"x\U000e0041\xff": `x\U000e0041\xff`,
+		`Größe "東京" \n`:   `Größe "東京" \n`,
+	} {
+		if got := escape(text); got != want {
+			t.Errorf("escape(%q) = %s, want %s", text, got, want)
+		}
+	}
+	s := newScreen(t, "", false)
+	const bad = "x\u202ey"
+	s.ask(t.Context(), approval.Request{Client: bad, Tool: bad, Risk: approval.Write, Secrets: []approval.SecretField{{Name: bad}}, Preview: approval.Preview{
+		Title: bad, Target: bad, Instance: bad, Warnings: []string{bad}, Unknown: []string{bad}, Sends: bad,
+		Facts: []approval.Fact{{Label: bad, Value: bad, Items: []string{bad}}}, Changes: []approval.Change{{Field: bad, Old: bad, New: bad}},
+	}})
+	if got := words(s.top); strings.Contains(got, "\u202e") || strings.Count(got, `x\u202ey`) != 15 {
+		t.Errorf("want the text escaped, in all 15 places:\n%s", got)
+	}
+}
+
+func TestWrappingLosesNothing(t *testing.T) {
+	test.NewTempApp(t)
+	rapid.Check(t, func(t *rapid.T) {
+		line, room := rapid.StringMatching(`[a-z é東]{0,300}`).Draw(t, "line"), rapid.Float32Range(50, 400).Draw(t, "room")
+		lines := wrapLine(nil, line, room)
+		for _, piece := range lines {
+			if width := fyne.MeasureText(piece, quoteSize, mono).Width; width > room+2 {
+				t.Fatalf("%q is %v wide, in a room of %v", piece, width, room)
+			}
+		}
+		if got := strings.ReplaceAll(strings.Join(lines, ""), wrapMark, ""); got != line {
+			t.Fatalf("the pieces make %q", got)
+		}
+	})
+}
+
+func manyHosts(n int) approval.Request {
+	r, hosts := request("Cursor", "Deploy"), make([]string, n)
+	for i := range hosts {
+		hosts[i] = fmt.Sprintf("web%d.example.com", i+1)
+	}
+	r.Preview.Facts = []approval.Fact{{Label: "Hosts", Items: hosts}}
+	return r
+}
+
+func TestALongListScrollsToItsEndAndDrawsOnlyWhatIsInView(t *testing.T) {
+	s := newScreen(t, "", false)
+	s.ask(t.Context(), manyHosts(5000))
+	s.top.Canvas().FocusNext()
+	press(s.top, fyne.KeyEnd)
+	if got := words(s.top); !strings.Contains(got, "web5000.") || !strings.Contains(got, "5,000 lines") || strings.Count(got, "\n") > 60 {
+		t.Errorf("the window draws:\n%.2000s", got)
+	}
+}
+
+// BenchmarkPreview reports how much longer ten times the hosts take to show.
+func BenchmarkPreview(b *testing.B) {
+	u := New(b.Context(), test.NewTempApp(b), Options{})
+	for _, n := range []int{500, 5000} {
+		b.Run(fmt.Sprint(n, " hosts"), func(b *testing.B) {
+			window, q := u.app.NewWindow(""), &question{Request: manyHosts(n)}
+			for b.Loop() {
+				newPrompt(u, q).fill(window)
+			}
+		})
+	}
+}

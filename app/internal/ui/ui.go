@@ -1,0 +1,153 @@
+// Package ui is the tray menu, the window and the approval window. They are
+// views of one supervisor.Snapshot. Unless a comment says otherwise, its code
+// runs on Fyne's main goroutine.
+package ui
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
+)
+
+// Name is the app's name, as people see it.
+const Name = "AAP MCP"
+
+// Tray is the part of desktop.App that shows a menu.
+type Tray interface {
+	SetSystemTrayMenu(*fyne.Menu)
+	SetSystemTrayIcon(fyne.Resource)
+}
+
+// Options hold what differs between desktops.
+type Options struct {
+	Tray      Tray              // nil where there can be none
+	ShowOnTop func(fyne.Window) // shows a new window above all others
+	Do        func(func())      // runs a function on the main goroutine, later
+	Quit      func()
+}
+
+// UI is everything that a person sees. It is the server's approval.Approver.
+type UI struct {
+	Options
+	ctx   context.Context
+	app   fyne.App
+	sup   *supervisor.Supervisor
+	snap  supervisor.Snapshot
+	after func(time.Duration, func()) // as Do, after a delay
+
+	window   *window
+	queue    queue
+	menu     *fyne.Menu
+	trayIcon string
+	lastAct  chan struct{} // closes when the latest action has ended
+}
+
+// New builds nothing on screen yet. When ctx ends the UI stops and denies all that waits.
+func New(ctx context.Context, app fyne.App, opts Options) *UI {
+	app.Settings().SetTheme(appTheme{theme.DefaultTheme()})
+	u := &UI{Options: opts, ctx: ctx, app: app, menu: new(fyne.Menu)}
+	u.after = func(d time.Duration, f func()) { time.AfterFunc(d, func() { u.post(f) }) }
+	u.window = newWindow(u)
+	return u
+}
+
+// post may be called from any goroutine.
+func (u *UI) post(f func()) {
+	if u.ctx.Err() == nil {
+		u.Do(f)
+	}
+}
+
+// Follow shows sup's state from now on. With openOnEdit, an edit that waits for a yes opens the window.
+func (u *UI) Follow(sup *supervisor.Supervisor, openOnEdit bool) {
+	u.sup = sup
+	show := func(snap supervisor.Snapshot) {
+		fresh := len(snap.Held.Changes) > 0 && snap.Held.ID != u.snap.Held.ID
+		u.show(snap)
+		if fresh && openOnEdit {
+			u.window.reviewEdit()
+		}
+	}
+	first := sup.Snapshot()
+	u.show(first)
+	if len(first.Held.Changes) > 0 && openOnEdit {
+		u.after(0, u.window.reviewEdit)
+	}
+	openOnEdit = true // from here on, somebody has just saved the file
+	go func() {
+		for {
+			select {
+			case <-u.ctx.Done():
+				return
+			case <-sup.Changed():
+				snap := sup.Snapshot()
+				u.post(func() { show(snap) })
+			}
+		}
+	}()
+}
+
+func (u *UI) show(snap supervisor.Snapshot) {
+	if reflect.DeepEqual(snap, u.snap) {
+		return
+	}
+	u.snap = snap
+	u.refreshTray()
+	u.window.render()
+}
+
+// Open shows the window. It may be called from any goroutine.
+func (u *UI) Open() { u.post(u.window.open) }
+
+// SetTrayMissing says whether the desktop shows our icon, which the window then
+// explains. It may be called from any goroutine.
+func (u *UI) SetTrayMissing(missing bool) {
+	u.post(func() {
+		u.window.trayMissing = missing
+		u.window.render()
+	})
+}
+
+// act does what a click asked for, off the main goroutine and in the order of the clicks.
+func (u *UI) act(action func() error) {
+	previous, done := u.lastAct, make(chan struct{})
+	u.lastAct = done
+	u.slowly(func() error {
+		defer close(done)
+		if previous != nil {
+			<-previous
+		}
+		return action()
+	})
+}
+
+// slowly is act for what may wait on the network or a prompt, and must not hold up a switch.
+func (u *UI) slowly(action func() error) {
+	go func() {
+		if err := action(); err != nil {
+			u.post(func() { u.window.showError(err) })
+		}
+	}()
+}
+
+// set saves a setting.
+func (u *UI) set(key string, value any) {
+	u.act(func() error { return u.sup.Set(key, value) })
+}
+
+func (u *UI) pause(clientID string, paused bool) {
+	u.act(func() error { return u.sup.Pause(clientID, paused) })
+}
+
+// titled marks a window's title in the demo.
+func (u *UI) titled(name string) string {
+	if u.snap.Demo {
+		return name + " (demo)"
+	}
+	return name
+}

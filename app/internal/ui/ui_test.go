@@ -1,0 +1,148 @@
+package ui
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/test"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/aap-mcp/aap-mcp/app/internal/supervisor/supervisortest"
+)
+
+// screen is a UI on Fyne's test driver and a real supervisor. The test's
+// goroutine plays the main one, and time passes only when it says so.
+type screen struct {
+	*UI
+	rig    *supervisortest.Rig
+	t      *testing.T
+	posted chan func()
+	timers []func()
+	top    fyne.Window // the last window shown on top
+	menus  int         // how often the tray's menu was set
+}
+
+func newScreen(t *testing.T, settings string, demo bool) *screen {
+	s := &screen{t: t, posted: make(chan func(), 1000), rig: supervisortest.New(t, settings)}
+	ctx, quit := context.WithCancel(t.Context())
+	s.UI = New(ctx, test.NewTempApp(t), Options{
+		Tray: s, Quit: quit, Do: func(f func()) { s.posted <- f },
+		ShowOnTop: func(w fyne.Window) { s.top = w },
+	})
+	s.after = func(_ time.Duration, f func()) { s.timers = append(s.timers, f) }
+	s.rig.Demo, s.rig.Approver = demo, s.UI
+	s.rig.Start(nil)
+	s.Follow(s.rig.Supervisor, true)
+	if demo {
+		s.until(func() bool { return s.snap.Listed > 10 && s.snap.AAP.User != "" })
+	}
+	return s
+}
+
+func (s *screen) SetSystemTrayMenu(*fyne.Menu)    { s.menus++ }
+func (s *screen) SetSystemTrayIcon(fyne.Resource) {}
+
+// until runs the main goroutine's work until done.
+func (s *screen) until(done func() bool) {
+	s.t.Helper()
+	for deadline := time.After(time.Minute); !done(); {
+		select {
+		case f := <-s.posted:
+			f()
+		case <-time.After(10 * time.Millisecond):
+		case <-deadline:
+			s.t.Fatalf("gave up waiting; the window shows:\n%s", words(s.window.Window))
+		}
+	}
+}
+
+func (s *screen) see(text string) {
+	s.t.Helper()
+	s.until(func() bool { return strings.Contains(words(s.window.Window), text) })
+}
+
+// aSecondPasses fires the timers that are set.
+func (s *screen) aSecondPasses() {
+	due := s.timers
+	s.timers = nil
+	for _, f := range due {
+		f()
+	}
+}
+
+// drawn returns the objects of the dialog on top, or else of the window.
+func drawn(w fyne.Window) []object {
+	if top, ok := w.Canvas().Overlays().Top().(*widget.PopUp); ok {
+		return test.LaidOutObjects(top.Content)
+	}
+	return test.LaidOutObjects(w.Content())
+}
+
+func words(w fyne.Window) string {
+	var all []string
+	for _, o := range drawn(w) {
+		switch o := o.(type) {
+		case *widget.RichText:
+			all = append(all, o.String())
+		case *canvas.Text:
+			if o.TextStyle.Monospace {
+				all = append(all, o.Text)
+			}
+		}
+	}
+	return strings.Join(all, "\n")
+}
+
+func all[T object](w fyne.Window) []T {
+	var found []T
+	for _, o := range drawn(w) {
+		if o, ok := o.(T); ok {
+			found = append(found, o)
+		}
+	}
+	return found
+}
+
+func (s *screen) button(w fyne.Window, text string) *button {
+	s.t.Helper()
+	buttons := all[*button](w)
+	i := slices.IndexFunc(buttons, func(b *button) bool { return b.Text == text })
+	if i < 0 {
+		s.t.Fatalf("no button %q in:\n%s", text, words(w))
+	}
+	return buttons[i]
+}
+
+func (s *screen) tap(text string) {
+	s.t.Helper()
+	test.Tap(s.button(s.window.Window, text))
+}
+
+// clickTray follows labels, by their beginnings, and clicks the last.
+func (s *screen) clickTray(path ...string) {
+	s.t.Helper()
+	item := &fyne.MenuItem{ChildMenu: s.menu}
+	for _, start := range path {
+		items := item.ChildMenu.Items
+		i := slices.IndexFunc(items, func(m *fyne.MenuItem) bool { return strings.HasPrefix(m.Label, start) })
+		if i < 0 {
+			s.t.Fatalf("the tray has no %q", path)
+		}
+		item = items[i]
+	}
+	item.Action()
+}
+
+// press sends a key as the real driver does.
+func press(w fyne.Window, key fyne.KeyName) {
+	if focused := w.Canvas().Focused(); focused != nil {
+		focused.TypedKey(&fyne.KeyEvent{Name: key})
+	} else {
+		w.Canvas().OnTypedKey()(&fyne.KeyEvent{Name: key})
+	}
+}

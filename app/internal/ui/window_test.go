@@ -1,0 +1,207 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/test"
+
+	"github.com/aap-mcp/aap-mcp/app/internal/apptest"
+	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
+	"github.com/aap-mcp/aap-mcp/server"
+	"github.com/aap-mcp/aap-mcp/server/activity"
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/config"
+)
+
+func TestFirstRunNamesWhatIsWrongAndThenWhoIsConnected(t *testing.T) {
+	aap := apptest.NewAAP(t)
+	aap.Start()
+	s := newScreen(t, "", false)
+	s.window.open()
+	form := s.window.welcomeForm
+	test.Type(form.address, aap.URL)
+	test.Type(form.token, "wrong")
+	s.tap("Connect")
+	s.see("Token rejected")
+	form.token.SetText(apptest.Token)
+	s.tap("Connect")
+	s.see("Signed in as admin · AWX")
+}
+
+func TestTheDemoIsOfferedAndLabelled(t *testing.T) {
+	s := newScreen(t, "", false)
+	s.window.open()
+	s.tap("Try the demo")
+	s.see("This is the demo")
+	s.ask(t.Context(), request("Cursor", "web1"))
+	for _, text := range []string{s.window.Title(), s.top.Title(), s.menu.Items[0].Label, words(s.top)} {
+		if !strings.Contains(strings.ToLower(text), "demo") {
+			t.Errorf("no word of the demo in %q", text)
+		}
+	}
+}
+
+func TestAHiddenWindowDoesNothing(t *testing.T) {
+	s := newScreen(t, "", true)
+	if s.window.body != nil || len(s.timers) > 0 {
+		t.Fatal("the window was built, or a timer set, before it was opened")
+	}
+	s.window.open()
+	if s.aSecondPasses(); len(s.timers) != 1 {
+		t.Fatalf("%d timers run for the live figures, want 1", len(s.timers))
+	}
+	s.window.hide()
+	page := s.window.scroll.Content
+	s.clickTray("Pause")
+	s.until(func() bool { return s.snap.Paused })
+	if s.aSecondPasses(); len(s.timers) > 0 || s.window.scroll.Content != page {
+		t.Error("the hidden window still ticks or draws")
+	}
+}
+
+func TestLongNamesDoNotWidenAnyPage(t *testing.T) {
+	s := newScreen(t, "", true)
+	s.window.open()
+	long := strings.Repeat("long-name", 40)
+	s.snap.AAP.User, s.snap.Files.Logs, s.snap.Settings.CAFile, s.snap.Warnings = long, long, long, []string{long}
+	s.snap.Problems = []supervisor.Problem{{Name: "AAP unreachable", Detail: long}}
+	s.snap.Toolsets = []server.ToolsetStatus{{Name: long, Description: long}}
+	s.snap.Skills = []server.SkillStatus{{Name: long, Description: long, Skipped: long}}
+	s.snap.Grants = []approval.Grant{{Client: long, Tool: long, Title: long, Target: long}}
+	s.snap.HTTPClients = []supervisor.HTTPClient{{Name: long}}
+	for _, p := range pages() {
+		s.window.page = p.name
+		s.window.render()
+		if width := s.window.Content().MinSize().Width; width > 900 {
+			t.Errorf("%s needs a width of %v", p.name, width)
+		}
+	}
+}
+
+func TestASwitchWorksByKeyboardAndKeepsTheFocus(t *testing.T) {
+	s := newScreen(t, "", true)
+	s.openPage("Services")()
+	for _, on := range []bool{false, true} {
+		for _, ok := s.window.Canvas().Focused().(*toggle); !ok; _, ok = s.window.Canvas().Focused().(*toggle) {
+			s.window.Canvas().FocusNext()
+		}
+		press(s.window, fyne.KeySpace)
+		s.until(func() bool { return s.snap.Settings.Services[0].Enabled == on })
+		if s.window.Canvas().Focused() != all[*toggle](s.window)[0] {
+			t.Fatal("the switch lost the focus")
+		}
+	}
+	s.see("Restart Claude Desktop")
+}
+
+func TestTooManyListedToolsAreWarnedOf(t *testing.T) {
+	s := newScreen(t, "", true)
+	s.openPage("Toolsets")()
+	const warning = "More than 40 tools"
+	if strings.Contains(words(s.window), warning) {
+		t.Error("the default toolsets are warned of")
+	}
+	s.clickTray("Toolsets", "job", "Listed")
+	s.see(warning)
+}
+
+func TestTheTrayIconFollowsTheState(t *testing.T) {
+	s := newScreen(t, "", true)
+	seen := []string{s.trayIcon}
+	step := func(act func()) {
+		act()
+		s.until(func() bool { return s.trayIcon != seen[len(seen)-1] })
+		seen = append(seen, s.trayIcon)
+	}
+	step(func() { s.clickTray("Write access", "For an hour") })
+	step(func() { s.clickTray("Pause") })
+	step(func() { s.set(supervisor.KeyCAFile, "absent.pem") })
+	step(func() { s.ask(t.Context(), request("Cursor", "web1")) })
+	if want := []string{"ready", "writes", "paused", "trouble", "waiting"}; !slices.Equal(seen, want) {
+		t.Errorf("icons %q, want %q", seen, want)
+	}
+	for _, name := range seen {
+		if len(icon("tray-"+name).Content()) == 0 {
+			t.Errorf("there is no icon for %s", name)
+		}
+	}
+	before := s.menus
+	if s.refreshTray(); s.menus != before {
+		t.Error("the menu was rebuilt though nothing changed")
+	}
+}
+
+// Any program on the session bus can click the tray.
+func TestNoTrayClickApprovesOrLetsAWriteRunUnasked(t *testing.T) {
+	s := newScreen(t, "", false)
+	s.set(supervisor.KeyConfirm, "destructive")
+	s.set("woodpecker.enabled", true)
+	s.until(func() bool { return s.snap.Settings.Woodpecker.Enabled })
+	answer := s.ask(t.Context(), request("Cursor", "web1"))
+	var clickAll func(*fyne.Menu)
+	clickAll = func(menu *fyne.Menu) {
+		for _, item := range menu.Items {
+			if item.ChildMenu != nil && !strings.HasPrefix(item.Label, "Toolsets") {
+				clickAll(item.ChildMenu)
+			} else if item.Action != nil && !item.IsQuit {
+				item.Action()
+				s.aSecondPasses()
+				<-s.lastAct
+				if now := s.rig.Snapshot().Settings; now.AllowWrites || now.Woodpecker.AllowWrites || now.Shell.Enabled || len(answer) > 0 {
+					t.Fatalf("%q loosened or answered", item.Label)
+				}
+			}
+		}
+	}
+	s.act(func() error { return nil })
+	clickAll(s.menu)
+
+	s.clickTray("Write access", "On")
+	if !s.button(s.window, "Switch on").Disabled() {
+		t.Error("the yes can be given in the first moment")
+	}
+	s.aSecondPasses()
+	s.tap("Switch on")
+	s.until(func() bool { return s.snap.Settings.AllowWrites })
+}
+
+func TestAHeldEditOpensTheWindowAndTakesAYes(t *testing.T) {
+	s := newScreen(t, "", false)
+	s.rig.Write("confirm: destructive")
+	s.until(func() bool { return len(s.window.dialogs) == 1 })
+	s.see("Launches, edits and other writes")
+	s.aSecondPasses()
+	s.tap("Accept")
+	s.until(func() bool { return s.snap.Settings.Confirm == config.ConfirmDestructive })
+}
+
+func TestActivityFollowsTheLogFiltersItAndShowsOneWhole(t *testing.T) {
+	s := newScreen(t, "", false)
+	s.openPage("Activity")()
+	s.see("No calls yet")
+	log := activity.Open(s.snap.Files.Audit)
+	defer log.Close()
+	deleted := request("Cursor", "web1").Preview
+	for i := range activityLimit + 1 {
+		r := activity.Record{ID: fmt.Sprint(i), Time: time.Now(), Client: "Cursor", Tool: "jobs_list", Risk: "read", Outcome: activity.OK}
+		if i == 0 {
+			r.Tool, r.Risk, r.Preview, r.Link = "hosts_destroy", "destructive", &deleted, "file:///etc/passwd"
+		}
+		if err := log.Append(r); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s.aSecondPasses()
+	s.see("The newest 1,000 calls")
+	test.Type(all[*entry](s.window)[0], "web1")
+	s.see("1 call,")
+	s.window.activityView.list.Select(0)
+	s.see("DELETE /api/v2/hosts/1/")
+	s.tap("Open in the browser")
+	s.see("no web address")
+}

@@ -1,0 +1,147 @@
+//go:build cgo
+
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"fyne.io/fyne/v2"
+	fyneapp "fyne.io/fyne/v2/app"
+
+	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
+	"github.com/aap-mcp/aap-mcp/app/internal/logs"
+	"github.com/aap-mcp/aap-mcp/app/internal/native"
+	"github.com/aap-mcp/aap-mcp/app/internal/running"
+	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
+	"github.com/aap-mcp/aap-mcp/app/internal/ui"
+	"github.com/aap-mcp/aap-mcp/server"
+	"github.com/aap-mcp/aap-mcp/server/config"
+)
+
+const appID = "io.github.aap-mcp"
+
+// Run runs the tray app until the person quits or ctx ends. It must be called
+// on the main goroutine. If the app already runs, it raises that one's window.
+func Run(ctx context.Context, demo bool) error {
+	dir, err := config.Dir()
+	if err != nil {
+		return err
+	}
+	raised := make(chan struct{}, 1)
+	claim, err := running.Claim(dir, func() {
+		select {
+		case raised <- struct{}{}:
+		default:
+		}
+	})
+	if errors.Is(err, running.ErrRunning) {
+		return yield(dir, demo)
+	} else if err != nil {
+		return err
+	}
+	defer claim.Close()
+
+	log, err := logs.Open(filepath.Join(dir, "logs"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	if err := native.CheckDisplay(); err != nil {
+		log.Error("no window can open", "error", err)
+		return fmt.Errorf("no window can open (%w); without a desktop, run `aap-mcp serve`", err)
+	}
+
+	ctx, quit := context.WithCancel(ctx)
+	defer quit()
+	desktop, view := newDesktop(ctx, quit)
+	sup, err := supervisor.Start(supervisor.Options{
+		Dir: dir, CacheDir: cacheDir(), Env: config.Environ(), Demo: demo, Crash: log.LastCrash,
+		Approver: view, Beacon: claim, Logger: log.Logger,
+		Keychain: supervisor.Keychain{Get: keychain.Get, Unlock: keychain.Unlock, Set: keychain.Set, Delete: keychain.Delete},
+	})
+	if err != nil {
+		return err
+	}
+	defer sup.Close()
+
+	byPerson := !running.StartedByBridge()
+	view.Follow(sup, byPerson)
+	desktop.Lifecycle().SetOnStarted(func() {
+		native.HideFromDock()
+		if byPerson && (demo || sup.Snapshot().FirstRun()) {
+			view.Open()
+		}
+		go watchTrayHost(ctx, view, byPerson)
+		go func() {
+			for {
+				select {
+				case <-raised:
+					view.SetTrayMissing(!native.HasTrayHost())
+					view.Open()
+				case <-ctx.Done():
+					fyne.Do(desktop.Quit)
+					return
+				}
+			}
+		}()
+	})
+	desktop.Run()
+	quit() // before the server closes, so that nothing draws on a stopped driver
+	return nil
+}
+
+func cacheDir() string {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "aap-mcp")
+}
+
+// yield leaves the field to the app that already runs.
+func yield(dir string, demo bool) error {
+	switch {
+	case running.StartedByBridge():
+		return nil
+	case demo:
+		return errors.New("aap-mcp is already running; quit it before you start the demo")
+	}
+	fmt.Fprintln(os.Stderr, "aap-mcp is already running, and now shows its window.")
+	return running.Raise(dir)
+}
+
+func newDesktop(ctx context.Context, quit func()) (fyne.App, *ui.UI) {
+	// Set here, not by a packaging tool, so that `go install` gives the same app.
+	fyneapp.SetMetadata(fyne.AppMetadata{
+		ID: appID, Name: ui.Name, Version: server.Version, Icon: ui.Icon(), Migrations: map[string]bool{"fyneDo": true},
+	})
+	desktop := fyneapp.NewWithID(appID)
+	opts := ui.Options{ShowOnTop: native.ShowOnTop, Do: fyne.Do, Quit: quit}
+	if tray, ok := desktop.(ui.Tray); ok && native.CanHaveTray() {
+		opts.Tray = tray
+	}
+	return desktop, ui.New(ctx, desktop, opts)
+}
+
+// watchTrayHost opens the window if no icon shows. At login the panel may come a moment after us.
+func watchTrayHost(ctx context.Context, view *ui.UI, open bool) {
+	for tries := 0; !native.HasTrayHost(); tries++ {
+		if tries == 4 || !native.CanHaveTray() {
+			view.SetTrayMissing(true)
+			if open {
+				view.Open()
+			}
+			return
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
+		}
+	}
+}

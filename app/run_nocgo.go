@@ -1,0 +1,13 @@
+//go:build !cgo
+
+package app
+
+import (
+	"context"
+	"errors"
+)
+
+// Run would run the tray app, which needs cgo.
+func Run(context.Context, bool) error {
+	return errors.New("this build has no tray app; run `aap-mcp serve`, or build with CGO_ENABLED=1")
+}
