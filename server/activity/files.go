@@ -91,7 +91,7 @@ func (p part) backward(visit func(line []byte) bool) error {
 		if _, err := p.file.ReadAt(chunk, end); err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		rest = append(chunk, rest...) //nolint:gocritic // the chunk comes before the rest
+		rest = append(chunk, rest...)
 		for i := bytes.LastIndexByte(rest, '\n'); i >= 0; i = bytes.LastIndexByte(rest, '\n') {
 			if !visit(rest[i+1:]) {
 				return nil

@@ -73,7 +73,7 @@ func (s *Stats) Add(r Record) {
 	}
 	s.calls++
 	s.bytes += r.Bytes
-	if r.Outcome == Failed || r.Outcome == NotRun && r.Decision != Denied && r.Decision != Pending {
+	if r.Outcome == Failed || r.Outcome == NotRun && r.Decision == "" {
 		s.errors++
 	}
 	now := time.Now().Unix() / 60

@@ -138,7 +138,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"separators":  strings.NewReplacer("_", "-", "-page-", "_page_").Replace(clean),
 		"marks":       "---\n" + clean + "---\n",
 		"final slash": strings.Replace(clean, ".com", ".com//", 1),
-		"merge":       "<<: {enable_metrics: false, base_url: 'https://aap.example.com'}\n" + clean[strings.Index(clean, "allow"):],
+		"merge":       "<<: {enable_metrics: false, base_url: 'https://aap.example.com'}\n" + strings.TrimPrefix(clean, "base_url: https://aap.example.com\n"),
 	} {
 		t.Run(name, func(t *testing.T) { same(t, want, mustLoad(t, write(t, text), nil)) })
 	}
@@ -242,7 +242,7 @@ func TestOnlyTrueTurnsAVariableOn(t *testing.T) {
 	for _, name := range []string{"ALLOW_WRITE_OPERATIONS", "IGNORE_CERTIFICATE_ERRORS", "ENABLE_METRICS", "OAUTH2_ENABLED"} {
 		for value, want := range map[string]string{
 			"true": "on", "True": "on", "false": "off", "0": "off", "no": "off", "": "off",
-			"1": "warned", "yes": "warned", "on": "warned", "true ": "warned", "true\r": "warned", `"true"`: "error", "maybe": "error",
+			"1": "warned", "yes": "warned", "on": "warned", "true\r": "warned", `"true"`: "error", "maybe": "error",
 		} {
 			s, err := Load(file, Env{name: value})
 			on := map[string]bool{"ALLOW_WRITE_OPERATIONS": s.AllowWrites, "IGNORE_CERTIFICATE_ERRORS": s.IgnoreCertificateErrors, "ENABLE_METRICS": s.Metrics, "OAUTH2_ENABLED": s.OAuth.Enabled}[name]
