@@ -2,12 +2,14 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/bridge"
 	"github.com/aap-mcp/aap-mcp/app/internal/clients"
+	"github.com/aap-mcp/aap-mcp/app/internal/doctor"
 	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
 	"github.com/aap-mcp/aap-mcp/app/internal/keys"
 	"github.com/aap-mcp/aap-mcp/app/internal/running"
@@ -61,4 +63,16 @@ func Bridge(ctx context.Context, in io.Reader, out, log io.Writer, client string
 		Dir: dir, Client: client, Version: server.Version, Start: running.Start,
 		Logger: slog.New(slog.NewTextHandler(log, nil)),
 	})
+}
+
+// Doctor checks the whole chain and reports on out. It returns an error if any check failed.
+func Doctor(ctx context.Context, out io.Writer) error {
+	dir, err := config.Dir()
+	if err != nil {
+		return err
+	}
+	if !doctor.Run(ctx, out, dir, config.Environ()) {
+		return errors.New("some checks failed; each is marked FAIL, with its fix below it")
+	}
+	return nil
 }

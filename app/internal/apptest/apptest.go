@@ -49,6 +49,8 @@ func NewAAP(t *testing.T) *AAP {
 		a.seen[r.Method+" "+r.URL.Path]++
 		a.mu.Unlock()
 		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("X-API-Product-Name", "AWX")
+		w.Header().Set("X-API-Product-Version", "24.6.1")
 		switch public := r.URL.Path == "/api/" || r.URL.Path == "/api/v2/ping/"; {
 		case r.URL.Path == "/api/v2/jobs/5/":
 			a.Stalled <- struct{}{}

@@ -1,0 +1,238 @@
+// Package doctor checks every link between an MCP client and its services, and says how to mend each.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/app/internal/clients"
+	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
+	"github.com/aap-mcp/aap-mcp/app/internal/keys"
+	"github.com/aap-mcp/aap-mcp/app/internal/running"
+	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
+	"github.com/aap-mcp/aap-mcp/server"
+	"github.com/aap-mcp/aap-mcp/server/activity"
+	"github.com/aap-mcp/aap-mcp/server/config"
+)
+
+// Run checks the set-up in the settings folder dir, and reports whether nothing failed.
+// It never prompts, and sends only reads.
+func Run(ctx context.Context, out io.Writer, dir string, env config.Env) bool {
+	r := &report{out: out}
+	settings, usable := r.settings(filepath.Join(dir, config.FileName), env)
+	if usable {
+		r.services(ctx, settings)
+	}
+	r.server(ctx, dir, settings.Port)
+	r.clients(keys.Open(dir))
+	r.audit(dir, settings.AuditLog)
+	return !r.failed
+}
+
+func (r *report) settings(file string, env config.Env) (config.Settings, bool) {
+	const topic = "Settings"
+	loaded, held, err := supervisor.ReadSettings(file, env)
+	if err != nil {
+		r.fail(topic, err.Error(), "Correct that, and run doctor again for the checks that need settings.")
+		return config.Defaults(), false
+	}
+	if _, err := os.Stat(file); err != nil {
+		file = "the defaults; there is no " + file
+	}
+	r.ok(topic, file)
+	for _, warning := range loaded.Warnings {
+		r.warn(topic, warning, "")
+	}
+	for _, change := range held {
+		r.warn(topic, "Not in force yet: "+change, "Say yes to this edit in the app's window, or undo it.")
+	}
+	return loaded.Settings, true
+}
+
+func (r *report) services(ctx context.Context, settings config.Settings) {
+	tokens := server.Tokens{AAP: r.token(ctx, supervisor.AAP, settings)}
+	if settings.Woodpecker.Enabled {
+		tokens.Woodpecker = r.token(ctx, supervisor.Woodpecker, settings)
+	}
+	status := server.Inspect(ctx, settings, tokens)
+	// Someone who uses the app only for another service has no AAP to check.
+	if settings.BaseURL != "" || !settings.Woodpecker.Enabled && !settings.Shell.Enabled {
+		r.connection(supervisor.AAP, status.AAP, settings)
+		r.specs(status.Services)
+	}
+	if settings.Woodpecker.Enabled {
+		r.connection(supervisor.Woodpecker, server.CheckWoodpecker(ctx, settings, tokens.Woodpecker), settings)
+	}
+	for _, warning := range status.Warnings {
+		r.warn("Tools", warning, "")
+	}
+	r.skills(status)
+}
+
+func (r *report) token(ctx context.Context, service supervisor.Service, settings config.Settings) string {
+	address := service.URL(settings)
+	if address == "" {
+		return ""
+	}
+	token, err := keychain.Get(ctx, address)
+	if err != nil {
+		r.fail("Keychain", fmt.Sprintf("%s: %v", address, err), KeychainRemedy(service, err))
+	} else {
+		r.ok("Keychain", "holds a token for "+address)
+	}
+	return token
+}
+
+func (r *report) connection(service supervisor.Service, c server.Connection, settings config.Settings) {
+	topic := string(service)
+	switch c.State {
+	case server.NotSetUp:
+		r.fail(topic, "no address is set", Remedy(service, c.State))
+	case server.NoToken:
+		r.skip(topic, c.URL+" was not checked, for want of a token")
+	case server.Untrusted:
+		r.fail("TLS", Describe(c), Remedy(service, c.State))
+	case server.Connected:
+		r.tls(c.URL, settings)
+		r.ok(topic, Describe(c))
+	default:
+		r.fail(topic, Describe(c), Remedy(service, c.State))
+	}
+}
+
+func (r *report) tls(address string, settings config.Settings) {
+	u, err := url.Parse(address)
+	switch {
+	case err != nil:
+	case u.Scheme == "https" && settings.IgnoreCertificateErrors:
+		r.warn("TLS", "certificates are not checked, so anyone on the way can read the token", "Set ca_file, and turn ignore-certificate-errors off.")
+	case u.Scheme == "https":
+		r.ok("TLS", "the certificate of "+u.Host+" is trusted")
+	case u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback():
+		r.skip("TLS", u.Host+" is on this machine, and uses none")
+	default:
+		r.warn("TLS", "the token travels to "+u.Host+" unencrypted", "Use an https:// address.")
+	}
+}
+
+func (r *report) specs(services []server.ServiceStatus) {
+	for _, s := range services {
+		switch {
+		case !s.Enabled:
+			r.skip("Specs", s.Name+" is switched off")
+		case s.Absent:
+			r.skip("Specs", "the instance has no "+s.Name)
+		case s.Error != "":
+			r.fail("Specs", s.Name+": "+s.Error, "Check this service's url or local_path in the settings, or switch it off.")
+		case s.Source == "":
+			r.skip("Specs", s.Name+" is not loaded")
+		default:
+			r.ok("Specs", fmt.Sprintf("%s: %d tools from %s", s.Name, s.Tools, s.Source))
+		}
+	}
+}
+
+func (r *report) skills(status server.Status) {
+	const topic = "Skills"
+	if status.SkillsErr != "" {
+		r.fail(topic, status.SkillsErr, "Correct skills_path in the settings, or the folder's permissions.")
+	}
+	var served []string
+	for _, skill := range status.Skills {
+		switch {
+		case skill.Skipped != "":
+			r.fail(topic, skill.Name+" is not served: "+skill.Skipped, "Correct the skill, or move it out of the skills folder.")
+		case skill.Disabled:
+			r.skip(topic, skill.Name+" is switched off")
+		default:
+			served = append(served, skill.Name)
+		}
+		if skill.Warning != "" {
+			r.warn(topic, skill.Name+": "+skill.Warning, "")
+		}
+	}
+	if len(served) > 0 {
+		r.ok(topic, strings.Join(served, ", "))
+	}
+}
+
+func (r *report) server(ctx context.Context, dir string, port int) {
+	const topic, freePort = "Server", "Stop the program that has the port, or choose another on the app's Settings page."
+	conn, err := running.Dial(ctx, dir)
+	if err == nil {
+		defer conn.Close()
+		r.ok(topic, "the app answers at http://"+conn.RemoteAddr().String()+"/mcp")
+		return
+	}
+	if !errors.Is(err, running.ErrDown) {
+		r.fail(topic, err.Error(), "The app's Overview page names the cause. "+freePort)
+		return
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
+	if err != nil {
+		r.fail(topic, fmt.Sprintf("the app is not running, and could not have port %d: %v", port, err), freePort)
+		return
+	}
+	_ = listener.Close()
+	r.warn(topic, "the app is not running", "Run aap-mcp. A registered client starts it too.")
+}
+
+func (r *report) clients(store *keys.Store) {
+	all, err := store.List()
+	if err != nil {
+		r.fail("Client keys", err.Error(), "No client can call until that is done.")
+	} else if len(all) == 0 {
+		r.warn("Client keys", "no client has one", "Run: aap-mcp register CLIENT")
+	}
+	for _, c := range clients.List(store) {
+		register := "Run: aap-mcp register " + c.ID
+		switch c.State {
+		case clients.Registered:
+			r.ok(c.Name, "registered in "+c.Path)
+		case clients.NotInstalled:
+			r.skip(c.Name, "not installed")
+		case clients.Stale:
+			r.fail(c.Name, c.Detail, register)
+		case clients.Broken:
+			r.fail(c.Name, c.Detail, "Correct the file, or restore it from a backup.")
+		case clients.Found:
+			if slices.ContainsFunc(all, func(key keys.Key) bool { return key.ID == c.ID }) {
+				r.fail(c.Name, "it has a key, but our entry is gone from "+c.Path, register)
+			} else {
+				r.skip(c.Name, "installed, not registered")
+			}
+		}
+	}
+}
+
+func (r *report) audit(dir, configured string) {
+	var files []string
+	for _, name := range []string{"audit.jsonl", "audit-serve.jsonl", "audit-woodpecker.jsonl", "audit-shell.jsonl"} {
+		files = append(files, filepath.Join(dir, "logs", name))
+	}
+	if configured != "" && !slices.Contains(files, configured) {
+		files = append(files, configured)
+	}
+	found := false
+	for _, file := range files {
+		records, err := activity.Verify(file)
+		if err != nil {
+			r.fail("Audit log", err.Error(), "The log was edited or damaged there. Keep a copy as evidence; moving its files away starts a new chain.")
+		} else if records > 0 {
+			r.ok("Audit log", fmt.Sprintf("%s: an unbroken chain of %d records", file, records))
+		}
+		found = found || err != nil || records > 0
+	}
+	if !found {
+		r.skip("Audit log", "nothing is recorded yet")
+	}
+}
