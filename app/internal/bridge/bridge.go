@@ -14,6 +14,9 @@ import (
 	"github.com/aap-mcp/aap-mcp/app/internal/keys"
 )
 
+// answerTimeout is past the 50 s within which a healthy app answers every call.
+const answerTimeout = time.Minute
+
 // Options say which client a bridge serves.
 type Options struct {
 	Dir     string // the settings folder
@@ -134,7 +137,9 @@ func (b *bridge) request(ctx context.Context, m message) {
 	}
 	var err error
 	for {
-		err = b.exchange(ctx, m, relay)
+		attempt, cancel := context.WithTimeout(ctx, answerTimeout)
+		err = b.exchange(attempt, m, relay)
+		cancel()
 		if errors.Is(err, errCut) && m.onlyLists() {
 			err = errStopped
 		}

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	errCut      = errors.New("the aap-mcp app stopped before it answered. The request may have run and was not sent again; check its effect before you repeat it")
+	errCut      = errors.New("the aap-mcp app stopped or hung before it answered. The request may have run and was not sent again; check its effect before you repeat it")
 	errStopped  = unsent{errors.New("the aap-mcp app stopped")}
 	errNoMethod = errors.New("method not found")
 )

@@ -19,8 +19,9 @@ type launcher struct {
 
 	mu      sync.Mutex
 	seen    bool      // a request has started or reached the app
+	started bool      // since the present wait began
 	until   time.Time // requests wait until then
-	next    time.Time // the earliest next start
+	next    time.Time // the earliest next wait
 	delay   backoff.ExponentialBackOff
 	failure error
 }
@@ -36,8 +37,16 @@ func newLauncher(dir string, start func(string) (<-chan error, error), patience 
 func (l *launcher) wait(ctx context.Context, m message) bool {
 	l.mu.Lock()
 	// Clients refresh their lists by themselves. That must not bring back an app that the user quit.
-	if wanted := !l.seen || !m.onlyLists(); wanted && time.Now().After(l.next) {
-		l.launch()
+	if !l.seen || !m.onlyLists() {
+		if time.Now().After(l.next) {
+			l.seen, l.started, l.failure = true, false, nil
+			l.until = time.Now().Add(l.patience)
+			l.next = l.until.Add(l.delay.NextBackOff())
+		}
+		// An app that is alive but deaf may be starting, or on its way out.
+		if !l.started && time.Now().Before(l.until) && !running.Alive(l.dir) {
+			l.launch()
+		}
 	}
 	worth := time.Now().Before(l.until)
 	l.mu.Unlock()
@@ -53,12 +62,7 @@ func (l *launcher) wait(ctx context.Context, m message) bool {
 }
 
 func (l *launcher) launch() {
-	l.seen, l.failure = true, nil
-	l.until = time.Now().Add(l.patience)
-	l.next = l.until.Add(l.delay.NextBackOff())
-	if running.Alive(l.dir) {
-		return
-	}
+	l.started = true
 	exited, err := l.start(l.dir)
 	if err != nil {
 		l.until, l.failure = time.Time{}, err
@@ -69,7 +73,7 @@ func (l *launcher) launch() {
 		if err := <-exited; err != nil {
 			l.mu.Lock()
 			defer l.mu.Unlock()
-			l.until, l.failure = time.Time{}, fmt.Errorf("it stopped with %w", err)
+			l.until, l.failure = time.Time{}, fmt.Errorf("it stopped with %w; run aap-mcp in a terminal to see why", err)
 		}
 	}()
 }

@@ -94,6 +94,9 @@ func (r *report) token(ctx context.Context, service supervisor.Service, settings
 
 func (r *report) connection(service supervisor.Service, c server.Connection, settings config.Settings) {
 	topic := string(service)
+	if service.URL(settings) == "" {
+		c.State = server.NotSetUp
+	}
 	switch c.State {
 	case server.NotSetUp:
 		r.fail(topic, "no address is set", Remedy(service, c.State))
