@@ -172,14 +172,15 @@ func remove(o *hujson.Object, name string) {
 		gone := o.Members[i]
 		o.Members = slices.Delete(o.Members, i, i+1)
 		following := &o.AfterExtra
-		if i < len(o.Members) {
+		switch {
+		case i < len(o.Members):
 			following = &o.Members[i].Name.BeforeExtra
-		} else if i > 0 && gone.Value.AfterExtra == nil {
+		case i > 0 && gone.Value.AfterExtra == nil:
 			// No trailing comma may be left behind.
 			previous := &o.Members[i-1].Value
 			gone.Name.BeforeExtra = slices.Concat(previous.AfterExtra, gone.Name.BeforeExtra)
 			previous.AfterExtra = nil
-		} else if i > 0 && o.Members[i-1].Value.AfterExtra == nil {
+		case i > 0 && o.Members[i-1].Value.AfterExtra == nil:
 			o.Members[i-1].Value.AfterExtra = hujson.Extra{}
 		}
 		around := slices.Concat(gone.Name.BeforeExtra, gone.Value.AfterExtra)
