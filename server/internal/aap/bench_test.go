@@ -42,7 +42,7 @@ func BenchmarkTenTimesTheOperations(b *testing.B) {
 				"    put: {operationId: put%[1]d, requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/S'}}}}}\n", i)
 		}
 		start := time.Now()
-		if got, err := spec.Load("gateway", strings.NewReader(document.String()), ""); err != nil || len(got) != operations {
+		if got, err := spec.Load("controller", strings.NewReader(document.String()), ""); err != nil || len(got) != operations {
 			b.Fatal(len(got), err)
 		}
 		return time.Since(start)

@@ -7,11 +7,13 @@ import (
 	"maps"
 	"mime"
 	"mime/multipart"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/servertest"
@@ -334,4 +336,17 @@ func typist(value string) *servertest.Window {
 		}
 		return decision
 	}}
+}
+
+func TestPlainlyNamedSecretStaysOutOfAuditedArguments(t *testing.T) {
+	settings := servertest.Settings(record(t).URL, "lightspeed.wca_api_key_set")
+	settings.Services = published(t)
+	server := start(t, settings, &servertest.Window{})
+	client := server.Connect("/mcp", servertest.Key)
+	client.OK("wca_api_key_set", `{"key": "FAKE-one"}`)
+	client.OK("wca_api_key_set", `{"requestBody": {"key": "FAKE-two"}}`)
+	log, _ := os.ReadFile(server.AuditFile)
+	if arguments := gjson.GetBytes(log, "..#.arguments").Raw; !strings.Contains(arguments, "requestBody") || strings.Contains(arguments, "FAKE-") {
+		t.Errorf("the log holds %s", arguments)
+	}
 }

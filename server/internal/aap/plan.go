@@ -30,6 +30,13 @@ type backend struct {
 // unless it only adds.
 var overwrites = &tool.Hints{Destructive: true, Idempotent: true}
 
+// hidden are the arguments that hold a secret under a name that does not say so.
+var hidden = map[string][]string{
+	"wca_api_key_set": {"key", spec.BodyArg},
+	"token_refresh":   {"refresh", spec.BodyArg},
+	"config_create":   {"manifest", spec.BodyArg},
+}
+
 func newTools(b *backend, operations []spec.Operation) []*tool.Tool {
 	block, tools := make([]tool.Tool, len(operations)), make([]*tool.Tool, len(operations))
 	for i := range operations {
@@ -40,6 +47,7 @@ func newTools(b *backend, operations []spec.Operation) []*tool.Tool {
 			Description: op.Description, Keywords: op.Keywords,
 			Schema: op.Schema, ListSchema: op.ListSchema,
 			Risk: class.Risk, Escalates: class.Escalates, AdminOnly: class.AdminOnly,
+			Hidden: hidden[op.Name],
 			Plan: func(ctx context.Context, call *tool.Call) (*tool.Action, error) {
 				return b.plan(ctx, op, class.Risk, call)
 			},

@@ -107,7 +107,7 @@ func isField(name string) bool {
 }
 
 var (
-	lookupSyntax = regexp.MustCompile(`^[a-z][a-z0-9_]{0,200}$`)
+	lookupSyntax = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 	// listOptions are understood by every list, whether or not its document says so.
 	listOptions = []string{"page", "order", "order_by", "search", "type", "role_level", "count_disabled", "no_truncate"}
 )
@@ -120,7 +120,7 @@ func (c *builder) addLookup(name string, value any) error {
 		return errors.New("AAP does not limit a list by limit. Use page_size for the number of rows, or limit__exact to filter by a host pattern")
 	case name == "host_filter" && c.op.Route != api.Controller+"hosts/":
 		return errors.New("AAP ignores host_filter on this list. Use it with hosts_list, where inventory=N narrows it to one inventory")
-	case !lookupSyntax.MatchString(name):
+	case len(name) > 200 || !lookupSyntax.MatchString(name):
 		return c.unknown(name)
 	case !strings.Contains(name, "__") && !isField(name) && !slices.Contains(listOptions, name):
 		return fmt.Errorf("%w If %s is a field, write %[2]s__exact", c.unknown(name), name)

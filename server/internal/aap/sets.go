@@ -109,7 +109,7 @@ var keywords = map[string]string{
 	"controller.jobs_cancel_create":       "stuck hung",
 	"controller.hosts_list":               "failing unreachable",
 	"controller.ad_hoc_commands_create":   "run shell reboot service servers",
-	"controller.activity_stream_list":     "audit recent today yesterday deleted created",
+	"controller.activity_stream_list":     "audit log trail recent today yesterday deleted created",
 	"controller.me_list":                  "current logged identity",
 	"controller.users_teams_list":         "membership belongs",
 	"controller.instances_list":           "cluster health load",

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/big"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,10 +33,9 @@ func variables(name string, value any) (any, error) {
 
 // fromYAML gives text the meaning that AAP's own parser, of YAML 1.1, would.
 func fromYAML(text string) (any, error) {
-	var root yamlValue
+	var document, second yaml.Node
 	decoder := yaml.NewDecoder(strings.NewReader(text))
-	var node, second yaml.Node
-	if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
+	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return map[string]any{}, nil
 	} else if err != nil {
 		return nil, err
@@ -43,57 +43,89 @@ func fromYAML(text string) (any, error) {
 	if !errors.Is(decoder.Decode(&second), io.EOF) {
 		return nil, errors.New("it holds more than one document")
 	}
-	// A plain decode first, for the library's refusal of cycles and alias bombs.
-	if err := node.Decode(new(any)); err != nil {
-		return nil, err
+	reader := yamlReader{room: 4*len(text) + 1<<16}
+	value, err := reader.value(document.Content[0], 0)
+	if value == nil {
+		value = map[string]any{}
 	}
-	if err := node.Decode(&root); err != nil {
-		return nil, err
-	}
-	if root.value == nil {
-		return map[string]any{}, nil
-	}
-	return root.value, nil
+	return value, err
 }
 
-// yamlValue decodes to what decoded JSON is made of.
-type yamlValue struct{ value any }
+// yamlReader turns nodes into what decoded JSON is made of. The library's own
+// decoding would do, but it takes quadratic time in a mapping's keys.
+type yamlReader struct {
+	room int // bytes that aliases may still expand to
+}
 
-func (v *yamlValue) UnmarshalYAML(node *yaml.Node) (err error) {
+const maxNesting = 200
+
+func (r *yamlReader) value(node *yaml.Node, depth int) (any, error) {
+	if r.room -= len(node.Value) + 1; r.room < 0 || depth > maxNesting {
+		return nil, errors.New("its aliases or nesting expand too far")
+	}
 	if node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.ShortTag(), "!!") {
-		return fmt.Errorf("line %d has the tag %.40s", node.Line, node.Tag)
+		return nil, fmt.Errorf("line %d has the tag %.40s", node.Line, node.Tag)
 	}
-	switch node.Kind {
-	case yaml.MappingNode:
-		var decoded map[string]*yamlValue
-		err = node.Decode(&decoded)
-		fields := make(map[string]any, len(decoded))
-		for name, field := range decoded {
-			fields[name] = field.get()
+	switch {
+	case node.Kind == yaml.AliasNode:
+		return r.value(node.Alias, depth+1)
+	case node.Kind == yaml.MappingNode:
+		return r.mapping(node, depth+1)
+	case node.Kind == yaml.SequenceNode:
+		items := make([]any, len(node.Content))
+		for i, item := range node.Content {
+			var err error
+			if items[i], err = r.value(item, depth+1); err != nil {
+				return nil, err
+			}
 		}
-		v.value = fields
-	case yaml.SequenceNode:
-		var decoded []*yamlValue
-		err = node.Decode(&decoded)
-		items := make([]any, len(decoded))
-		for i, item := range decoded {
-			items[i] = item.get()
-		}
-		v.value = items
-	default:
-		v.value = node.Value
-		if node.Style == 0 || node.ShortTag() != "!!str" {
-			v.value, err = plainScalar(node.Value)
-		}
+		return items, nil
+	case node.ShortTag() == "!!null":
+		return nil, nil
+	case node.Style != 0 && node.ShortTag() == "!!str":
+		return node.Value, nil
 	}
-	return err
+	value, err := plainScalar(node.Value)
+	if err != nil {
+		return nil, fmt.Errorf("line %d: %w", node.Line, err)
+	}
+	return value, nil
 }
 
-func (v *yamlValue) get() any {
-	if v == nil {
-		return nil
+func (r *yamlReader) mapping(node *yaml.Node, depth int) (any, error) {
+	fields := map[string]any{}
+	var merged []any
+	for pair := range slices.Chunk(node.Content, 2) {
+		key := pair[0]
+		r.room -= len(key.Value)
+		value, err := r.value(pair[1], depth)
+		_, repeated := fields[key.Value]
+		list, isList := value.([]any)
+		switch {
+		case err != nil:
+			return nil, err
+		case key.Kind != yaml.ScalarNode || repeated:
+			return nil, fmt.Errorf("line %d has a key that is repeated, or is not a plain name", key.Line)
+		case key.ShortTag() != "!!merge":
+			fields[key.Value] = value
+		case isList:
+			merged = append(merged, list...)
+		default:
+			merged = append(merged, value)
+		}
 	}
-	return v.value
+	for _, source := range merged {
+		inherited, ok := source.(map[string]any)
+		if !ok {
+			return nil, fmt.Errorf("line %d merges something that is not a mapping", node.Line)
+		}
+		for name, value := range inherited {
+			if _, own := fields[name]; !own {
+				fields[name] = value
+			}
+		}
+	}
+	return fields, nil
 }
 
 var (

@@ -38,11 +38,11 @@ func TestUnusableYAMLIsRefused(t *testing.T) {
 		"- a":               "map names",
 		"a: 1\n---\nb: 2":   "more than one document",
 		"a: !vault abc":     "!vault",
-		"a: 1\na: 2":        "already defined",
+		"a: 1\na: 2":        "line 2 has a key that is repeated",
 		"a: .inf":           ".inf",
-		"a: &x {b: *x}":     "contains itself",
+		"a: &x {b: *x}":     "expand too far",
 		"a:\n\tb: 1":        "line 2",
-		bomb:                "aliasing",
+		bomb:                "expand too far",
 		"? [a]\n: as a key": "extra_vars",
 	} {
 		if _, err := variables("extra_vars", text); err == nil || !strings.Contains(err.Error(), want) {

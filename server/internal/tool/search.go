@@ -34,11 +34,12 @@ func Search(tools []*Tool, request string, n int) []*Tool {
 	for i, t := range tools {
 		candidates[i] = read(t, having)
 	}
-	asks := asksToRead(request)
+	first, _, _ := strings.Cut(request, " ")
+	asks, orders := slices.Contains(questions, strings.TrimSuffix(first, "'s")), slices.Contains(commands, first)
 	for i := range candidates {
 		c := &candidates[i]
 		c.rate(terms, having, len(tools))
-		if asks && c.Risk != approval.Read {
+		if reads := c.Risk == approval.Read; asks && !reads || orders && reads {
 			c.score *= 0.6
 		}
 		if request == c.Name || request == c.ConfigName() || slices.Contains(c.Aliases, request) {
@@ -113,11 +114,6 @@ func termsOf(request string) (terms [][]string) {
 	return terms
 }
 
-func asksToRead(request string) bool {
-	first, _, _ := strings.Cut(request, " ")
-	return slices.Contains(questions, strings.TrimSuffix(first, "'s"))
-}
-
 // words splits text into stems, without those that say nothing.
 func words(text string) (stems []string) {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
@@ -130,6 +126,9 @@ func words(text string) (stems []string) {
 
 // stem makes the forms of an English word meet, well enough for names of things.
 func stem(word string) string {
+	if word == "running" { // a status, where "run" is an order
+		return word
+	}
 	for _, suffix := range []string{"ies", "ied", "ing", "ed", "s"} {
 		if root, ok := strings.CutSuffix(word, suffix); ok && len(root) >= 3 && !strings.HasSuffix(word, "ss") {
 			word = root

@@ -11,13 +11,17 @@ var (
 		when where which with you`)
 	// questions begin a request that only wants to know something.
 	questions = strings.Fields("are did do does find get has how is list read see show view was what when where which who why")
+	// commands begin one that wants something done.
+	commands = strings.Fields(`add approve cancel change create delete deny disable edit enable kick launch make pause
+		pull put refresh relaunch remove rename rerun restart retry run set start stop sync update`)
 	// actions end generated names, and say nothing of a tool's subject.
 	actions = words("list retrieve read get create partial update")
 )
 
 // thesaurus has what people say, and after the colon what tools are called.
 const thesaurus = `
-	show see view display find look get fetch: list retrieve
+	show see view display look get fetch: list retrieve
+	find search: list
 	detail describe inspect: retrieve get
 	add new make register define: create
 	edit change modify rename set adjust alter: edit partial change
@@ -46,7 +50,7 @@ const thesaurus = `
 	var: variable
 	password secret key vault: credential
 	people person account who member: user
-	permission rights allowed privilege: access role
+	permission allowed privilege: access role
 	org tenant: organization
 	audit history changed modified: activity change
 	alert notify slack email webhook: notification

@@ -3,6 +3,7 @@ package spec
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -77,7 +78,7 @@ func read(service string, document []byte) (drafts []*draft, err error) {
 	if err != nil {
 		return nil, err
 	}
-	doc, err := openapi3.NewLoader().LoadFromData(document)
+	doc, err := parse(document)
 	if err != nil {
 		return nil, fmt.Errorf("it is not an OpenAPI 3 document in JSON or YAML: %.300s", err.Error())
 	}
@@ -111,6 +112,16 @@ func read(service string, document []byte) (drafts []*draft, err error) {
 		return nil, fmt.Errorf("it has no %s operations; check that it is this service's document", service)
 	}
 	return drafts, nil
+}
+
+// parse keeps JSON away from the loader's YAML parser, whose tree would more
+// than double the memory of a first start.
+func parse(document []byte) (*openapi3.T, error) {
+	loader, doc := openapi3.NewLoader(), new(openapi3.T)
+	if json.Unmarshal(document, doc) != nil {
+		return loader.LoadFromData(document)
+	}
+	return doc, loader.ResolveRefsIn(doc, nil)
 }
 
 var methods = []string{
