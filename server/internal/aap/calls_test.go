@@ -7,6 +7,7 @@ import (
 	"maps"
 	"mime"
 	"mime/multipart"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -200,7 +201,7 @@ func TestIDCannotLeaveItsPath(t *testing.T) {
 		replay.Take()
 		client.Fails(name, `{"id": "`+id+`"}`, "is named")
 		for _, r := range replay.Take() {
-			if r.Method != "GET" || strings.Contains(r.Path, "organizations") || strings.Contains(r.Path, "webhook_key") || strings.Contains(r.Path, "tokens") {
+			if r.Method != http.MethodGet || strings.Contains(r.Path, "organizations") || strings.Contains(r.Path, "webhook_key") || strings.Contains(r.Path, "tokens") {
 				t.Errorf("%s sent %s %s", name, r.Method, r.Path)
 			}
 		}
@@ -221,7 +222,7 @@ func TestNameStandsForAnID(t *testing.T) {
 	client.Fails("jobs_retrieve", `{"id": "Deploy shop"}`, "several", "id 4")
 	client.Fails("job_templates_retrieve", `{"id": "Deploy"}`, "none of the job_templates")
 	client.Fails("activity_stream_retrieve", `{"id": "latest"}`, "whole number")
-	client.Fails("jobs_list", `{"nmae__icontains": "a"}`, "400", "Accepted")
+	client.Fails("jobs_list", `{"title__icontains": "a"}`, "400", "Accepted")
 }
 
 func TestNamesInBodiesFiltersAndOtherServices(t *testing.T) {

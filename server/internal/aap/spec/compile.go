@@ -103,7 +103,9 @@ func read(service string, document []byte) (drafts []*draft, err error) {
 			}
 			d := &draft{service: service, name: unique(name, taken), method: method, route: routeOf(service, path), id: op.OperationID}
 			d.describe(op)
-			d.readParams(slices.Concat(op.Parameters, item.Parameters))
+			if err := d.readParams(slices.Concat(op.Parameters, item.Parameters)); err != nil {
+				return nil, fmt.Errorf("%s %.200s: %w", method, path, err)
+			}
 			d.readBody(op.RequestBody)
 			drafts = append(drafts, d)
 		}
@@ -152,7 +154,7 @@ var placeholder = regexp.MustCompile(`{[^{}/]+}`)
 
 // readParams takes the path's parameters from the route itself, so that an
 // undeclared one is asked for too, and none is also a filter.
-func (d *draft) readParams(declared openapi3.Parameters) {
+func (d *draft) readParams(declared openapi3.Parameters) error {
 	for _, mark := range placeholder.FindAllString(d.route, -1) {
 		name := strings.Trim(mark, "{}")
 		p := &param{Param: Param{Name: name, Path: true}, required: true, schema: &tool.Schema{Type: "string"}}
@@ -177,8 +179,12 @@ func (d *draft) readParams(declared openapi3.Parameters) {
 	}
 	for _, ref := range declared {
 		source := ref.Value
-		if source.In != openapi3.ParameterInQuery {
-			continue
+		switch source.In {
+		case openapi3.ParameterInQuery:
+		case openapi3.ParameterInPath, openapi3.ParameterInHeader, openapi3.ParameterInCookie:
+			continue // a caller never sets a header
+		default:
+			return fmt.Errorf("the parameter %.80q has in: %.20q; it must be query, path, header or cookie", source.Name, source.In)
 		}
 		p := &param{Param: Param{Name: source.Name}, required: source.Required, schema: &tool.Schema{Type: "string"}}
 		if source.Schema != nil && !untyped(source.Schema.Value) {
@@ -190,6 +196,7 @@ func (d *draft) readParams(declared openapi3.Parameters) {
 		p.Joined = p.schema.Type == "array" && source.Explode != nil && !*source.Explode
 		d.add(p)
 	}
+	return nil
 }
 
 // Collection gives the route of the list in which a path parameter's object is

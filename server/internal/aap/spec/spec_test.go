@@ -20,9 +20,9 @@ import (
 
 const header = "openapi: 3.0.3\ninfo: {title: t, version: '1'}\n"
 
-func load(t *testing.T, service, document string) map[string]Operation {
+func load(t *testing.T, document string) map[string]Operation {
 	t.Helper()
-	operations, err := Load(service, strings.NewReader(document), "")
+	operations, err := Load("eda", strings.NewReader(document), "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func load(t *testing.T, service, document string) map[string]Operation {
 
 func TestNames(t *testing.T) {
 	got := map[string]string{}
-	for name, o := range load(t, "eda", header+`
+	for name, o := range load(t, header+`
 paths:
   /a/: {get: {operationId: twice}, post: {operationId: twice}}
   /b/{id}/: {get: {}, delete: {operationId: with.a dot}}
@@ -65,7 +65,7 @@ func TestControllerRouteHasItsRootOnce(t *testing.T) {
 }
 
 func TestDescriptionPrefersWordsForModels(t *testing.T) {
-	operations := load(t, "eda", header+`
+	operations := load(t, header+`
 paths:
   /a/:
     get: {operationId: a, x-ai-description: For models., summary: Summary., description: Long.}
@@ -103,7 +103,7 @@ func TestSchemasBecomeTheSubset(t *testing.T) {
 		{"a cycle", `{$ref: '#/components/schemas/Node'}`, `{"type":"object","properties":{"next":{"type":"object"}}}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			o := load(t, "eda", header+`
+			o := load(t, header+`
 components: {schemas: {Node: {properties: {next: {$ref: '#/components/schemas/Node'}}}}}
 paths: {/a/: {post: {operationId: a, requestBody: {content: {application/json: {schema: {properties: {field: `+c.source+`}}}}}}}}`)["a"]
 			var schema tool.Schema
@@ -124,7 +124,7 @@ func TestInliningIsBounded(t *testing.T) {
 		next := fmt.Sprintf("{$ref: '#/components/schemas/S%d'}", i+1)
 		document += fmt.Sprintf("    S%d: {properties: {a: %s, b: %[2]s, c: %[2]s}}\n", i, next)
 	}
-	if size := len(load(t, "eda", document)["a"].Schema); size > 100_000 {
+	if size := len(load(t, document)["a"].Schema); size > 100_000 {
 		t.Errorf("the schema has %d bytes", size)
 	}
 }
@@ -132,14 +132,14 @@ func TestInliningIsBounded(t *testing.T) {
 const small = header + "paths:\n  /a/:\n    get: {operationId: a, summary: Café}\n"
 
 func TestDocumentAsPeopleSaveIt(t *testing.T) {
-	want := load(t, "eda", small)
+	want := load(t, small)
 	asJSON := "{\n\t\"openapi\": \"3.0.3\",\n\t\"paths\": {\"\\/a\\/\": {\"get\": {\"operationId\": \"a\", \"summary\": \"Caf\\u00e9\"}}}}"
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(asJSON)
 	for name, document := range map[string]string{
 		"JSON": asJSON, "CRLF": strings.ReplaceAll(small, "\n", "\r\n"),
 		"YAML with a mark": "\uFEFF" + small, "JSON with a mark": "\uFEFF" + asJSON, "UTF-16": wide,
 	} {
-		if diff := cmp.Diff(want, load(t, "eda", document)); diff != "" {
+		if diff := cmp.Diff(want, load(t, document)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -148,10 +148,12 @@ func TestDocumentAsPeopleSaveIt(t *testing.T) {
 func TestBadDocumentNamesTheCause(t *testing.T) {
 	for document, want := range map[string]string{
 		"":                                  "not an OpenAPI 3 document",
+		"openapi: 3.1":                      `line 1: cannot unmarshal !!float into string field "openapi"`,
 		"<html><body>Log in":                "not an OpenAPI 3 document",
 		`{"openapi": "3.0.3", "paths": {`:   "not an OpenAPI 3 document",
 		`{"swagger": "2.0", "paths": {}}`:   "Swagger 2",
 		`{"openapi": "3.0.3", "paths": {}}`: "no eda operations",
+		header + "paths: {/a/: {get: {parameters: [{name: p, in: Query}]}}}":    `GET /a/: the parameter "p" has in: "Query"`,
 		header + "paths: {/a/: {get: {parameters: [{$ref: 'other.yaml#/p'}]}}}": "external reference",
 	} {
 		if _, err := Load("eda", strings.NewReader(document), ""); err == nil || !strings.Contains(err.Error(), want) {
