@@ -33,6 +33,7 @@ func BenchmarkGrowth(b *testing.B) {
 		{"one line of secrets", text("token=a "), 0},
 		{"one line of URLs", text("a://b:c"), 0},
 		{"unclosed openings", text("\x1b]-----BEGIN PRIVATE KEY----- (<token> : &a "), 0},
+		{"quotes in a list", func(size int) string { return "token: [" + repeat(`"`)(size) }, 0},
 		{"many known values", text("aaaaaaaaaaaaaaaa1 "), 1000},
 	} {
 		b.Run(c.name, func(b *testing.B) {

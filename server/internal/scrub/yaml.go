@@ -195,9 +195,9 @@ func (t *scanner) flowItem(level secrecy, i int, outer secrecy) (int, secrecy) {
 		}
 	}
 	end = min(end, len(t.s))
-	switch after := t.skip(end, `\"`); {
-	case t.at(after) == ':':
-		return after, closed.member(snake(strings.Trim(t.s[i:end], `\"'`)), false).level
+	switch {
+	case t.at(end) == ':':
+		return end, closed.member(snake(strings.Trim(t.s[i:end], `\"'`)), false).level
 	case level == public:
 		t.shallow(i, end)
 	case isQuoted:
