@@ -176,7 +176,7 @@ type scalar struct {
 func (w *walker) scalar() scalar {
 	start := w.at
 	if w.doc[start] != '"' {
-		for w.at < len(w.doc) && w.doc[w.at] > ' ' && !strings.Contains(",]}", w.doc[w.at:w.at+1]) {
+		for w.at < len(w.doc) && w.doc[w.at] > ' ' && strings.IndexByte(",]}", w.doc[w.at]) < 0 {
 			w.at++
 		}
 		return scalar{span: span{start, w.at}, text: w.doc[start:w.at]}

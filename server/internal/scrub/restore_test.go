@@ -8,7 +8,7 @@ import (
 func TestRestore(t *testing.T) {
 	const vars = "---\n# ours\nrelease: 1.4.2\n\ndb_password: \"a\\\"b\"  # rotate\nansible_host: db1\n# old_token: t0\n"
 	read := Text(vars)
-	text := func(s string) string { return Quote(s) }
+	text := Quote
 	edited := func(s, old, new string) string { return text(strings.Replace(s, old, new, 1)) }
 	const users = `{"users":[{"name":"al","password":"pw-al"},{"name":"bo","password":"pw-bo"}]}`
 	const hook = `{"url":"https://h/x","headers":{"Authorization":"abcd"},"password":"$encrypted$"}`

@@ -31,7 +31,7 @@ func secretValue(level secrecy, value string) bool {
 	case strings.Trim(value, "0123456789") == "":
 		return level == likely && len(value) >= minKnown
 	}
-	return !strings.Contains("/~.", value[:1]) || !filePath.MatchString(value)
+	return strings.IndexByte("/~.", value[0]) < 0 || !filePath.MatchString(value)
 }
 
 // standsIn reports whether a value under a secret's name is not the secret.

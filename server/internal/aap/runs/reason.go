@@ -72,10 +72,10 @@ func (r *run) printedReason(line string) reason {
 
 // readable is a value of any type as scrubbed text.
 func (r *run) readable(v gjson.Result) string {
-	switch {
-	case v.Type == gjson.Null:
+	switch v.Type {
+	case gjson.Null:
 		return ""
-	case v.Type == gjson.String:
+	case gjson.String:
 		return strings.TrimSpace(r.secrets.Text(v.Str))
 	}
 	return string(r.secrets.JSON([]byte(v.Raw)))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
@@ -72,7 +73,7 @@ func readEnding(ctx context.Context, log runlog.Log) (end ending, err error) {
 			_, name, _ := strings.Cut(strings.TrimRight(text, "* "), "[")
 			end.task, end.complaint, warnings = clip(strings.TrimSuffix(name, "]"), 150), nil, nil
 		case strings.HasPrefix(text, "ERROR!") || strings.HasPrefix(text, "[ERROR]"):
-			end.complaint, warnings = append(warnings[max(len(warnings)-most/2, 0):], text), nil
+			end.complaint, warnings = slices.Concat(warnings[max(len(warnings)-most/2, 0):], []string{text}), nil
 		case end.complaint != nil && len(end.complaint) < most:
 			end.complaint = append(end.complaint, text)
 		case strings.HasPrefix(text, "[WARNING]") || len(warnings) > 0 && !strings.HasPrefix(text, "["):

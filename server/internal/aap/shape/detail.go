@@ -2,8 +2,11 @@ package shape
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
 // extras are the facts about an object that only summary_fields has.
@@ -67,9 +70,34 @@ func detail(fields object) object {
 		kept = append(kept, m)
 	}
 	out := withNames(slices.DeleteFunc(slices.Clone(fields), func(m member) bool { return m.name == "related" || m.name == "summary_fields" }), summary)
+	if i := slices.IndexFunc(out, func(m member) bool { return m.name == "job_env" }); i >= 0 {
+		all := members(gjson.Parse(out[i].raw))
+		if own := slices.DeleteFunc(all, standardVariable); len(own) < len(all) {
+			out[i].raw = own.raw()
+			out.set("job_env_note", "Ansible's and AAP's own settings are left out; select job_env gives them.")
+		}
+	}
 	out = append(out, extras(fields.get("type").Str, summary)...)
 	if kept = kept.withoutEmpty(); len(kept) > 0 {
 		out = append(out, member{"summary_fields", kept.raw()})
 	}
 	return out
+}
+
+// standardVariable reports what is much the same in every run's environment.
+func standardVariable(m member) bool {
+	prefix, _, _ := strings.Cut(m.name, "_")
+	return (prefix == "ANSIBLE" || prefix == "RUNNER" || prefix == "AWX") && !scrub.SecretKey(m.name)
+}
+
+// started is a run that a write has just begun, of which little is known yet.
+func started(fields object) object {
+	out := row(fields)
+	for _, name := range []string{"job", "workflow_job", "project_update", "inventory_update", "extra_vars", "ignored_fields"} {
+		if raw := fields.get(name).Raw; !empty(raw) && raw != `"{}"` {
+			out = append(out, member{name, raw})
+		}
+	}
+	out.set("next", "Call wait_for_job with this id.")
+	return out.marked()
 }

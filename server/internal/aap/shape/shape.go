@@ -60,7 +60,11 @@ func Reply(s *api.Session, r api.Request, reply *rest.Reply, selected []string) 
 	if result.Link = runlog.Link(context.Background(), s.Instance, doc.Get("type").Str, doc.Get("id").Int()); result.Link != "" {
 		remarks.set("link", result.Link)
 	}
-	result.Data = append(remarks, shape(r, reply.Status, reply.Body, selected)...).json()
+	if result.Link != "" && len(selected) == 0 && json.Valid(reply.Body) {
+		result.Data = append(remarks, started(members(doc))...).json()
+	} else {
+		result.Data = append(remarks, shape(r, reply.Status, reply.Body, selected)...).json()
+	}
 	return result, nil
 }
 

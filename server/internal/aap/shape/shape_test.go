@@ -151,6 +151,7 @@ func TestReply(t *testing.T) {
 		{"POST", "groups/1/hosts/", map[string]any{"id": 3}, 204, "", "Added 3 to groups/1/hosts/"},
 		{"POST", "groups/1/hosts/", map[string]any{"id": 3, "disassociate": false}, 204, "", "Removed 3 from"},
 		{"POST", "job_templates/1/launch/", nil, 201, `{"id":3,"type":"job","ignored_fields":{"limit":"web1"}}`, `{"warning":"AAP ignored limit,`},
+		{"POST", "jobs/1/relaunch/", nil, 201, `{"id":3,"type":"job","forks":5,"limit":"web1","job_env":{"A":"b"}}`, `"id":3,"type":"job","limit":"web1","next":"Call wait_for_job`},
 		{"POST", "job_templates/1/launch/", nil, 201, `{"id":3,"type":"workflow_job","ignored_fields":{}}`, `{"link":"` + s.Base + `/#/jobs/workflow/3/output"`},
 	} {
 		r := request(c.target)

@@ -161,6 +161,8 @@ func TestRecordedReads(t *testing.T) {
 		{"hosts_variable_data_retrieve", `{"id":1}`, `"ansible_become_password":"$masked$"`, "untrusted"},
 		{"job_templates_retrieve", `{"id":8}`, `"extra_vars":"---\nrelease: 1.4.2\nplain_password: $masked$"`, `"related"`},
 		{"jobs_retrieve", `{"id":3}`, `"deploy_key":"$masked$"`, "total_hosts"},
+		{"jobs_retrieve", `{"id":3}`, `"SHOP_PIN":"$masked$"`, "ANSIBLE_BASE"},
+		{"jobs_retrieve", `{"id":3,"select":["job_env"]}`, "ANSIBLE_BASE", "job_env_note"},
 		{"jobs_retrieve", `{"id":3,"select":["*"]}`, `"related"`, "select_note"},
 		{"jobs_retrieve", `{"id":3,"select":["job_env.SHOP_PIN","inventory.name"]}`, `"inventory":{"name":"Staging"},"job_env":{"SHOP_PIN":"$masked$"}`, "status"},
 		{"jobs_retrieve", `{"id":3,"select":["stat"]}`, "Nothing matched stat.", "Staging"},
