@@ -103,7 +103,7 @@ func (s *Server) keepConnected() {
 }
 
 func (s *Server) check() *state {
-	st := s.current.Load()
+	st := s.settled()
 	c, limited := checkAAP(s.life, st.instance, cmp.Or(st.tokens.AAP, s.options.DefaultBearer))
 	if s.life.Err() != nil || c == st.aap && limited == st.limited {
 		return st

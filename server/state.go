@@ -90,6 +90,14 @@ func newClient(s config.Settings, observe func(rest.Request, int, time.Duration)
 	return rest.New(rest.Options{CAFile: s.CAFile, Insecure: s.IgnoreCertificateErrors, Timeout: s.RequestTimeout, Observe: observe})
 }
 
+// settled returns the state once any update under way is done. A worker that an
+// update wakes must not see the state from before it.
+func (s *Server) settled() *state {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current.Load()
+}
+
 // update replaces the state, and brings approvals, clients and the window in line with it.
 func (s *Server) update(change func(*state)) {
 	s.mu.Lock()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aap-mcp/aap-mcp/app"
 	"github.com/aap-mcp/aap-mcp/server"
 )
 
@@ -35,6 +36,8 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	demo := root.Flags().Bool("demo", false, "use a made-up AAP, and leave your settings and keychain alone")
+	root.RunE = func(cmd *cobra.Command, _ []string) error { return app.Run(cmd.Context(), *demo) }
 	root.AddCommand(serveCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",

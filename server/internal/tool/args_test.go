@@ -45,7 +45,7 @@ func TestBadArgumentsSayWhatIsAccepted(t *testing.T) {
 	for in, want := range map[string]string{
 		``:                         `missing argument "id". Accepted: id (required), ids,`,
 		`{"id":null}`:              `missing argument "id"`,
-		`{"id":1,"nmae":"x"}`:      `unknown argument "nmae". Accepted:`,
+		`{"id":1,"title":"x"}`:      `unknown argument "title". Accepted:`,
 		`{"id":1,"inner":{"m":1}}`: `unknown argument "inner.m". Accepted: n.`,
 		`{"id":0}`:                 "at least 1",
 		`{"id":1.5}`:               "whole number",
