@@ -16,6 +16,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/spec"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 // body joins requestBody and the fields that came at the top level.
@@ -91,8 +92,17 @@ func fieldValue(name string, field *tool.Schema, value any) (any, error) {
 	if err != nil || value == nil {
 		return value, err
 	}
-	if field.Type == "object" && spec.IsVariables(name) {
+	if field.Type == "object" && vars.InField(name) {
 		return variables(name, value)
+	}
+	// A list for one of these has become JSON text, in which Ansible would find no
+	// tag or host: the tasks that were to be skipped would run.
+	if text, ok := value.(string); ok && slices.Contains([]string{"limit", "job_tags", "skip_tags"}, name) {
+		if words := []string{}; strings.HasPrefix(text, "[") && json.Unmarshal([]byte(text), &words) == nil {
+			return strings.Join(words, ","), nil
+		} else if _, isList := vars.Decode(text).([]any); isList {
+			return nil, fmt.Errorf("%s must be text, with commas between its parts", name)
+		}
 	}
 	// A bulk request has variables in each of its rows.
 	rows, _ := value.([]any)
@@ -107,6 +117,15 @@ func fieldValue(name string, field *tool.Schema, value any) (any, error) {
 		}
 	}
 	return value, nil
+}
+
+// variables makes an object of variables that came as one, or as text.
+func variables(name string, value any) (any, error) {
+	fields, err := vars.Exact(value)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be read: %w", name, err)
+	}
+	return fields, nil
 }
 
 // variableData is the body of a variable_data/ edit: the variables themselves.

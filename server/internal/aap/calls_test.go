@@ -1,23 +1,18 @@
 package aap_test
 
 import (
-	"context"
 	"encoding/json"
 	"io"
 	"maps"
 	"mime"
 	"mime/multipart"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/tidwall/gjson"
 
-	"github.com/aap-mcp/aap-mcp/server/approval"
-	"github.com/aap-mcp/aap-mcp/server/internal/servertest"
 	"github.com/aap-mcp/aap-mcp/server/internal/testenv"
 )
 
@@ -26,16 +21,20 @@ type sent struct{ name, tool, args, line, body string }
 
 // Tools are called by their config names, since some clash among the five services.
 var controllerCalls = []sent{
-	{"the default page size is sent", "jobs_list", `{}`, "GET jobs/?page_size=10", ""},
-	{"nulls are left out of a query", "jobs_list", `{"search": null, "page": null, "page_size": null, "name": null}`, "GET jobs/?page_size=10", ""},
-	{"numbers may be text", "jobs_list", `{"page": "2", "page_size": "5"}`, "GET jobs/?page=2&page_size=5", ""},
+	{"the default page size is sent", "jobs_list", `{}`, "GET jobs/?order_by=-id&page_size=10", ""},
+	{"nulls are left out of a query", "jobs_list", `{"search": null, "page": null, "page_size": null, "name": null}`, "GET jobs/?order_by=-id&page_size=10", ""},
+	{"numbers may be text", "jobs_list", `{"page": "2", "page_size": "5"}`, "GET jobs/?order_by=-id&page=2&page_size=5", ""},
 	{"lookups are filters", "jobs_list", `{"status": "failed", "created__gte": "2026-08-01", "not__launch_type": "manual", "failed": true}`,
-		"GET jobs/?created__gte=2026-08-01&failed=true&not__launch_type=manual&page_size=10&status=failed", ""},
+		"GET jobs/?created__gte=2026-08-01&failed=true&not__launch_type=manual&order_by=-id&page_size=10&status=failed", ""},
 	{"a filter's text stays text", "hosts_list", `{"name": "a&page=9#b"}`, "GET hosts/?name=a%26page%3D9%23b&page_size=10", ""},
 	{"host_filter is sent", "hosts_list", `{"host_filter": "groups__name=web"}`, "GET hosts/?host_filter=groups__name%3Dweb&page_size=10", ""},
 	{"a list of values means any of them", "jobs_list", `{"status": ["failed", "error"], "id__in": [1, 2], "order_by": ["-id", "name"]}`,
 		"GET jobs/?id__in=1%2C2&order_by=-id%2Cname&page_size=10&status__in=failed%2Cerror", ""},
-	{"or__ repeats", "jobs_list", `{"or__name": ["a", "b"]}`, "GET jobs/?or__name=a&or__name=b&page_size=10", ""},
+	{"or__ repeats", "jobs_list", `{"or__name": ["a", "b"]}`, "GET jobs/?or__name=a&or__name=b&order_by=-id&page_size=10", ""},
+	{"changes are newest first", "hosts_activity_stream_list", `{"id": 1, "order_by": ""}`, "GET hosts/1/activity_stream/?order_by=-id&page_size=10", ""},
+	{"so are a template's runs", "projects_project_updates_list", `{"id": 1}`, "GET projects/1/project_updates/?order_by=-id&page_size=10", ""},
+	{"a given order stands", "unified_jobs_list", `{"order": "name"}`, "GET unified_jobs/?order=name&page_size=10", ""},
+	{"events keep their order", "jobs_job_events_list", `{"id": 1}`, "GET jobs/1/job_events/?page_size=10", ""},
 	{"a big id survives", "jobs_retrieve", `{"id": 9007199254740993}`, "GET jobs/9007199254740993/", ""},
 	{"a path value is not also a filter", "teams_users_list", `{"id": 3}`, "GET teams/3/users/?page_size=10", ""},
 	{"organizations are paged", "organizations_list", `{"name": "Ops"}`, "GET organizations/?name=Ops&page_size=10", ""},
@@ -43,6 +42,9 @@ var controllerCalls = []sent{
 
 	{"body fields work at the top level", "job_templates_launch_create", `{"id": "7", "extra_vars": {"v": "1.2"}, "limit": "web1"}`,
 		"POST job_templates/7/launch/", `{"extra_vars":{"v":"1.2"},"limit":"web1"}`},
+	{"a list of hosts or tags is joined", "job_templates_launch_create", `{"id": 7, "limit": ["a", "!b"], "job_tags": [], "requestBody": {"skip_tags": ["reboot"]}}`,
+		"POST job_templates/7/launch/", `{"limit":"a,!b","skip_tags":"reboot"}`},
+	{"a pattern may start with a bracket", "job_templates_partial_update", `{"id": 7, "limit": "[ab]*"}`, "PATCH job_templates/7/", `{"limit":"[ab]*"}`},
 	{"requestBody may be JSON text", "job_templates_launch_create", `{"id": 7, "requestBody": "{\"limit\": \"web1\", \"verbosity\": \"2\"}"}`,
 		"POST job_templates/7/launch/", `{"limit":"web1","verbosity":2}`},
 	{"fields may be split, or given twice alike", "hosts_create", `{"name": "web1", "inventory": "2", "requestBody": {"inventory": 2, "enabled": false}}`,
@@ -137,6 +139,8 @@ func TestBadArgumentsAreRefusedWithNothingSent(t *testing.T) {
 		{"jobs_list", `{"id__in": []}`, "empty list"},
 		{"jobs_list", `{"name__in": ["a,b", "c"]}`, "comma"},
 		{"jobs_list", `{"name": {"a": 1}}`, "must be text"},
+		{"jobs_list", `{"search": ["a", "b"]}`, "one text"},
+		{"job_templates_launch_create", `{"id": 7, "skip_tags": ["a", 1]}`, "commas"},
 		{"jobs_list", `{"a&b__c": 1}`, "unknown"},
 		{"jobs_list", `{"requestBody": {"status": "failed"}}`, "unknown"},
 		{"hosts_list", `{"variables__contains": "pass"}`, "masked"},
@@ -228,9 +232,10 @@ func TestNameStandsForAnID(t *testing.T) {
 func TestNamesInBodiesFiltersAndOtherServices(t *testing.T) {
 	instance := record(t)
 	maps.Copy(instance.replies, map[string]string{
-		"/api/controller/v2/inventories/": `{"results": [{"id": 2, "name": "Prod"}]}`,
-		"/api/controller/v2/credentials/": `{"results": [{"id": 5, "name": "SSH"}]}`,
-		"/api/eda/v1/activations/":        `{"results": [{"id": 8, "name": "alerts-old"}, {"id": 9, "name": "alerts"}]}`,
+		"/api/controller/v2/inventories/":           `{"results": [{"id": 2, "name": "Prod"}]}`,
+		"/api/controller/v2/credentials/":           `{"results": [{"id": 5, "name": "SSH"}]}`,
+		"/api/controller/v2/unified_job_templates/": `{"results": [{"id": 4, "name": "Patch", "type": "job_template"}]}`,
+		"/api/eda/v1/activations/":                  `{"results": [{"id": 8, "name": "alerts-old"}, {"id": 9, "name": "alerts"}]}`,
 		"/api/controller/v2/hosts/": `{"results": [{"id": 1, "name": "web", "summary_fields": {"inventory": {"name": "Prod"}}},
 			{"id": 6, "name": "web", "summary_fields": {"inventory": {"name": "Test"}}}]}`,
 		"/api/controller/v2/job_templates/?name=Patch+%232&organization__name=Default&page_size=200": `{"results": [{"id": 4, "name": "Patch #2"}]}`,
@@ -241,6 +246,8 @@ func TestNamesInBodiesFiltersAndOtherServices(t *testing.T) {
 		{"", "groups_list", `{"inventory": "Prod"}`, "GET groups/?inventory=2&page_size=10", ""},
 		{"", "job_templates_launch_create", `{"id": 7, "inventory": "Prod", "credentials": ["SSH", 3]}`, "POST job_templates/7/launch/", `{"credentials":[5,3],"inventory":2}`},
 		{"", "job_templates_credentials_create", `{"id": 7, "requestBody": {"id": "SSH"}}`, "POST job_templates/7/credentials/", `{"id":5}`},
+		{"", "bulk_job_launch_create", `{"jobs": [{"unified_job_template": "Patch", "credentials": ["SSH"], "extra_data": {"inventory": "Prod"}}]}`,
+			"POST bulk/job_launch/", `{"jobs":[{"credentials":[5],"extra_data":{"inventory":"Prod"},"unified_job_template":4}]}`},
 		{"", "activations_retrieve", `{"id": "alerts"}`, "GET /api/eda/v1/activations/9/", ""},
 	} {
 		client.OK(c.tool, c.args)
@@ -248,6 +255,9 @@ func TestNamesInBodiesFiltersAndOtherServices(t *testing.T) {
 			t.Errorf("%s: got %s %s", c.tool, got.Line, got.Body)
 		}
 	}
+	client.Fails("job_templates_launch_create", `{"id": 7, "credentials": [`+strings.Repeat(`"SSH",`, 25)+`"SSH"]}`, "at most 25 names")
+	client.Fails("bulk_host_delete_create", `{"hosts": [2, "web"]}`, "several")
+	instance.all()
 	client.Fails("hosts_destroy", `{"id": "web"}`, "several", "id 1", "Prod", "id 6", "Test")
 	if calls := instance.take(); len(calls) != 1 {
 		t.Errorf("an ambiguous name led to %v", calls)
@@ -309,45 +319,4 @@ func TestDocumentationSearchWorksWithWritesOff(t *testing.T) {
 	client := serve(t, sample(t, record(t).URL, false)).Connect("/mcp", testenv.Token)
 	client.OK("aap_rag_search", `{"query": "how do I install it?"}`)
 	client.Fails("job_templates_launch_create", `{"id": 7}`, "off")
-}
-
-func TestAskPassesAsASecret(t *testing.T) {
-	instance := record(t)
-	window := typist("typed-in-the-window")
-	settings := servertest.Settings(instance.URL, "gateway.users_create", "controller.credentials_create")
-	settings.Services = published(t)
-	client := start(t, settings, window).Connect("/mcp", servertest.Key)
-	for name, args := range map[string]string{
-		"users_create":       `{"username": "a", "password": "$ask"}`,
-		"credentials_create": `{"name": "a", "credential_type": 1, "inputs": {"password": "$ask"}}`,
-	} {
-		client.OK(name, args)
-		if got := instance.last(t).Body; !strings.Contains(got, `"password":"typed-in-the-window"`) {
-			t.Errorf("%s sent %s", name, got)
-		}
-	}
-}
-
-// typist is a window that allows, and types one value for every secret.
-func typist(value string) *servertest.Window {
-	return &servertest.Window{Answer: func(_ context.Context, r approval.Request) approval.Decision {
-		decision := approval.Decision{Allow: true, Secrets: map[string]string{}}
-		for _, field := range r.Secrets {
-			decision.Secrets[field.Name] = value
-		}
-		return decision
-	}}
-}
-
-func TestPlainlyNamedSecretStaysOutOfAuditedArguments(t *testing.T) {
-	settings := servertest.Settings(record(t).URL, "lightspeed.wca_api_key_set")
-	settings.Services = published(t)
-	server := start(t, settings, &servertest.Window{})
-	client := server.Connect("/mcp", servertest.Key)
-	client.OK("wca_api_key_set", `{"key": "FAKE-one"}`)
-	client.OK("wca_api_key_set", `{"requestBody": {"key": "FAKE-two"}}`)
-	log, _ := os.ReadFile(server.AuditFile)
-	if arguments := gjson.GetBytes(log, "..#.arguments").Raw; !strings.Contains(arguments, "requestBody") || strings.Contains(arguments, "FAKE-") {
-		t.Errorf("the log holds %s", arguments)
-	}
 }

@@ -167,7 +167,7 @@ func TestSubPathPrefixesEachRequestOnce(t *testing.T) {
 	instance.replies["/tower/api/v2/me/"] = `{"results": [{"username": "admin"}]}`
 	instance.replies["/tower/api/v2/schema/"] = "openapi: 3.0.3\npaths: {/tower/api/v2/jobs/: {get: {operationId: jobs_list}}}"
 	serve(t, servertest.Settings(instance.URL+"/tower/")).Connect("/mcp", testenv.Token).OK("jobs_list", `{}`)
-	if got := instance.last(t).Line; got != "GET /tower/api/v2/jobs/?page_size=10" {
+	if got := instance.last(t).Line; got != "GET /tower/api/v2/jobs/?order_by=-id&page_size=10" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -30,27 +30,22 @@ type backend struct {
 // unless it only adds.
 var overwrites = &tool.Hints{Destructive: true, Idempotent: true}
 
-// hidden are the arguments that hold a secret under a name that does not say so.
-var hidden = map[string][]string{
-	"wca_api_key_set": {"key", spec.BodyArg},
-	"token_refresh":   {"refresh", spec.BodyArg},
-	"config_create":   {"manifest", spec.BodyArg},
-}
-
 func newTools(b *backend, operations []spec.Operation) []*tool.Tool {
 	block, tools := make([]tool.Tool, len(operations)), make([]*tool.Tool, len(operations))
 	for i := range operations {
 		op := &operations[i]
-		class := effect.Classify(b.service, op.Name, op.Method, op.Route)
+		class := effect.Classify(b.service, op.Method, op.Route)
 		block[i] = tool.Tool{
 			Service: b.service, Name: op.Name, Aliases: strings.Fields(op.Aliases),
 			Description: op.Description, Keywords: op.Keywords,
 			Schema: op.Schema, ListSchema: op.ListSchema,
 			Risk: class.Risk, Escalates: class.Escalates, AdminOnly: class.AdminOnly,
-			Hidden: hidden[op.Name],
 			Plan: func(ctx context.Context, call *tool.Call) (*tool.Action, error) {
 				return b.plan(ctx, op, class.Risk, call)
 			},
+		}
+		if class.Secret != "" {
+			block[i].Hidden = []string{class.Secret, spec.BodyArg}
 		}
 		if more := keywords[block[i].ConfigName()]; more != "" {
 			block[i].Keywords += " " + more
@@ -75,6 +70,7 @@ type builder struct {
 	query    url.Values
 	fields   map[string]any // body fields that came at the top level
 	selected []string
+	names    int  // looked up so far
 	guessed  bool // the query has a lookup that only AAP can judge
 }
 
@@ -117,6 +113,9 @@ func (c *builder) request(ctx context.Context, args map[string]any) (api.Request
 	}
 	if size := c.binding.PageArg; size != "" && c.pageSize > 0 && !c.query.Has(size) {
 		c.query.Set(size, fmt.Sprint(c.pageSize))
+	}
+	if c.binding.Newest && c.query.Get("order_by")+c.query.Get("order") == "" {
+		c.query.Set("order_by", "-id")
 	}
 	// Asking for JSON while naming another format is a 406.
 	if format := c.query.Get("format"); format != "" && format != "json" || c.service == "galaxy" && !strings.HasSuffix(r.Route, "/") {

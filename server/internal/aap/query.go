@@ -18,7 +18,7 @@ import (
 func (c *builder) addQuery(p spec.Param, value any) error {
 	commas := strings.HasSuffix(p.Name, "__in") || c.binding.Lookups && slices.Contains([]string{"order_by", "order", "type"}, p.Name)
 	// A list that was given for a text parameter has become JSON text on the way here.
-	if text, ok := value.(string); ok && strings.HasPrefix(text, "[") && (commas || c.binding.Lookups && isField(p.Name)) {
+	if text, ok := value.(string); ok && strings.HasPrefix(text, "[") && (commas || c.binding.Lookups && (isField(p.Name) || p.Name == "search")) {
 		if parsed, err := anyList.Check(p.Name, text); err == nil && json.Valid([]byte(text)) {
 			value = parsed
 		}
@@ -46,6 +46,8 @@ func (c *builder) addQuery(p spec.Param, value any) error {
 	case len(texts) == 0:
 	case len(texts) == 1:
 		c.query.Add(p.Name, texts[0])
+	case c.binding.Lookups && p.Name == "search":
+		return errors.New("search takes one text; of several, AAP would use only the last")
 	case commas || p.Joined:
 		return c.addJoined(p.Name, texts)
 	case c.binding.Lookups && isField(p.Name):

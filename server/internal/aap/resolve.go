@@ -71,7 +71,7 @@ func (c *builder) fillPath(ctx context.Context) (string, error) {
 	return strings.NewReplacer(replacements...).Replace(c.op.Route), nil
 }
 
-// maxNames bounds the requests that one list of names can cause.
+// maxNames bounds the requests that the names in one call can cause.
 const maxNames = 25
 
 // resolveRelated replaces the names in filters and body fields that take ids.
@@ -86,39 +86,33 @@ func (c *builder) resolveRelated(ctx context.Context, body any) (err error) {
 			}
 		}
 	}
-	fields, _ := body.(map[string]any)
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if route := c.binding.Body.Related[name]; route != "" {
-			if fields[name], err = c.resolveField(ctx, name, route, fields[name]); err != nil {
-				return err
-			}
-		}
+	if c.binding.Body != nil {
+		_, err = c.resolveField(ctx, "", body)
 	}
-	return nil
+	return err
 }
 
-func (c *builder) resolveField(ctx context.Context, name, route string, value any) (any, error) {
+// resolveField works in place, and returns what stands for value.
+func (c *builder) resolveField(ctx context.Context, name string, value any) (_ any, err error) {
 	switch v := value.(type) {
 	case string:
-		id, err := c.resolve(ctx, name, route, v)
-		return json.Number(id), err
+		if route := c.binding.Body.Related[name]; route != "" {
+			id, err := c.resolve(ctx, name, route, v)
+			return json.Number(id), err
+		}
 	case []any:
-		ids, names := make([]any, len(v)), 0
-		for i, item := range v {
-			if text, ok := item.(string); ok && asID(text) == "" {
-				names++
-			}
-			if names > maxNames {
-				return nil, fmt.Errorf("%s has more than %d names; give ids instead", name, maxNames)
-			}
-			var err error
-			if ids[i], err = c.resolveField(ctx, name, route, item); err != nil {
-				return nil, err
+		for i := 0; i < len(v) && err == nil; i++ {
+			v[i], err = c.resolveField(ctx, name, v[i])
+		}
+	case map[string]any:
+		for _, field := range slices.Sorted(maps.Keys(v)) {
+			dotted := strings.TrimPrefix(name+"."+field, ".")
+			if _, rows := v[field].([]any); err == nil && (c.binding.Body.Related[dotted] != "" || rows && name == "") {
+				v[field], err = c.resolveField(ctx, dotted, v[field])
 			}
 		}
-		return ids, nil
 	}
-	return value, nil
+	return value, err
 }
 
 // nameFields are the collections whose objects are not known by "name".
@@ -133,6 +127,9 @@ func (c *builder) resolve(ctx context.Context, arg, route, value string) (string
 	}
 	if route == "" || strings.TrimSpace(value) == "" || len(value) > 1024 {
 		return "", fmt.Errorf("%s must be a whole number; %.80q is not", arg, value)
+	}
+	if c.names++; c.names > maxNames {
+		return "", fmt.Errorf("one call can look up at most %d names; give ids in %s", maxNames, arg)
 	}
 	collection := path.Base(route)
 	field := cmp.Or(nameFields[collection], "name")

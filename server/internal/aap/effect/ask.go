@@ -14,6 +14,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 // asked is where in a body the person's secrets go.
@@ -32,9 +33,7 @@ var (
 	askWord      = pattern(`\$ask\b`)
 	askInText    = pattern(`"\$ask"|'\$ask'|\$ask\b`)
 	markerInText = pattern(`"\$ask-\d+"`)
-	severalLines = pattern(`(?i)(key_data|private_?key|ssh_key|client_key|cert|certificate|pem|keytab)$`)
-
-	modelKey = anyOf(`lightspeed POST wca/apikey`)
+	severalLines = pattern(`(?i)(key_data|private_?key|ssh_key|client_key|cert|certificate|pem|keytab|manifest)$`)
 
 	errPartAsk = errors.New("$ask must be the whole value of a field or variable, and any variables around it must be valid JSON or YAML")
 )
@@ -47,7 +46,7 @@ func (c checker) asks() error {
 			return errors.New("$ask works only in a request's body")
 		}
 	}
-	if !askWord().MatchString(encode(expand(c.request.Body), "")) {
+	if !askWord().MatchString(encode(expand(c.request.Body))) {
 		return nil
 	}
 	if !c.window {
@@ -71,8 +70,8 @@ func (c checker) asks() error {
 			input := c.input(path)
 			c.asked.fields = append(c.asked.fields, approval.SecretField{Name: path, Multiline: input.Get("multiline").Bool() || severalLines().MatchString(path)})
 			// A bulk launch does not encrypt a survey's passwords.
-			protected[path] = input.Get("secret").Bool() || c.surveyPassword(path) && !bulkLaunch.has(c.op) || modelKey.has(c.op) && path == "key"
-			if !protected[path] && (c.op.sub == "variable_data" || slices.ContainsFunc(strings.Split(path, "."), holdsVariables)) {
+			protected[path] = input.Get("secret").Bool() || c.surveyPassword(path) && !bulkLaunch.has(c.op) || path != "" && path == c.secret
+			if !protected[path] && (c.op.sub == "variable_data" || slices.ContainsFunc(strings.Split(path, "."), vars.InField)) {
 				c.asked.inClear = append(c.asked.inClear, path)
 			}
 		}
@@ -102,7 +101,7 @@ func (a *asked) mark(body any) (err error) {
 	a.body = rewrite("", body, func(key string, leaf any) any {
 		text, _ := leaf.(string)
 		switch {
-		case text != "" && holdsVariables(key):
+		case text != "" && vars.InField(key):
 			return askInText().ReplaceAllStringFunc(text, func(string) string { return `"` + next() + `"` })
 		case text == tool.Ask:
 			return next()
@@ -160,7 +159,7 @@ func (c checker) input(path string) gjson.Result {
 // surveyPassword reports a path that answers a survey's password question.
 func (p *plan) surveyPassword(path string) bool {
 	field, name, _ := strings.Cut(path, ".")
-	return holdsVariables(field) && p.survey[name]
+	return vars.InField(field) && p.survey[name]
 }
 
 // probes are stand-ins for the secrets, which nothing but their place marks.
@@ -175,7 +174,7 @@ func (a *asked) probes() map[string]string {
 // read is what later reads would show, of variables as text and as objects.
 func (a *asked) read(values map[string]string) []byte {
 	body := a.with(values)
-	return scrub.JSON([]byte(encode([]any{body, expand(body)}, "")))
+	return scrub.JSON(scrub.Marshal([]any{body, expand(body)}))
 }
 
 func (a *asked) with(values map[string]string) any {
@@ -184,7 +183,7 @@ func (a *asked) with(values map[string]string) any {
 		if name := a.names[text]; name != "" {
 			return values[name]
 		}
-		if text == "" || !holdsVariables(key) {
+		if text == "" || !vars.InField(key) {
 			return leaf
 		}
 		return markerInText().ReplaceAllStringFunc(text, func(quoted string) string {
@@ -225,7 +224,7 @@ var unprintable = pattern(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
 
 // quote writes a string that JSON and YAML read alike.
 func quote(s string) string {
-	return unprintable().ReplaceAllStringFunc(encode(s, ""), func(c string) string { return fmt.Sprintf(`\u%04x`, []rune(c)[0]) })
+	return unprintable().ReplaceAllStringFunc(encode(s), func(c string) string { return fmt.Sprintf(`\u%04x`, []rune(c)[0]) })
 }
 
 // without keeps secrets out of an error. AAP may quote a value cut short or

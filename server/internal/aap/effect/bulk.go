@@ -73,6 +73,6 @@ func (c checker) bulkJob(job, shared map[string]any) error {
 			delete(job, field)
 		}
 	}
-	c.inspection(gjson.Parse(encode(options, ""))).template(template, 0)
+	c.inspection(gjson.Parse(encode(options))).template(template, 0)
 	return nil
 }

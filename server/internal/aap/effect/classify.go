@@ -15,6 +15,7 @@ type Class struct {
 	Escalates  bool          // some arguments make a call destructive
 	AdminOnly  bool          // only a superuser can make it
 	Idempotent bool
+	Secret     string // a body field that is a secret, though its name does not say so
 }
 
 // A rule matches a whole signature.
@@ -87,10 +88,17 @@ var (
 	)
 )
 
+// plainSecrets are Class.Secret, by signature. AAP never shows them again.
+var plainSecrets = map[string]string{
+	"controller POST config":      "manifest",
+	"eda POST auth/token/refresh": "refresh",
+	"lightspeed POST wca/apikey":  "key",
+}
+
 // Classify judges an operation by its method and route, never by its name,
 // which differs between versions of a spec. What it does not know is a write,
 // unless it is a GET.
-func Classify(service, _, method, route string) Class {
+func Classify(service, method, route string) Class {
 	return parse(service, method, route, route).class()
 }
 
@@ -102,6 +110,7 @@ func (o operation) class() Class {
 	c := Class{
 		Risk:       approval.Write,
 		AdminOnly:  adminOnly.has(o),
+		Secret:     plainSecrets[o.signature],
 		Idempotent: o.edits() || o.method == http.MethodDelete,
 	}
 	for _, r := range []rule{minting, removing, adHoc, cleanup, approve, access, platform} {

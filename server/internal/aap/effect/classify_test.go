@@ -74,7 +74,7 @@ func describe(c effect.Class) string {
 func TestClassesMatchTheSnapshot(t *testing.T) {
 	var lines []string
 	for _, o := range operations(t) {
-		c := effect.Classify(o.service, o.name, o.method, o.route)
+		c := effect.Classify(o.service, o.method, o.route)
 		if o.method != "GET" || c.Risk != approval.Read {
 			lines = append(lines, fmt.Sprintf("%s %s", o.name, describe(c)))
 		}
@@ -138,7 +138,7 @@ func TestClassify(t *testing.T) {
 			route = api.Controller + route
 		}
 		service := strings.Replace(strings.Split(route, "/")[2], "debug", "controller", 1)
-		if got := describe(effect.Classify(service, "", method, route)); got != want {
+		if got := describe(effect.Classify(service, method, route)); got != want {
 			t.Errorf("%s is %s, want %s", call, got, want)
 		}
 	}
@@ -150,7 +150,7 @@ var placeholder = regexp.MustCompile(`\{\w+\}`)
 func TestEveryWriteHasAPreview(t *testing.T) {
 	a := start(t, "", nil)
 	for _, o := range operations(t) {
-		class := effect.Classify(o.service, o.name, o.method, o.route)
+		class := effect.Classify(o.service, o.method, o.route)
 		if class.Risk == approval.Read {
 			continue
 		}

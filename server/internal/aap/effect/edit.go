@@ -13,6 +13,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 // readOnly are the fields that AAP keeps up by itself, and ignores in a body.
@@ -37,7 +38,7 @@ func (v *view) edit() {
 		return
 	}
 
-	stored, _ := decode(object.Raw).(map[string]any)
+	stored, _ := vars.Decode(object.Raw).(map[string]any)
 	before, after := map[string]any{}, maps.Clone(v.body)
 	var omitted []string
 	switch {
@@ -50,7 +51,7 @@ func (v *view) edit() {
 		for _, field := range keys(stored) {
 			if _, sent := after[field]; sent {
 				before[field] = stored[field]
-			} else if !readOnly().MatchString(field) && !slices.Contains([]string{"null", "false", "0", `""`, "{}", "[]"}, encode(stored[field], "")) {
+			} else if !readOnly().MatchString(field) && !slices.Contains([]string{"null", "false", "0", `""`, "{}", "[]"}, encode(stored[field])) {
 				omitted = append(omitted, field)
 			}
 		}
@@ -143,7 +144,7 @@ func compare(path string, before, after side) []approval.Change {
 	case strings.Contains(change.New, scrub.Mask):
 		change.New += " (a new value)"
 	case change.Old == change.New: // such as 5 and "5"
-		change.Old, change.New = encode(before.shown, ""), encode(after.shown, "")
+		change.Old, change.New = encode(before.shown), encode(after.shown)
 	}
 	return []approval.Change{change}
 }

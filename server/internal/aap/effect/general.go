@@ -68,7 +68,7 @@ func (v *view) details() {
 	hosts := texts(sent.Get("hosts.#.name"))
 	v.named("Hosts", strconv.Itoa(len(hosts)), hosts)
 	v.fact("Scope", sent.Get("scope").String())
-	v.fact("Days of data kept", variablesOf(sent.Get("extra_vars")).Get("days").String())
+	v.fact("Days of data kept", gjson.Get(encode(variablesOf(sent.Get("extra_vars"))), "days").String())
 	v.privileges(gjson.Result{})
 }
 
@@ -117,10 +117,4 @@ func count(n int, what string) string {
 		what += "s"
 	}
 	return strconv.Itoa(n) + " " + what
-}
-
-// variablesOf reads variables that AAP gave as an object or as text.
-func variablesOf(field gjson.Result) gjson.Result {
-	fields, _ := variables(decode(field.Raw))
-	return gjson.Parse(encode(fields, ""))
 }

@@ -87,7 +87,7 @@ func (c checker) launch() error {
 func (c checker) options(template string, offer gjson.Result, given map[string]any, variablesField string) error {
 	var problems []string
 	for _, field := range keys(given) {
-		value, own := gjson.Parse(encode(given[field], "")), offer.Get("defaults").Map()[field]
+		value, own := gjson.Parse(encode(given[field])), offer.Get("defaults").Map()[field]
 		prompts := offer.Map()[promptFlag(field)].Bool()
 		empty := erases(field, value.String())
 		switch {

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 // reader makes the look-ups of one plan or one preview, each of them once.
@@ -60,12 +61,12 @@ func (r *reader) get(path string, query ...string) (gjson.Result, error) {
 
 	once, _ := r.seen.LoadOrStore(request.Path+"?"+request.Query.Encode(), sync.OnceValues(func() (gjson.Result, error) {
 		r.slots <- struct{}{}
+		defer func() { <-r.slots }()
 		reply, err := r.session.Do(r.ctx, request)
-		<-r.slots
 		if err != nil {
 			return gjson.Result{}, err
 		}
-		if body := gjson.ParseBytes(reply.Body); body.IsObject() && gjson.Valid(body.Raw) {
+		if body := gjson.ParseBytes(reply.Body); body.IsObject() && vars.Valid(body.Raw) {
 			return body, nil
 		}
 		return gjson.Result{}, errUnexpected
@@ -103,15 +104,30 @@ func (r *reader) all(path string, query ...string) ([]gjson.Result, error) {
 	return rows, cmp.Or(errs...)
 }
 
+// begin runs f beside its caller. A panic in f comes out of wait, where it
+// fails one call rather than the program.
+func begin(f func()) (wait func()) {
+	wait = sync.OnceFunc(f)
+	go func() {
+		defer func() { _ = recover() }()
+		wait()
+	}()
+	return wait
+}
+
 // sideBySide calls f for 0 to n-1, a few at a time.
 func sideBySide(n int, f func(i int)) {
-	var group sync.WaitGroup
-	slots := make(chan struct{}, atOnce)
+	waits, slots := make([]func(), n), make(chan struct{}, atOnce)
 	for i := range n {
 		slots <- struct{}{}
-		group.Go(func() { f(i); <-slots })
+		waits[i] = begin(func() {
+			defer func() { <-slots }()
+			f(i)
+		})
 	}
-	group.Wait()
+	for _, wait := range waits {
+		wait()
+	}
 }
 
 // byID reads one object. Anything but a number is refused, so that a value from

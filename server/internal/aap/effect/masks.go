@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 // masks puts the stored values back where an edit repeats a mask from a result.
@@ -14,7 +15,7 @@ func (c checker) masks() error {
 	if credentialTest.has(c.op) && len(c.sent().Get("inputs").Map()) > 0 {
 		c.escalate("The test joins these inputs with the stored secrets, and so may send those to another server.")
 	}
-	text := encode(expand(c.request.Body), "")
+	text := encode([]any{c.request.Body, expand(c.request.Body)}) // one may be in a comment, or escaped
 	hasMask := strings.Contains(text, scrub.Mask)
 	if !c.op.edits() && !surveyEdit.has(c.op) {
 		if hasMask {
@@ -35,8 +36,10 @@ func (c checker) masks() error {
 	if c.op.sub == "variable_data" {
 		field = "variables"
 	}
-	restored, err := scrub.Restore(field, c.request.Body, decode(object.Raw))
-	if err != nil {
+	restored, err := scrub.Restore(field, c.request.Body, vars.Decode(object.Raw))
+	if err != nil && c.window {
+		return fmt.Errorf("%w. With \"$ask\" in place of the mask, the user types the value", err)
+	} else if err != nil {
 		return err
 	}
 	fields, ok := restored.(map[string]any)
@@ -45,7 +48,7 @@ func (c checker) masks() error {
 	}
 	maps.Copy(c.body, fields)
 	if hasMask {
-		c.restored = scrub.Secrets([]byte(encode(c.body, "")))
+		c.known = append(c.known, scrub.Secrets(scrub.Marshal(c.body))...)
 	}
 	return nil
 }

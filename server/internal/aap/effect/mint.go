@@ -11,6 +11,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 var mintedFields = []struct{ field, label string }{
@@ -33,7 +34,7 @@ func (c checker) minting() error {
 // minted takes the new secrets out of a reply before anything else reads it.
 func minted(op operation, r api.Request, reply *rest.Reply, finish func(api.Request, *rest.Reply) (tool.Result, error)) (tool.Result, error) {
 	var secrets []approval.Secret
-	fields, isObject := decode(string(reply.Body)).(map[string]any)
+	fields, isObject := vars.Decode(string(reply.Body)).(map[string]any)
 	if !isObject {
 		fields = map[string]any{}
 	}
@@ -56,7 +57,7 @@ func minted(op operation, r api.Request, reply *rest.Reply, finish func(api.Requ
 		}
 	}
 
-	result, err := finish(r, &rest.Reply{Status: reply.Status, Header: http.Header{"Content-Type": {"application/json"}}, Body: []byte(encode(fields, ""))})
+	result, err := finish(r, &rest.Reply{Status: reply.Status, Header: http.Header{"Content-Type": {"application/json"}}, Body: scrub.Marshal(fields)})
 	if len(secrets) == 0 {
 		return result, err
 	}

@@ -3,8 +3,10 @@
 package effect
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,6 +18,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -27,8 +30,9 @@ type plan struct {
 
 	risk     approval.Risk
 	warnings []string        // why the arguments raised the risk
+	secret   string          // Class.Secret
 	survey   map[string]bool // variables that are a survey's passwords
-	restored []string        // stored secrets that took the place of masks
+	known    []string        // secrets in the body, such as those that took the place of masks
 	asked    asked
 }
 
@@ -44,9 +48,10 @@ func Plan(ctx context.Context, s *api.Session, r api.Request, window bool, finis
 	op := parse(r.Service, r.Method, cmp.Or(r.Route, r.Path), r.Path)
 	r.SideEffect = op.method == http.MethodGet
 	body, _ := r.Body.(map[string]any)
+	class := op.class()
 	p := &plan{
 		request: r, body: map[string]any{}, window: window,
-		risk: max(op.class().Risk, approval.Write), survey: map[string]bool{},
+		risk: max(class.Risk, approval.Write), secret: class.Secret, survey: map[string]bool{},
 	}
 	maps.Copy(p.body, body)
 	if body != nil {
@@ -54,7 +59,11 @@ func Plan(ctx context.Context, s *api.Session, r api.Request, window bool, finis
 	}
 
 	c := checker{p, newReader(ctx, s, op)}
-	for _, check := range []func() error{c.minting, c.disassociation, c.masks, c.runs, c.asks} {
+	if value, ok := body[p.secret].(string); ok && p.secret != "" && value != tool.Ask {
+		tool.Hide(ctx, value)
+		p.known = []string{value}
+	}
+	for _, check := range []func() error{c.bounded, c.minting, c.disassociation, c.masks, c.runs, c.asks} {
 		if err := check(); err != nil {
 			return nil, err
 		}
@@ -81,7 +90,7 @@ func Plan(ctx context.Context, s *api.Session, r api.Request, window bool, finis
 			if err != nil {
 				return tool.Result{}, err
 			}
-			request.Body, known = body, append(known, p.restored...)
+			request.Body, known = body, append(known, p.known...)
 			reply, err := s.Do(ctx, request)
 			if err != nil {
 				return tool.Result{}, without(err, known)
@@ -104,7 +113,7 @@ func (p *plan) escalate(why string) {
 }
 
 // sent is the body, for reading.
-func (p *plan) sent() gjson.Result { return gjson.Parse(encode(p.body, "")) }
+func (p *plan) sent() gjson.Result { return gjson.Parse(encode(p.body)) }
 
 func (p *plan) detaches() bool { return p.body["disassociate"] == true }
 
@@ -183,5 +192,7 @@ func (v *view) sends() string {
 	if v.request.Body == nil {
 		return line
 	}
-	return line + "\n" + encode(v.visible(expand(v.request.Body)), "  ")
+	var body bytes.Buffer
+	_ = json.Indent(&body, scrub.Marshal(v.visible(expand(v.request.Body))), "", "  ") // it was just encoded
+	return line + "\n" + body.String()
 }

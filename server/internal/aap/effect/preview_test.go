@@ -63,6 +63,8 @@ var previews = map[string][]string{
 	`PATCH job_templates/37/ {"inventory":1,"limit":""}`:                             {"[Staging (id 2)] -> [Production (id 1)]", "The limit is removed"},
 	`PATCH users/2/ {"is_superuser":true}`:                                           {"Edit a user: olive", "becomes a superuser"},
 	`POST job_templates/21/survey_spec/ {"spec":[{"variable":"env","type":"text"}]}`: {"change spec.batch: [{", "spec.env.type: [multiplechoice] -> [text]"},
+	// YAML is shown as AAP reads it.
+	`PATCH hosts/2/ {"variables":"a: yes\nb: 1e10\nc: 1:30"}`: {"a: [] -> [true]", "b: [] -> [1e10]", "c: [] -> [1:30]"},
 	// A mask hides neither code nor where something goes.
 	`PATCH hosts/2/ {"variables":"db_password: \"{{ lookup('pipe', 'id') }}\"\nnext: 'x --token=1; reboot now'"}`: {"[{{ lookup('pipe', 'id') }}]", "; reboot now]"},
 	`PATCH settings/jobs/ {"AWX_TASK_ENV":{"LD_PRELOAD":"x.so","OTHER":"FAKE-y"}}`:                                {"Change platform settings: jobs", "[x.so]"},
@@ -164,6 +166,41 @@ func TestAChangedTargetChangesThePreview(t *testing.T) {
 			t.Errorf("%s: the preview missed a change in a host that it does not name", call)
 		}
 	}
+}
+
+func TestAStepShowsItsOwnVariablesAndCredentials(t *testing.T) {
+	node := func(id, template int, kind, more string) string {
+		return fmt.Sprintf(`{"id":%d,"type":"workflow_job_template_node","unified_job_template":%d,%s,
+			"summary_fields":{"unified_job_template":{"id":%[2]d,"name":"T%[2]d","unified_job_type":%[4]q}}}`, id, template, more, kind)
+	}
+	a := start(t, "", map[string]any{
+		"GET workflow_job_templates/1/":        `{"name":"Outer"}`,
+		"GET workflow_job_templates/1/launch/": `{}`,
+		"GET workflow_job_templates/2/":        `{"ask_limit_on_launch":true}`,
+		"GET workflow_job_templates/1/workflow_nodes/": list(
+			node(5, 3, "job", `"extra_data":{"release":"2.0","db_password":"FAKE-x"},"success_nodes":[6]`),
+			node(6, 2, "workflow_job", `"limit":"last"`)),
+		"GET workflow_job_templates/2/workflow_nodes/": list(
+			node(7, 3, "job", `"extra_data":{"wipe":true},"failure_nodes":[8]`), node(8, 1, "workflow_job", `"limit":null`)),
+		"GET job_templates/3/": `{"inventory":4,"playbook":"a.yml","ask_limit_on_launch":true,"ask_credential_on_launch":true,
+			"summary_fields":{"credentials":[{"name":"Vault"}]}}`,
+		"GET inventories/4/":                             `{"name":"Prod"}`,
+		"GET inventories/4/script/":                      fleet(2, "last"),
+		"GET workflow_job_template_nodes/5/credentials/": list(`{"name":"Root"}`),
+		"GET workflow_job_template_nodes/7/credentials/": list(),
+	})
+	const call = "POST workflow_job_templates/1/launch/"
+	contains(t, call, render(a.preview(t, call)),
+		"credentials Vault; its own credentials Root; variables db_password: $masked$, release: 2.0 |",
+		"2.1. at its start: T3 (a.yml), real run on 1 of 2 hosts in Prod: last; credentials Vault; variables wipe: true |",
+		"2.2. if 2.1 fails: T1 (workflow of T3, T2); IGNORES THE LIMIT", "!FAKE-", "!unknown:")
+	a.set("GET workflow_job_template_nodes/7/credentials/", http.StatusForbidden)
+	contains(t, call, render(a.preview(t, call)), "unknown: Where or with what")
+}
+
+func TestADeepReplyIsUnknown(t *testing.T) {
+	a := start(t, "", map[string]any{"GET hosts/1/": `{"name":"a","b":` + strings.Repeat("[", 16<<20)})
+	contains(t, "delete", render(a.mustPlan(t, "DELETE hosts/1/").Preview(t.Context())), "unknown: The name and state")
 }
 
 func TestProgressDoesNotChangeThePreview(t *testing.T) {

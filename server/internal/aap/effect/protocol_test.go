@@ -44,9 +44,10 @@ func TestASurveyPasswordGivenInTheChatIsNotAudited(t *testing.T) {
 	a := start(t, testenv.StartReplay(t, "gateway").URL, map[string]any{
 		"GET job_templates/21/survey_spec/": `{"spec":[{"variable":"env","type":"text","required":true},{"variable":"magic","type":"password"}]}`,
 	})
-	s, client := connect(t, a, nil, "job_templates_launch_create")
+	s, client := connect(t, a, nil, "job_templates_launch_create", "job_templates_schedules_create")
 	client.Fails("job_templates_launch_create", `{"id":21,"extra_vars":{"magic":"open-sesame"}}`, "env")
 	client.OK("job_templates_launch_create", `{"id":21,"extra_vars":"env: staging\nmagic: open-sesame"}`)
+	client.OK("job_templates_schedules_create", `{"id":21,"name":"a","rrule":"R","extra_data":{"env":"staging","magic":"open-sesame"}}`)
 	audit, _ := os.ReadFile(s.AuditFile)
 	contains(t, "the audit log", string(audit), "staging", "!open-sesame")
 }
@@ -128,5 +129,25 @@ func TestChecksWithNoDesktop(t *testing.T) {
 	client.OK("job_templates_launch_create", `{"id":22,"limit":"stage01","scm_branch":null}`)
 	if sent := a.writes(); sent != "POST groups/1/hosts/ {\"id\":1}\nPOST job_templates/22/launch/ {\"limit\":\"stage01\"}" {
 		t.Errorf("sent %s", sent)
+	}
+}
+
+func TestEverydayWritesGoThrough(t *testing.T) {
+	for _, layout := range []string{"awx", "gateway"} {
+		a := start(t, testenv.StartReplay(t, layout).URL, nil)
+		_, client := connect(t, a, &servertest.Window{}, "jobs_relaunch_create", "job_templates_launch_create", "hosts_partial_update", "job_templates_credentials_create")
+		for _, c := range [][3]string{
+			{"jobs_relaunch_create", `{"id":4,"hosts":"failed"}`, `POST jobs/4/relaunch/ {"hosts":"failed"}`},
+			{"job_templates_launch_create", `{"id":"Rotate passwords","extra_vars":{"env":"staging","db_password":"given","batch":5}}`,
+				`POST job_templates/21/launch/ {"extra_vars":{"batch":5,"db_password":"given","env":"staging"}}`},
+			{"hosts_partial_update", `{"id":"web01","variables":"---\nhttp_port: 81\nansible_become_password: $masked$"}`,
+				`PATCH hosts/1/ {"variables":"---\nhttp_port: 81\nansible_become_password: FAKE-host-secret"}`},
+			{"job_templates_credentials_create", `{"id":22,"requestBody":{"id":"Deploy login"}}`, `POST job_templates/22/credentials/ {"id":2}`},
+		} {
+			client.OK(c[0], c[1])
+			if sent := a.writes(); sent != c[2] {
+				t.Errorf("%s: %s sent %s", layout, c[0], sent)
+			}
+		}
 	}
 }

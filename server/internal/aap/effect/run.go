@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 // settings are the launch options that a run will have, as text.
@@ -174,22 +176,23 @@ func (v *view) playbook(template gjson.Result, run settings) {
 // changedVariables compares a launch's variables with the template's, to which
 // they are added.
 func (v *view) changedVariables(own gjson.Result) {
-	given, _ := variables(v.body["extra_vars"])
-	before, _ := variables(decode(own.Raw))
+	given, _ := vars.Read(v.body["extra_vars"])
+	before := variablesOf(own)
 	kept := maps.Clone(before)
 	maps.DeleteFunc(kept, func(name string, _ any) bool { _, changed := given[name]; return changed })
 	maps.DeleteFunc(before, func(name string, _ any) bool { _, changed := given[name]; return !changed })
 	v.changes(v.diff(map[string]any{"extra_vars": before}, map[string]any{"extra_vars": given}))
-	v.variables("The template's own variables", gjson.Parse(encode(kept, "")))
+	v.variables("The template's own variables", gjson.Parse(encode(kept)))
 }
 
-func (v *view) variables(label string, field gjson.Result) {
-	given, _ := variables(decode(field.Raw))
-	var items []string
-	for _, change := range v.diff(nil, map[string]any{"extra_vars": given}) {
+func (v *view) variables(label string, field gjson.Result) { v.list(label, "", v.pairs(field)) }
+
+// pairs writes each variable as a person may see it.
+func (p *plan) pairs(field gjson.Result) (items []string) {
+	for _, change := range p.diff(nil, map[string]any{"extra_vars": variablesOf(field)}) {
 		if name, ok := strings.CutPrefix(change.Field, "extra_vars."); ok {
 			items = append(items, name+": "+change.New)
 		}
 	}
-	v.list(label, "", items)
+	return items
 }

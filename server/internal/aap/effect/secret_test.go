@@ -140,18 +140,20 @@ func TestAValueThatCannotBeHiddenIsNotSent(t *testing.T) {
 func TestAMaskKeepsTheStoredValue(t *testing.T) {
 	a := recorded(t, map[string]any{
 		"GET credentials/9/": `{"inputs":{"host":"a.example","password":"$encrypted$"}}`,
+		"GET hosts/8/":       `{"variables":"port: 1\n# password: FAKE-old"}`,
 		"GET hosts/9/":       http.StatusForbidden,
 	})
 	for call, want := range map[string]string{
 		`PATCH hosts/1/ {"variables":"http_port: 1\nansible_become_password: $masked$"}`: "FAKE-host-secret",
 		`PUT hosts/1/variable_data/ {"ansible_become_password":"$masked$"}`:              "FAKE-host-secret",
+		`PATCH hosts/8/ {"variables":"port: 2\n# password: $masked$"}`:                   "# password: FAKE-old",
 		`PATCH job_templates/8/ {"host_config_key":"$masked$"}`:                          "FAKE-host-config-key",
 		`PATCH projects/7/ {"scm_url":"http://deploy:$masked$@127.0.0.1:32003/new.git"}`: "deploy:FAKE-scm-password@127.0.0.1:32003/new.git",
 	} {
 		contains(t, call, a.run(t, a.mustPlan(t, call), nil), want, "!$masked$")
 		contains(t, call, render(a.preview(t, call)), "!FAKE-")
 	}
-	a.refuses(t, `PATCH projects/7/ {"scm_url":"http://deploy:$masked$@other.example/gone.git"}`, "host", "!FAKE-")
+	a.refuses(t, `PATCH projects/7/ {"scm_url":"http://deploy:$masked$@other.example/gone.git"}`, "host", "$ask", "!FAKE-")
 	a.refuses(t, `PATCH credentials/9/ {"inputs":{"host":"other.example","password":"$encrypted$"}}`, "host")
 	a.refuses(t, `PATCH hosts/2/ {"variables":"password: $masked$"}`, "no stored value")
 	a.refuses(t, `PATCH hosts/9/ {"variables":"password: $masked$"}`, "cannot read the stored")

@@ -3,6 +3,7 @@ package effect
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,55 +11,56 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
-// questions reads a template's survey, and notes which answers are passwords.
-func (c checker) questions(template string) ([]gjson.Result, error) {
+// questions reads a template's survey, notes which answers are passwords, and
+// keeps those among the given ones out of the audit log.
+func (c checker) questions(template string, given ...map[string]any) ([]gjson.Result, error) {
 	survey, err := c.get(template + "survey_spec/")
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the template's survey: %w", err)
 	}
 	for _, name := range texts(survey.Get(`spec.#(type=="password")#.variable`)) {
 		c.survey[name] = true
+		for _, answers := range given {
+			if answer, ok := answers[name].(string); ok && answer != encrypted {
+				tool.Hide(c.ctx, answer)
+			}
+		}
 	}
 	return survey.Get("spec").Array(), nil
 }
 
 // answers refuses variables that AAP would drop, and reports missing ones.
 func (c checker) answers(template string, offer gjson.Result, options map[string]any, field string) error {
-	given, err := variables(options[field])
+	given, err := vars.Read(options[field])
 	if err != nil {
 		return fmt.Errorf("%s cannot be read: %w", field, err)
 	}
+	everyJob, _ := vars.Read(c.body["extra_vars"]) // in a bulk launch
 	var questions []gjson.Result
 	if offer.Get("survey_enabled").Bool() {
-		if questions, err = c.questions(template); err != nil {
+		if questions, err = c.questions(template, given, everyJob); err != nil {
 			return err
-		}
-	}
-
-	for name := range c.survey {
-		if answer, ok := given[name].(string); ok {
-			tool.Hide(c.ctx, answer)
 		}
 	}
 
 	var surveyed, missing, dropped, problems []string
 	needed := texts(offer.Get("variables_needed_to_start"))
-	everyJob := variablesOf(c.sent().Get("extra_vars")).Map() // in a bulk launch
 	for _, question := range questions {
 		name := question.Get("variable").Str
 		surveyed = append(surveyed, name)
-		if _, answered := given[name]; !answered && !everyJob[name].Exists() && slices.Contains(needed, name) {
+		if _, answered := given[name]; !answered && everyJob[name] == nil && slices.Contains(needed, name) {
 			missing = append(missing, c.wanted(question))
 		}
 	}
-	own, _ := variables(offer.Get("defaults.extra_vars").String())
+	own := variablesOf(offer.Get("defaults.extra_vars"))
 	for _, name := range keys(given) {
 		// Were a secret that repeats the template's let through, a caller
 		// could test guesses at it.
 		value, has := own[name]
-		repeated := has && same(value, given[name]) && len(scrub.Secrets([]byte(encode(map[string]any{name: value}, "")))) == 0
+		repeated := has && same(value, given[name]) && len(scrub.Secrets(scrub.Marshal(map[string]any{name: value}))) == 0
 		if !offer.Get("ask_variables_on_launch").Bool() && !slices.Contains(surveyed, name) && !repeated {
 			dropped = append(dropped, name)
 		}
@@ -135,14 +137,11 @@ func (c checker) needPasswords(needed []string, field string) error {
 	}
 	into := c.body
 	if field != "" {
-		given, err := variables(c.body[field])
+		given, err := vars.Read(c.body[field])
 		if err != nil {
 			return fmt.Errorf("%s must be an object of passwords by name", field)
 		}
-		into = map[string]any{}
-		for name, value := range given {
-			into[name] = value
-		}
+		into = maps.Clone(given)
 		c.body[field] = into
 	}
 	c.request.Body = c.body

@@ -94,11 +94,11 @@ func (c checker) storedLaunch() {
 			}
 		}
 	}
-	if c.window && len(variablesOf(sent.Get("extra_data")).Map()) > 0 {
+	if given := variablesOf(sent.Get("extra_data")); len(given) > 0 {
 		// Only to learn which answers are passwords: with none known, $ask is
 		// judged by the variable's name.
 		if offer, _ := c.offer(t.path()); offer.Get("survey_enabled").Bool() {
-			_, _ = c.questions(t.path())
+			_, _ = c.questions(t.path(), given)
 		}
 	}
 }

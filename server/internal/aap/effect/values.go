@@ -1,86 +1,71 @@
 package effect
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
-	"go.yaml.in/yaml/v3"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 // encrypted is what AAP shows for a secret, and takes to mean "keep it".
 const encrypted = "$encrypted$"
 
-// holdsVariables reports a field whose value may be JSON or YAML in a string.
-func holdsVariables(field string) bool {
-	return slices.Contains([]string{"variables", "extra_vars", "extra_var", "extra_data", "source_vars"}, field)
+// encode writes a decoded value.
+func encode(v any) string { return string(scrub.Marshal(v)) }
+
+func same(a, b any) bool { return encode(a) == encode(b) }
+
+// variablesOf reads variables that AAP gave as an object or as text.
+func variablesOf(field gjson.Result) map[string]any {
+	fields, _ := vars.Read(vars.Decode(field.Raw))
+	return fields
 }
 
-// decode reads JSON without rounding its numbers. It gives nil for anything else.
-func decode(text string) (v any) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	if !gjson.Valid(text) || decoder.Decode(&v) != nil {
-		return nil
-	}
-	return v
-}
+// maxWeight is eight times the largest request.
+const maxWeight = 32 << 20
 
-// encode writes a decoded value, with < and & left readable.
-func encode(v any, indent string) string {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	_ = encoder.Encode(v) // every value here came from JSON or went through plain
-	return strings.TrimSuffix(out.String(), "\n")
-}
-
-func same(a, b any) bool { return encode(a, "") == encode(b, "") }
-
-// variables reads an object, or JSON or YAML text, as AAP does.
-func variables(v any) (map[string]any, error) {
-	if text, ok := v.(string); ok {
-		if v = decode(text); v == nil {
-			if err := yaml.Unmarshal([]byte(text), &v); err != nil {
-				return nil, fmt.Errorf("it is neither JSON nor YAML (%w)", err)
+// bounded refuses a body that would take far more than its size to check and to
+// show, before anything else reads it.
+func (c checker) bounded() error {
+	room := maxWeight
+	var weigh func(key string, v any, depth, path int) error
+	weigh = func(key string, v any, depth, path int) (err error) {
+		// A preview has a line for each value, with its indent or its dotted path.
+		path += len(key) + 2
+		if room -= path; room < 0 || depth > vars.MaxDepth {
+			return vars.ErrTooComplex
+		}
+		switch v := v.(type) {
+		case map[string]any:
+			for name, value := range v {
+				err = cmp.Or(err, weigh(name, value, depth+1, path))
 			}
-			v = plain(v)
+		case []any:
+			for _, item := range v {
+				err = cmp.Or(err, weigh("", item, depth+1, path))
+			}
+		case string:
+			room -= len(v)
+			// Any text with a mask is parsed, to put the stored value back.
+			if vars.InField(key) || strings.Contains(v, scrub.Mask) || strings.Contains(v, encrypted) {
+				if fields, err := vars.Read(v); err == nil {
+					return weigh("", fields, depth, path)
+				}
+				return vars.Check(v)
+			}
 		}
+		return err
 	}
-	fields, ok := v.(map[string]any)
-	if !ok && v != nil {
-		return nil, errors.New("it must map names to values")
+	if err := weigh("", c.request.Body, 0, 0); err != nil {
+		return fmt.Errorf("the request is refused, since %w", err)
 	}
-	return fields, nil
-}
-
-// plain gives decoded YAML the types of decoded JSON.
-func plain(v any) any {
-	switch v := v.(type) {
-	case map[any]any:
-		fields := map[string]any{}
-		for key, value := range v {
-			fields[fmt.Sprint(key)] = value
-		}
-		return plain(fields)
-	case map[string]any, []any:
-		return rewrite("", v, func(_ string, leaf any) any { return plain(leaf) })
-	case nil, bool, string:
-		return v
-	case time.Time:
-		return strings.TrimSuffix(v.Format(time.RFC3339Nano), "T00:00:00Z")
-	}
-	if number, ok := decode(fmt.Sprint(v)).(json.Number); ok {
-		return number
-	}
-	return fmt.Sprint(v)
+	return nil
 }
 
 // rewrite copies v, with f's answer in place of each leaf. f is told the leaf's key.
@@ -105,8 +90,8 @@ func rewrite(key string, v any, f func(key string, leaf any) any) any {
 // expand opens the variables that v holds as text.
 func expand(v any) any {
 	return rewrite("", v, func(key string, leaf any) any {
-		if _, ok := leaf.(string); ok && holdsVariables(key) {
-			if fields, err := variables(leaf); err == nil && len(fields) > 0 {
+		if _, ok := leaf.(string); ok && vars.InField(key) {
+			if fields, err := vars.Read(leaf); err == nil && len(fields) > 0 {
 				return fields
 			}
 		}
@@ -119,7 +104,7 @@ func show(v any) string {
 	if text, ok := v.(string); ok && text != "" {
 		return text
 	}
-	return encode(v, "")
+	return encode(v)
 }
 
 func keys(fields map[string]any) []string { return slices.Sorted(maps.Keys(fields)) }

@@ -35,9 +35,9 @@ func (v *view) writeTo(p *approval.Preview) {
 
 // aside builds one part while the caller goes on.
 func (v *view) aside(build func(*view)) {
-	part, done := &view{plan: v.plan, reader: v.reader}, make(chan struct{})
-	go func() { defer close(done); build(part) }()
-	v.add(func(p *approval.Preview) { <-done; part.writeTo(p) })
+	part := &view{plan: v.plan, reader: v.reader}
+	wait := begin(func() { build(part) })
+	v.add(func(p *approval.Preview) { wait(); part.writeTo(p) })
 }
 
 func (v *view) target(name string) { v.add(func(p *approval.Preview) { p.Target = name }) }

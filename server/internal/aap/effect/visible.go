@@ -6,6 +6,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 // code is a template, or shell syntax with a command after it.
@@ -16,7 +17,7 @@ var code = pattern("(?s)\\{\\{.*\\}\\}|\\{%.*%\\}|(?-s:(\\$\\(|[`;|&]).*[ \t]\\S
 // server that something goes to.
 func (p *plan) visible(v any) any { return p.unhide("", "", v, scrubbed(v)) }
 
-func scrubbed(v any) any { return decode(string(scrub.JSON([]byte(encode(v, ""))))) }
+func scrubbed(v any) any { return vars.Decode(string(scrub.JSON(scrub.Marshal(v)))) }
 
 // unhide goes through a value and its scrubbed copy together.
 func (p *plan) unhide(parent, key string, raw, safe any) any {
@@ -43,7 +44,7 @@ func (p *plan) unhide(parent, key string, raw, safe any) any {
 		}
 		return out
 	case string:
-		if holdsVariables(parent) && p.survey[key] {
+		if vars.InField(parent) && p.survey[key] || parent == "" && key != "" && key == p.secret {
 			safe = scrub.Mask
 		}
 		return unhideText(key, raw, safe)

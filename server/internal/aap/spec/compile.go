@@ -18,6 +18,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/assets"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 // draft is an operation on its way to being compiled.
@@ -77,6 +78,11 @@ func read(service string, document []byte) (drafts []*draft, err error) {
 	document, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), document)
 	if err != nil {
 		return nil, err
+	}
+	if !bytes.Equal(document, assets.Controller) {
+		if err := vars.Check(string(document)); err != nil {
+			return nil, err
+		}
 	}
 	doc, err := parse(document)
 	if err != nil {

@@ -16,10 +16,13 @@ import (
 // notInArg matches what Claude refuses in an argument's name.
 var notInArg = regexp.MustCompile(`[^a-zA-Z0-9_.-]`)
 
+// history matches the lists of runs and of changes, which AAP gives oldest first.
+var history = regexp.MustCompile(`/(\w*jobs|\w+_updates|ad_hoc_commands|\w*approvals|activity_?stream|(hosts|groups)/[^/]+/job_host_summaries)/$`)
+
 // operation writes the draft's two input schemas and its binding.
 func (d *draft) operation() Operation {
 	whole, lean := tool.Object(nil), tool.Object(nil)
-	binding := Binding{Params: map[string]Param{}, Lookups: d.takesLookups()}
+	binding := Binding{Params: map[string]Param{}, Lookups: d.takesLookups(), Newest: d.takesLookups() && history.MatchString(d.route)}
 	taken := map[string]int{BodyArg: 1, SelectArg: 1, "confirm_token": 1}
 	// Names that need no change go first, so that they keep them.
 	slices.SortStableFunc(d.params, func(a, b *param) int {
@@ -59,6 +62,9 @@ func (d *draft) operation() Operation {
 		whole.Open, lean.Open = true, true
 		whole.Description = "Any field lookup is an argument too, such as name__icontains, created__gte, id__in or not__status."
 	}
+	if binding.Newest {
+		whole.Description += " Rows come newest first, unless order_by is given."
+	}
 	if d.sends() {
 		whole.Open, binding.Body = true, &d.sent
 	}
@@ -97,8 +103,11 @@ func (d *draft) wholeBody() *tool.Schema {
 		}
 	}
 	body.Description += "Fields also work at the top level."
-	for name := range d.sent.Related {
-		field := body.Properties[name]
+	for path := range d.sent.Related {
+		field := body
+		for name := range strings.SplitSeq(path, ".") {
+			field = cmp.Or(field.Items, field).Properties[name]
+		}
 		*cmp.Or(field.Items, field) = *typed("string", cmp.Or(field.Items, field).Description)
 		field.Description = strings.TrimSpace(field.Description + " By id or exact name.")
 	}

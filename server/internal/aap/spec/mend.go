@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 // overlay gives a controller's own document what the built-in description knows
@@ -174,7 +175,7 @@ func mendFields(object *tool.Schema, launch bool) {
 		switch {
 		case name == "extra_data", name == "extra_vars" && launch:
 			*field = *typed("object", cmp.Or(field.Description, "Variables, as an object or as JSON or YAML text."))
-		case IsVariables(name):
+		case vars.InField(name):
 			*field = *typed("string", cmp.Or(field.Description, "Variables, as JSON or YAML text."))
 		case name == "credential_passwords":
 			*field = *typed("object", `By name, such as {"ssh_password": "$ask"}.`)
@@ -212,17 +213,24 @@ func (d *draft) mend() {
 	case d.method == http.MethodPatch:
 		d.body.Required = nil // some documents reuse the PUT's schema
 	}
-	for name, field := range d.body.Properties {
+	d.relate("", d.body)
+	for _, name := range d.sent.Files {
+		set(d.body, name, typed("string", `The file's content: text, or "base64:" and its bytes in base64.`))
+		set(d.body, name+"_name", typed("string", "The name to upload it under."))
+	}
+}
+
+// relate notes the fields that hold ids, for which names may stand.
+func (d *draft) relate(prefix string, object *tool.Schema) {
+	for name, field := range object.Properties {
 		if route := Related(d.service, name); route != "" && cmp.Or(field.Items, field).Type == "integer" {
 			if d.sent.Related == nil {
 				d.sent.Related = map[string]string{}
 			}
-			d.sent.Related[name] = route
+			d.sent.Related[prefix+name] = route
+		} else if field.Items != nil && prefix == "" {
+			d.relate(prefix+name+".", field.Items)
 		}
-	}
-	for _, name := range d.sent.Files {
-		set(d.body, name, typed("string", `The file's content: text, or "base64:" and its bytes in base64.`))
-		set(d.body, name+"_name", typed("string", "The name to upload it under."))
 	}
 }
 

@@ -34,6 +34,7 @@ type Binding struct {
 	Params  map[string]Param `json:",omitempty"` // by argument
 	PageArg string           `json:",omitempty"` // takes the default page size
 	Lookups bool             `json:",omitempty"` // a list that takes field lookups beyond those declared
+	Newest  bool             `json:",omitempty"` // a list that is newest first, unless an order is given
 	Body    *Body            `json:",omitempty"`
 }
 
@@ -54,6 +55,7 @@ type Body struct {
 	Required []string `json:",omitempty"` // checked once top-level fields have joined it
 	Files    []string `json:",omitempty"` // fields of a multipart body that are uploads
 	// Related maps each field that holds ids to the route of their collection.
+	// A field of a list's rows is named as in "jobs.inventory".
 	Related map[string]string `json:",omitempty"`
 }
 
@@ -75,11 +77,6 @@ const (
 	Form      = "application/x-www-form-urlencoded"
 )
 
-// IsVariables reports whether a body field holds Ansible variables.
-func IsVariables(field string) bool {
-	return field == "extra_vars" || field == "variables" || field == "source_vars" || field == "extra_data"
-}
-
 // roots are where the services that have named objects keep their collections.
 var roots = map[string]string{
 	"controller": "/api/controller/v2/",
@@ -98,6 +95,7 @@ var collections = map[string]string{
 	"eda_credential":                  "eda_credentials",
 	"eda_credentials":                 "eda_credentials",
 	"execution_environment":           "execution_environments",
+	"hosts":                           "hosts",
 	"host":                            "hosts",
 	"instance_groups":                 "instance_groups",
 	"inventory":                       "inventories",

@@ -155,9 +155,12 @@ func TestBadDocumentNamesTheCause(t *testing.T) {
 		`{"openapi": "3.0.3", "paths": {}}`: "no eda operations",
 		header + "paths: {/a/: {get: {parameters: [{name: p, in: Query}]}}}":    `GET /a/: the parameter "p" has in: "Query"`,
 		header + "paths: {/a/: {get: {parameters: [{$ref: 'other.yaml#/p'}]}}}": "external reference",
+
+		`{"x-a": ` + strings.Repeat("[", 200) + strings.Repeat("]", 200) + "}":                    "100 levels",
+		"x-a: &a " + strings.Repeat("x", 1<<12) + "\nx-b: [" + strings.Repeat("*a,", 1<<10) + "]": "aliases",
 	} {
 		if _, err := Load("eda", strings.NewReader(document), ""); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: got %v, want %q", document, err, want)
+			t.Errorf("%.80q: got %v, want %q", document, err, want)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package aap
+package vars
 
 import (
 	"encoding/json"
@@ -12,100 +12,99 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
-// variables makes an object of variables that came as one, or as JSON or YAML text.
-func variables(name string, value any) (any, error) {
-	value, _ = (&tool.Schema{Type: "object"}).Check(name, value) // reads JSON text, and refuses nothing
-	if text, ok := value.(string); ok {
-		var err error
-		if value, err = fromYAML(text); err != nil {
-			return nil, fmt.Errorf("%s is neither JSON nor YAML that AAP takes: %w", name, err)
-		}
-	}
-	if _, ok := value.(map[string]any); !ok {
-		return nil, fmt.Errorf(`%s must map names to values, such as {"release": "1.2"}`, name)
-	}
-	return value, nil
-}
-
-// fromYAML gives text the meaning that AAP's own parser, of YAML 1.1, would.
-func fromYAML(text string) (any, error) {
+// parseYAML gives the root of a text's one document, which is safe to expand.
+func parseYAML(text string) (*yaml.Node, error) {
 	var document, second yaml.Node
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-		return map[string]any{}, nil
+		return &yaml.Node{}, nil
 	} else if err != nil {
 		return nil, err
+	}
+	if room := min(64*len(text), 20*len(text)+4<<20); !fits(document.Content[0], 0, &room) {
+		return nil, ErrTooComplex
 	}
 	if !errors.Is(decoder.Decode(&second), io.EOF) {
 		return nil, errors.New("it holds more than one document")
 	}
-	reader := yamlReader{room: 4*len(text) + 1<<16}
-	value, err := reader.value(document.Content[0], 0)
-	if value == nil {
-		value = map[string]any{}
-	}
-	return value, err
+	return document.Content[0], nil
 }
 
-// yamlReader turns nodes into what decoded JSON is made of. The library's own
-// decoding would do, but it takes quadratic time in a mapping's keys.
+// fits takes what a node costs, once its aliases are followed, out of room.
+func fits(node *yaml.Node, depth int, room *int) bool {
+	*room -= 16 + len(node.Value)
+	switch node.Kind {
+	case yaml.AliasNode:
+		return fits(node.Alias, depth, room)
+	case yaml.MappingNode:
+		// The library's own decoding compares every key with every other.
+		*room -= len(node.Content) / 8 * (len(node.Content) / 8)
+		depth++
+	case yaml.SequenceNode:
+		depth++
+	}
+	return *room >= 0 && depth <= MaxDepth &&
+		!slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return !fits(child, depth, room) })
+}
+
+// yamlReader turns nodes into what decoded JSON is made of, with the meaning
+// that AAP's own parser, of YAML 1.1, gives them.
 type yamlReader struct {
-	room int // bytes that aliases may still expand to
+	doubt error // the first value that JSON cannot stand for
 }
 
-const maxNesting = 200
-
-func (r *yamlReader) value(node *yaml.Node, depth int) (any, error) {
-	if r.room -= len(node.Value) + 1; r.room < 0 || depth > maxNesting {
-		return nil, errors.New("its aliases or nesting expand too far")
+func (r *yamlReader) doubts(node *yaml.Node, why error) {
+	if r.doubt == nil && why != nil {
+		r.doubt = fmt.Errorf("line %d: %w", node.Line, why)
 	}
-	if node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.ShortTag(), "!!") {
-		return nil, fmt.Errorf("line %d has the tag %.40s", node.Line, node.Tag)
+}
+
+func (r *yamlReader) value(node *yaml.Node) (any, error) {
+	tagged := node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.ShortTag(), "!!")
+	if tagged {
+		r.doubts(node, fmt.Errorf("JSON has no tags, such as %.40s", node.Tag))
 	}
 	switch {
 	case node.Kind == yaml.AliasNode:
-		return r.value(node.Alias, depth+1)
+		return r.value(node.Alias)
 	case node.Kind == yaml.MappingNode:
-		return r.mapping(node, depth+1)
+		return r.mapping(node)
 	case node.Kind == yaml.SequenceNode:
 		items := make([]any, len(node.Content))
 		for i, item := range node.Content {
 			var err error
-			if items[i], err = r.value(item, depth+1); err != nil {
+			if items[i], err = r.value(item); err != nil {
 				return nil, err
 			}
 		}
 		return items, nil
 	case node.ShortTag() == "!!null":
 		return nil, nil
-	case node.Style != 0 && node.ShortTag() == "!!str":
+	case tagged, node.Style != 0 && node.ShortTag() == "!!str":
 		return node.Value, nil
 	}
-	value, err := plainScalar(node.Value)
-	if err != nil {
-		return nil, fmt.Errorf("line %d: %w", node.Line, err)
-	}
+	value, doubt := plainScalar(node.Value)
+	r.doubts(node, doubt)
 	return value, nil
 }
 
-func (r *yamlReader) mapping(node *yaml.Node, depth int) (any, error) {
+func (r *yamlReader) mapping(node *yaml.Node) (any, error) {
 	fields := map[string]any{}
 	var merged []any
 	for pair := range slices.Chunk(node.Content, 2) {
 		key := pair[0]
-		r.room -= len(key.Value)
-		value, err := r.value(pair[1], depth)
-		_, repeated := fields[key.Value]
+		value, err := r.value(pair[1])
+		if _, repeated := fields[key.Value]; repeated {
+			r.doubts(key, errors.New("a key is repeated"))
+		}
 		list, isList := value.([]any)
 		switch {
 		case err != nil:
 			return nil, err
-		case key.Kind != yaml.ScalarNode || repeated:
-			return nil, fmt.Errorf("line %d has a key that is repeated, or is not a plain name", key.Line)
+		case key.Kind != yaml.ScalarNode:
+			return nil, fmt.Errorf("line %d has a key that is not a plain name", key.Line)
 		case key.ShortTag() != "!!merge":
 			fields[key.Value] = value
 		case isList:
@@ -139,7 +138,7 @@ var (
 
 // plainScalar reads an unquoted value. The library's version of YAML differs:
 // to it, yes is text and the commit 1e10234 is a number.
-func plainScalar(text string) (any, error) {
+func plainScalar(text string) (value any, doubt error) {
 	digits := strings.ReplaceAll(text, "_", "")
 	switch {
 	case len(text) > 100:
@@ -150,13 +149,13 @@ func plainScalar(text string) (any, error) {
 			return json.Number(n.String()), nil
 		}
 	case yamlClock.MatchString(text):
-		return nil, errors.New("an unquoted value such as 1:30 would be read as the number 90; quote it")
+		return text, errors.New("an unquoted value such as 1:30 would be read as the number 90; quote it")
 	case yamlInf.MatchString(text):
-		return nil, errors.New("JSON has no .inf or .nan")
+		return text, errors.New("JSON has no .inf or .nan")
 	case yamlFloat.MatchString(text):
 		f, err := strconv.ParseFloat(digits, 64)
 		if err != nil {
-			return nil, errors.New("a number is too large")
+			return text, errors.New("a number is too large")
 		}
 		number := strconv.FormatFloat(f, 'g', -1, 64)
 		if !strings.ContainsAny(number, ".e") {
