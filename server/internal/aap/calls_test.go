@@ -223,7 +223,7 @@ func TestNameStandsForAnID(t *testing.T) {
 			t.Errorf("%s %s gave %.200s", c[0], c[1], got)
 		}
 	}
-	client.Fails("jobs_retrieve", `{"id": "Deploy shop"}`, "several", "id 4")
+	client.Fails("jobs_retrieve", `{"id": "Deploy shop"}`, "several", "one: id 28", "id 4", "failed")
 	client.Fails("job_templates_retrieve", `{"id": "Deploy"}`, "none of the job_templates")
 	client.Fails("activity_stream_retrieve", `{"id": "latest"}`, "whole number")
 	client.Fails("jobs_list", `{"title__icontains": "a"}`, "400", "Accepted")
@@ -238,7 +238,7 @@ func TestNamesInBodiesFiltersAndOtherServices(t *testing.T) {
 		"/api/eda/v1/activations/":                  `{"results": [{"id": 8, "name": "alerts-old"}, {"id": 9, "name": "alerts"}]}`,
 		"/api/controller/v2/hosts/": `{"results": [{"id": 1, "name": "web", "summary_fields": {"inventory": {"name": "Prod"}}},
 			{"id": 6, "name": "web", "summary_fields": {"inventory": {"name": "Test"}}}]}`,
-		"/api/controller/v2/job_templates/?name=Patch+%232&organization__name=Default&page_size=200": `{"results": [{"id": 4, "name": "Patch #2"}]}`,
+		"/api/controller/v2/job_templates/?name=Patch+%232&order_by=-id&organization__name=Default&page_size=200": `{"results": [{"id": 4, "name": "Patch #2"}]}`,
 	})
 	client := connect(t, instance.URL, published(t))
 	for _, c := range []sent{

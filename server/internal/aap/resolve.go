@@ -154,6 +154,9 @@ func (c *builder) resolve(ctx context.Context, arg, route, value string) (string
 // checked here, since EDA's filter matches any name that starts so.
 func (c *builder) named(ctx context.Context, route, field string, query url.Values) (rows []gjson.Result, more bool, err error) {
 	query.Set("page_size", "200")
+	if c.service == "controller" {
+		query.Set("order_by", "-id") // of many runs with one name, the latest are listed
+	}
 	reply, err := c.session.Do(ctx, api.Request{Service: c.service, Route: route, Path: route, Query: query})
 	if err != nil {
 		return nil, false, err
@@ -201,7 +204,7 @@ func listing(rows []gjson.Result, field string, more bool) string {
 			}
 		}
 		if started := row.Get("started").Str; started != "" {
-			line += fmt.Sprintf(", started %.19q", started)
+			line += fmt.Sprintf(", %.20q, started %.19q", row.Get("status").Str, started)
 		}
 		lines = append(lines, line)
 	}

@@ -67,6 +67,7 @@ func TestWhatIsSentAndAtWhatRisk(t *testing.T) {
 		{`POST job_templates/37/launch/ {"limit":""}`, destructive, unchanged},
 		{`POST job_templates/37/launch/ {"limit":" , "}`, destructive, unchanged},
 		{`POST job_templates/37/schedules/ {"limit":""}`, destructive, unchanged},
+		{`POST workflow_job_templates/31/schedules/ {"limit":""}`, destructive, unchanged},
 		{`POST bulk/job_launch/ {"jobs":[{"limit":"","unified_job_template":37}]}`, destructive, unchanged},
 		{`POST bulk/job_launch/ {"jobs":[{"limit":null,"unified_job_template":37}],"limit":""}`, write, `{"jobs":[{"unified_job_template":37}]}`},
 		{`POST workflow_job_templates/29/launch/ {}`, write, unchanged},

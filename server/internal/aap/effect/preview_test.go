@@ -198,6 +198,16 @@ func TestAStepShowsItsOwnVariablesAndCredentials(t *testing.T) {
 	contains(t, call, render(a.preview(t, call)), "unknown: Where or with what")
 }
 
+func TestASurveysDefaultsAreShown(t *testing.T) {
+	a := start(t, "", map[string]any{
+		"GET job_templates/1/launch/": `{"survey_enabled":true,"defaults":{"extra_vars":"env: test\nport: 80"}}`,
+		"GET job_templates/1/survey_spec/": `{"spec":[{"variable":"env","default":"production"},{"variable":"batch","default":2},
+			{"variable":"port","default":""},{"variable":"word","type":"password","default":"$encrypted$"}]}`,
+	})
+	contains(t, "launch", render(a.preview(t, `POST job_templates/1/launch/ {"extra_vars":{"batch":3}}`)),
+		"The survey's default answers: env: production | word: $encrypted$\n", "The template's own variables: port: 80\n")
+}
+
 func TestADeepReplyIsUnknown(t *testing.T) {
 	a := start(t, "", map[string]any{"GET hosts/1/": `{"name":"a","b":` + strings.Repeat("[", 16<<20)})
 	contains(t, "delete", render(a.mustPlan(t, "DELETE hosts/1/").Preview(t.Context())), "unknown: The name and state")

@@ -57,7 +57,10 @@ func (v *view) launch() {
 		v.fact(capital(strings.ReplaceAll(field, "_", " ")), sent.Get(field).String())
 	}
 	v.lookUp("Execution environment", "execution_environments", sent.Get("execution_environment").String())
-	v.changedVariables(own.Get("extra_vars"))
+	for _, id := range texts(sent.Get("instance_groups")) {
+		v.lookUp("Instance group", "instance_groups", id)
+	}
+	v.changedVariables(own.Get("extra_vars"), offer.Get("survey_enabled").Bool())
 }
 
 // relaunch previews a job made anew from its template as that is now, with the
@@ -174,14 +177,29 @@ func (v *view) playbook(template gjson.Result, run settings) {
 }
 
 // changedVariables compares a launch's variables with the template's, to which
-// they are added.
-func (v *view) changedVariables(own gjson.Result) {
+// they are added. A survey's defaults lie between the two.
+func (v *view) changedVariables(own gjson.Result, surveyed bool) {
 	given, _ := vars.Read(v.body["extra_vars"])
-	before := variablesOf(own)
-	kept := maps.Clone(before)
-	maps.DeleteFunc(kept, func(name string, _ any) bool { _, changed := given[name]; return changed })
-	maps.DeleteFunc(before, func(name string, _ any) bool { _, changed := given[name]; return !changed })
+	before, kept, presets := map[string]any{}, map[string]any{}, map[string]any{}
+	if surveyed {
+		survey, err := v.get(v.op.object + "survey_spec/")
+		v.known(err, "The survey's default answers")
+		for _, question := range survey.Get("spec").Array() {
+			name, preset := question.Get("variable").Str, question.Get("default")
+			if _, answered := given[name]; !answered && preset.String() != "" {
+				presets[name] = vars.Decode(preset.Raw)
+			}
+		}
+	}
+	for name, value := range variablesOf(own) {
+		if _, changed := given[name]; changed {
+			before[name] = value
+		} else if presets[name] == nil {
+			kept[name] = value
+		}
+	}
 	v.changes(v.diff(map[string]any{"extra_vars": before}, map[string]any{"extra_vars": given}))
+	v.variables("The survey's default answers", gjson.Parse(encode(presets)))
 	v.variables("The template's own variables", gjson.Parse(encode(kept)))
 }
 

@@ -89,7 +89,8 @@ func (c checker) storedLaunch() {
 	}
 	for _, field := range keys(c.body) {
 		if text, ok := c.body[field].(string); ok && erases(field, text) {
-			if offer, err := c.offer(t.path()); err != nil || offer.Get("defaults."+field).Str != "" {
+			// A workflow hands an empty value on to its steps.
+			if offer, err := c.offer(t.path()); err != nil || t.collection == "workflow_job_templates" || offer.Get("defaults."+field).Str != "" {
 				c.escalate(erasures[field])
 			}
 		}

@@ -46,11 +46,13 @@ func (v *view) warn(text string) {
 	v.add(func(p *approval.Preview) { p.Warnings = appendNew(p.Warnings, text) })
 }
 
-// fact passes over an empty value.
+// fact passes over an empty value, and one that is there already.
 func (v *view) fact(label, value string) {
-	if value != "" {
-		v.add(func(p *approval.Preview) { p.Facts = append(p.Facts, approval.Fact{Label: label, Value: value}) })
-	}
+	v.add(func(p *approval.Preview) {
+		if value != "" && !slices.ContainsFunc(p.Facts, func(f approval.Fact) bool { return f.Label == label && f.Value == value }) {
+			p.Facts = append(p.Facts, approval.Fact{Label: label, Value: value})
+		}
+	})
 }
 
 // list passes over an empty list.

@@ -26,7 +26,7 @@ func (v *view) workflow() {
 	if workflowRelaunch.has(v.op) {
 		v.variables("Variables", workflow.Get("extra_vars"))
 	} else {
-		v.changedVariables(workflow.Get("extra_vars"))
+		v.changedVariables(workflow.Get("extra_vars"), workflow.Get("survey_enabled").Bool())
 	}
 }
 
