@@ -61,8 +61,11 @@ JobTemplate:
     become_enabled: {type: boolean}
     diff_mode: {type: boolean}
     use_fact_cache: {type: boolean}
+    host_config_key: {type: string, description: The secret with which a host may start this job for itself; empty turns that off.}
     allow_simultaneous: {type: boolean}
     survey_enabled: {type: boolean}
+    webhook_service: {type: string, description: 'One of github, gitlab and bitbucket_dc, or empty for no webhook.'}
+    webhook_credential: {type: integer, description: For reporting a run's status back to that service.}
     ask_variables_on_launch: {type: boolean}
     ask_limit_on_launch: {type: boolean}
     ask_job_type_on_launch: {type: boolean}
@@ -129,6 +132,8 @@ Workflow:
     skip_tags: {type: string}
     allow_simultaneous: {type: boolean}
     survey_enabled: {type: boolean}
+    webhook_service: {type: string, description: 'One of github, gitlab and bitbucket_dc, or empty for no webhook.'}
+    webhook_credential: {type: integer, description: For reporting a run's status back to that service.}
     ask_variables_on_launch: {type: boolean}
     ask_limit_on_launch: {type: boolean}
     ask_inventory_on_launch: {type: boolean}

@@ -24,6 +24,10 @@
     description: List the hosts in an inventory.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/search'}, {$ref: '#/components/parameters/name__icontains'}, {$ref: '#/components/parameters/enabled'}]
+  post:
+    operationId: inventories_hosts_create
+    description: Create a host in this inventory; disassociating one here deletes it.
+    requestBody: {required: true, content: {application/json: {schema: {allOf: [{$ref: '#/components/schemas/Host'}, {required: [name]}]}}}}
 /api/v2/inventories/{id}/groups/:
   parameters: [{$ref: '#/components/parameters/id'}]
   get:
@@ -98,7 +102,7 @@
   parameters: [{$ref: '#/components/parameters/id'}]
   get:
     operationId: hosts_job_host_summaries_list
-    description: List the jobs that ran on a host, with how it fared in each.
+    description: List the jobs that ran on a host, newest first, with how it fared in each.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/failed'}]
 /api/v2/hosts/{id}/activity_stream/:
@@ -199,13 +203,13 @@
   parameters: [{$ref: '#/components/parameters/id'}]
   get:
     operationId: inventory_sources_inventory_updates_list
-    description: List an inventory source's history of syncs.
+    description: List an inventory source's history of syncs, newest first.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/status'}]
 /api/v2/inventory_updates/:
   get:
     operationId: inventory_updates_list
-    description: List inventory syncs across sources.
+    description: List inventory syncs across sources, newest first.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/search'}, {$ref: '#/components/parameters/status'}, {name: inventory_source, in: query, schema: {type: integer}}]
 /api/v2/inventory_updates/{id}/:

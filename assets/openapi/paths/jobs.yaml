@@ -2,7 +2,7 @@
 /api/v2/jobs/:
   get:
     operationId: jobs_list
-    description: List playbook jobs; order by -id for the newest first.
+    description: List playbook jobs, newest first.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/search'}, {$ref: '#/components/parameters/status'}, {$ref: '#/components/parameters/name__icontains'},
       {$ref: '#/components/parameters/created__gte'}, {name: job_template, in: query, schema: {type: integer}}]
@@ -60,20 +60,20 @@
 /api/v2/unified_jobs/:
   get:
     operationId: unified_jobs_list
-    description: 'List runs of every kind: jobs, workflows, syncs and ad hoc commands.'
+    description: 'List runs of every kind, newest first: jobs, workflows, syncs and ad hoc commands.'
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/search'}, {$ref: '#/components/parameters/status'}, {$ref: '#/components/parameters/type'},
       {$ref: '#/components/parameters/name__icontains'}, {$ref: '#/components/parameters/created__gte'}]
 /api/v2/system_jobs/:
   get:
     operationId: system_jobs_list
-    description: List runs of the built-in cleanup jobs.
+    description: List runs of the built-in cleanup jobs, newest first.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/search'}, {$ref: '#/components/parameters/status'}]
 /api/v2/ad_hoc_commands/:
   get:
     operationId: ad_hoc_commands_list
-    description: List past and running ad hoc commands.
+    description: List past and running ad hoc commands, newest first.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/search'}, {$ref: '#/components/parameters/status'}, {$ref: '#/components/parameters/inventory'},
       {name: module_name, in: query, schema: {type: string}}]

@@ -34,7 +34,7 @@
   parameters: [{$ref: '#/components/parameters/id'}]
   get:
     operationId: instances_jobs_list
-    description: List the runs that a node executed.
+    description: List the runs that a node executed, newest first.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/status'}]
 /api/v2/instance_groups/:
@@ -68,7 +68,7 @@
 /api/v2/activity_stream/:
   get:
     operationId: activity_stream_list
-    description: List the audit trail of who changed what and when; order by -id for the newest first.
+    description: List the audit trail of who changed what and when, newest first.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/operation'}, {$ref: '#/components/parameters/timestamp__gte'}, {name: object1, in: query, description: 'The kind of object, such as host or job_template.', schema: {type: string}},
       {name: actor__username, in: query, schema: {type: string}}]

@@ -28,7 +28,7 @@
   parameters: [{$ref: '#/components/parameters/id'}]
   get:
     operationId: projects_project_updates_list
-    description: List a project's history of syncs, with each one's revision.
+    description: List a project's history of syncs, newest first, with each one's revision.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/status'}]
 /api/v2/projects/{id}/activity_stream/:
@@ -41,7 +41,7 @@
 /api/v2/project_updates/:
   get:
     operationId: project_updates_list
-    description: List project syncs across projects.
+    description: List project syncs across projects, newest first.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/search'}, {$ref: '#/components/parameters/status'}, {$ref: '#/components/parameters/project'}]
 /api/v2/project_updates/{id}/:

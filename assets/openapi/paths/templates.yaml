@@ -43,7 +43,7 @@
   parameters: [{$ref: '#/components/parameters/id'}]
   get:
     operationId: job_templates_jobs_list
-    description: List a job template's history of runs.
+    description: List a job template's history of runs, newest first.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/status'}]
 /api/v2/job_templates/{id}/credentials/:
@@ -133,7 +133,7 @@
   parameters: [{$ref: '#/components/parameters/id'}]
   get:
     operationId: schedules_jobs_list
-    description: List the runs that a schedule started.
+    description: List the runs that a schedule started, newest first.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/status'}]
 /api/v2/schedules/preview/:

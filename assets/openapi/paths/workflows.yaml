@@ -46,7 +46,7 @@
   parameters: [{$ref: '#/components/parameters/id'}]
   get:
     operationId: workflow_job_templates_workflow_jobs_list
-    description: List a workflow template's history of runs.
+    description: List a workflow template's history of runs, newest first.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/status'}]
 /api/v2/workflow_job_templates/{id}/schedules/:
@@ -107,7 +107,7 @@
 /api/v2/workflow_jobs/:
   get:
     operationId: workflow_jobs_list
-    description: List workflow runs; order by -id for the newest first.
+    description: List workflow runs, newest first.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/search'}, {$ref: '#/components/parameters/status'}, {name: workflow_job_template, in: query, schema: {type: integer}}]
 /api/v2/workflow_jobs/{id}/:
@@ -129,7 +129,7 @@
 /api/v2/workflow_approvals/:
   get:
     operationId: workflow_approvals_list
-    description: List workflow approvals; those with status pending are waiting for a decision.
+    description: List workflow approvals, newest first; those with status pending are waiting for a decision.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/search'}, {$ref: '#/components/parameters/status'}]
 /api/v2/workflow_approvals/{id}/:

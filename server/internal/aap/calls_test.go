@@ -60,7 +60,9 @@ var controllerCalls = []sent{
 	{"a bulk row's variables are text", "bulk_host_create_create", `{"inventory": 2, "hosts": [{"name": "a", "variables": {"b": 1}}]}`,
 		"POST bulk/host_create/", `{"hosts":[{"name":"a","variables":"{\"b\":1}"}],"inventory":2}`},
 	{"a sub-list takes an id", "job_templates_credentials_create", `{"id": 7, "requestBody": {"id": 3}}`, "POST job_templates/7/credentials/", `{"id":3}`},
-	{"so does a role grant", "users_roles_create", `{"id": 7, "requestBody": {"id": "3"}}`, "POST users/7/roles/", `{"id":3}`},
+	{"a sub-list still creates", "inventories_hosts_create", `{"id": 7, "name": "web1"}`, "POST inventories/7/hosts/", `{"name":"web1"}`},
+	{"a template has a callback key", "job_templates_partial_update", `{"id": 7, "host_config_key": "k"}`, "PATCH job_templates/7/", `{"host_config_key":"k"}`},
+	{"a role grant takes an id", "users_roles_create", `{"id": 7, "requestBody": {"id": "3"}}`, "POST users/7/roles/", `{"id":3}`},
 	{"a sub-list detaches", "organizations_instance_groups_create", `{"id": 7, "disassociate": true, "requestBody": {"id": 3}}`,
 		"POST organizations/7/instance_groups/", `{"disassociate":true,"id":3}`},
 	{"the parent is not asked for twice", "hosts_ad_hoc_commands_create", `{"id": 7, "credential": 1, "module_name": "ping"}`,
@@ -92,7 +94,6 @@ var otherCalls = []sent{
 	{"a name is in the path and the body", "galaxy.namespaces_patch", `{"name": "old", "requestBody": {"name": "new"}}`, "PATCH /api/galaxy/v3/namespaces/old/", `{"name":"new"}`},
 	{"variable_data is the variables", "controller.hosts_variable_data_update", `{"id": 7, "requestBody": {"a": 1}}`, "PUT hosts/7/variable_data/", `{"a":1}`},
 	{"without the document's wrapper", "controller.groups_variable_data_partial_update", `{"id": 7, "requestBody": {"variables": "a: 1"}}`, "PATCH groups/7/variable_data/", `{"a":1}`},
-	{"a sub-list still creates", "controller.inventories_hosts_create", `{"id": 7, "name": "web1"}`, "POST inventories/7/hosts/", `{"name":"web1"}`},
 	{"an undeclared body is sent", "controller.job_templates_callback_create", `{"id": 7, "requestBody": {"a": 1}}`, "POST job_templates/7/callback/", `{"a":1}`},
 }
 

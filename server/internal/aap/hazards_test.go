@@ -82,7 +82,7 @@ func TestCostlyInputIsRefusedWithNothingSent(t *testing.T) {
 		{"credentials_partial_update", `"inputs": "{\"a\":` + nested + `}"`},
 		{"hosts_variable_data_update", `"requestBody": {"` + strings.Repeat("k", 1<<14) + `": [` + strings.Repeat("1,", 1<<12) + `1]}`},
 	} {
-		client.Fails(c[0], `{"id": 7, `+c[1]+`}`, "100 levels")
+		client.Fails(c[0], `{"id": 7, `+c[1]+`}`, "64 levels")
 	}
 	client.Fails("job_templates_launch_create", `{"id": 7, "extra_vars": "`+strings.Repeat("[", 1<<20)+`"}`, "neither JSON nor YAML")
 	if calls := instance.take(); len(calls) > 0 {

@@ -12,7 +12,7 @@ import (
 )
 
 // MaxDepth is how many lists and objects may lie one inside another.
-const MaxDepth = 100
+const MaxDepth = 64
 
 // ErrTooComplex is the error for text that would cost far more than its size.
 var ErrTooComplex = fmt.Errorf("it nests more than %d levels deep, or its names or YAML aliases expand too far", MaxDepth)

@@ -27,13 +27,10 @@ func variablesOf(field gjson.Result) map[string]any {
 	return fields
 }
 
-// maxWeight is eight times the largest request.
-const maxWeight = 32 << 20
-
 // bounded refuses a body that would take far more than its size to check and to
 // show, before anything else reads it.
 func (c checker) bounded() error {
-	room := maxWeight
+	room := 1<<20 + 8*len(encode(c.request.Body))
 	var weigh func(key string, v any, depth, path int) error
 	weigh = func(key string, v any, depth, path int) (err error) {
 		// A preview has a line for each value, with its indent or its dotted path.

@@ -156,7 +156,7 @@ func TestBadDocumentNamesTheCause(t *testing.T) {
 		header + "paths: {/a/: {get: {parameters: [{name: p, in: Query}]}}}":    `GET /a/: the parameter "p" has in: "Query"`,
 		header + "paths: {/a/: {get: {parameters: [{$ref: 'other.yaml#/p'}]}}}": "external reference",
 
-		`{"x-a": ` + strings.Repeat("[", 200) + strings.Repeat("]", 200) + "}":                    "100 levels",
+		`{"x-a": ` + strings.Repeat("[", 200) + strings.Repeat("]", 200) + "}":                    "64 levels",
 		"x-a: &a " + strings.Repeat("x", 1<<12) + "\nx-b: [" + strings.Repeat("*a,", 1<<10) + "]": "aliases",
 	} {
 		if _, err := Load("eda", strings.NewReader(document), ""); err == nil || !strings.Contains(err.Error(), want) {
