@@ -95,8 +95,8 @@ func fieldValue(name string, field *tool.Schema, value any) (any, error) {
 	if field.Type == "object" && vars.InField(name) {
 		return variables(name, value)
 	}
-	// A list for one of these has become JSON text, in which Ansible would find no
-	// tag or host: the tasks that were to be skipped would run.
+	// In a list that came as JSON text, Ansible would find no tag or host: the
+	// tasks that were to be skipped would run.
 	if text, ok := value.(string); ok && slices.Contains([]string{"limit", "job_tags", "skip_tags"}, name) {
 		if words := []string{}; strings.HasPrefix(text, "[") && json.Unmarshal([]byte(text), &words) == nil {
 			return strings.Join(words, ","), nil

@@ -16,8 +16,11 @@ import (
 
 // addQuery adds a parameter. A null is left out.
 func (c *builder) addQuery(p spec.Param, value any) error {
+	if text, _ := value.(string); c.binding.Lookups && p.Name == "status" && strings.Contains(text, ",") {
+		p.Name = "status__in" // no status has a comma
+	}
 	commas := strings.HasSuffix(p.Name, "__in") || c.binding.Lookups && slices.Contains([]string{"order_by", "order", "type"}, p.Name)
-	// A list that was given for a text parameter has become JSON text on the way here.
+	// Where a parameter is declared as text, clients send a list as JSON text.
 	if text, ok := value.(string); ok && strings.HasPrefix(text, "[") && (commas || c.binding.Lookups && (isField(p.Name) || p.Name == "search")) {
 		if parsed, err := anyList.Check(p.Name, text); err == nil && json.Valid([]byte(text)) {
 			value = parsed
