@@ -1,0 +1,80 @@
+//go:build linux && cgo
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/zalando/go-keyring"
+)
+
+// startConnected starts the app with a token already in the keychain.
+func startConnected(t *testing.T, settings string) *desktop {
+	awx := startReplay(t)
+	d := newDesktop(t, "base_url: "+string(awx)+"\n"+settings)
+	check(t, keyring.Set("aap-mcp", string(awx), token))
+	d.startPanel()
+	d.start()
+	d.waitTray("Connected as admin")
+	return d
+}
+
+func TestRegisterCallAndSwitchOff(t *testing.T) {
+	d := startConnected(t, "toolsets:\n  jobs: [controller.jobs_retrieve]\n  hosts: [controller.hosts_retrieve]\n")
+	d.switchTray([]string{"Register with Claude Desktop"}, "Registered with Claude Desktop")
+	config, err := os.ReadFile(filepath.Join(d.Home, ".config/Claude/claude_desktop_config.json"))
+	check(t, err)
+	written, _ := parseEntry(string(config))
+	if written.Command == "" || written.URL != "" || strings.Contains(string(config), "aapmcp_") {
+		t.Fatalf("want a command, and no address or key:\n%s", config)
+	}
+
+	c := connect(t, written)
+	c.call("jobs_retrieve", `{"id": 4}`).succeeds(t, "Deploy shop")
+	d.switchTray([]string{"Toolsets", "jobs", "Off"}, "Toolsets", "jobs: off")
+	c.call("jobs_retrieve", `{"id": 4}`).fails(t, "off")
+	c.call("hosts_retrieve", `{"id": 1}`).succeeds(t, "")
+}
+
+func TestALooseningFoundAtStartWaitsForAYesInTheWindow(t *testing.T) {
+	d := newDesktop(t, "allow_write_operations: true\n")
+	d.startPanel()
+	d.start()
+	d.waitTray("An edit waits for your yes")
+	d.waitTray("Write access: off")
+	d.confirm(func() bool { return d.trayHas("Write access: on") })
+}
+
+func TestWithNoPanelTheWindowOpensAndASecondLaunchRaisesIt(t *testing.T) {
+	d := newDesktop(t, "base_url: "+string(startReplay(t))+"\n")
+	d.start()
+	d.run("", "wmctrl", "-i", "-c", d.focus(mainWindow))
+	d.waitClosed(mainWindow)
+	check(t, command(t, d.binary).Run())
+	d.focus(mainWindow)
+	d.quit()
+}
+
+func TestTheDemoRunsWithNoSessionBus(t *testing.T) {
+	d := newDesktop(t, "")
+	t.Setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path="+filepath.Join(d.Home, "absent"))
+	t.Setenv("MCP_PORT", "0")
+	d.start("--demo")
+	d.focus(mainWindow + ` \(demo\)`)
+	d.press("ctrl+q")
+	check(t, d.app.Wait())
+	if left, _ := filepath.Glob(filepath.Join(d.Home, "aap-mcp-demo-*")); len(left) > 0 {
+		t.Errorf("the demo left %q", left)
+	}
+}
+
+func TestWithNoDisplayItPointsToServe(t *testing.T) {
+	d := newDesktop(t, "")
+	t.Setenv("DISPLAY", "")
+	if out, err := command(t, d.binary).CombinedOutput(); err == nil || !strings.Contains(string(out), "aap-mcp serve") {
+		t.Errorf("got %v:\n%s", err, out)
+	}
+}
