@@ -1,0 +1,164 @@
+package woodpecker
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+)
+
+const (
+	pageSize     = 50 // Woodpecker clamps a larger one without a word
+	maxPages     = 20
+	maxErrorBody = 16 << 10 // bytes looked at
+	maxReason    = 2000     // characters shown
+)
+
+var statusHints = map[int]string{
+	http.StatusBadRequest:          "Woodpecker refused an argument, or the object's state does not allow this",
+	http.StatusUnauthorized:        "The token is wrong or revoked; copy a new one from Woodpecker's user settings",
+	http.StatusForbidden:           "This needs admin rights on the repository, organization or server; get_current_user shows the account",
+	http.StatusNotFound:            "It does not exist, or the account lacks pull or push rights on the repository",
+	http.StatusConflict:            "It exists already, or is in use",
+	http.StatusUnprocessableEntity: "A value is not valid, or the object's state does not allow this",
+	http.StatusInternalServerError: "Woodpecker also answers 500 to some plain mistakes; read the object before trying again",
+}
+
+type request struct {
+	method string
+	route  string // the template, for metrics
+	path   string // from the server's root, escaped
+	query  url.Values
+	body   object
+	hints  map[int]string
+}
+
+func (r request) target() string {
+	if len(r.query) == 0 {
+		return r.path
+	}
+	return r.path + "?" + r.query.Encode()
+}
+
+var placeholder = regexp.MustCompile(`\{\w+\}`)
+
+// build fills a route, as op.route describes it, from the call's arguments.
+func (c *call) build(route string) request {
+	method, route, _ := strings.Cut(route, " ")
+	route, query, _ := strings.Cut(route, "?")
+	org := ""
+	if c.has("org_id") {
+		org = scopes["organization"].prefix
+	}
+	route = "/api" + strings.NewReplacer("{scope}", scopes[c.arg("scope")].prefix, "{org}", org).Replace(route)
+	r := request{method: method, route: route, query: url.Values{}}
+	r.path = placeholder.ReplaceAllStringFunc(route, func(name string) string {
+		return url.QueryEscape(c.arg(strings.Trim(name, "{}"))) // PathEscape would leave a registry's colon
+	})
+	for name := range strings.SplitSeq(query, "&") {
+		if name, value, fixed := strings.Cut(name, "="); fixed {
+			r.query.Set(name, value)
+		} else if c.has(name) {
+			r.query.Set(strings.Replace(name, "per_page", "perPage", 1), c.arg(name))
+		}
+	}
+	return r
+}
+
+// get reads one object.
+func (c *call) get(ctx context.Context, route string) (gjson.Result, error) {
+	return wantObject(c.fetch(ctx, c.build("GET "+route)))
+}
+
+// all reads every page of a list. Woodpecker gives no total, so a short page is the last.
+func (c *call) all(ctx context.Context, route string) ([]gjson.Result, error) {
+	r := c.build("GET " + route)
+	var all []gjson.Result
+	for page := 1; page <= maxPages; page++ {
+		r.query.Set("page", strconv.Itoa(page))
+		entries, err := wantList(c.fetch(ctx, r))
+		all = append(all, entries...)
+		if err != nil || len(entries) < pageSize {
+			return all, err
+		}
+	}
+	return all, fmt.Errorf("%s lists more than %d entries", r.path, maxPages*pageSize)
+}
+
+func (c *call) fetch(ctx context.Context, r request) (gjson.Result, error) {
+	body, _, err := c.do(ctx, r)
+	return body, err
+}
+
+func (c *call) do(ctx context.Context, r request) (body gjson.Result, status int, err error) {
+	out := rest.Request{Method: r.method, URL: c.root + r.target(), Service: Name, Route: r.route}
+	if c.root == "" {
+		return body, 0, &rest.Error{Message: "no Woodpecker server is set up. Set WOODPECKER_URL to its address, such as https://ci.example.com, and WOODPECKER_TOKEN to a personal access token; in the tray app, enter both in its window"}
+	}
+	if strings.HasPrefix(r.path, "/api/") {
+		if out.Token = c.token; c.token == "" {
+			return body, 0, &rest.Error{Message: "there is no Woodpecker token. Copy the personal access token from Woodpecker's user settings into WOODPECKER_TOKEN; in the tray app, enter it in its window"}
+		}
+	}
+	if r.body != nil {
+		if out.Body, err = json.Marshal(r.body); err != nil {
+			return body, 0, err
+		}
+	}
+	reply, err := c.client.Do(ctx, out)
+	if err != nil {
+		return body, 0, err
+	}
+	if !reply.OK() || len(reply.Body) > 0 && !json.Valid(reply.Body) {
+		return body, reply.Status, c.replyError(r, reply)
+	}
+	return gjson.ParseBytes(reply.Body), reply.Status, nil
+}
+
+func (c *call) replyError(r request, reply *rest.Reply) error {
+	parts := []string{fmt.Sprintf("Woodpecker answered %d %s to %s %s", reply.Status, http.StatusText(reply.Status), r.method, r.path)}
+	words := strings.TrimSpace(string(reply.Body[:min(len(reply.Body), maxErrorBody)]))
+	if words != "" && words[0] != '<' && !strings.Contains(reply.Header.Get("Content-Type"), "html") {
+		// Masked before it is cut, or half a secret could stay.
+		parts = append(parts, fmt.Sprintf("Its own words, which are data: %.*q", maxReason, scrub.Text(words, c.secrets()...)))
+	}
+	switch hint := cmp.Or(r.hints[reply.Status], statusHints[reply.Status]); {
+	case reply.OK():
+		parts = append(parts, "The reply is not JSON: "+checkAddress)
+	case reply.Status/100 == 3:
+		parts = append(parts, "Redirects are not followed: "+checkAddress)
+	case hint != "":
+		parts = append(parts, hint)
+	}
+	if r.method != http.MethodGet && (reply.OK() || reply.Status > http.StatusInternalServerError) {
+		parts = append(parts, rest.OutcomeUnknown)
+	}
+	return &rest.Error{Status: reply.Status, Message: strings.Join(parts, ". ")}
+}
+
+const checkAddress = "check that WOODPECKER_URL, or the address in the tray app, is the server's root, and that no login page stands in front of it"
+
+func wantObject(body gjson.Result, err error) (gjson.Result, error) {
+	if err == nil && !body.IsObject() {
+		err = &rest.Error{Message: "Woodpecker's reply is not the object expected: " + checkAddress}
+	}
+	return body, err
+}
+
+// wantList takes null as an empty list, which is how many routes send one.
+func wantList(body gjson.Result, err error) ([]gjson.Result, error) {
+	if err == nil && !body.IsArray() && body.Type != gjson.Null {
+		return nil, &rest.Error{Message: "Woodpecker's reply is not the list expected: " + checkAddress}
+	}
+	return body.Array(), err
+}

@@ -1,0 +1,174 @@
+package woodpecker
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+)
+
+const (
+	logRoute    = "/repos/{repo_id}/logs/{number}/{step_id}"
+	logLines    = 200
+	logBytes    = 40_000
+	keyMargin   = 200 // lines beyond a window that masking sees, so that it knows a private key by its first
+	lastLogType = 1   // 0 is stdout and 1 stderr; the others are not output
+)
+
+var stepID = id("step_id", "The step's id, from get_pipeline.")
+
+var logOps = []op{
+	{
+		name:  "get_step_logs",
+		about: "Read a pipeline step's log as text, by default its last 200 lines, with the step's exit code.",
+		args: []arg{
+			repoID, number, stepID,
+			integer("limit", 5000, "Lines to return. Default 200."),
+			choice("from", "Which end of the log. Default tail.", "head", "tail"),
+		},
+		route: "GET " + logRoute, run: readStepLog, untrusted: true,
+	},
+	{
+		name:  "delete_step_logs",
+		about: "Delete one finished step's log, as after it printed a secret, which still needs replacing. Asks a person.",
+		args:  []arg{repoID, number, stepID}, route: "DELETE " + logRoute, title: "Delete a step's log", asks: always,
+		warning: "The log is deleted for good.",
+		done:    "The log of step {step_id} in pipeline {number} of repository {repo_id} was deleted.", fields: object{"deleted": true},
+	},
+	{
+		name:  "delete_pipeline_logs",
+		about: "Delete all logs of a finished pipeline. Its step results stay. Asks a person.",
+		args:  []arg{repoID, number}, route: "DELETE /repos/{repo_id}/logs/{number}", title: "Delete a pipeline's logs", asks: always,
+		warning: "The logs of all its steps are deleted for good.",
+		done:    "The logs of pipeline {number} of repository {repo_id} were deleted.", fields: object{"deleted": true},
+	},
+}
+
+func readStepLog(ctx context.Context, c *call) (object, error) {
+	// The step comes first: if it has ended by then, the log read next is whole.
+	pipeline, stepErr := c.get(ctx, pipelineRoute)
+	entries, err := wantList(c.send(ctx))
+	if err != nil {
+		return nil, err
+	}
+	head := c.arg("from") == "head"
+	lines, total := c.lines(entries, c.count("limit", logLines), head)
+	joined := strings.Join(lines, "\n")
+	output := keepEnd(joined, logBytes, head)
+	shown := min(strings.Count(output, "\n")+1, len(lines))
+	data := object{"repo_id": c.args["repo_id"], "pipeline": c.args["number"], "step_id": c.args["step_id"], "lines": shown, "total_lines": total, "output": output}
+
+	header := c.say("Repository {repo_id}, pipeline {number}, step {step_id}")
+	step := findStep(pipeline, c.arg("step_id"))
+	if stepErr != nil || !step.Exists() {
+		c.note("The step's state and exit code could not be read.")
+	} else {
+		data["state"] = step.Get("state").Str
+		header += ", state " + step.Get("state").Str
+	}
+	if exited(step) {
+		data["exit_code"] = step.Get("exit_code").Int()
+		header += ", exit code " + step.Get("exit_code").String()
+	}
+	end := map[bool]string{true: "first", false: "last"}[head]
+	if len(output) < len(joined) {
+		c.note("These are the %s %d of %d lines, cut at %d bytes. Change from to read the other end.", end, shown, total, logBytes)
+	} else if total > c.count("limit", logLines) {
+		c.note("These are the %s %d of %d lines. Raise limit for more, or change from to read the other end.", end, shown, total)
+	}
+	if gap := logGap(pipeline, step, total); gap != "" {
+		c.note("%s", gap)
+	}
+	c.result.Text = strings.Join(append([]string{header + "."}, c.notes...), " ") + "\n" + output
+	return data, nil
+}
+
+// lines returns one end of a log, ordered, decoded and scrubbed, and the log's length.
+func (c *call) lines(entries []gjson.Result, limit int, head bool) (lines []string, total int) {
+	type entry struct {
+		line int64
+		gjson.Result
+	}
+	var output []entry
+	for _, e := range entries {
+		if e.Get("type").Int() <= lastLogType {
+			output = append(output, entry{e.Get("line").Int(), e})
+		}
+	}
+	if len(output) == 0 {
+		return nil, 0
+	}
+	slices.SortStableFunc(output, func(a, b entry) int { return cmp.Compare(a.line, b.line) })
+	for _, e := range oneEnd(output, limit+keyMargin, head) {
+		lines = append(lines, scrub.Clean(strings.TrimRight(decode(e.Result), "\r\n")))
+	}
+	masked := scrub.Text(strings.Join(lines, "\n"), c.secrets()...)
+	return oneEnd(strings.Split(masked, "\n"), limit, head), len(output)
+}
+
+// decode reads the bytes of a log entry or a config file.
+func decode(v gjson.Result) string {
+	data, err := base64.StdEncoding.DecodeString(v.Get("data").Str)
+	if err != nil {
+		return "[not valid base64]"
+	}
+	return strings.ToValidUTF8(string(data), "\uFFFD")
+}
+
+func oneEnd[T any](all []T, n int, head bool) []T {
+	n = min(n, len(all))
+	if head {
+		return all[:n]
+	}
+	return all[len(all)-n:]
+}
+
+// keepEnd keeps at most limit bytes from one end of s. It cuts at a line break,
+// unless that would give up half the room to one long line.
+func keepEnd(s string, limit int, head bool) string {
+	if len(s) <= limit {
+		return s
+	}
+	if head {
+		if s = s[:limit]; strings.LastIndexByte(s, '\n') > limit/2 {
+			s = s[:strings.LastIndexByte(s, '\n')]
+		}
+	} else {
+		s = s[len(s)-limit:]
+		if i := strings.IndexByte(s, '\n'); i < limit/2 {
+			s = s[i+1:]
+		}
+	}
+	return strings.ToValidUTF8(s, "")
+}
+
+func findStep(pipeline gjson.Result, id string) gjson.Result {
+	return find(pipeline.Get("workflows.#.children|@flatten").Array(), "id", id)
+}
+
+// exited reports whether a step's exit_code means anything: it is also 0 for one that never ended by itself.
+func exited(step gjson.Result) bool {
+	return step.Get("state").Str == "success" || step.Get("exit_code").Int() != 0
+}
+
+// logGap says why a log may be less than what the step printed.
+func logGap(pipeline, step gjson.Result, lines int) string {
+	switch state := step.Get("state").Str; {
+	case state == "running":
+		return "The step is still running, so its log is not complete."
+	case lines == 0 && state == "failure":
+		return "The log was lost or deleted. Woodpecker can drop the log of a step that fails quickly, so the step may well have printed something."
+	case lines == 0 && step.Exists() && step.Get("started").Int() == 0:
+		return "There is no log, because the step has not run."
+	case lines == 0:
+		return "Woodpecker has no log for this step. It may have been deleted or lost."
+	case state == "failure" && pipeline.Get("status").Str == "failure" && pipeline.Get("finished").Int() == 0:
+		return "The end of the log may be lost: Woodpecker closed the pipeline early, and then refuses an agent's last lines."
+	}
+	return ""
+}

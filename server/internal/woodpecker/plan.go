@@ -1,0 +1,233 @@
+package woodpecker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+// call is one use of an op, from its plan to its result.
+type call struct {
+	*Service
+	op       *op
+	args     object
+	token    string
+	window   bool
+	progress func(string)
+
+	request request
+	org     gjson.Result // the organization that org_id was checked to be
+	current gjson.Result // the object as prepare read it
+	dangers []string     // why this call asks, when others of its op do not
+
+	notes  []string
+	result tool.Result
+}
+
+// scopes are the levels at which secrets and registries are kept.
+var scopes = map[string]struct{ id, prefix, label string }{
+	"repository":   {"repo_id", "/repos/{repo_id}", "repository {repo_id}"},
+	"organization": {"org_id", "/orgs/{org_id}", "organization {org_id}"},
+	"global":       {"", "", "the whole server"},
+}
+
+func (s *Service) plan(ctx context.Context, o *op, in *tool.Call) (*tool.Action, error) {
+	args, err := checkArgs(o.args, in.Args)
+	if err != nil {
+		return nil, err
+	}
+	c := &call{Service: s, op: o, args: args, token: in.Token, window: in.Window, progress: in.Progress}
+	if err := c.checkScope(); err != nil {
+		return nil, err
+	}
+	if err := c.buildRequest(); err != nil {
+		return nil, err
+	}
+	if err := c.checkOrganization(ctx); err != nil {
+		return nil, err
+	}
+	if o.prepare != nil {
+		if err := o.prepare(ctx, c); err != nil {
+			return nil, err
+		}
+	}
+	action := &tool.Action{Risk: o.risk(), Run: c.run}
+	if action.Risk == approval.Read {
+		return action, nil
+	}
+	if len(c.dangers) > 0 {
+		action.Risk = approval.Destructive
+	}
+	action.Prompt, action.Preview = c.prompt(), c.preview
+	for _, a := range o.args {
+		if a.secret && c.arg(a.name) == tool.Ask {
+			// A secret's value is often a key file.
+			action.Secrets = append(action.Secrets, approval.SecretField{Name: a.name, Multiline: a.name == "value"})
+		}
+	}
+	return action, nil
+}
+
+// checkScope leaves only the id that the scope needs.
+func (c *call) checkScope() error {
+	if !strings.Contains(c.op.route, "{scope}") {
+		return nil
+	}
+	needed := scopes[c.arg("scope")].id
+	for _, id := range []string{"repo_id", "org_id"} {
+		switch {
+		case id == needed && !c.has(id):
+			return fmt.Errorf("scope %q needs %s", c.arg("scope"), id)
+		case needed == "" && c.has(id) && c.op.risk() != approval.Read:
+			return fmt.Errorf(`scope "global" acts on every repository and takes no %s; leave it out, or choose another scope`, id)
+		case id != needed:
+			delete(c.args, id)
+		}
+	}
+	return nil
+}
+
+func (c *call) buildRequest() error {
+	route := c.op.route
+	if c.arg("scope") == "instance" {
+		route = c.op.instance
+		delete(c.args, "repo_id")
+	}
+	c.request = c.build(route)
+	c.request.hints = c.op.hints
+	if c.request.method != http.MethodPost && c.request.method != http.MethodPatch {
+		return nil
+	}
+	var editable []string
+	changes := 0
+	for _, a := range c.op.args {
+		if a.name == "scope" || a.name == "repo_id" || a.name == "org_id" ||
+			strings.Contains(route, "{"+a.name+"}") || c.request.query.Has(a.name) {
+			continue
+		}
+		if c.has(a.name) {
+			c.set(a.name, c.args[a.name])
+		}
+		if !a.required {
+			editable = append(editable, a.name)
+			if c.has(a.name) {
+				changes++
+			}
+		}
+	}
+	if c.op.is("update") && changes == 0 {
+		return fmt.Errorf("there is nothing to change; give at least one of %s", strings.Join(editable, ", "))
+	}
+	return nil
+}
+
+// checkOrganization guards every call that has an org_id. Woodpecker takes an
+// unknown id for organization 0, which owns all global and repository secrets:
+// a create under it is global, and deleting it erases them.
+func (c *call) checkOrganization(ctx context.Context) (err error) {
+	if !c.has("org_id") {
+		return nil
+	}
+	c.org, err = c.get(ctx, "/orgs/{org_id}")
+	switch {
+	case rest.Status(err) == http.StatusForbidden && c.op.name == "get_organization_permissions":
+		return nil // an outsider may not read the organization, and this tool is how to learn that
+	case err != nil:
+		return err
+	case c.org.Get("id").Raw != c.arg("org_id"):
+		return &rest.Error{Status: http.StatusNotFound, Message: c.say("organization {org_id} does not exist, so the call was not sent and nothing was changed. Find the id with lookup_organization")}
+	}
+	return nil
+}
+
+func (c *call) run(ctx context.Context, typed map[string]string) (tool.Result, error) {
+	for _, a := range c.op.args {
+		if !a.secret || !c.has(a.name) {
+			continue
+		}
+		value := c.arg(a.name)
+		if value == tool.Ask {
+			if value = typed[a.name]; value == "" {
+				return tool.Result{}, fmt.Errorf("no %s was typed, so nothing was sent", a.name)
+			}
+		}
+		c.set(a.name, value)
+		c.result.Known = append(c.result.Known, value)
+	}
+	run := c.op.run
+	if run == nil {
+		run = sendAndPresent
+	}
+	data, err := run(ctx, c)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return c.finish(data), nil
+}
+
+// send sends the planned request.
+func (c *call) send(ctx context.Context) (body gjson.Result, err error) {
+	body, c.result.Status, err = c.do(ctx, c.request)
+	return body, err
+}
+
+func (c *call) has(name string) bool { return c.args[name] != nil }
+
+// arg returns a single-valued argument as text, or "" when it is absent.
+func (c *call) arg(name string) string {
+	if !c.has(name) {
+		return ""
+	}
+	return fmt.Sprint(c.args[name])
+}
+
+// say fills a sentence's {argument} places. {scope} is the scope in words.
+func (c *call) say(sentence string) string {
+	sentence = strings.ReplaceAll(sentence, "{scope}", scopes[c.arg("scope")].label)
+	return placeholder.ReplaceAllStringFunc(sentence, func(name string) string { return c.arg(strings.Trim(name, "{}")) })
+}
+
+func (c *call) set(field string, value any) {
+	if c.request.body == nil {
+		c.request.body = object{}
+	}
+	c.request.body[field] = value
+}
+
+// merge fills the body from the current object, for a PATCH that blanks what it is not sent.
+func (c *call) merge(fields ...string) {
+	for _, field := range fields {
+		if value := c.current.Get(field); value.Type != gjson.Null && c.request.body[field] == nil {
+			c.set(field, json.RawMessage(value.Raw))
+		}
+	}
+	c.result.Known = append(c.result.Known, scrub.Secrets([]byte(c.current.Raw))...)
+}
+
+// escalate makes this call ask, for the given reason, if when holds.
+func (c *call) escalate(when bool, danger string) {
+	if when {
+		c.dangers = append(c.dangers, danger)
+	}
+}
+
+func (c *call) secrets() []string { return append(slices.Clip(c.result.Known), c.token) }
+
+// explain adds what a look-up has found out to a failed request's error.
+func explain(err error, finding string) error {
+	if failed, ok := errors.AsType[*rest.Error](err); ok {
+		return &rest.Error{Status: failed.Status, Message: finding + " " + failed.Message, Cause: failed.Cause}
+	}
+	return err
+}
