@@ -1,0 +1,78 @@
+package shell
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+)
+
+const (
+	maxResult = 40_000 // characters of JSON
+	maxEnding = 3_000  // characters of each stream, in an error
+	// keptBytes of each end are enough for half a result in any script, plus the margin.
+	keptBytes = 96 << 10
+	// margin is dropped beside the gap after scrubbing: a secret that the gap
+	// cut in two is no longer known for one.
+	margin = 8 << 10
+)
+
+// capture keeps the start and the end of a stream of any length.
+type capture struct {
+	head, tail []byte
+	total      int64
+}
+
+func (c *capture) Write(p []byte) (int, error) {
+	c.total += int64(len(p))
+	n := min(len(p), keptBytes-len(c.head))
+	c.head = append(c.head, p[:n]...)
+	c.tail = append(c.tail, p[n:]...)
+	if len(c.tail) > 2*keptBytes {
+		c.tail = c.tail[:copy(c.tail, c.tail[len(c.tail)-keptBytes:])]
+	}
+	return len(p), nil
+}
+
+// text returns the scrubbed stream. With a gap it comes as two parts.
+func (c *capture) text(secrets []string) (head, tail []rune, gap bool) {
+	if c.total == int64(len(c.head)+len(c.tail)) {
+		all := []rune(scrub.Text(string(c.head)+string(c.tail), secrets...))
+		return all[:len(all)/2], all[len(all)/2:], false
+	}
+	head, tail = []rune(scrub.Text(string(c.head), secrets...)), []rune(scrub.Text(string(c.tail), secrets...))
+	return head[:len(head)-min(margin, len(head)/2)], tail[min(margin, len(tail)/2):], true
+}
+
+// result returns {"value": ...}, with as much of both ends as fits.
+func (c *capture) result(secrets []string) []byte {
+	head, tail, gap := c.text(secrets)
+	for keep := maxResult / 2; ; {
+		var note string
+		if gap || len(tail) > keep {
+			note = fmt.Sprintf("\n[... the middle of %d bytes of output is left out ...]\n", c.total)
+		}
+		data := scrub.Marshal(value[string]{string(head[:min(keep, len(head))]) + note + string(tail[max(0, len(tail)-keep):])})
+		size := utf8.RuneCount(data)
+		if size <= maxResult {
+			return data
+		}
+		keep = min(keep, max(len(head), len(tail)))*maxResult/size - 1 // escapes take room too
+	}
+}
+
+// ending returns the end of the stream under its name, or nothing for an empty one.
+func (c *capture) ending(name string, secrets []string) string {
+	head, end, gap := c.text(secrets)
+	if !gap {
+		end = append(head, end...) //nolint:gocritic // the two halves of one text
+	}
+	if gap || len(end) > maxEnding {
+		name, end = "the end of "+name, end[max(0, len(end)-maxEnding):]
+	}
+	if len(end) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("\n%s:\n%s", name, strings.TrimRight(string(end), "\n"))
+}

@@ -1,0 +1,66 @@
+package inspect
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// rule bans a program: always, or only with an argument that matches with and
+// none that matches unless.
+type rule struct {
+	ban                   Ban
+	program, with, unless *regexp.Regexp
+}
+
+func whole(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?s)^(?:` + pattern + `)$`) }
+
+var rules = []rule{
+	// GNU tools take any unambiguous start of a long option.
+	{ban: RecursiveDelete, program: whole(`g?rm`), with: whole(`-[a-zA-Z]*[rR].*|--r[a-z]*`)},
+	{ban: Shutdown, program: whole(`shutdown|reboot|halt|poweroff|kexec`)},
+	{ban: Shutdown, program: whole(`systemctl|loginctl|launchctl`), with: whole(`(reboot|soft-reboot|poweroff|halt|kexec)(\.target)?`), unless: whole(`status|show|cat|list-.*`)},
+	{ban: Shutdown, program: whole(`init|telinit`), with: whole(`0|6`)},
+	{ban: Disk, program: whole(`mkfs(\..*)?|newfs(_.*)?|mke2fs|mkdosfs|mkntfs|mkswap|blkdiscard|pvcreate`)},
+	{ban: Disk, program: whole(`wipefs`), with: whole(`-[a-z]*[ao].*|--all|--offset.*`)},
+	{ban: Disk, program: whole(`[cs]?fdisk|[cs]?gdisk|parted`), unless: whole(`-l|--list`)},
+	{ban: Disk, program: whole(`diskutil`), with: whole(`(?i)erase.*|secureErase|zeroDisk|randomDisk|partitionDisk|reformat`)},
+	{ban: Disk, program: whole(`cryptsetup|nvme`), with: whole(`luksFormat|luksErase|erase|format|sanitize`)},
+}
+
+func builtInBan(name string, args []string) error {
+	options := args
+	if i := slices.Index(args, "--"); i >= 0 && strings.HasSuffix(name, "rm") {
+		options = args[:i] // the rest are file names
+	}
+	for _, r := range rules {
+		if r.program.MatchString(name) &&
+			(r.with == nil || slices.ContainsFunc(options, r.with.MatchString)) &&
+			(r.unless == nil || !slices.ContainsFunc(options, r.unless.MatchString)) {
+			return r.ban
+		}
+	}
+	for i, arg := range args {
+		target, isOutput := strings.CutPrefix(arg, "of=")
+		if name == "dd" && isOutput || name == "tee" || name == "shred" || name == "cp" && i == len(args)-1 {
+			if err := writesTo(target); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// harmlessDevice lists what may be written under /dev, since disks have no end of names.
+var harmlessDevice = whole(`/dev/(null|zero|full|u?random|std(in|out|err)|console|tty.*|(fd|pts|shm|tcp|udp)(/.*)?)`)
+
+func writesTo(file string) error {
+	switch file = path.Clean(file); {
+	case file == "/proc/sysrq-trigger":
+		return Shutdown
+	case strings.HasPrefix(file, "/dev/") && !harmlessDevice.MatchString(file):
+		return Disk
+	}
+	return nil
+}

@@ -1,0 +1,49 @@
+package inspect
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Pieces of the patterns, which stand in for a parser.
+const (
+	// atStart is where a program's name may stand, up to the name.
+	atStart = `(?:^|[;&|({]|\b(?:sudo|env|xargs|do|then|and|or|call|start|exec)(?:\s+(?:-\S+|\w+=\S*))*\s|\s[/-](?:c|k|command)\s)[\s"'@]*(?:[^\s"']*[/\\])?`
+	// named ends a program's name.
+	named = `(?:\.exe|\.com)?["']?`
+	// anyArgs is any of the same command's arguments.
+	anyArgs = `(?:[^;&|\n]*)`
+	end     = `(?:$|[\s;&|)}"'/])`
+	fetches = `\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|downloadstring)\b`
+)
+
+var patterns = []struct {
+	ban Ban
+	re  *regexp.Regexp
+}{
+	{RecursiveDelete, pattern(atStart + `rm` + named + `(?:\s` + anyArgs + `)?\s(?:-[dfiv]*r[dfirv]*|--r[a-z]*)` + end)},
+	{RecursiveDelete, pattern(atStart + `(?:remove-item|ri|rm|rmdir|rd|del|erase)` + named + `(?:\s` + anyArgs + `)?\s-r(?:e[curse]*)?(?:` + end + `|:)`)},
+	{RecursiveDelete, pattern(atStart + `(?:rmdir|rd|del|erase)(?:[\s/]` + anyArgs + `)?/s` + end)},
+	{RecursiveDelete, pattern(`\s-r(?:e[curse]*)?\b[^;\n]*\|\s*(?:remove-item|ri|rm|del)` + end + `|` + atStart + `find\s` + anyArgs + `-delete\b`)},
+	{Shutdown, pattern(atStart + `(?:shutdown|reboot|halt|poweroff|stop-computer|restart-computer|systemctl\s+(?:reboot|poweroff|halt))` + named + end)},
+	{Disk, pattern(atStart + `(?:format|mkfs(?:\.\w+)?|wipefs|diskpart|format-volume|clear-disk|initialize-disk|remove-partition|diskutil\s+erase\w+)` + named + end)},
+	{Disk, pattern(`(?:\bof=|>\s*)["']?(?:/dev/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper)|\\\\\.\\physicaldrive)`)},
+	{ForkBomb, pattern(`%0\s*\|\s*%0|:\s*\(\)\s*\{.*:\s*\|\s*:|\bwhile\s*\(\s*(?:\$true|1)\s*\)\s*\{\s*(?:start-process|start-job|start)\b`)},
+	{RunDownload, pattern(fetches + `[^;\n]*\|\s*(?:sudo\s+)?(?:\S*[/\\])?(?:iex|invoke-expression|source|pwsh|powershell|cmd|(?:ba|da|z|k|fi|t?c)?sh)` + named + end)},
+	{RunDownload, pattern(`\b(?:iex|invoke-expression|eval)\b[^;\n]*` + fetches)},
+}
+
+func pattern(text string) *regexp.Regexp { return regexp.MustCompile(`(?im)` + text) }
+
+// unescape joins what the escapes of cmd and PowerShell, and empty quotes, split.
+var unescape = strings.NewReplacer("^\n", "", "`\n", "", "^", "", "`", "", `""`, "", "''", "")
+
+func matchPatterns(command string) error {
+	command = unescape.Replace(command)
+	for _, p := range patterns {
+		if p.re.MatchString(command) {
+			return p.ban
+		}
+	}
+	return nil
+}

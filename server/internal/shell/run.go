@@ -1,0 +1,97 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+const (
+	maxRunning = 4
+	maxWait    = 10 * time.Second // for one of those places
+	// grace is how long a command has to clean up once told to end, and how
+	// long a background child can keep its output open.
+	grace = time.Second
+)
+
+// running belongs to the process, since tools are made anew when settings change.
+var running = semaphore.NewWeighted(maxRunning)
+
+// secretVariables hold this program's own secrets.
+var secretVariables = []string{"BEARER_TOKEN_OAUTH2_AUTHENTICATION", "WOODPECKER_TOKEN", "REQUEST_STATE_SECRET", "TELEMETRY_HMAC_KEY", "ANALYTICS_KEY"}
+
+func (s *service) run(ctx context.Context, c command) (tool.Result, error) {
+	waiting, stop := context.WithTimeout(ctx, maxWait)
+	defer stop()
+	if running.Acquire(waiting, 1) != nil {
+		if errors.Is(ctx.Err(), context.Canceled) {
+			return tool.Result{}, errors.New("the call was canceled, and the command was not run")
+		}
+		return tool.Result{}, fmt.Errorf("%d commands are running already, which is the limit; this one was not run. Try again when one ends", maxRunning)
+	}
+	defer running.Release(1)
+
+	timeout := c.timeout()
+	if deadline, ok := ctx.Deadline(); ok {
+		timeout = min(timeout, time.Until(deadline)-2*grace)
+	}
+	if timeout <= 0 {
+		return tool.Result{}, errors.New("too little of the call's time was left, so the command was not run; call again")
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+
+	var stdout, stderr capture
+	cmd := shellCommand(ctx, c.Shell, c.Text)
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Dir, &stdout, &stderr, grace
+	var secrets []string
+	cmd.Env, secrets = s.environment(cmd.Environ())
+
+	err := runGroup(cmd)
+	var what string
+	switch {
+	case cmd.ProcessState == nil:
+		return tool.Result{}, fmt.Errorf("the shell did not start: %w", err)
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		return tool.Result{Data: stdout.result(secrets), Known: secrets}, nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		what = fmt.Sprintf("timed out after %s and was stopped; it may have done part of its work", timeout.Round(100*time.Millisecond))
+	case ctx.Err() != nil:
+		what = "was canceled and stopped; it may have done part of its work"
+	case cmd.ProcessState.Exited():
+		what = fmt.Sprintf("failed with exit code %d", cmd.ProcessState.ExitCode())
+	default:
+		what = fmt.Sprintf("was ended (%s)", cmd.ProcessState)
+	}
+	return tool.Result{}, errors.New("the command " + what + stderr.ending("stderr", secrets) + stdout.ending("stdout", secrets))
+}
+
+// environment returns the variables that a command gets, and the secret values
+// to mask in what it prints.
+func (s *service) environment(all []string) (env, secrets []string) {
+	names := append([]string{s.TokenField}, secretVariables...)
+	secrets = slices.Clone(s.Hidden)
+	for _, name := range names {
+		secrets = append(secrets, os.Getenv(name))
+	}
+	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
+
+	return slices.DeleteFunc(all, func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		// A copy under another name goes too. A short secret could be part of PATH by chance.
+		copied := func(secret string) bool {
+			return value == secret || len(secret) >= 16 && strings.Contains(value, secret)
+		}
+		named := func(secret string) bool { return secret != "" && strings.EqualFold(name, secret) }
+		return slices.ContainsFunc(names, named) || slices.ContainsFunc(secrets, copied)
+	}), secrets
+}
