@@ -12,8 +12,8 @@ const (
 	maxResult = 40_000 // characters of JSON
 	maxEnding = 3_000  // characters of each stream, in an error
 	// keptBytes of each end are enough for half a result in any script, plus the margin.
-	keptBytes = 96 << 10
-	// margin is dropped beside the gap after scrubbing: a secret that the gap
+	keptBytes = 112 << 10
+	// margin characters are dropped beside the gap after scrubbing: a secret that the gap
 	// cut in two is no longer known for one.
 	margin = 8 << 10
 )
