@@ -66,7 +66,7 @@ func (c *capture) result(secrets []string) []byte {
 func (c *capture) ending(name string, secrets []string) string {
 	head, end, gap := c.text(secrets)
 	if !gap {
-		end = append(head, end...) //nolint:gocritic // the two halves of one text
+		end = append(head, end...)
 	}
 	if gap || len(end) > maxEnding {
 		name, end = "the end of "+name, end[max(0, len(end)-maxEnding):]

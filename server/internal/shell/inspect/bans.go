@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,10 +10,10 @@ import (
 // none that matches unless.
 type rule struct {
 	ban                   Ban
-	program, with, unless *regexp.Regexp
+	program, with, unless lazy
 }
 
-func whole(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?s)^(?:` + pattern + `)$`) }
+func whole(pattern string) lazy { return compile(`(?s)^(?:` + pattern + `)$`) }
 
 var rules = []rule{
 	// GNU tools take any unambiguous start of a long option.
@@ -35,9 +34,9 @@ func builtInBan(name string, args []string) error {
 		options = args[:i] // the rest are file names
 	}
 	for _, r := range rules {
-		if r.program.MatchString(name) &&
-			(r.with == nil || slices.ContainsFunc(options, r.with.MatchString)) &&
-			(r.unless == nil || !slices.ContainsFunc(options, r.unless.MatchString)) {
+		if r.program().MatchString(name) &&
+			(r.with == nil || slices.ContainsFunc(options, r.with().MatchString)) &&
+			(r.unless == nil || !slices.ContainsFunc(options, r.unless().MatchString)) {
 			return r.ban
 		}
 	}
@@ -59,7 +58,7 @@ func writesTo(file string) error {
 	switch file = path.Clean(file); {
 	case file == "/proc/sysrq-trigger":
 		return Shutdown
-	case strings.HasPrefix(file, "/dev/") && !harmlessDevice.MatchString(file):
+	case strings.HasPrefix(file, "/dev/") && !harmlessDevice().MatchString(file):
 		return Disk
 	}
 	return nil

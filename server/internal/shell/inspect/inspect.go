@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -90,6 +91,13 @@ func (c *Checker) userBan(text string) error {
 	return nil
 }
 
+// lazy is a pattern compiled on first use, so that no other command pays for it at start-up.
+type lazy func() *regexp.Regexp
+
+func compile(pattern string) lazy {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
 // dialects has every shell that is known, with the grammars that it may turn
 // out to have: sh is dash on one system and bash on the next. One with none is
 // checked by patterns.
@@ -112,27 +120,29 @@ func Name(program string) string {
 	return strings.TrimSuffix(strings.TrimPrefix(name, "="), ".exe") // zsh reads =rm as rm's path
 }
 
+const wordSyntax = `(?:[\pL\pN_][~^]?|[@%+=:,./-]|'[^'\pC]*'|"[^"$` + "`" + `\\!\pC]*")+`
+
 // plainCommand is one simple command of literal words, in a form that every
 // parsed shell reads alike. It is stricter than a parser would need to be,
 // because it alone stands between a model and a command that nobody sees.
 var (
-	plainCommand = regexp.MustCompile(`^ *` + plainWord.String() + `(?: +` + plainWord.String() + `)* *\n?$`)
-	plainWord    = regexp.MustCompile(`(?:[\pL\pN_][~^]?|[@%+=:,./-]|'[^'\pC]*'|"[^"$` + "`" + `\\!\pC]*")+`)
-	quotes       = regexp.MustCompile(`'([^']*)'|"([^"]*)"`)
+	plainCommand = compile(`^ *` + wordSyntax + `(?: +` + wordSyntax + `)* *\n?$`)
+	plainWord    = compile(wordSyntax)
+	quotes       = compile(`'([^']*)'|"([^"]*)"`)
 )
 
 // Words returns the words of one simple command with no pipe, redirection,
 // substitution, variable, assignment or wildcard. For any other it returns nil.
 func Words(command string) []string {
-	if !plainCommand.MatchString(command) {
+	if !plainCommand().MatchString(command) {
 		return nil
 	}
-	words := plainWord.FindAllString(command, -1)
+	words := plainWord().FindAllString(command, -1)
 	for i, word := range words {
 		if strings.HasPrefix(word, "=") || i == 0 && strings.Contains(word, "=") {
 			return nil
 		}
-		words[i] = quotes.ReplaceAllString(word, "$1$2")
+		words[i] = quotes().ReplaceAllString(word, "$1$2")
 	}
 	return words
 }

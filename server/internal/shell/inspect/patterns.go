@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -19,7 +18,7 @@ const (
 
 var patterns = []struct {
 	ban Ban
-	re  *regexp.Regexp
+	re  lazy
 }{
 	{RecursiveDelete, pattern(atStart + `rm` + named + `(?:\s` + anyArgs + `)?\s(?:-[dfiv]*r[dfirv]*|--r[a-z]*)` + end)},
 	{RecursiveDelete, pattern(atStart + `(?:remove-item|ri|rm|rmdir|rd|del|erase)` + named + `(?:\s` + anyArgs + `)?\s-r(?:e[curse]*)?(?:` + end + `|:)`)},
@@ -33,7 +32,7 @@ var patterns = []struct {
 	{RunDownload, pattern(`\b(?:iex|invoke-expression|eval)\b[^;\n]*` + fetches)},
 }
 
-func pattern(text string) *regexp.Regexp { return regexp.MustCompile(`(?im)` + text) }
+func pattern(text string) lazy { return compile(`(?im)` + text) }
 
 // unescape joins what the escapes of cmd and PowerShell, and empty quotes, split.
 var unescape = strings.NewReplacer("^\n", "", "`\n", "", "^", "", "`", "", `""`, "", "''", "")
@@ -41,7 +40,7 @@ var unescape = strings.NewReplacer("^\n", "", "`\n", "", "^", "", "`", "", `""`,
 func matchPatterns(command string) error {
 	command = unescape.Replace(command)
 	for _, p := range patterns {
-		if p.re.MatchString(command) {
+		if p.re().MatchString(command) {
 			return p.ban
 		}
 	}

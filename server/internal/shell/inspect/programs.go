@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -36,11 +35,11 @@ var wrappers = map[string]wrapper{
 }
 
 var (
-	assignment  = regexp.MustCompile(`^\w+=`)
-	downloader  = regexp.MustCompile(`^(curl|wget2?|fetch|aria2c|https?|xh|nc|ncat|lwp-request)$`)
-	interpreter = regexp.MustCompile(`^(python[\d.]*|perl|ruby|node|php)$`)
-	scriptFlag  = regexp.MustCompile(`^(-[a-z]*c|--command)$`)
-	splitString = regexp.MustCompile(`(?s)^(?:-[iv]*S|--split-string=?)(.*)`)
+	assignment  = compile(`^\w+=`)
+	downloader  = compile(`^(curl|wget2?|fetch|aria2c|https?|xh|nc|ncat|lwp-request)$`)
+	interpreter = compile(`^(python[\d.]*|perl|ruby|node|php)$`)
+	scriptFlag  = compile(`^(-[a-z]*c|--command)$`)
+	splitString = compile(`(?s)^(?:-[iv]*S|--split-string=?)(.*)`)
 )
 
 // command checks one simple command, and any that it runs in turn.
@@ -86,9 +85,9 @@ func (s *scan) command(words []word) (f flow) {
 		f.prints = strings.Join(texts(wrapper{}.skip(rest)), " ") + "\n"
 	case name == "printf":
 		f.prints = strings.ReplaceAll(strings.Join(args, "\n"), `\n`, "\n") + "\n"
-	case downloader.MatchString(name):
+	case downloader().MatchString(name):
 		f.download = true
-	case interpreter.MatchString(name) && (len(args) == 0 || args[0] == "-"):
+	case interpreter().MatchString(name) && (len(args) == 0 || args[0] == "-"):
 		f.runs, s.Opaque = name, true
 	}
 	return f
@@ -112,7 +111,7 @@ func (w wrapper) skip(args []word) []word {
 			takesValue = slices.Contains(strings.Fields(w.long), arg[2:])
 		case strings.HasPrefix(arg, "-"):
 			takesValue = len(arg) > 1 && strings.IndexAny(arg, w.short) == len(arg)-1
-		case assignment.MatchString(arg):
+		case assignment().MatchString(arg):
 		case operands > 0:
 			operands--
 		default:
@@ -130,12 +129,12 @@ func (s *scan) wrapped(name string, w wrapper, args []word) flow {
 	own := texts(args[:len(args)-len(inner)])
 	script := strings.Join(texts(inner), " ")
 	for _, option := range own {
-		switch m := splitString.FindStringSubmatch(option); {
+		switch m := splitString().FindStringSubmatch(option); {
 		case name == "command" && strings.ContainsAny(option, "vV"): // only looks a name up
 			return flow{}
 		case name == "env" && m != nil:
 			return s.script("sh", "env "+m[1]+" "+script)
-		case name == "flock" && scriptFlag.MatchString(option):
+		case name == "flock" && scriptFlag().MatchString(option):
 			return s.script("sh", script)
 		case name == "sudo" && len(inner) == 0 && (option == "-s" || option == "-i"):
 			return s.scriptFile("sh", word{text: "-"})
@@ -197,7 +196,7 @@ func (s *scan) switchUser(args []word) flow {
 		if script, ok := strings.CutPrefix(arg.text, "--command="); ok {
 			return s.script("sh", script)
 		}
-		if scriptFlag.MatchString(arg.text) && i+1 < len(args) {
+		if scriptFlag().MatchString(arg.text) && i+1 < len(args) {
 			return s.script("sh", args[i+1].text)
 		}
 		if arg.text == "--" {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -197,9 +196,9 @@ func (s *scan) call(n *syntax.CallExpr) (f flow) {
 }
 
 var (
-	bareEscape     = regexp.MustCompile(`(?s)\\(.)`)
-	documentEscape = regexp.MustCompile("\\\\([$`\\\\])")
-	quotedEscape   = regexp.MustCompile("\\\\([\"$`\\\\])")
+	bareEscape     = compile(`(?s)\\(.)`)
+	documentEscape = compile("\\\\([$`\\\\])")
+	quotedEscape   = compile("\\\\([\"$`\\\\])")
 )
 
 // word checks the commands inside w, adds their flow to f, and unquotes it.
@@ -214,12 +213,12 @@ func (s *scan) word(w *syntax.Word, f *flow) word {
 	return out
 }
 
-func (s *scan) unquote(parts []syntax.WordPart, escape *regexp.Regexp, computed *bool) string {
+func (s *scan) unquote(parts []syntax.WordPart, escape lazy, computed *bool) string {
 	var text strings.Builder
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			text.WriteString(escape.ReplaceAllString(part.Value, "$1"))
+			text.WriteString(escape().ReplaceAllString(part.Value, "$1"))
 		case *syntax.SglQuoted:
 			value, _ := expand.Literal(&expand.Config{}, &syntax.Word{Parts: []syntax.WordPart{part}}) // decodes $'\x72m'
 			text.WriteString(value)
