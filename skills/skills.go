@@ -1,0 +1,9 @@
+// Package skills holds the skills that are built into the program.
+package skills
+
+import "embed"
+
+// Bundled has a folder for each skill.
+//
+//go:embed */SKILL.md
+var Bundled embed.FS
