@@ -5,5 +5,5 @@ import "embed"
 
 // Bundled has a folder for each skill.
 //
-//go:embed */SKILL.md
+//go:embed */*
 var Bundled embed.FS
