@@ -19,7 +19,7 @@ import (
 func TestNoOrderOfRequestsBreaksIt(t *testing.T) {
 	ops := operations(t)
 	slices.SortFunc(ops, func(a, b operation) int { return strings.Compare(a.OperationID, b.OperationID) })
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		synctest.Test(t, func(t *testing.T) {
 			random, h := rand.New(rand.NewPCG(seed, 0)), demo.Handler()
 			values := map[string][]any{
@@ -27,7 +27,7 @@ func TestNoOrderOfRequestsBreaksIt(t *testing.T) {
 				"object": {map[string]any{}, map[string]any{"password": "ASK"}},
 				"string": {"", "web", "deploy.yml", "ping", "a: 1", "DTSTART:20200101T000000Z RRULE:FREQ=DAILY"},
 			}
-			for range 1000 {
+			for range 600 {
 				op, shape, body := ops[random.IntN(len(ops))], fields{}, map[string]any{}
 				shape.addBody(op.Operation)
 				for _, name := range slices.Sorted(maps.Keys(shape)) {

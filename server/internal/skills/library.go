@@ -33,13 +33,18 @@ type Library struct {
 	onChange func()
 	stop     context.CancelFunc
 	watcher  sync.WaitGroup
+	source   atomic.Pointer[source]
 	current  atomic.Pointer[shelf]
 
-	mu       sync.Mutex // held while loading
-	settings config.Skills
-	bundled  bool
-	seen     string // the folder's fingerprint
-	servers  []*mcp.Server
+	mu      sync.Mutex // held while loading
+	seen    string     // the folder's fingerprint
+	servers []*mcp.Server
+}
+
+// source is what Configure was last given.
+type source struct {
+	config.Skills
+	bundled bool
 }
 
 // shelf is the library at one moment. It never changes.
@@ -57,6 +62,7 @@ type shelf struct {
 func New(log *slog.Logger, onChange func()) *Library {
 	ctx, stop := context.WithCancel(context.Background())
 	l := &Library{log: log, onChange: onChange, stop: stop, seen: fingerprint(nil, nil)}
+	l.source.Store(&source{})
 	l.current.Store(&shelf{})
 	l.watcher.Go(func() { l.watch(ctx) })
 	return l
@@ -65,12 +71,10 @@ func New(log *slog.Logger, onChange func()) *Library {
 // Configure serves s.Path, and with bundled the built-in skills too; the path
 // then defaults to the user's own folder. It has taken effect when it returns.
 func (l *Library) Configure(s config.Skills, bundled bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if bundled != l.bundled || !reflect.DeepEqual(s, l.settings) {
-		s.Disabled = slices.Clone(s.Disabled)
-		l.settings, l.bundled, l.seen = s, bundled, ""
-		l.load()
+	// Unchanged settings take no lock, so that a slow disk never holds up another switch.
+	s.Disabled = slices.Clone(s.Disabled)
+	if next := (&source{s, bundled}); !reflect.DeepEqual(l.source.Swap(next), next) {
+		l.Reload()
 	}
 }
 
@@ -119,7 +123,8 @@ func (l *Library) watch(ctx context.Context) {
 
 // load replaces the shelf, unless the folder is as it was last seen.
 func (l *Library) load() (changed bool) {
-	own, root, err := l.surveyFolder()
+	from := l.source.Load()
+	own, root, err := from.survey()
 	if root != nil {
 		defer root.Close()
 	}
@@ -131,15 +136,15 @@ func (l *Library) load() (changed bool) {
 		readAll(root.FS(), own)
 	}
 	next := &shelf{
-		on:     l.bundled || l.settings.Path != "" && err == nil,
-		prefix: cmp.Or(l.settings.URIPrefix, config.Defaults().Skills.URIPrefix), instructions: l.settings.Instructions, err: err,
+		on:     from.bundled || from.Path != "" && err == nil,
+		prefix: cmp.Or(from.URIPrefix, config.Defaults().Skills.URIPrefix), instructions: from.Instructions, err: err,
 	}
-	if l.bundled {
+	if from.bundled {
 		next.all = bundledBeside(own)
 	}
 	next.all = append(next.all, own...)
 	for _, s := range next.all {
-		if s.Disabled = slices.Contains(l.settings.Disabled, s.Name); !s.Disabled && s.Skipped == "" {
+		if s.Disabled = slices.Contains(from.Disabled, s.Name); !s.Disabled && s.Skipped == "" {
 			next.served = append(next.served, s)
 		}
 	}
@@ -152,11 +157,11 @@ func (l *Library) load() (changed bool) {
 	return true
 }
 
-// surveyFolder opens the user's folder as a root, which no later read can leave.
-func (l *Library) surveyFolder() (found []*skill, root *os.Root, err error) {
-	folder := l.settings.Path
+// survey opens the user's folder as a root, which no later read can leave.
+func (from *source) survey() (found []*skill, root *os.Root, err error) {
+	folder := from.Path
 	if folder == "" {
-		if !l.bundled {
+		if !from.bundled {
 			return nil, nil, nil
 		}
 		dir, err := config.Dir()
@@ -169,7 +174,7 @@ func (l *Library) surveyFolder() (found []*skill, root *os.Root, err error) {
 	if root, err = os.OpenRoot(folder + string(filepath.Separator)); err == nil {
 		found, err = survey(root.FS())
 	}
-	if err == nil || l.settings.Path == "" && errors.Is(err, fs.ErrNotExist) {
+	if err == nil || from.Path == "" && errors.Is(err, fs.ErrNotExist) {
 		return found, root, nil
 	}
 	return nil, root, fmt.Errorf("the skills folder %w; check skills_path", unreadable(filepath.ToSlash(folder), err))
