@@ -74,17 +74,13 @@ func Sets() []tool.Set {
 }
 
 // User checks a token, on a route that needs one: public repositories answer
-// even to a bad token. With no token it checks only that the server answers.
+// even to a bad token. The version, such as "3.18.0", is empty if it is not told.
 func (s *Service) User(ctx context.Context, token string) (name, version string, err error) {
 	c := &call{Service: s, token: token}
-	about, err := wantObject(c.fetch(ctx, versionRequest))
-	if err == nil {
-		version = "Woodpecker " + about.Get("version").Str
-	}
-	// A proxy may pass only /api on, so a refusal of /version settles nothing.
-	if token == "" || err != nil && rest.Status(err) == 0 {
-		return "", version, err
-	}
 	user, err := c.get(ctx, "/user")
-	return user.Get("login").Str, version, err
+	if err != nil {
+		return "", "", err
+	}
+	about, _ := c.fetch(ctx, versionRequest) // a proxy may pass only /api on
+	return user.Get("login").Str, about.Get("version").Str, nil
 }

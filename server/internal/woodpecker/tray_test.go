@@ -15,10 +15,8 @@ import (
 	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/config"
-	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/servertest"
 	"github.com/aap-mcp/aap-mcp/server/internal/testenv"
-	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker"
 )
 
 // tray is a stage with the tray app's server in front of it.
@@ -211,17 +209,13 @@ func TestANewAgentsTokenGoesToTheWindowOnly(t *testing.T) {
 }
 
 func TestCheckingAToken(t *testing.T) {
-	s := newStage(t)
-	client, _ := rest.New(rest.Options{})
-	service := woodpecker.New(s.URL+"/api", client)
+	s, settings := newStage(t), config.Defaults()
+	settings.Woodpecker.URL = s.URL + "/api"
 	s.play("server:version", "account:user_admin", "account:user_bad_token")
-	if name, version, err := service.User(t.Context(), testenv.Token); name != "ada" || version != "Woodpecker 3.18.0" || err != nil {
-		t.Errorf("got %q, %q, %v", name, version, err)
+	if c := server.CheckWoodpecker(t.Context(), settings, testenv.Token); c.State != server.Connected || c.User != "ada" || c.Version != "Woodpecker 3.18.0" {
+		t.Errorf("a good token gave %+v", c)
 	}
-	if _, _, err := service.User(t.Context(), testenv.Token); rest.Status(err) != 401 {
-		t.Errorf("a bad token gave %v", err)
-	}
-	if name, version, err := service.User(t.Context(), ""); name != "" || version == "" || err != nil {
-		t.Errorf("no token gave %q, %q, %v", name, version, err)
+	if c := server.CheckWoodpecker(t.Context(), settings, testenv.Token); c.State != server.Rejected {
+		t.Errorf("a bad token gave %+v", c)
 	}
 }
