@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -14,30 +15,43 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/endpoint"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker"
 )
 
 const checkTime = 15 * time.Second
 
 // CheckAAP tests the address in settings with a token, once.
 func CheckAAP(ctx context.Context, settings config.Settings, token string) Connection {
+	return checkOnce(settings, settings.BaseURL, func(client *rest.Client) Connection {
+		c, _ := checkAAP(ctx, api.New(settings.BaseURL, client), token)
+		return c
+	})
+}
+
+func checkOnce(settings config.Settings, url string, check func(*rest.Client) Connection) Connection {
 	client, err := newClient(settings, nil)
 	if err != nil {
-		return Connection{State: Untrusted, URL: settings.BaseURL, Detail: err.Error()}
+		return Connection{State: Untrusted, URL: url, Detail: err.Error()}
 	}
-	c, _ := checkAAP(ctx, api.New(settings.BaseURL, client), token)
-	return c
+	return check(client)
+}
+
+// precheck settles what needs no request.
+func precheck(url, token string) (c Connection, settled bool) {
+	if url == "" {
+		return Connection{State: NotSetUp}, true
+	}
+	return Connection{State: Rejected, URL: url, Detail: "that is a client key of aap-mcp, not the service's token"}, strings.HasPrefix(token, KeyPrefix)
 }
 
 func checkAAP(ctx context.Context, instance *api.Instance, token string) (c Connection, limited bool) {
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
-	switch {
-	case instance.Base == "":
-		return Connection{State: NotSetUp}, false
-	case token == "":
+	if c, settled := precheck(instance.Base, token); settled {
+		return c, false
+	}
+	if token == "" {
 		return judge(Connection{URL: instance.Base}, token, instance.Ping(ctx)), false
-	case strings.HasPrefix(token, KeyPrefix):
-		return Connection{State: Rejected, URL: instance.Base, Detail: "that is a client key of aap-mcp, not an AAP token"}, false
 	}
 	user, err := instance.Check(ctx, token)
 	c = Connection{URL: instance.Base, User: user.Name, Version: strings.TrimSpace(user.Product + " " + user.Version)}
@@ -74,7 +88,7 @@ func (s *Server) observe(r rest.Request, status int, took time.Duration) {
 	s.metrics.Upstream(r.Service, r.Route, r.Method, status, took)
 	st := s.current.Load()
 	c, stored := st.aap, st.tokens.AAP
-	if r.Service == "woodpecker" {
+	if r.Service == woodpecker.Name {
 		c, stored = st.woodpecker, st.tokens.Woodpecker
 	}
 	down := status == 0 || status >= http.StatusBadGateway
@@ -96,17 +110,34 @@ func (s *Server) keepConnected() {
 		case <-retry:
 		}
 		retry = nil
-		if st := s.check(); st.aap.troubled() || st.woodpecker.troubled() {
+		var checks sync.WaitGroup // so that one silent service does not hold up the other
+		checks.Go(s.refreshAAP)
+		checks.Go(s.refreshWoodpecker)
+		checks.Wait()
+		if st := s.current.Load(); st.aap.troubled() || st.woodpecker.troubled() {
 			retry = time.After(delays.NextBackOff())
 		}
 	}
 }
 
-func (s *Server) check() *state {
+func (s *Server) refreshWoodpecker() {
+	st := s.settled()
+	c := checkWoodpecker(s.life, st.optional.woodpecker, st.woodpeckerURL(), st.tokens.Woodpecker)
+	if s.life.Err() != nil || c == s.current.Load().woodpecker {
+		return
+	}
+	s.update(func(now *state) {
+		if now.optional.woodpecker == st.optional.woodpecker {
+			now.woodpecker = c
+		}
+	})
+}
+
+func (s *Server) refreshAAP() {
 	st := s.settled()
 	c, limited := checkAAP(s.life, st.instance, cmp.Or(st.tokens.AAP, s.options.DefaultBearer))
 	if s.life.Err() != nil || c == st.aap && limited == st.limited {
-		return st
+		return
 	}
 	if c.troubled() && c.State != st.aap.State {
 		s.options.Logger.Warn("AAP: "+string(c.State), "detail", c.Detail)
@@ -120,7 +151,6 @@ func (s *Server) check() *state {
 		}
 		now.aap, now.limited = c, limited
 	})
-	return s.current.Load()
 }
 
 // discoverIssuer turns the OAuth metadata on once AAP proves to be its issuer.

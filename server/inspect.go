@@ -27,6 +27,13 @@ func (s *Server) Status() Status {
 		}
 		status.Services = append(status.Services, row)
 	}
+	skills, err := s.skills.Status()
+	for _, skill := range skills {
+		status.Skills = append(status.Skills, SkillStatus(skill))
+	}
+	if err != nil {
+		status.SkillsErr = err.Error()
+	}
 	for _, set := range view.Sets {
 		listing, _ := json.Marshal(view.Define(set.Entries)) // schemas are valid JSON
 		row := ToolsetStatus{Name: set.Name, Description: set.Description, Mode: set.Mode, Bytes: len(listing)}

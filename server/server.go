@@ -17,6 +17,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/endpoint"
 	"github.com/aap-mcp/aap-mcp/server/internal/guard"
 	"github.com/aap-mcp/aap-mcp/server/internal/metrics"
+	"github.com/aap-mcp/aap-mcp/server/internal/skills"
 )
 
 // Version is the version of aap-mcp.
@@ -65,6 +66,7 @@ type Server struct {
 	guard    *guard.Guard
 	endpoint *endpoint.Endpoint
 	metrics  *metrics.Metrics
+	skills   *skills.Library
 	demoURL  string
 
 	life    context.Context
@@ -97,9 +99,11 @@ func New(o Options) (*Server, error) {
 			return nil, err
 		}
 	}
+	s.skills = skills.New(o.Logger, s.rearrange)
 	s.endpoint = endpoint.New(endpoint.Options{
 		Name: "aap", Title: title, Version: Version,
 		Guard: s.guard, Metrics: s.metrics, Logger: o.Logger, Prove: o.Prove, Admit: s.admit,
+		Extend: s.skills.Install, Skills: o.Approver != nil || o.Settings.Skills.Path != "",
 		Offer: func() *endpoint.Offer { return s.current.Load().offer },
 	})
 	if err := s.Apply(o.Settings, o.Tokens); err != nil {
@@ -160,10 +164,13 @@ func served(err error) error {
 
 // Reload checks the connections and the keys of waiting calls, and reads the specs and skills, again.
 func (s *Server) Reload() {
-	s.guard.Review()
+	s.skills.Reload()
+	s.rearrange()
 	s.reload.raise()
 	s.recheck.raise()
 }
+
+func (s *Server) rearrange() { s.update(func(*state) {}) }
 
 // Pause refuses one client's calls, or with an empty id everyone's.
 func (s *Server) Pause(clientID string, paused bool) { s.guard.Pause(clientID, paused) }
@@ -175,6 +182,7 @@ func (s *Server) Revoke(grantID string) { s.guard.Revoke(grantID) }
 func (s *Server) Close() {
 	s.guard.Close()
 	s.stop()
+	s.skills.Close()
 	s.endpoint.Close()
 	s.workers.Wait()
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/endpoint"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker"
 )
 
 // state is everything that a request may look at. It is replaced, never changed.
@@ -28,6 +29,8 @@ type state struct {
 	loadID   int           // counts the loads that were asked for; only the newest may finish
 	borrowed string        // a caller's token, for the load that is due
 	loading  chan struct{} // closed when the load that new settings need is done; nil if none is due
+
+	optional optional
 
 	aap, woodpecker Connection
 	limited         bool // the stored token's user is no superuser
@@ -48,6 +51,8 @@ func (s *Server) Apply(settings config.Settings, tokens Tokens) error {
 		settings.CAFile = ""
 		client, _ = newClient(settings, s.observe) // only a CA file can fail
 	}
+	window := s.options.Approver != nil
+	s.skills.Configure(settings.Skills, window)
 	s.update(func(st *state) {
 		old := *st
 		st.settings, st.tokens = settings, tokens
@@ -59,8 +64,10 @@ func (s *Server) Apply(settings config.Settings, tokens Tokens) error {
 		if moved || !sameLoad(settings, old.settings) {
 			s.startLoading(st)
 		}
-		if moved || tokens != old.tokens || settings.Woodpecker != old.settings.Woodpecker {
+		if !sameOptional(st, &old) {
+			st.optional = newOptional(st, window)
 			st.aap = first(st.aap, moved || tokens.AAP != old.tokens.AAP, settings.BaseURL)
+			st.woodpecker = first(st.woodpecker, st.woodpeckerURL() != old.woodpeckerURL() || tokens.Woodpecker != old.tokens.Woodpecker, st.woodpeckerURL())
 			s.recheck.raise()
 		}
 	})
@@ -131,7 +138,7 @@ func (s *Server) arrange(st *state) {
 	if settings.Confirm == config.ConfirmDestructive || settings.Confirm == "" && !window {
 		askFrom = approval.Destructive
 	}
-	in := catalog.Input{Written: settings.Toolsets, Modes: settings.ToolsetModes}
+	in := catalog.Input{Written: settings.Toolsets, Modes: settings.ToolsetModes, Unloaded: slices.Clone(st.optional.off)}
 	if !window {
 		in.TokenFrom = askFrom
 	}
@@ -149,11 +156,16 @@ func (s *Server) arrange(st *state) {
 		}
 	}
 	in.Groups = []catalog.Group{{Tools: tools, Sets: aap.Sets(), Writes: settings.AllowWrites, Rest: "everything", Yields: true}}
+	in.Groups = append(in.Groups, st.optional.groups...)
+	if readSkill := s.skills.Tool(); readSkill != nil {
+		in.Groups = append(in.Groups, catalog.Group{Tools: []*tool.Tool{readSkill}, Everywhere: true})
+	}
 
 	st.offer = &endpoint.Offer{
 		Catalog: catalog.New(in), Settings: settings, AskFrom: askFrom,
 		Ready: st.loading, Access: st.access, Issuer: st.issuer,
 	}
+	st.offer.Catalog.Warnings = append(st.offer.Catalog.Warnings, st.optional.warnings...)
 	if st.aap.State == Unreachable || st.aap.State == Untrusted {
 		st.offer.Trouble = string(st.aap.State)
 	}
@@ -164,6 +176,9 @@ func (s *Server) arrange(st *state) {
 func (st *state) access(c endpoint.Caller, service string) (address, token string) {
 	if slices.ContainsFunc(st.settings.Services, func(s config.Service) bool { return s.Name == service }) {
 		return st.settings.BaseURL, cmp.Or(c.Bearer, st.tokens.AAP)
+	}
+	if service == woodpecker.Name {
+		return st.settings.Woodpecker.URL, st.tokens.Woodpecker
 	}
 	return "", ""
 }

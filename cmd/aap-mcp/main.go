@@ -38,7 +38,7 @@ func rootCommand() *cobra.Command {
 	}
 	demo := root.Flags().Bool("demo", false, "use a made-up AAP, and leave your settings and keychain alone")
 	root.RunE = func(cmd *cobra.Command, _ []string) error { return app.Run(cmd.Context(), *demo) }
-	root.AddCommand(serveCommand(), &cobra.Command{
+	root.AddCommand(serveCommand(), woodpeckerCommand(), shellCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
