@@ -57,7 +57,7 @@ func (r *run) askClient(action *tool.Action, confirmToken string) error {
 			switch issued, ok := r.spend(r.Answer.State, want); {
 			case ok && !r.Answer.Accepted:
 				r.decided(activity.Denied, "elicitation")
-				return errors.New("the user denied this call. Do not try again unless they ask")
+				return errDenied
 			case ok && issued.effect == want.effect:
 				r.decided(activity.Allowed, "elicitation")
 				return nil

@@ -3,6 +3,7 @@
 package guard
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -12,6 +13,7 @@ import (
 	"log/slog"
 	"maps"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"time"
 
@@ -132,6 +134,9 @@ func (r *run) do(ctx context.Context, confirmToken string) (result tool.Result, 
 		return result, err
 	}
 	r.known = append(r.known, r.target.Token)
+	if r.target.Token != "" && bytes.Contains(r.record.Arguments, []byte(r.target.Token)) {
+		r.recordArguments()
+	}
 	r.record.Risk = r.target.Tool.Risk.String()
 	if r.args, err = tool.CheckArgs(r.target.Tool.Schema, r.Args); err != nil {
 		return result, err
@@ -187,11 +192,15 @@ func (r *run) stillAllowed() error {
 	return nil
 }
 
-var errWritesOff = errors.New("this call changes things, and writes are off. Only the user can turn write access on")
+var (
+	errWritesOff = errors.New("this call changes things, and writes are off. Only the user can turn write access on")
+	errCallEnded = errors.New("the call ended before it could run")
+	errDenied    = errors.New("the user denied this call. Do not try again unless they ask")
+)
 
 func (r *run) plan(ctx context.Context) (*tool.Action, error) {
 	// A copy, so that nothing one plan does to its arguments reaches the next.
-	args, _ := clone(r.args).(map[string]any)
+	args, _ := clone(r.args, strings.Clone).(map[string]any)
 	before := len(r.known)
 	ctx = tool.WithHide(rest.ReadOnly(ctx), func(secret string) {
 		r.mu.Lock()
@@ -223,13 +232,16 @@ func (r *run) execute(ctx context.Context, action *tool.Action, secrets map[stri
 		r.known = append(r.known, value)
 	}
 	if action.Risk > approval.Read {
-		if err := errors.Join(ctx.Err(), r.stillAllowed()); err != nil {
+		if err := r.maySend(ctx); err != nil {
 			return tool.Result{}, err
 		}
 		sending := r.record
 		sending.Outcome = activity.Sending
 		if err := r.Audit(sending); err != nil {
 			return tool.Result{}, fmt.Errorf("a write must be recorded first, and the audit log cannot be written: %w", err)
+		}
+		if err := r.maySend(ctx); err != nil { // the disk may have been slow
+			return tool.Result{}, err
 		}
 	}
 	r.record.Outcome = activity.Failed
@@ -248,6 +260,19 @@ func (r *run) execute(ctx context.Context, action *tool.Action, secrets map[stri
 	return result, nil
 }
 
+// sendTime is the least that a write needs. With less, its outcome would likely be unknown.
+const sendTime = 3 * time.Second
+
+func (r *run) maySend(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return errCallEnded
+	}
+	if deadline, _ := ctx.Deadline(); time.Until(deadline) < sendTime {
+		return errors.New("too little of this call's time was left to send it; call again")
+	}
+	return r.stillAllowed()
+}
+
 func (r *run) decided(decision, by string) { r.record.Decision, r.record.DecidedBy = decision, by }
 
 // digest stands for the values that an approval is bound to.
@@ -263,18 +288,21 @@ func (r *run) identity() digest {
 	return digestOf(r.CallerID, r.target.Tool.ConfigName(), r.target.Address, r.target.Token, r.args)
 }
 
-func clone(v any) any {
+// clone copies decoded JSON, with each string value passed through f.
+func clone(v any, f func(string) string) any {
 	switch v := v.(type) {
+	case string:
+		return f(v)
 	case map[string]any:
 		out := make(map[string]any, len(v))
 		for key, value := range v {
-			out[key] = clone(value)
+			out[key] = clone(value, f)
 		}
 		return out
 	case []any:
 		out := make([]any, len(v))
 		for i, value := range v {
-			out[i] = clone(value)
+			out[i] = clone(value, f)
 		}
 		return out
 	}

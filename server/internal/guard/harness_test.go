@@ -20,14 +20,14 @@ type world struct {
 	*Guard
 	tool *tool.Tool
 
-	mu       sync.Mutex
-	off      bool
-	diskFull bool
-	version  int // of the target; it shows in the preview
-	prompts  []*prompt
-	sent     []write
-	records  []activity.Record
-	revealed []approval.Secret
+	mu                          sync.Mutex
+	off                         bool
+	diskFull, offWhileRecording bool
+	version                     int // of the target; it shows in the preview
+	prompts                     []*prompt
+	sent                        []write
+	records                     []activity.Record
+	revealed                    []approval.Secret
 }
 
 type write struct{ caller, effect, secret string }
@@ -93,6 +93,7 @@ func (w *world) append(r activity.Record) (err error) {
 			err = errors.New("no space left on device")
 		} else {
 			w.records = append(w.records, r)
+			w.off = w.off || w.offWhileRecording
 		}
 	})
 	return err

@@ -30,8 +30,8 @@ type question struct {
 
 	// Guarded by Guard.mu.
 	answer   *answer
-	attended bool // a call waits on it
-	expiry   *time.Timer
+	attended bool      // a call waits on it
+	until    time.Time // when a kept answer lapses
 }
 
 type answer struct {
@@ -121,12 +121,18 @@ func (g *Guard) recordLate(q *question, a *answer) {
 
 // keep holds an answered question for a while, for its call to come back. g.mu is held.
 func (g *Guard) keep(q *question) {
-	q.expiry = time.AfterFunc(claimTime, func() {
+	// The wall clock, because timers stand still while a laptop sleeps.
+	q.until = time.Now().Add(claimTime).Round(0)
+	time.AfterFunc(claimTime+time.Second, func() { // so that typed secrets do not linger
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		if !q.attended {
-			g.remove(q)
-		}
+		g.dropLapsed()
+	})
+}
+
+func (g *Guard) dropLapsed() {
+	g.questions = slices.DeleteFunc(g.questions, func(q *question) bool {
+		return q.answer != nil && !q.attended && time.Now().After(q.until)
 	})
 }
 
@@ -138,12 +144,10 @@ func (g *Guard) remove(q *question) {
 func (g *Guard) resume(identity digest) *question {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.dropLapsed()
 	for _, q := range g.questions {
 		if q.identity == identity && !q.attended {
 			q.attended = true
-			if q.expiry != nil {
-				q.expiry.Stop()
-			}
 			return q
 		}
 	}

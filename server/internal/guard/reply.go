@@ -1,12 +1,10 @@
 package guard
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -20,7 +18,6 @@ import (
 
 const (
 	defaultBudget    = 40_000
-	maxAuditedArgs   = 100_000
 	maxAuditedError  = 500
 	errorEnvelopeLen = 200
 )
@@ -46,12 +43,8 @@ func (f failure) reply() Reply {
 	// Escaping can multiply the length, so the cut is tightened until it fits.
 	for limit := defaultBudget - errorEnvelopeLen; ; limit /= 2 {
 		f.Error = scrub.FitText(f.Error, limit)
-		var out bytes.Buffer
-		encoder := json.NewEncoder(&out)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(f) // strings and a number always encode
-		if out.Len() <= defaultBudget {
-			return Reply{Text: strings.TrimSpace(out.String()), IsError: true}
+		if out := scrub.Marshal(f); len(out) <= defaultBudget {
+			return Reply{Text: string(out), IsError: true}
 		}
 	}
 }
@@ -119,44 +112,3 @@ func (r *run) secrets() []string {
 }
 
 func (r *run) scrubbed(text string) string { return scrub.Text(text, r.secrets()...) }
-
-// recordArguments also learns the secrets among them, so that no reply echoes one.
-func (r *run) recordArguments() {
-	args := maps.Clone(r.Args)
-	for _, name := range r.Hidden {
-		if args[name] != nil && args[name] != tool.Ask {
-			r.known = append(r.known, fmt.Sprint(args[name]))
-			args[name] = scrub.Mask
-		}
-	}
-	data, _ := json.Marshal(args) // decoded JSON always encodes
-	r.known = append(r.known, scrub.Secrets(data)...)
-	r.record.Arguments = scrub.Fit(scrub.JSON(data, r.secrets()...), maxAuditedArgs)
-}
-
-// show notes what the window is asked, and records its preview scrubbed.
-func (r *run) show(request approval.Request) {
-	r.shown = request
-	p := request.Preview
-	p.Target, p.Sends = r.scrubbed(p.Target), r.scrubbed(p.Sends)
-	p.Facts, p.Changes = slices.Clone(p.Facts), slices.Clone(p.Changes)
-	for i := range p.Facts {
-		fact := &p.Facts[i]
-		fact.Value, fact.Items = r.scrubbed(fact.Value), slices.Clone(fact.Items)
-		for j, item := range fact.Items {
-			fact.Items[j] = r.scrubbed(item)
-		}
-	}
-	for i := range p.Changes {
-		change := &p.Changes[i]
-		change.Old, change.New = r.scrubbed(change.Old), r.scrubbed(change.New)
-	}
-	r.record.Preview = &p
-}
-
-// audit records what can no longer be refused.
-func (g *Guard) audit(record activity.Record) {
-	if err := g.Audit(record); err != nil {
-		g.Logger.Error("cannot write the audit log", "error", err)
-	}
-}

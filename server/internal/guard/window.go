@@ -15,7 +15,7 @@ import (
 const (
 	previewTime = 5 * time.Second
 	replyTime   = 2 * time.Second  // kept back from the wait, to say that it goes on
-	runTime     = 10 * time.Second // the least that must be left to start an approved call
+	runTime     = 12 * time.Second // the least that must be left to preview an approved call again and run it
 )
 
 // askWindow returns a freshly planned action that the person allowed, with the
@@ -36,14 +36,20 @@ func (r *run) askWindow(ctx context.Context, action *tool.Action) (*tool.Action,
 			if q, err = r.open(ctx); err != nil {
 				return nil, nil, err
 			}
+		} else {
+			r.show(q.request)
 		}
-		r.show(q.request)
 		decision, err := r.await(ctx, q)
 		if err != nil {
 			return nil, nil, err
 		}
 
 		// The person may have looked for minutes. What they allowed must still be what happens.
+		current, err := r.resolve()
+		if err != nil {
+			return nil, nil, err
+		}
+		r.target.Tool = current.Tool // with any rule that the settings have gained since
 		if action, err = r.plan(ctx); err != nil {
 			return nil, nil, err
 		}
@@ -55,6 +61,7 @@ func (r *run) askWindow(ctx context.Context, action *tool.Action) (*tool.Action,
 			return action, decision.Secrets, nil
 		}
 		r.show(now)
+		r.decided(activity.Pending, "")
 		q = nil
 	}
 }
@@ -91,7 +98,7 @@ func (r *run) await(ctx context.Context, q *question) (approval.Decision, error)
 		}
 		r.withdraw(q, by, nil)
 		r.decided(activity.Denied, by)
-		return approval.Decision{}, errors.New("the call ended before it could run")
+		return approval.Decision{}, errCallEnded
 	}
 	switch a, kept := r.collect(q, time.Until(deadline) >= runTime); {
 	case a == nil:
@@ -116,5 +123,5 @@ func (a *answer) denial() error {
 	case a.Note != "":
 		return fmt.Errorf("the user denied this call, with the note %q", a.Note)
 	}
-	return errors.New("the user denied this call. Do not try again unless they ask")
+	return errDenied
 }

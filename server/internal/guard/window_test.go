@@ -64,6 +64,23 @@ func TestAnswers(t *testing.T) {
 		call.expect(t, "audit log cannot be written")
 		w.expect(t, 0, 0)
 	})
+	inWorld(t, "a switch that goes off while the record is written", true, func(t *testing.T, w *world) {
+		w.offWhileRecording = true
+		call := w.call("a", one)
+		w.open()[0].answer <- allow
+		call.expect(t, "writes are off")
+		w.expect(t, 0, 0)
+	})
+	inWorld(t, "a record is bounded and hides nothing by overwriting", true, func(t *testing.T, w *world) {
+		r := &run{Guard: w.Guard, Call: Call{Args: map[string]any{"body": []any{"touch x #\rls"}}}}
+		r.recordArguments()
+		r.show(approval.Request{Preview: approval.Preview{
+			Sends: strings.Repeat("x ", 1<<20), Facts: []approval.Fact{{Items: strings.Fields(strings.Repeat("web01 ", 1<<17))}},
+		}})
+		if line, _ := json.Marshal(r.record); len(line) > 3*maxAudited || !strings.Contains(string(line), "touch x #␍ls") {
+			t.Fatalf("%d bytes: %.300s", len(line), line)
+		}
+	})
 	inWorld(t, "a panic fails one call", true, func(t *testing.T, w *world) {
 		w.call("a", `{"id":1,"kind":"panic"}`).expect(t, "fault of its own")
 	})
