@@ -51,7 +51,8 @@ type Request struct {
 	Service, Route string
 }
 
-func (r Request) writes() bool { return r.Method != http.MethodGet || r.SideEffect }
+// Writes reports whether the request may change something.
+func (r Request) Writes() bool { return r.Method != http.MethodGet || r.SideEffect }
 
 // Reply is a whole response, whatever its status.
 type Reply struct {
@@ -137,7 +138,7 @@ func (c *Client) Do(ctx context.Context, r Request) (*Reply, error) {
 // read is tried up to three times on 429 and 502 to 504; a write never again.
 func (c *Client) Open(ctx context.Context, r Request) (*http.Response, error) {
 	r.Method = cmp.Or(r.Method, http.MethodGet)
-	if r.writes() && ctx.Value(readOnlyKey{}) != nil {
+	if r.Writes() && ctx.Value(readOnlyKey{}) != nil {
 		return nil, &Error{Message: "a write was attempted while planning, and was not sent"}
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.options.Timeout)
@@ -148,7 +149,7 @@ func (c *Client) Open(ctx context.Context, r Request) (*http.Response, error) {
 			return nil, err
 		}
 		wait, again := retryAfter(response, attempt)
-		if deadline, _ := ctx.Deadline(); !again || r.writes() || time.Until(deadline) < wait {
+		if deadline, _ := ctx.Deadline(); !again || r.Writes() || time.Until(deadline) < wait {
 			response.Body = closer{response.Body, cancel}
 			return response, nil
 		}
@@ -163,7 +164,7 @@ func (c *Client) Open(ctx context.Context, r Request) (*http.Response, error) {
 func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 	transport := c.reads
 	var connected atomic.Bool
-	if r.writes() {
+	if r.Writes() {
 		transport = c.writes
 		ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	}

@@ -60,9 +60,9 @@ func failure(r Request, cause error, mayHaveArrived bool) *Error {
 	default:
 		message = host + " is down or unreachable; check the address, the network and any VPN"
 	}
-	if r.writes() && mayHaveArrived {
+	if r.Writes() && mayHaveArrived {
 		message += ". " + OutcomeUnknown
-	} else if r.writes() {
+	} else if r.Writes() {
 		message += ". Nothing was sent"
 	}
 	return &Error{Message: message, Cause: cause}
@@ -70,7 +70,7 @@ func failure(r Request, cause error, mayHaveArrived bool) *Error {
 
 func tooLarge(r Request, limit int64) *Error {
 	message := fmt.Sprintf("the reply is over the limit of %d MiB; ask for less, such as a smaller page", limit>>20)
-	if r.writes() {
+	if r.Writes() {
 		message = fmt.Sprintf("the reply is over the limit of %d MiB. %s", limit>>20, OutcomeUnknown)
 	}
 	return &Error{Message: message}

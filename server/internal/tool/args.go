@@ -27,7 +27,28 @@ func ParseArgs(raw []byte) (map[string]any, error) {
 	if !ok {
 		return nil, errors.New("arguments must be a JSON object")
 	}
+	if tooDeep(args, maxDepth) {
+		return nil, errTooDeep
+	}
 	return args, nil
+}
+
+// maxDepth keeps a small call from growing huge once it is indented for a preview.
+const maxDepth = 64
+
+var errTooDeep = fmt.Errorf("the arguments are nested over the limit of %d levels", maxDepth)
+
+func tooDeep(v any, levels int) bool {
+	var children []any
+	switch v := v.(type) {
+	case map[string]any:
+		children = slices.Collect(maps.Values(v))
+	case []any:
+		children = v
+	default:
+		return false
+	}
+	return levels == 0 || slices.ContainsFunc(children, func(child any) bool { return tooDeep(child, levels-1) })
 }
 
 func parseJSON(data []byte) (v any, ok bool) {
@@ -57,7 +78,9 @@ func (s *Schema) Check(path string, v any) (any, error) {
 	// Clients often send a typed value as JSON inside a string.
 	if text, ok := v.(string); ok && s.Type != "string" {
 		if parsed, ok := parseJSON([]byte(text)); ok && parsed != nil {
-			v = parsed
+			if v = parsed; tooDeep(v, maxDepth) {
+				return nil, errTooDeep
+			}
 		}
 	}
 	switch s.Type {
@@ -122,8 +145,12 @@ func (s *Schema) Accepted() string {
 	return "Accepted: " + strings.Join(names, ", ") + "."
 }
 
-// checkString also takes any other JSON value, as its JSON text.
+// checkString also takes a number, a boolean or an object, as its JSON text. A
+// list is refused: as text, a list of tags to skip would silently match none.
 func (s *Schema) checkString(path string, v any) (any, error) {
+	if _, isList := v.([]any); isList {
+		return nil, fmt.Errorf("%s must be one string, not a list; where it takes several values, join them as \"a,b\"", path)
+	}
 	text, ok := v.(string)
 	if !ok {
 		data, err := json.Marshal(v)

@@ -45,7 +45,7 @@ func TestBadArgumentsSayWhatIsAccepted(t *testing.T) {
 	for in, want := range map[string]string{
 		``:                         `missing argument "id". Accepted: id (required), ids,`,
 		`{"id":null}`:              `missing argument "id"`,
-		`{"id":1,"title":"x"}`:      `unknown argument "title". Accepted:`,
+		`{"id":1,"title":"x"}`:     `unknown argument "title". Accepted:`,
 		`{"id":1,"inner":{"m":1}}`: `unknown argument "inner.m". Accepted: n.`,
 		`{"id":0}`:                 "at least 1",
 		`{"id":1.5}`:               "whole number",
@@ -53,7 +53,10 @@ func TestBadArgumentsSayWhatIsAccepted(t *testing.T) {
 		`{"id":1,"on":"yes"}`:      "true or false",
 		`{"id":1,"kind":"dry"}`:    `one of ["run" "check"]`,
 		`{"id":1,"ids":[1,2,3]}`:   "the limit is 2",
-		`[1]`:                      "JSON object",
+		`{"id":1,"name":["a"]}`:    "not a list",
+		`{"vars":` + strings.Repeat("[", 70) + strings.Repeat("]", 70) + `}`:   "64 levels",
+		`{"vars":"` + strings.Repeat("[", 70) + strings.Repeat("]", 70) + `"}`: "64 levels",
+		`[1]`: "JSON object",
 	} {
 		if _, err := check(in); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %s", in, err, want)
@@ -63,7 +66,7 @@ func TestBadArgumentsSayWhatIsAccepted(t *testing.T) {
 
 // Checking what has been checked changes nothing.
 func FuzzCheckArgs(f *testing.F) {
-	f.Add(`{"id":"7","ids":"[1]","inner":{"n":1e3},"vars":"a: 1","name":[1]}`)
+	f.Add(`{"id":"7","ids":"[1]","inner":{"n":1e3},"vars":"a: 1","name":1}`)
 	f.Fuzz(func(t *testing.T, raw string) {
 		once, err := check(raw)
 		if err != nil {

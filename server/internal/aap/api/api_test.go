@@ -49,6 +49,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{"POST", 400, json, `{"name":["This field is required."],"inputs":{"password":["Too short."]}}`, "400 Bad Request to POST x/: name - This field is required.; inputs.password - Too short"},
 		{"GET", 403, json, `{"detail":"No."}`, "403 Forbidden to GET x/: No. The user lacks a role"},
 		{"POST", 409, json, `{"Error":"In use"}`, ": In use"},
+		{"POST", 400, json, `{"a":` + strings.Repeat("[", 8<<20), "400 Bad Request"},
 		{"DELETE", 403, "", "", "403 Forbidden"},
 		{"GET", 404, html, "<h1>Not Found</h1>", "404 Not Found to GET x/. The id"},
 		{"POST", 503, "", "", "in maintenance. The outcome is unknown"},
@@ -73,7 +74,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		_, err := instance(server.URL+"/sub/").As("t").Do(t.Context(), Request{Method: c.method, Path: Controller + "x/"})
 		server.Close()
 		if c.want == "" && err != nil || c.want != "" && (rest.Status(err) != c.status || !strings.Contains(err.Error(), c.want)) {
-			t.Errorf("%+v gave %v", c, err)
+			t.Errorf("%s %d gave %v, want %s", c.method, c.status, err, c.want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -25,12 +26,12 @@ var hints = map[int]string{
 }
 
 // replyError is nil only for a 2xx reply that is not a web page.
-func replyError(method, path string, reply *rest.Reply) error {
+func replyError(r rest.Request, path string, reply *rest.Reply) error {
 	if reply.OK() && !isHTML(reply) {
 		return nil
 	}
 	parts := []string{fmt.Sprintf("AAP answered %d %s to %s %s",
-		reply.Status, http.StatusText(reply.Status), method, strings.TrimPrefix(path, Controller))}
+		reply.Status, http.StatusText(reply.Status), r.Method, strings.TrimPrefix(path, Controller))}
 	if reason := reason(reply); reason != "" {
 		parts[0] += ": " + strings.TrimSuffix(reason, ".")
 	}
@@ -43,7 +44,7 @@ func replyError(method, path string, reply *rest.Reply) error {
 	case hints[reply.Status] != "":
 		parts = append(parts, hints[reply.Status])
 	}
-	if method != http.MethodGet && (reply.OK() || reply.Status >= http.StatusInternalServerError) {
+	if r.Writes() && (reply.OK() || reply.Status >= http.StatusInternalServerError) {
 		parts = append(parts, rest.OutcomeUnknown)
 	}
 	return &rest.Error{Status: reply.Status, Message: strings.Join(parts, ". ")}
@@ -61,16 +62,17 @@ func reason(reply *rest.Reply) string {
 		return ""
 	}
 	text := strings.TrimSpace(string(reply.Body))
-	if body := gjson.Parse(text); gjson.Valid(text) && body.IsObject() {
-		text = strings.Join(flatten("", body), "; ")
+	// Not gjson.Valid, which has no limit on depth and can overflow the stack.
+	if body := gjson.Parse(text); body.IsObject() && json.Valid(reply.Body) {
+		text = strings.Join(flatten("", body, 6), "; ")
 	}
 	return fmt.Sprintf("%.*s", maxReason, scrub.Text(text))
 }
 
 // flatten turns AAP's many shapes of error body into "field - message" phrases.
 // A colon there would make the complaint about a password look like the password.
-func flatten(field string, v gjson.Result) (phrases []string) {
-	if !v.IsObject() && !v.IsArray() {
+func flatten(field string, v gjson.Result, levels int) (phrases []string) {
+	if levels == 0 || !v.IsObject() && !v.IsArray() {
 		if field == "" {
 			return []string{v.String()}
 		}
@@ -83,7 +85,7 @@ func flatten(field string, v gjson.Result) (phrases []string) {
 		default:
 			name = strings.TrimPrefix(field+"."+key.Str, ".")
 		}
-		phrases = append(phrases, flatten(name, value)...)
+		phrases = append(phrases, flatten(name, value, levels-1)...)
 		return true
 	})
 	return phrases

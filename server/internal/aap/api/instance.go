@@ -101,9 +101,10 @@ type apiRoot struct {
 }
 
 func (in *Instance) root(ctx context.Context, path string) (root apiRoot, err error) {
-	reply, err := in.Client.Do(ctx, rest.Request{URL: in.Base + path, Service: "platform", Route: "/api/"})
+	request := rest.Request{Method: http.MethodGet, URL: in.Base + path, Service: "platform", Route: "/api/"}
+	reply, err := in.Client.Do(ctx, request)
 	if err == nil {
-		err = replyError(http.MethodGet, path, reply)
+		err = replyError(request, path, reply)
 	}
 	if err != nil {
 		// Flattened, so that a proxy's 401 here is never taken for a bad token.

@@ -108,7 +108,7 @@ func (s *Session) judge(out rest.Request, r Request, reply *rest.Reply) error {
 	if reply.Status == http.StatusUnauthorized {
 		s.forget(s.token)
 	}
-	return replyError(out.Method, r.Path, reply)
+	return replyError(out, r.Path, reply)
 }
 
 // Get decodes the JSON at a path below the controller's root, such as "jobs/4/".
