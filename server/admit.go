@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/endpoint"
@@ -13,13 +12,13 @@ import (
 )
 
 // admit names the caller behind a bearer: a client with a key, or an AAP user.
-func (s *Server) admit(ctx context.Context, bearer string, loopback bool) (endpoint.Caller, error) {
+func (s *Server) admit(ctx context.Context, bearer string, local bool) (endpoint.Caller, error) {
 	st := s.current.Load()
 	if strings.HasPrefix(bearer, KeyPrefix) {
 		return s.admitKey(bearer, st)
 	}
-	if bearer == "" && loopback {
-		bearer = s.options.DefaultBearer
+	if bearer == "" && local {
+		bearer = sendable(s.options.DefaultBearer)
 	}
 	if bearer == "" {
 		return endpoint.Caller{}, fmt.Errorf("%w: Bearer token or session ID required", endpoint.ErrUnauthorized)
@@ -30,9 +29,7 @@ func (s *Server) admit(ctx context.Context, bearer string, loopback bool) (endpo
 	} else if err != nil {
 		return endpoint.Caller{}, errors.New(scrub.Text(err.Error(), bearer))
 	}
-	if st.incomplete() && time.Since(st.loadedAt) > time.Minute {
-		s.loadWith(bearer)
-	}
+	s.borrow(bearer, st)
 	return endpoint.Caller{
 		ID: "user:" + user.Name, Name: "AAP user " + user.Name, Bearer: bearer, Limited: user.Limited,
 		Valid: func() error {
@@ -42,6 +39,14 @@ func (s *Server) admit(ctx context.Context, bearer string, loopback bool) (endpo
 			return nil
 		},
 	}, nil
+}
+
+// sendable is a token as it may go upstream: a client key, pasted by mistake, never does.
+func sendable(token string) string {
+	if strings.HasPrefix(token, KeyPrefix) {
+		return ""
+	}
+	return token
 }
 
 func (s *Server) admitKey(key string, st *state) (endpoint.Caller, error) {

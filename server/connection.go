@@ -54,6 +54,17 @@ func checkAAP(ctx context.Context, instance *api.Instance, token string) (c Conn
 		return judge(Connection{URL: instance.Base}, token, instance.Ping(ctx)), false
 	}
 	user, err := instance.Check(ctx, token)
+	if err == nil && user.Version == "" { // a proxy may drop the header that has it
+		var ping struct {
+			Version string `json:"version"`
+		}
+		if instance.As(token).Get(ctx, "ping/", nil, &ping) == nil {
+			user.Version = ping.Version
+		}
+		if user.Product == "AAP" && user.Version != "" {
+			user.Product = "AAP controller" // ping/ does not give the platform's version
+		}
+	}
 	c = Connection{URL: instance.Base, User: user.Name, Version: strings.TrimSpace(user.Product + " " + user.Version)}
 	return judge(c, token, err), user.Limited
 }
@@ -92,32 +103,25 @@ func (s *Server) observe(r rest.Request, status int, took time.Duration) {
 		c, stored = st.woodpecker, st.tokens.Woodpecker
 	}
 	down := status == 0 || status >= http.StatusBadGateway
-	if !c.troubled() && c.State != Connecting && (down || status == http.StatusUnauthorized && r.Token == stored && stored != "") {
-		s.recheck.raise()
+	rejected := status == http.StatusUnauthorized && r.Token == stored && stored != ""
+	if (down || rejected) && !c.troubled() && s.doubt.CompareAndSwap(false, true) {
+		time.AfterFunc(time.Second, s.recheck.raise) // one check for a burst of failures
 	}
 }
 
 // keepConnected checks the connections on demand, and with back-off while one is in trouble.
 func (s *Server) keepConnected() {
 	delays := &backoff.ExponentialBackOff{InitialInterval: time.Second, Multiplier: 2, MaxInterval: 30 * time.Second}
-	var retry <-chan time.Time
-	for {
-		select {
-		case <-s.life.Done():
-			return
-		case <-s.recheck:
-			delays.Reset()
-		case <-retry:
-		}
-		retry = nil
+	s.work(s.recheck, delays, func() bool {
+		s.doubt.Store(true) // so that a check's own failures never call for the next
+		defer s.doubt.Store(false)
 		var checks sync.WaitGroup // so that one silent service does not hold up the other
 		checks.Go(s.refreshAAP)
 		checks.Go(s.refreshWoodpecker)
 		checks.Wait()
-		if st := s.current.Load(); st.aap.troubled() || st.woodpecker.troubled() {
-			retry = time.After(delays.NextBackOff())
-		}
-	}
+		st := s.current.Load()
+		return st.aap.troubled() || st.woodpecker.troubled()
+	})
 }
 
 func (s *Server) refreshWoodpecker() {

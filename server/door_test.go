@@ -98,7 +98,7 @@ func TestHostAndOriginOnEveryRoute(t *testing.T) {
 			}
 		}
 	}
-	for _, header := range []string{"Host: LOCALHOST:1", "Host: [::1]:3000", "Host: mcp.example.com", "Origin: http://localhost:5173", "Origin: https://chat.example.com:443"} {
+	for _, header := range []string{"Host: LOCALHOST:1", "Host: [::1]:3000", "Host: mcp.example.com", "Host: chat.example.com:3000", "Origin: http://localhost:5173", "Origin: https://chat.example.com:443"} {
 		send(t, "POST", s.URL+"/mcp", listTools, asDemo, header).expect(t, 200, "jobs_list")
 	}
 	preflight := send(t, "OPTIONS", s.URL+"/mcp", "", "Origin: https://chat.example.com").expect(t, 204)
@@ -131,6 +131,11 @@ func TestWhoMayCall(t *testing.T) {
 	open := servertest.Start(t, server.Options{Settings: servertest.Settings(awx.URL), DefaultBearer: testenv.Token})
 	open.Connect("/mcp", "").OK("jobs_retrieve", `{"id":4}`)
 	send(t, "POST", open.URL+"/mcp", listTools, "Authorization: Bearer wrong").expect(t, 401)
+	send(t, "POST", open.URL+"/mcp", listTools, "X-Forwarded-For: 192.0.2.1").expect(t, 401)
+	published := servertest.Settings(awx.URL)
+	published.OAuth.ServerURL = "https://mcp.example.com"
+	_ = open.Apply(published, server.Tokens{})
+	send(t, "POST", open.URL+"/mcp", listTools).expect(t, 401)
 }
 
 func TestASessionIsNoCredential(t *testing.T) {
@@ -139,6 +144,9 @@ func TestASessionIsNoCredential(t *testing.T) {
 	send(t, "POST", s.URL+"/mcp", listTools, session).expect(t, 401)
 	send(t, "POST", s.URL+"/mcp", listTools, session, "Authorization: Bearer "+servertest.Key).expect(t, 403, "another caller")
 	send(t, "POST", s.URL+"/mcp", listTools, session, asDemo).expect(t, 200, "jobs_list")
+	send(t, "DELETE", s.URL+"/mcp", "", session, asDemo).expect(t, 204)
+	send(t, "POST", s.URL+"/mcp", listTools, session, asDemo).expect(t, 404)
+	send(t, "POST", s.URL+"/mcp", listTools, "Mcp-Session-Id: from-before-a-restart", asDemo).expect(t, 200, "jobs_list")
 }
 
 // flaky is the demo AAP behind a proxy that can fail.
@@ -204,6 +212,7 @@ func TestOddRequestsGetAnAnswer(t *testing.T) {
 	post(`{"jsonrpc":`).expect(t, 400, "-32700")
 	post(listTools, "Content-Type: text/plain").expect(t, 415)
 	post(`"`+strings.Repeat("x", 4<<20)+`"`).expect(t, 413, "4 MiB")
+	post(`[`+strings.Repeat(listTools+",", 50)+listTools+`]`).expect(t, 413, "50 messages")
 	post(`{"jsonrpc":"2.0","method":"notifications/initialized"}`).expect(t, 202)
 	post(`[`+listTools+`,{"jsonrpc":"2.0","id":8,"method":"ping"}]`).expect(t, 200, `"id":7`, `"id":8`)
 	post(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"me_list"}}`).expect(t, 200, "demo")

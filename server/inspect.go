@@ -20,7 +20,7 @@ func (s *Server) Status() Status {
 	status.Paused, status.PausedIDs = s.guard.Paused()
 	for _, service := range st.settings.Services {
 		row := ServiceStatus{Name: service.Name, Enabled: service.Enabled}
-		for _, l := range st.loaded {
+		for _, l := range st.reports {
 			if l.Name == service.Name && service.Enabled {
 				row.Source, row.Tools, row.Absent, row.Error = l.Source, l.Tools, l.Absent, l.Error
 			}
@@ -54,7 +54,7 @@ func Inspect(ctx context.Context, settings config.Settings, tokens Tokens) Statu
 	}
 	defer s.Close()
 	for {
-		if st := s.current.Load(); st.loading == nil && st.aap.State != Connecting && st.woodpecker.State != Connecting {
+		if st := s.current.Load(); st.awaited == nil && st.aap.State != Connecting && st.woodpecker.State != Connecting {
 			return s.Status()
 		}
 		select {

@@ -9,6 +9,9 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
 
 	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -74,6 +77,7 @@ type Server struct {
 	workers sync.WaitGroup
 	reload  signal
 	recheck signal
+	doubt   atomic.Bool // a check is due because a request failed
 
 	mu         sync.Mutex // held to replace current, and for cancelLoad
 	cancelLoad func()
@@ -99,7 +103,7 @@ func New(o Options) (*Server, error) {
 			return nil, err
 		}
 	}
-	s.skills = skills.New(o.Logger, s.rearrange)
+	s.skills = skills.New(o.Logger, func() { s.update(func(*state) {}) })
 	s.endpoint = endpoint.New(endpoint.Options{
 		Name: "aap", Title: title, Version: Version,
 		Guard: s.guard, Metrics: s.metrics, Logger: o.Logger, Prove: o.Prove, Admit: s.admit,
@@ -165,12 +169,10 @@ func served(err error) error {
 // Reload checks the connections and the keys of waiting calls, and reads the specs and skills, again.
 func (s *Server) Reload() {
 	s.skills.Reload()
-	s.rearrange()
+	s.update(func(st *state) { _ = s.adopt(st, st.settings, st.tokens) }) // a bad CA file shows as an untrusted certificate
 	s.reload.raise()
 	s.recheck.raise()
 }
-
-func (s *Server) rearrange() { s.update(func(*state) {}) }
 
 // Pause refuses one client's calls, or with an empty id everyone's.
 func (s *Server) Pause(clientID string, paused bool) { s.guard.Pause(clientID, paused) }
@@ -185,6 +187,23 @@ func (s *Server) Close() {
 	s.skills.Close()
 	s.endpoint.Close()
 	s.workers.Wait()
+}
+
+// work runs job on each wake, and after a growing delay while job asks for that.
+func (s *Server) work(wake signal, delays backoff.BackOff, job func() (again bool)) {
+	var retry <-chan time.Time
+	for {
+		select {
+		case <-s.life.Done():
+			return
+		case <-wake:
+			delays.Reset()
+		case <-retry:
+		}
+		if retry = nil; job() {
+			retry = time.After(delays.NextBackOff())
+		}
+	}
 }
 
 // signal wakes a worker. Several raises before it looks are one.

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"os"
 	"reflect"
 	"slices"
 	"time"
@@ -23,12 +24,8 @@ type state struct {
 	tokens   Tokens
 
 	instance *api.Instance
-	aapTools []*tool.Tool
-	loaded   []aap.Loaded
-	loadedAt time.Time     // when a load last had a token
-	loadID   int           // counts the loads that were asked for; only the newest may finish
-	borrowed string        // a caller's token, for the load that is due
-	loading  chan struct{} // closed when the load that new settings need is done; nil if none is due
+	caFile   string // the contents that instance trusts
+	loads
 
 	optional optional
 
@@ -42,35 +39,40 @@ type state struct {
 
 // Apply makes new settings and tokens take effect at once. A CA file that cannot
 // be used is an error, but the rest still applies, so that no switch stays on.
-func (s *Server) Apply(settings config.Settings, tokens Tokens) error {
+func (s *Server) Apply(settings config.Settings, tokens Tokens) (err error) {
 	if s.options.Demo {
 		settings.BaseURL, tokens = s.demoURL, Tokens{AAP: DemoToken}
 	}
+	s.skills.Configure(settings.Skills, s.options.Approver != nil)
+	s.update(func(st *state) { err = s.adopt(st, settings, tokens) })
+	return err
+}
+
+// adopt puts settings and tokens into st, and starts what they make necessary.
+func (s *Server) adopt(st *state, settings config.Settings, tokens Tokens) error {
+	old := *st
+	certificates, _ := os.ReadFile(settings.CAFile) // only to notice an edit; newClient reports trouble
+	st.settings, st.tokens, st.caFile = settings, tokens, string(certificates)
 	client, err := newClient(settings, s.observe)
 	if err != nil {
 		settings.CAFile = ""
 		client, _ = newClient(settings, s.observe) // only a CA file can fail
 	}
-	window := s.options.Approver != nil
-	s.skills.Configure(settings.Skills, window)
-	s.update(func(st *state) {
-		old := *st
-		st.settings, st.tokens = settings, tokens
-		moved := old.instance == nil || settings.BaseURL != old.settings.BaseURL || !sameClient(settings, old.settings)
-		if moved {
-			// The old tools talk to the old address, and must never see the new token.
-			st.instance, st.aapTools, st.loaded, st.borrowed = api.New(settings.BaseURL, client), nil, nil, ""
-		}
-		if moved || !sameLoad(settings, old.settings) {
-			s.startLoading(st)
-		}
-		if !sameOptional(st, &old) {
-			st.optional = newOptional(st, window)
-			st.aap = first(st.aap, moved || tokens.AAP != old.tokens.AAP, settings.BaseURL)
-			st.woodpecker = first(st.woodpecker, st.woodpeckerURL() != old.woodpeckerURL() || tokens.Woodpecker != old.tokens.Woodpecker, st.woodpeckerURL())
-			s.recheck.raise()
-		}
-	})
+
+	moved := old.instance == nil || settings.BaseURL != old.settings.BaseURL || !sameClient(st, &old)
+	if moved {
+		// The old tools talk to the old address, and must never see the new token.
+		st.instance, st.loads = api.New(settings.BaseURL, client), loads{id: old.id, awaited: old.awaited}
+	}
+	if moved || !sameLoad(settings, old.settings) {
+		s.awaitLoad(st)
+	}
+	if !sameOptional(st, &old) {
+		st.optional = newOptional(st, s.options.Approver != nil)
+		st.aap = first(st.aap, moved || tokens.AAP != old.tokens.AAP, settings.BaseURL)
+		st.woodpecker = first(st.woodpecker, st.woodpeckerURL() != old.woodpeckerURL() || tokens.Woodpecker != old.tokens.Woodpecker, st.woodpeckerURL())
+		s.recheck.raise()
+	}
 	return err
 }
 
@@ -89,8 +91,9 @@ func sameLoad(a, b config.Settings) bool {
 	return a.PageSize == b.PageSize && slices.Equal(a.Services, b.Services)
 }
 
-func sameClient(a, b config.Settings) bool {
-	return a.CAFile == b.CAFile && a.IgnoreCertificateErrors == b.IgnoreCertificateErrors && a.RequestTimeout == b.RequestTimeout
+func sameClient(a, b *state) bool {
+	return a.caFile == b.caFile && a.settings.IgnoreCertificateErrors == b.settings.IgnoreCertificateErrors &&
+		a.settings.RequestTimeout == b.settings.RequestTimeout
 }
 
 func newClient(s config.Settings, observe func(rest.Request, int, time.Duration)) (*rest.Client, error) {
@@ -115,8 +118,8 @@ func (s *Server) update(change func(*state)) {
 	s.current.Store(&next)
 	s.mu.Unlock()
 
-	if old.loading != nil && next.loading == nil {
-		close(old.loading)
+	if old.awaited != nil && next.awaited == nil {
+		close(old.awaited)
 	}
 	s.guard.Review()
 	s.metrics.ActiveTools.Set(float64(len(next.listing)))
@@ -145,13 +148,9 @@ func (s *Server) arrange(st *state) {
 
 	var tools []*tool.Tool
 	for _, service := range settings.Services {
-		before := len(tools)
-		for _, t := range st.aapTools {
-			if service.Enabled && t.Service == service.Name {
-				tools = append(tools, t)
-			}
-		}
-		if len(tools) == before {
+		if own := toolsOf(st.tools, service.Name); service.Enabled && len(own) > 0 {
+			tools = append(tools, own...)
+		} else {
 			in.Unloaded = append(in.Unloaded, service.Name)
 		}
 	}
@@ -163,7 +162,7 @@ func (s *Server) arrange(st *state) {
 
 	st.offer = &endpoint.Offer{
 		Catalog: catalog.New(in), Settings: settings, AskFrom: askFrom,
-		Ready: st.loading, Access: st.access, Issuer: st.issuer,
+		Ready: st.awaited, Access: st.access, Issuer: st.issuer,
 	}
 	st.offer.Catalog.Warnings = append(st.offer.Catalog.Warnings, st.optional.warnings...)
 	if st.aap.State == Unreachable || st.aap.State == Untrusted {
@@ -175,10 +174,10 @@ func (s *Server) arrange(st *state) {
 // access sends each token only to the address that it is for.
 func (st *state) access(c endpoint.Caller, service string) (address, token string) {
 	if slices.ContainsFunc(st.settings.Services, func(s config.Service) bool { return s.Name == service }) {
-		return st.settings.BaseURL, cmp.Or(c.Bearer, st.tokens.AAP)
+		return st.settings.BaseURL, cmp.Or(c.Bearer, sendable(st.tokens.AAP))
 	}
 	if service == woodpecker.Name {
-		return st.settings.Woodpecker.URL, st.tokens.Woodpecker
+		return st.settings.Woodpecker.URL, sendable(st.tokens.Woodpecker)
 	}
 	return "", ""
 }

@@ -166,8 +166,10 @@ func TestSwitchesActAtOnce(t *testing.T) {
 
 func TestStatus(t *testing.T) {
 	awx := testenv.StartReplay(t, "awx")
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	status := server.Inspect(t.Context(), servertest.Settings(awx.URL), server.Tokens{AAP: testenv.Token})
-	if status.AAP.State != server.Connected || status.AAP.User != "admin" || status.Services[0].Tools == 0 || !status.Services[1].Absent {
+	if status.AAP.State != server.Connected || status.AAP.User != "admin" || status.AAP.Version != "AWX 24.6.1" || status.Services[0].Tools == 0 || !status.Services[1].Absent {
 		t.Errorf("status: %+v %+v", status.AAP, status.Services)
 	}
 	if set := status.Toolsets[0]; set.Name != "essentials" || set.Mode != config.Listed || len(set.Tools) > 40 || set.Bytes == 0 {
@@ -178,6 +180,8 @@ func TestStatus(t *testing.T) {
 			t.Errorf("token %q: %+v", token, got)
 		}
 	}
+	pasted := servertest.Start(t, server.Options{Settings: servertest.Settings(awx.URL), Tokens: server.Tokens{AAP: servertest.Key}})
+	pasted.Connect("/mcp", servertest.Key).Fails("jobs_list", `{}`, "no AAP token")
 	if seen, _ := json.Marshal(awx.Take()); bytes.Contains(seen, []byte(server.KeyPrefix)) {
 		t.Error("a client key went upstream")
 	}

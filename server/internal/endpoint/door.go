@@ -42,6 +42,26 @@ func listener(r *http.Request) netip.AddrPort {
 
 func onLoopback(r *http.Request) bool { return listener(r).Addr().Unmap().IsLoopback() }
 
+// fromHere reports that a request can only have come from this computer: to a
+// loopback listener, with no sign of a proxy in front of it.
+func fromHere(r *http.Request, settings *config.Settings) bool {
+	for name := range r.Header {
+		if name == "Forwarded" || name == "Via" || name == "X-Real-Ip" || strings.HasPrefix(name, "X-Forwarded-") {
+			return false
+		}
+	}
+	public := settings.OAuth.ServerURL
+	return onLoopback(r) && isLocal(hostOf("//"+r.Host)) && (public == "" || isLocal(hostOf(public)))
+}
+
+func hostOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return strings.ToLower(u.Hostname())
+}
+
 // ServeHTTP checks Host and Origin, for every route, before anything else.
 func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	start, out := time.Now(), &statusWriter{ResponseWriter: w}
@@ -51,7 +71,7 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	settings := &e.Offer().Settings
 	if !knownHost(r, settings) {
-		refuse(out, http.StatusForbidden, fmt.Sprintf("Forbidden: the Host %.100q is not this server's. If it is the public address, set MCP_SERVER_URL to it", r.Host))
+		refuse(out, http.StatusForbidden, fmt.Sprintf("Forbidden: the Host %.100q is not this server's. If it is, name it in MCP_SERVER_URL or ALLOWED_ORIGINS", r.Host))
 		return
 	}
 	if origins := r.Header.Values("Origin"); len(origins) > 0 {
@@ -74,16 +94,14 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func isLocal(host string) bool {
 	addr, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && addr.Unmap().IsLoopback()
+	return host == "localhost" || err == nil && addr.Unmap().IsLoopback()
 }
 
 // knownHost stops DNS rebinding, which needs a name that the attacker owns.
 func knownHost(r *http.Request, settings *config.Settings) bool {
-	host := (&url.URL{Host: r.Host}).Hostname()
-	if isLocal(host) {
-		return true
-	}
-	if public, err := url.Parse(settings.OAuth.ServerURL); err == nil && host != "" && strings.EqualFold(host, public.Hostname()) {
+	host := hostOf("//" + r.Host)
+	named := func(address string) bool { return host != "" && hostOf(address) == host }
+	if isLocal(host) || named(settings.OAuth.ServerURL) || slices.ContainsFunc(settings.AllowedOrigins, named) {
 		return true
 	}
 	if onLoopback(r) {
@@ -99,7 +117,7 @@ func knownOrigin(origin string, settings *config.Settings) bool {
 	if err != nil || u.Host == "" {
 		return false
 	}
-	if isLocal(u.Hostname()) && (u.Scheme == "http" || u.Scheme == "https") {
+	if isLocal(hostOf(origin)) && (u.Scheme == "http" || u.Scheme == "https") {
 		return true
 	}
 	known := append([]string{settings.BaseURL, settings.OAuth.ServerURL}, settings.AllowedOrigins...)

@@ -27,9 +27,9 @@ type Options struct {
 	Logger               *slog.Logger
 	// Offer returns what is on offer now.
 	Offer func() *Offer
-	// Admit names the caller behind a bearer, which may be empty. Its error is
-	// ErrUnauthorized, or means that it cannot tell just now.
-	Admit func(ctx context.Context, bearer string, loopback bool) (Caller, error)
+	// Admit names the caller behind a bearer, which may be empty; local says that
+	// it is on this computer. An error is ErrUnauthorized, or means "cannot tell".
+	Admit func(ctx context.Context, bearer string, local bool) (Caller, error)
 	// Prove answers the challenge of a health request. It may be nil.
 	Prove func(challenge string) string
 	// Extend adds to the MCP server, behind the door. It may be nil.
@@ -76,6 +76,7 @@ type Endpoint struct {
 	mu        sync.Mutex
 	visits    map[string]*visit
 	sessions  map[string]*session
+	ended     []string // the latest sessions that their clients deleted
 }
 
 // New makes an Endpoint.

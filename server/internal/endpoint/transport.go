@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -18,6 +19,7 @@ import (
 
 const (
 	maxRequest = 4 << 20
+	maxBatch   = 50
 	modern     = "2026-07-28" // the first revision with no sessions
 	lastLegacy = "2025-11-25"
 )
@@ -35,7 +37,7 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, route string
 		return
 	}
 	var admitErr error
-	v.caller, admitErr = e.Admit(patience, bearer, onLoopback(r))
+	v.caller, admitErr = e.Admit(patience, bearer, fromHere(r, &e.Offer().Settings))
 	body, readErr := readBody(w, r)
 	valid := json.Valid(body)
 	var method string
@@ -63,6 +65,9 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, route string
 	case r.Method == http.MethodPost && !valid && strings.Contains(r.Header.Get("Content-Type"), "json"):
 		fail(http.StatusBadRequest, -32700, "Parse error: the body is not JSON")
 		return
+	case valid && gjson.GetBytes(body, "#").Int() > maxBatch:
+		fail(http.StatusRequestEntityTooLarge, -32000, fmt.Sprintf("the batch is over the limit of %d messages", maxBatch))
+		return
 	}
 	if err := v.view(e.loaded(patience)).Check(); err != nil {
 		fail(http.StatusNotFound, -32000, err.Error())
@@ -78,22 +83,25 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, route string
 	defer e.leave(v)
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	isModern := r.Header.Get("Mcp-Protocol-Version") >= modern
+	inSession := !isModern && e.inSession(v.sessionID, r.Method == http.MethodDelete)
 	switch {
-	case r.Method == http.MethodDelete && v.sessionID != "":
+	case r.Method == http.MethodDelete && inSession:
 		// The SDK would wait for the session's calls, and an approval could still run one.
 		e.cancel(func(other *visit) bool { return other != v && other.sessionID == v.sessionID })
-	case method == "notifications/cancelled" && v.sessionID == "" && !isModern:
+	case method == "notifications/cancelled" && !inSession && !isModern && (v.sessionID != "" || v.caller.Bearer == "" || e.Guard.Approver != nil):
+		// Clients that share an AAP token and have no session cannot be told apart,
+		// so for them this is risked only where a window may be waiting.
 		id := gjson.GetBytes(body, "params.requestId").Raw
 		e.cancel(func(other *visit) bool {
-			return id != "" && other.sessionID == "" && other.caller.ID == v.caller.ID && other.requestID == id
+			return id != "" && other.sessionID == v.sessionID && other.caller.ID == v.caller.ID && other.requestID == id
 		})
 	}
-	e.transportFor(r, v, isModern, method).ServeHTTP(w, r)
+	e.transportFor(r, inSession || !isModern && method == "initialize").ServeHTTP(w, r)
 }
 
 // transportFor gives a session only to a legacy client that asks for one. Any
 // other request stands alone, so initialize is optional.
-func (e *Endpoint) transportFor(r *http.Request, v *visit, isModern bool, method string) http.Handler {
+func (e *Endpoint) transportFor(r *http.Request, session bool) http.Handler {
 	accept := r.Header.Get("Accept")
 	streams := strings.Contains(accept, "text/") || strings.Contains(accept, "*/*")
 	if r.Method == http.MethodPost {
@@ -102,7 +110,7 @@ func (e *Endpoint) transportFor(r *http.Request, v *visit, isModern bool, method
 	switch {
 	case r.Method == http.MethodPost && !streams:
 		return e.plainJSON
-	case !isModern && (v.sessionID != "" || method == "initialize"):
+	case session:
 		return e.stateful
 	}
 	return e.stateless

@@ -3,6 +3,7 @@ package endpoint
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -67,6 +68,20 @@ func (e *Endpoint) leave(v *visit) {
 		s.visits--
 		s.lastUsed = time.Now()
 	}
+}
+
+// inSession reports whether a request with that session id goes to the SDK's
+// sessions, which answer 404 to one that they do not know. Some clients never
+// recover from that, and a server with no window may have been restarted or have
+// replicas: there, a request of an unknown session stands alone instead.
+func (e *Endpoint) inSession(id string, ending bool) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	live := e.sessions[id] != nil
+	if live && ending {
+		e.ended = append(e.ended[max(0, len(e.ended)+1-maxSessions):], id)
+	}
+	return live || id != "" && (ending || e.Guard.Approver != nil || slices.Contains(e.ended, id))
 }
 
 // visitOf returns nil when the request's caller has already gone.

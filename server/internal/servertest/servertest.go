@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"net"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -51,12 +52,14 @@ type Server struct {
 	URL       string // with no path
 	AuditFile string
 	t         testing.TB
+	window    bool
+	noSkills  string // an empty folder
 }
 
 // Start serves on loopback until the test ends. It supplies the audit log and the client keys.
 func Start(t testing.TB, o server.Options) *Server {
 	t.Helper()
-	s := &Server{AuditFile: filepath.Join(t.TempDir(), "audit.jsonl"), t: t}
+	s := &Server{AuditFile: filepath.Join(t.TempDir(), "audit.jsonl"), t: t, noSkills: t.TempDir()}
 	if o.Audit == nil {
 		o.Audit = activity.Open(s.AuditFile)
 		t.Cleanup(func() { _ = o.Audit.Close() })
@@ -67,6 +70,8 @@ func Start(t testing.TB, o server.Options) *Server {
 			return id, "Client " + id, strings.HasPrefix(key, Key)
 		}
 	}
+	s.window = o.Approver != nil
+	o.Settings = s.apart(o.Settings)
 	var err error
 	if s.Server, err = server.New(o); err != nil {
 		t.Fatal(err)
@@ -79,6 +84,19 @@ func Start(t testing.TB, o server.Options) *Server {
 	t.Cleanup(s.Close)
 	s.URL = "http://" + l.Addr().String()
 	return s
+}
+
+// Apply is the server's Apply, kept apart from the real home folder.
+func (s *Server) Apply(settings config.Settings, tokens server.Tokens) error {
+	return s.Server.Apply(s.apart(settings), tokens)
+}
+
+// apart keeps a server with a window from reading the developer's own skills.
+func (s *Server) apart(settings config.Settings) config.Settings {
+	if dir, _ := config.Dir(); s.window && settings.Skills.Path == "" && !strings.HasPrefix(dir, os.TempDir()) {
+		settings.Skills.Path = s.noSkills
+	}
+	return settings
 }
 
 // Client is a connected MCP client.
