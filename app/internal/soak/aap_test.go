@@ -1,0 +1,129 @@
+package soak
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// dice is a seeded source that goroutines may share.
+type dice struct {
+	sync.Mutex
+	random *rand.Rand
+}
+
+func newDice(seed uint64) *dice { return &dice{random: rand.New(rand.NewPCG(seed, 0))} }
+
+func (d *dice) roll(sides int) int {
+	d.Lock()
+	defer d.Unlock()
+	return d.random.IntN(sides)
+}
+
+// tally counts events by name or by host id.
+type tally[K comparable] struct {
+	sync.Mutex
+	counts map[K]int
+}
+
+func (t *tally[K]) add(key K) {
+	t.Lock()
+	defer t.Unlock()
+	if t.counts == nil {
+		t.counts = map[K]int{}
+	}
+	t.counts[key]++
+}
+
+// unreliable is an AAP on loopback that fails one request in twenty.
+type unreliable struct {
+	address string
+	server  *http.Server
+	dice    *dice
+	deletes tally[int]
+	faults  tally[string]
+}
+
+func startAAP(t *testing.T) *unreliable {
+	a := &unreliable{address: "127.0.0.1:0", dice: newDice(1)}
+	a.listen(t)
+	t.Cleanup(func() { _ = a.server.Close() })
+	return a
+}
+
+func (a *unreliable) listen(t *testing.T) {
+	l, err := net.Listen("tcp", a.address)
+	// An outgoing connection may have drawn the port while it was free.
+	for try := 0; err != nil && try < 600; try++ {
+		time.Sleep(100 * time.Millisecond)
+		l, err = net.Listen("tcp", a.address)
+	}
+	if err != nil {
+		t.Error(err)
+		return
+	}
+	server := &http.Server{Handler: a}
+	a.address, a.server = l.Addr().String(), server
+	go func() { _ = server.Serve(l) }()
+}
+
+func (a *unreliable) restart(t *testing.T) {
+	a.faults.add("restart")
+	_ = a.server.Close()
+	time.Sleep(20 * time.Millisecond)
+	a.listen(t)
+}
+
+func (a *unreliable) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	kind, rest, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/api/v2/"), "/")
+	id, _ := strconv.Atoi(strings.TrimSuffix(rest, "/"))
+	if r.Method != http.MethodGet {
+		a.deletes.add(id) // before any fault: it arrived, whatever its sender learns
+	}
+	w.Header().Set("Content-Type", "application/json")
+	if a.dice.roll(20) == 0 {
+		a.fail(w, r)
+		return
+	}
+	switch {
+	case r.URL.Path == "/api/":
+		fmt.Fprint(w, `{"current_version":"/api/v2/"}`)
+	case kind == "me":
+		fmt.Fprint(w, `{"count":1,"results":[{"username":"soak","is_superuser":true}]}`)
+	case r.Method == http.MethodDelete:
+		w.WriteHeader(http.StatusNoContent)
+	case id > 0:
+		fmt.Fprintf(w, `{"id":%d,"name":"object-%[1]d","status":"successful","extra_vars":"db_password: soak-secret","summary_fields":{}}`, id)
+	default:
+		fmt.Fprint(w, `{"count":0,"results":[]}`)
+	}
+}
+
+var faults = []string{"reset", "stall", "429", "500", "503", "half reply"}
+
+func (a *unreliable) fail(w http.ResponseWriter, r *http.Request) {
+	fault := faults[a.dice.roll(len(faults))]
+	a.faults.add(fault)
+	switch fault {
+	case "reset":
+		if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
+			_ = conn.(*net.TCPConn).SetLinger(0)
+			_ = conn.Close()
+		}
+	case "stall":
+		<-r.Context().Done()
+	case "half reply":
+		w.Header().Set("Content-Length", "100")
+		fmt.Fprint(w, `{"id":`)
+	default:
+		status, _ := strconv.Atoi(fault)
+		w.Header().Set("Retry-After", "0")
+		w.WriteHeader(status)
+	}
+}

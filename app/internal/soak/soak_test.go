@@ -1,0 +1,318 @@
+package soak
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/app/internal/bridge"
+	"github.com/aap-mcp/aap-mcp/app/internal/keys"
+	"github.com/aap-mcp/aap-mcp/app/internal/running"
+	"github.com/aap-mcp/aap-mcp/server"
+	"github.com/aap-mcp/aap-mcp/server/activity"
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/config"
+)
+
+var calls = flag.Int("calls", 2400, "how many calls the soak makes")
+
+const (
+	clients = 16
+	rounds  = 4 // every client connects anew in each, and resources are measured after each
+)
+
+type soak struct {
+	t         *testing.T
+	dir, url  string
+	keys      *keys.Store
+	aap       *unreliable
+	server    *server.Server
+	dice      *dice
+	lastID    atomic.Int64
+	leaving   sync.Map // host id to the cancel function of its call
+	allowed   tally[int]
+	outcomes  tally[string]
+	succeeded tally[int]
+}
+
+func TestSoak(t *testing.T) {
+	s := &soak{t: t, dir: t.TempDir(), aap: startAAP(t), dice: newDice(2)}
+	auditFile := filepath.Join(s.dir, "audit.jsonl")
+	audit := activity.Open(auditFile)
+	s.start(audit)
+
+	var levels []level
+	for range rounds {
+		done := make(chan struct{})
+		var trouble, work sync.WaitGroup
+		trouble.Go(func() { s.makeTrouble(done) })
+		for n := range clients {
+			work.Go(func() { s.work(n, (*calls-1)/(rounds*clients)+1) })
+		}
+		work.Wait()
+		close(done)
+		trouble.Wait()
+		levels = append(levels, s.settle())
+	}
+	s.server.Close()
+	if err := audit.Close(); err != nil {
+		t.Fatal(err)
+	}
+	t.Logf("calls: %v\nfaults: %v\nafter each round: %+v", s.outcomes.counts, s.aap.faults.counts, levels)
+
+	first, last := levels[0], levels[rounds-1]
+	if last.Goroutines > first.Goroutines+100 || last.Files > first.Files+50 || last.Sessions > clients || last.HeapKiB > first.HeapKiB+8<<10 {
+		t.Errorf("resources did not level off: %+v", levels)
+	}
+	for _, outcome := range []string{"read", "written", "denied", "abandoned", "failed"} {
+		if s.outcomes.counts[outcome] == 0 {
+			t.Errorf("no call was %s, so the soak shows too little", outcome)
+		}
+	}
+	s.compare(auditFile)
+}
+
+// compare holds what AAP received against the window's answers and the audit log.
+func (s *soak) compare(auditFile string) {
+	if _, err := activity.Verify(auditFile); err != nil {
+		s.t.Error(err)
+	}
+	var log bytes.Buffer
+	if err := activity.Export(&log, auditFile, activity.Filter{WritesOnly: true}); err != nil {
+		s.t.Fatal(err)
+	}
+	recorded := map[int]int{}
+	for line := range bytes.Lines(log.Bytes()) {
+		if r := gjson.ParseBytes(line); r.Get("outcome").Str == activity.Sending && r.Get("decision").Str == activity.Allowed {
+			recorded[int(r.Get("arguments.id").Int())]++
+		}
+	}
+	s.aap.deletes.Lock()
+	defer s.aap.deletes.Unlock()
+	for id, n := range s.aap.deletes.counts {
+		if n != 1 || s.allowed.counts[id] == 0 || recorded[id] != 1 {
+			s.t.Errorf("host %d: %d deletes, %d Allows, %d records", id, n, s.allowed.counts[id], recorded[id])
+		}
+	}
+	for id := range s.succeeded.counts {
+		if s.aap.deletes.counts[id] == 0 {
+			s.t.Errorf("host %d: the caller was told of a delete that AAP never received", id)
+		}
+	}
+	s.t.Logf("AAP received %d writes", len(s.aap.deletes.counts))
+}
+
+func (s *soak) settings() config.Settings {
+	settings := config.Defaults()
+	settings.BaseURL, settings.AllowWrites, settings.Metrics = "http://"+s.aap.address, true, true
+	settings.RequestTimeout, settings.Skills.Path = time.Second, s.dir
+	settings.Toolsets = []config.Toolset{{Name: "soak", Tools: []config.ToolName{{Name: "controller.jobs_retrieve"}, {Name: "controller.hosts_destroy"}}}}
+	return settings
+}
+
+var tokens = server.Tokens{AAP: "soak-token"}
+
+func (s *soak) start(audit *activity.Log) {
+	app, err := running.Claim(s.dir, func() {})
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	s.t.Cleanup(app.Close)
+	s.keys = keys.Open(s.dir)
+	s.server, err = server.New(server.Options{
+		Settings: s.settings(), Tokens: tokens, Approver: s, Client: s.keys.Lookup, Prove: app.Prove, Audit: audit, Stats: &activity.Stats{},
+	})
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err == nil {
+		err = app.Publish(l.Addr().(*net.TCPAddr).Port)
+	}
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	s.url = "http://" + l.Addr().String()
+	go func() { _ = s.server.Serve(l) }()
+}
+
+var hostID = regexp.MustCompile(`hosts/(\d+)/`)
+
+// Ask is a person who allows, denies, or lets the caller give up and then clicks Allow.
+func (s *soak) Ask(ctx context.Context, r approval.Request) approval.Decision {
+	id, _ := strconv.Atoi(hostID.FindStringSubmatch(r.Preview.Sends)[1])
+	switch s.dice.roll(5) {
+	case 0:
+		return approval.Decision{}
+	case 1:
+		if leave, ok := s.leaving.Load(id); ok {
+			leave.(context.CancelFunc)()
+		}
+		<-ctx.Done()
+	default:
+		s.allowed.add(id)
+	}
+	return approval.Decision{Allow: true}
+}
+
+func (s *soak) Reveal(approval.Request, []approval.Secret) {}
+
+// makeTrouble flips switches and restarts AAP until done closes.
+func (s *soak) makeTrouble(done <-chan struct{}) {
+	for {
+		select {
+		case <-done:
+			return
+		case <-time.After(200 * time.Millisecond):
+		}
+		settings := s.settings()
+		switch s.dice.roll(5) {
+		case 0:
+			s.aap.restart(s.t)
+		case 1:
+			s.server.Pause("", true)
+		case 2:
+			settings.ToolsetModes = map[string]config.Mode{"soak": config.Off}
+		default:
+			settings.AllowWrites = false
+		}
+		_ = s.server.Apply(settings, tokens)
+		time.Sleep(5 * time.Millisecond)
+		_ = s.server.Apply(s.settings(), tokens)
+		s.server.Pause("", false)
+	}
+}
+
+type bearer struct {
+	http.RoundTripper
+	key string
+}
+
+func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Set("Authorization", "Bearer "+b.key)
+	return b.RoundTripper.RoundTrip(r)
+}
+
+// connect joins as client n: odd ones are modern, and the first four go through the bridge.
+func (s *soak) connect(ctx context.Context, n int) (*mcp.ClientSession, error) {
+	id := fmt.Sprint("client-", n)
+	key, err := s.keys.Ensure(id, id)
+	if err != nil {
+		return nil, err
+	}
+	connections := &http.Transport{}
+	context.AfterFunc(ctx, connections.CloseIdleConnections)
+	var transport mcp.Transport = &mcp.StreamableClientTransport{Endpoint: s.url + "/mcp", HTTPClient: &http.Client{Transport: bearer{connections, key.Secret}}}
+	if n < 4 {
+		stdin, toBridge := io.Pipe()
+		fromBridge, stdout := io.Pipe()
+		go func() {
+			_ = bridge.Run(ctx, stdin, stdout, bridge.Options{
+				Dir: s.dir, Client: id, Logger: slog.New(slog.DiscardHandler), Patience: time.Minute,
+				Start: func(string) (<-chan error, error) { return nil, os.ErrExist },
+			})
+			_ = stdout.Close()
+		}()
+		transport = &mcp.IOTransport{Reader: fromBridge, Writer: toBridge}
+	}
+	options := &mcp.ClientSessionOptions{ProtocolVersion: []string{"2025-11-25", "2026-07-28"}[n%2]}
+	return mcp.NewClient(&mcp.Implementation{Name: id}, nil).Connect(ctx, transport, options)
+}
+
+func (s *soak) work(n, count int) {
+	ctx, cancel := context.WithCancel(s.t.Context())
+	defer cancel()
+	session, err := s.connect(ctx, n)
+	if err != nil {
+		s.t.Errorf("client %d: %v", n, err)
+		return
+	}
+	defer session.Close()
+	for range count {
+		s.outcomes.add(s.call(ctx, session))
+	}
+}
+
+func (s *soak) call(ctx context.Context, session *mcp.ClientSession) (outcome string) {
+	ctx, leave := context.WithTimeout(ctx, 50*time.Second)
+	defer leave()
+	id, name := int(s.lastID.Add(1)), "jobs_retrieve"
+	if s.dice.roll(8) == 0 {
+		name = "hosts_destroy"
+		s.leaving.Store(id, leave)
+		defer s.leaving.Delete(id)
+	}
+	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: map[string]int{"id": id}})
+	if ctx.Err() == context.Canceled {
+		return "abandoned"
+	} else if err != nil {
+		s.t.Errorf("%s %d got no answer: %v", name, id, err)
+		return "unanswered"
+	}
+	text := result.Content[0].(*mcp.TextContent).Text
+	switch {
+	case strings.Contains(text, "soak-secret") || strings.Contains(text, tokens.AAP) || strings.Contains(text, "fault of its own"):
+		s.t.Errorf("%s %d: %s", name, id, text)
+		return "wrong"
+	case strings.Contains(text, "the user denied"):
+		return "denied"
+	case result.IsError:
+		return "failed"
+	case name == "hosts_destroy":
+		s.succeeded.add(id)
+		return "written"
+	case gjson.Get(text, "id").Int() != int64(id):
+		s.t.Errorf("job %d was answered with %s", id, text)
+	}
+	return "read"
+}
+
+type level struct{ Goroutines, Files, Sessions, HeapKiB int }
+
+// settle measures the process once the number of goroutines has stopped falling.
+func (s *soak) settle() (l level) {
+	for before := 0; before == 0 || l.Goroutines < before; {
+		before = runtime.NumGoroutine()
+		time.Sleep(300 * time.Millisecond)
+		l.Goroutines = runtime.NumGoroutine()
+	}
+	files, _ := os.ReadDir("/dev/fd")
+	runtime.GC()
+	runtime.GC() // the second empties the pools
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	l.Files, l.HeapKiB, l.Sessions = len(files), int(memory.HeapAlloc>>10), -1
+
+	response, err := http.Get(s.url + "/metrics")
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	defer response.Body.Close()
+	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
+		_, _ = fmt.Sscanf(lines.Text(), "mcp_sessions_active_total %d", &l.Sessions)
+	}
+	if l.Sessions < 0 {
+		s.t.Fatal("/metrics does not count sessions")
+	}
+	return l
+}
