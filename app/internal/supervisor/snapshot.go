@@ -22,6 +22,7 @@ type Snapshot struct {
 	Clients      []clients.Status
 	HTTPClients  []HTTPClient
 	ToolsChanged time.Time // when a switch last changed what clients list
+	CAInFile     bool      // the settings file names a CA file, so it can be removed
 	AtLogin      bool
 	Files        Files
 }
@@ -84,7 +85,7 @@ func (s *Supervisor) Snapshot() Snapshot {
 	snap := Snapshot{
 		Demo: s.demoDir != "", Settings: s.inForce(), Fixed: s.file.fixed, WritesUntil: s.writesUntil,
 		Held: s.file.held, Clients: s.clients, HTTPClients: s.httpClients,
-		ToolsChanged: s.toolsChanged, AtLogin: s.atLogin, Files: s.files(),
+		ToolsChanged: s.toolsChanged, CAInFile: s.file.written.CAFile != "", AtLogin: s.atLogin, Files: s.files(),
 	}
 	if s.server != nil {
 		snap.Status = s.server.Status()

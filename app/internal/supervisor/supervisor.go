@@ -113,7 +113,9 @@ func (s *Supervisor) SetDemo(on bool) error {
 		}
 		s.end()
 		s.demoDir, s.writesUntil, s.toolsChanged = demoDir, time.Time{}, time.Time{}
+		edits := s.file.held.ID
 		s.file = newSettingsFile(s.files().Settings, s.opts.Env)
+		s.file.held.ID = edits + 1 // so that no answer fits an edit of the other file
 		s.begin()
 		return nil
 	})

@@ -76,9 +76,13 @@ func newActivityView(w *window) *activityView {
 		w.showRecord(v.records[i])
 	}
 	top := pad(4, 0, column(12, spread(title.line("Activity"), newButton("Export…", v.export)),
-		spread(search, atLeast(140, 0, v.client), atLeast(130, 0, outcome), writes, plain.word("Writes only"))))
+		spread(search, outlined(140, v.client), outlined(130, outcome), writes, plain.word("Writes only"))))
 	v.content = pad(14, 22, container.New(layout.NewBorderLayout(top, v.footer, nil, nil), top, pad(4, 0, v.body), v.footer))
 	return v
+}
+
+func outlined(width float32, o object) object {
+	return atLeast(width, 0, container.NewStack(o, newFill("", theme.ColorNameInputBorder, 6)))
 }
 
 func (v *activityView) selector(options []string, choose func(int)) *widget.Select {
@@ -137,18 +141,11 @@ func (v *activityView) show(records []activity.Record, err error) {
 
 func newRecordRow() object {
 	what := column(1, strong.line(""), caption.line(""))
-	return pad(5, 8, container.NewBorder(nil, nil, nil, atLeast(150, 0, column(1, strong.line(""), caption.line(""))), what))
+	return pad(5, 8, container.NewBorder(nil, nil, nil, padSides(12, 0, atLeast(150, 0, column(1, strong.line(""), caption.line("")))), what))
 }
 
 func fillRecordRow(o object, r activity.Record) {
-	var texts []object
-	walk(o, func(o object) {
-		if c, ok := o.(*fyne.Container); ok && len(c.Objects) == 1 {
-			if _, ok := c.Objects[0].(*widget.RichText); ok {
-				texts = append(texts, c)
-			}
-		}
-	})
+	lines := texts(o)
 	about := string(r.Arguments)
 	if r.Preview != nil {
 		about = dotted(r.Preview.Title, r.Preview.Target)
@@ -157,10 +154,10 @@ func fillRecordRow(o object, r activity.Record) {
 		about = ""
 	}
 	outcome, t := outcomeOf(r)
-	strong.set(texts[0], shorten(r.Tool, 100))
-	caption.set(texts[1], shorten(dotted(r.Client, about), 140))
-	strong.in(t).set(texts[2], outcome)
-	caption.set(texts[3], dotted(clock(r.Time), duration(r.Duration)))
+	strong.set(lines[0], shorten(r.Tool, 100))
+	caption.set(lines[1], shorten(dotted(r.Client, about), 140))
+	strong.in(t).set(lines[2], outcome)
+	caption.set(lines[3], dotted(clock(r.Time), duration(r.Duration)))
 }
 
 func outcomeOf(r activity.Record) (string, tone) {

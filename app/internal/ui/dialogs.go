@@ -76,15 +76,20 @@ func (w *window) confirm(question string, body object, verb string, yes func(), 
 	w.after(armDelay, b.Enable)
 }
 
-// reviewEdit asks about the edit that is held.
+const editQuestion = "Accept this edit of the settings file?"
+
+// reviewEdit asks about the edit that is held, if one still is.
 func (w *window) reviewEdit() {
-	const question = "Accept this edit of the settings file?"
 	held := w.snap.Held
+	if len(held.Changes) == 0 {
+		w.closeDialog(editQuestion)
+		return
+	}
 	answer := func(yes bool) {
-		w.closeDialog(question)
+		w.closeDialog(editQuestion)
 		w.act(func() error { return w.sup.Answer(held.ID, yes) })
 	}
-	w.confirm(question, column(10,
+	w.confirm(editQuestion, column(10,
 		plain.wrap("It allows more than before. If you did not make it, another program did."), quotedList(held.Changes)),
 		"Accept", func() { answer(true) }, newButton("Undo the edit", func() { answer(false) }))
 }

@@ -49,6 +49,10 @@ func pad(vertical, horizontal float32, o object) *fyne.Container {
 	return container.New(layout.NewCustomPaddedLayout(vertical, vertical, horizontal, horizontal), o)
 }
 
+func padSides(left, right float32, o object) *fyne.Container {
+	return container.New(layout.NewCustomPaddedLayout(0, 0, left, right), o)
+}
+
 // atLeast gives o a least size.
 func atLeast(width, height float32, o object) *fyne.Container {
 	space := canvas.NewRectangle(color.Transparent)
@@ -62,7 +66,7 @@ func middle(o object) *fyne.Container {
 
 // spread gives main the room that the controls on its right leave.
 func spread(main object, controls ...object) *fyne.Container {
-	right := container.New(layout.NewCustomPaddedLayout(0, 0, 10, 0), across(8, controls...))
+	right := padSides(10, 0, across(8, controls...))
 	return container.NewBorder(nil, nil, nil, right, middle(main))
 }
 
@@ -73,7 +77,7 @@ func row(name, note string, controls ...object) object {
 
 // labelled sets a value beside its label, as a line of a table.
 func labelled(label string, value object) object {
-	left := atLeast(128, 0, column(0, pad(quotePad, 0, muted.wrap(label))))
+	left := atLeast(136, 0, column(0, pad(quotePad, 0, padSides(0, 6, muted.wrap(label)))))
 	return container.NewBorder(nil, nil, left, nil, column(0, value))
 }
 
@@ -104,7 +108,7 @@ func notice(t tone, content object, controls ...object) object {
 	if t == info || t == neutral {
 		symbol = theme.InfoIcon()
 	}
-	left := container.New(layout.NewCustomPaddedLayout(0, 0, 0, 6), widget.NewIcon(theme.NewColoredResource(symbol, t.ink)))
+	left := padSides(0, 6, widget.NewIcon(theme.NewColoredResource(symbol, t.ink)))
 	body := container.NewBorder(nil, nil, container.NewCenter(left), nil, spread(content, controls...))
 	return container.NewStack(newFill(t.paper, "", 8), pad(9, 12, body))
 }
@@ -158,7 +162,10 @@ func (f *fill) Refresh() {
 }
 
 func (f *fill) paint() {
-	f.shape.FillColor = theme.Color(f.paper)
+	f.shape.FillColor = color.Transparent
+	if f.paper != "" {
+		f.shape.FillColor = theme.Color(f.paper)
+	}
 	if f.edge != "" {
 		f.shape.StrokeColor, f.shape.StrokeWidth = theme.Color(f.edge), 1
 	}

@@ -38,11 +38,7 @@ func (w *window) metrics(s activity.Summary) object {
 			figure("Median", duration(s.Median), tone{}),
 			figure("Slowest 5%", duration(s.Slow), tone{}),
 			figure("To the model", byteSize(int64(s.Bytes)), tone{}))),
-		container.NewGridWithColumns(2, padRight(card(chart)), card(busiest)))
-}
-
-func padRight(o object) object {
-	return container.NewBorder(nil, nil, nil, atLeast(0, 0, column(0)), o)
+		container.NewGridWithColumns(2, padSides(0, 2, card(chart)), padSides(2, 0, card(busiest))))
 }
 
 func barChart(values []int, peak int) object {

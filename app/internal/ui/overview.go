@@ -56,7 +56,7 @@ func (w *window) connectionRow(service supervisor.Service, c server.Connection, 
 	note := ""
 	switch c.State {
 	case server.Connected:
-		t, note = good, dotted("Signed in as "+c.User, c.Version)
+		t, note = good, dotted("Signed in as "+shorten(c.User, 60), c.Version)
 	case server.NotSetUp, server.Connecting, "":
 		t = neutral
 	}

@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"fyne.io/fyne/v2/container"
+
 	"github.com/aap-mcp/aap-mcp/server/approval"
 )
 
@@ -11,23 +13,21 @@ func preview(p approval.Preview, fields object) object {
 		warnings.Objects = append(warnings.Objects, notice(danger, plain.wrap(warning)))
 	}
 	for _, unknown := range p.Unknown {
-		warnings.Objects = append(warnings.Objects, notice(caution, plain.wrap("Unknown: "+unknown)))
+		warnings.Objects = append(warnings.Objects, notice(caution, column(2, strong.line("Not known"), plain.wrap(unknown))))
 	}
 	facts := column(6)
 	for _, fact := range p.Facts {
 		facts.Objects = append(facts.Objects, labelled(fact.Label, column(3,
 			when(fact.Value != "" || len(fact.Items) == 0, quoted(fact.Value)),
-			when(len(fact.Items) > 0, quotedList(fact.Items)))))
+			when(len(fact.Items) > 0, quotedList(fact.Items).brief()))))
 	}
-	changes := column(10)
+	changes := column(10, container.NewGridWithColumns(2, caption.line("Now"), caption.line("Becomes")))
 	for _, change := range p.Changes {
-		changes.Objects = append(changes.Objects, column(3,
-			labelled("Field", quoted(change.Field)), changedValue("Now", change.Old, danger), changedValue("Becomes", change.New, good)))
+		changes.Objects = append(changes.Objects, column(3, quotedList([]string{change.Field}),
+			container.NewGridWithColumns(2, changedValue(change.Old, danger), changedValue(change.New, good))))
 	}
 	return column(14,
-		column(6,
-			when(p.Target != "", labelled("Target", quotedList([]string{p.Target}))),
-			labelled("On", quotedList([]string{p.Instance}))),
+		subject(p),
 		when(len(warnings.Objects) > 0, warnings),
 		fields,
 		when(len(p.Changes) > 0, section(count(len(p.Changes), "change"), changes)),
@@ -36,9 +36,13 @@ func preview(p approval.Preview, fields object) object {
 	)
 }
 
-func changedValue(label, value string, t tone) object {
+func subject(p approval.Preview) object {
+	return column(6, when(p.Target != "", labelled("Target", quotedList([]string{p.Target}))), labelled("Instance", quotedList([]string{p.Instance})))
+}
+
+func changedValue(value string, t tone) object {
 	if value == "" {
-		return labelled(label, pad(quotePad, quoteSide, muted.line("nothing")))
+		return column(0, pad(quotePad, quoteSide, muted.line("nothing")))
 	}
-	return labelled(label, quoted(value).tinted(t))
+	return column(0, quoted(value).tinted(t))
 }

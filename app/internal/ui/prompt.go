@@ -18,7 +18,7 @@ import (
 // so a key or click that was meant for another must not answer it.
 const armDelay = time.Second
 
-const promptWidth, promptHeight = 600, 680
+const promptWidth, promptHeight = 600, 700
 
 // prompt is the approval window's content for one question.
 type prompt struct {
@@ -45,9 +45,9 @@ func newPrompt(u *UI, q *question) *prompt {
 	}
 	p.note.OnSubmitted = func(string) { p.deny() }
 	p.note.OnChanged = func(string) { p.disarm() }
-	asker := spread(muted.wrap(shorten(q.Client, 60)+" wants to use "+q.Tool),
-		p.counter, when(u.snap.Demo, badge("Demo", info)), badge(sentence(q.Risk.String()), riskTones[q.Risk]))
-	head := bar(container.NewBorder(nil, nil, container.NewCenter(logo(40)), nil, pad(0, 6, column(2, title.wrap(q.Preview.Title), asker))))
+	asker := muted.wrap(shorten(q.Client, 60) + " wants to use " + q.Tool)
+	action := spread(title.wrap(q.Preview.Title), p.counter, when(u.snap.Demo, badge("Demo", info)), badge(sentence(q.Risk.String()), riskTones[q.Risk]))
+	head := bar(container.NewBorder(nil, nil, container.NewCenter(logo(40)), nil, padSides(8, 0, column(2, action, asker))))
 	p.scroll = container.NewVScroll(pad(14, 20, column(12,
 		when(q.Changed, notice(caution, plain.wrap("The target changed after you allowed this, so nothing was sent. This is how it stands now."))),
 		preview(q.Preview, p.secretFields()))))
@@ -152,11 +152,9 @@ func (p *prompt) pauseClient() {
 func (u *UI) Reveal(r approval.Request, secrets []approval.Secret) {
 	u.post(func() {
 		window := u.app.NewWindow(u.titled("New secret – " + Name))
-		body := column(12, notice(caution, plain.wrap("Copy it now. It is shown only this once, and the model does not see it.")),
-			column(6, when(r.Preview.Target != "", labelled("Target", quotedList([]string{r.Preview.Target}))),
-				labelled("On", quotedList([]string{r.Preview.Instance}))))
+		body := column(12, notice(caution, plain.wrap("Copy it now. It is shown only this once, and the model does not see it.")), subject(r.Preview))
 		for _, secret := range secrets {
-			body.Objects = append(body.Objects, section(secret.Label, spread(quoted(secret.Value), atLeast(84, 0, u.copyButton(secret.Value)))))
+			body.Objects = append(body.Objects, section(sentence(secret.Label), spread(quoted(secret.Value), atLeast(84, 0, u.copyButton(secret.Value)))))
 		}
 		// Done starts disabled: a second click on Allow would lose the secret for good.
 		done := newButton("Done", window.Close).as(widget.HighImportance).enabled(false)

@@ -1,14 +1,17 @@
 package ui
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"image"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/software"
 	"fyne.io/fyne/v2/test"
 	"pgregory.net/rapid"
 
@@ -196,6 +199,25 @@ func TestWrappingLosesNothing(t *testing.T) {
 			t.Fatalf("the pieces make %q", got)
 		}
 	})
+}
+
+func TestEveryPrintableASCIICharacterLeavesInkAtEveryScale(t *testing.T) {
+	New(t.Context(), test.NewTempApp(t), Options{})
+	for _, scale := range []float32{1, 1.1, 1.2, 1.3, 1.5, 2} {
+		pixels := func(text string) []byte {
+			c := software.NewCanvas()
+			c.SetScale(scale)
+			c.SetContent(quoted(text))
+			c.Resize(fyne.NewSize(90, 36))
+			return c.Capture().(*image.NRGBA).Pix
+		}
+		blank := pixels(" ")
+		for r := '!'; r <= '~'; r++ {
+			if bytes.Equal(pixels(string(r)), blank) {
+				t.Errorf("%q is invisible at scale %v", r, scale)
+			}
+		}
+	}
 }
 
 func manyHosts(n int) approval.Request {

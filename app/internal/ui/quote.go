@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	quoteSize  = 12.5
+	quoteSize  = 13
 	quoteLine  = 18
 	quotePad   = 4
 	quoteSide  = 8
@@ -27,6 +27,7 @@ type quote struct {
 	widget.BaseWidget
 	source []string // escaped
 	lines  []string // source, wrapped to width
+	most   int      // lines shown at once
 	width  float32
 
 	paper  *fill
@@ -41,7 +42,7 @@ func quoted(value string) *quote { return quotedList(strings.Split(value, "\n"))
 
 // quotedList shows one item a line.
 func quotedList(items []string) *quote {
-	q := &quote{paper: newFill(colorQuote, "", 6), more: caption.line("")}
+	q := &quote{most: quoteLines, paper: newFill(colorQuote, "", 6), more: caption.line("")}
 	for _, item := range items {
 		q.source = append(q.source, escape(item))
 	}
@@ -51,6 +52,12 @@ func quotedList(items []string) *quote {
 	q.scroll.OnScrolled = func(fyne.Position) { q.sheet.Refresh() }
 	q.frame = container.NewStack()
 	q.ExtendBaseWidget(q)
+	return q
+}
+
+// brief scrolls sooner, so that a long list leaves room for what follows it.
+func (q *quote) brief() *quote {
+	q.most = quoteLines / 2
 	return q
 }
 
@@ -82,7 +89,7 @@ func (q *quote) arrange() {
 		q.scroll.Offset = fyne.Position{}
 		return
 	}
-	q.scroll.SetMinSize(fyne.NewSize(0, (quoteLines-0.5)*quoteLine+quotePad))
+	q.scroll.SetMinSize(fyne.NewSize(0, (float32(q.most)-0.5)*quoteLine+quotePad))
 	caption.set(q.more, count(len(q.lines), "line")+"; scroll to read them all")
 	q.frame.Objects = []object{column(3, container.NewStack(q.paper, q.scroll), q.more)}
 }
@@ -133,7 +140,7 @@ func (l sheetLayout) MinSize([]object) fyne.Size {
 func (l sheetLayout) Layout([]object, fyne.Size) {
 	q := l.q
 	first := min(len(q.lines), int(q.scroll.Offset.Y/quoteLine))
-	shown := q.lines[first:min(len(q.lines), first+quoteLines+1)]
+	shown := q.lines[first:min(len(q.lines), first+q.most+1)]
 	for len(q.sheet.Objects) < len(shown) {
 		q.sheet.Objects = append(q.sheet.Objects, &canvas.Text{TextSize: quoteSize, TextStyle: mono})
 	}
@@ -147,7 +154,7 @@ func (l sheetLayout) Layout([]object, fyne.Size) {
 }
 
 // Disabled keeps the Tab key away from a quote that has nothing to scroll.
-func (q *quote) Disabled() bool { return len(q.lines) <= quoteLines }
+func (q *quote) Disabled() bool { return len(q.lines) <= q.most }
 func (q *quote) Enable()        {}
 func (q *quote) Disable()       {}
 

@@ -19,12 +19,13 @@ func (w *window) services() object {
 		section("Ansible Automation Platform",
 			card(w.tokenRow(supervisor.AAP, w.snap.AAP), w.writesRow(), w.certificateRow()),
 			when(len(parts) > 0, card(parts...))),
+		section("Optional", w.woodpeckerCard(), w.shellCard()),
 		w.restartNotice(),
 	)
 }
 
 func (w *window) serviceRow(s server.ServiceStatus) object {
-	state, t, note := "Loaded", good, dotted(count(s.Tools, "tool"), "from "+s.Source, s.Error)
+	state, t, note := "Loaded", good, dotted(count(s.Tools, "tool"), "Source: "+s.Source, s.Error)
 	switch {
 	case !s.Enabled:
 		state, t, note = "Off", neutral, ""
@@ -69,6 +70,6 @@ func (w *window) certificateRow() object {
 		note = "Checked against the system's authorities and " + s.CAFile
 	}
 	return row("Certificates", w.fixedNote(supervisor.KeyCAFile, note),
-		when(s.CAFile != "", newButton("Remove", func() { w.set(supervisor.KeyCAFile, "") }).enabled(free)),
+		when(w.snap.CAInFile, newButton("Remove", func() { w.set(supervisor.KeyCAFile, "") }).enabled(free)),
 		newButton("Choose a CA file…", w.chooseCA).enabled(free))
 }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
@@ -61,6 +62,7 @@ func (w *window) changePort() {
 	field.OnSubmitted = func(string) { save() }
 	d = w.dialog("Change the port", 440, column(6, field, hint), "Cancel", newButton("Save", save).as(widget.HighImportance))
 	w.Canvas().Focus(field)
+	field.TypedShortcut(&fyne.ShortcutSelectAll{})
 }
 
 // editSettings opens the settings file, once there is one.

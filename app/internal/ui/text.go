@@ -93,9 +93,20 @@ func (s style) word(text string) *fyne.Container {
 	return s.text(text, fyne.TextWrapOff, fyne.TextTruncateOff)
 }
 
-// set changes a text that wrap, line or word made.
-func (s style) set(object fyne.CanvasObject, text string) {
-	rich := object.(*fyne.Container).Objects[0].(*widget.RichText)
+// texts returns the texts in o, in order.
+func texts(o object) []object {
+	var found []object
+	walk(o, func(o object) {
+		if _, ok := o.(*widget.RichText); ok {
+			found = append(found, o)
+		}
+	})
+	return found
+}
+
+// set changes the first text in o.
+func (s style) set(o object, text string) {
+	rich := texts(o)[0].(*widget.RichText)
 	rich.Segments = s.segment(text)
 	rich.Refresh()
 }

@@ -5,6 +5,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+	"golang.org/x/image/font/gofont/gomono"
 
 	"github.com/aap-mcp/aap-mcp/assets"
 )
@@ -80,6 +81,16 @@ func (t appTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) col
 		c = pair[1]
 	}
 	return color.NRGBA{R: uint8(c >> 24), G: uint8(c >> 16), B: uint8(c >> 8), A: uint8(c)}
+}
+
+// monoFont replaces Fyne's, whose underscore is clipped away at many sizes.
+var monoFont = fyne.NewStaticResource("Go-Mono.ttf", gomono.TTF)
+
+func (t appTheme) Font(style fyne.TextStyle) fyne.Resource {
+	if style.Monospace {
+		return monoFont
+	}
+	return t.Theme.Font(style)
 }
 
 func (t appTheme) Size(name fyne.ThemeSizeName) float32 {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/aap-mcp/aap-mcp/server"
@@ -66,9 +65,9 @@ func toolsetFigures(set server.ToolsetStatus) string {
 
 func (w *window) showTools(set server.ToolsetStatus) {
 	tools := newList(func() int { return len(set.Tools) },
-		func() object { return column(1, strong.line(""), caption.line(""), caption.line("")) },
+		func() object { return pad(3, 6, column(1, strong.line(""), caption.line(""), caption.line(""))) },
 		func(i int, o object) {
-			t, lines := set.Tools[i], o.(*fyne.Container).Objects
+			t, lines := set.Tools[i], texts(o)
 			risk := sentence(t.Risk.String())
 			if !t.Offered {
 				risk += "; not offered while write access is off"

@@ -88,6 +88,7 @@ func (u *UI) trayMenu() *fyne.Menu {
 	quit.IsQuit = true
 	return fyne.NewMenu(Name, append(items,
 		rule, u.writesMenu(), submenu("Services", u.serviceItems()...), submenu("Toolsets", u.toolsetItems()...),
+		item("Skills: "+s.SkillCount(), false, u.openPage("Skills")),
 		rule, u.claudeItem(), item("Copy an HTTP client config", false, u.copyHTTPConfig),
 		rule, item("Pause", s.Paused, func() { u.pause("", !s.Paused) }), item("Open "+Name, false, u.window.open), quit)...)
 }
@@ -136,7 +137,7 @@ func (u *UI) serviceItems() []*fyne.MenuItem {
 		}
 		items = append(items, item(label, s.Enabled, func() { u.setService(s.Name, !s.Enabled) }))
 	}
-	return items
+	return append(items, u.optionalItems()...)
 }
 
 func (u *UI) toolsetItems() []*fyne.MenuItem {

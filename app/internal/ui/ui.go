@@ -63,22 +63,14 @@ func (u *UI) post(f func()) {
 	}
 }
 
-// Follow shows sup's state from now on. With openOnEdit, an edit that waits for a yes opens the window.
-func (u *UI) Follow(sup *supervisor.Supervisor, openOnEdit bool) {
+// Follow shows sup's state from now on. An edit that waits for a yes opens the
+// window, though one found at the start does so only if byPerson.
+func (u *UI) Follow(sup *supervisor.Supervisor, byPerson bool) {
 	u.sup = sup
-	show := func(snap supervisor.Snapshot) {
-		fresh := len(snap.Held.Changes) > 0 && snap.Held.ID != u.snap.Held.ID
-		u.show(snap)
-		if fresh && openOnEdit {
-			u.window.reviewEdit()
-		}
+	u.show(sup.Snapshot())
+	if byPerson && len(u.snap.Held.Changes) > 0 {
+		u.after(0, u.window.reviewEdit) // once Fyne runs
 	}
-	first := sup.Snapshot()
-	u.show(first)
-	if len(first.Held.Changes) > 0 && openOnEdit {
-		u.after(0, u.window.reviewEdit)
-	}
-	openOnEdit = true // from here on, somebody has just saved the file
 	go func() {
 		for {
 			select {
@@ -86,7 +78,12 @@ func (u *UI) Follow(sup *supervisor.Supervisor, openOnEdit bool) {
 				return
 			case <-sup.Changed():
 				snap := sup.Snapshot()
-				u.post(func() { show(snap) })
+				u.post(func() {
+					edited := snap.Held.ID != u.snap.Held.ID
+					if u.show(snap); edited {
+						u.window.reviewEdit()
+					}
+				})
 			}
 		}
 	}()

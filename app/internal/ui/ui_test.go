@@ -50,7 +50,7 @@ func (s *screen) SetSystemTrayIcon(fyne.Resource) {}
 // until runs the main goroutine's work until done.
 func (s *screen) until(done func() bool) {
 	s.t.Helper()
-	for deadline := time.After(time.Minute); !done(); {
+	for deadline := time.After(15*time.Second); !done(); {
 		select {
 		case f := <-s.posted:
 			f()

@@ -30,6 +30,7 @@ func pages() []page {
 		{"Services", theme.IconNameStorage, (*window).services},
 		{"Toolsets", theme.IconNameGrid, (*window).toolsets},
 		{"Clients", theme.IconNameComputer, (*window).clients},
+		{"Skills", theme.IconNameDocument, (*window).skills},
 		{"Activity", theme.IconNameHistory, (*window).activity},
 		{"Settings", theme.IconNameSettings, (*window).settings},
 	}
@@ -84,7 +85,7 @@ func (w *window) build() {
 	sidebar := container.NewStack(newFill(colorSidebar, "", 0), pad(12, 10, column(10, brand, links, layout.NewSpacer(), foot)))
 	content := container.NewBorder(w.banners, nil, nil, nil, w.body)
 	w.SetPadded(false)
-	w.SetContent(container.NewBorder(nil, nil, atLeast(184, 0, sidebar), nil, atLeast(620, 460, content)))
+	w.SetContent(container.NewBorder(nil, nil, atLeast(184, 0, sidebar), nil, padSides(-theme.Padding(), 0, atLeast(620, 460, content))))
 	w.Resize(fyne.NewSize(940, 680))
 	w.CenterOnScreen()
 }

@@ -2,6 +2,8 @@ package ui
 
 import (
 	"fmt"
+	"io"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +11,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
+	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/apptest"
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
@@ -204,4 +207,48 @@ func TestActivityFollowsTheLogFiltersItAndShowsOneWhole(t *testing.T) {
 	s.see("DELETE /api/v2/hosts/1/")
 	s.tap("Open in the browser")
 	s.see("no web address")
+}
+
+func TestGrantsAreListedUntilRevoked(t *testing.T) {
+	s := newScreen(t, "", true)
+	s.clickTray("Write access", "On")
+	s.clickTray("Copy an HTTP client config")
+	s.until(func() bool { return s.snap.Settings.AllowWrites && s.app.Clipboard().Content() != "" })
+	s.window.open()
+	launched := s.call("job_templates_launch_create", `{"id":7}`)
+	s.until(func() bool { return s.queue.prompt != nil })
+	s.aSecondPasses()
+	test.Tap(all[*toggle](s.top)[0])
+	s.tryAllow()
+	s.see("Allowed again for 15 minutes")
+	<-launched
+	s.aSecondPasses()
+	s.see("Busiest tools")
+	s.tap("Revoke")
+	s.until(func() bool { return len(s.snap.Grants) == 0 })
+	s.call("job_templates_launch_create", `{"id":7}`)
+	s.until(func() bool { return s.queue.prompt != nil })
+
+	s.clickTray("Write access", "Off")
+	s.until(func() bool { return s.queue.prompt == nil })
+}
+
+// call calls a tool with the config on the clipboard. The channel closes when the call ends.
+func (s *screen) call(tool, arguments string) <-chan struct{} {
+	entry := gjson.Get(s.app.Clipboard().Content(), "mcpServers.aap")
+	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, tool, arguments)
+	request, _ := http.NewRequestWithContext(s.t.Context(), http.MethodPost, entry.Get("url").Str, strings.NewReader(body))
+	request.Header = http.Header{
+		"Authorization": {entry.Get("headers.Authorization").Str},
+		"Content-Type":  {"application/json"}, "Accept": {"application/json, text/event-stream"},
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if response, err := http.DefaultClient.Do(request); err == nil {
+			_, _ = io.Copy(io.Discard, response.Body)
+			_ = response.Body.Close()
+		}
+	}()
+	return done
 }
