@@ -25,6 +25,10 @@
     operationId: job_templates_launch_create
     description: Launch a job template to run its playbook; only options that it prompts for are accepted.
     requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Launch'}}}}
+/api/v2/job_templates/{id}/webhook_key/:
+  parameters: [{$ref: '#/components/parameters/id'}]
+  get: {operationId: job_templates_webhook_key_retrieve, description: See whether a job template has a webhook key; the key itself is masked.}
+  post: {operationId: job_templates_webhook_key_create, description: 'Replace a job template''s webhook key, which only the user is shown.'}
 /api/v2/job_templates/{id}/survey_spec/:
   parameters: [{$ref: '#/components/parameters/id'}]
   get: {operationId: job_templates_survey_spec_retrieve, description: 'Read a job template''s survey questions, with their types and choices.'}

@@ -24,6 +24,10 @@
     operationId: workflow_job_templates_launch_create
     description: Launch a workflow template; only options that it prompts for are accepted.
     requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/WorkflowLaunch'}}}}
+/api/v2/workflow_job_templates/{id}/webhook_key/:
+  parameters: [{$ref: '#/components/parameters/id'}]
+  get: {operationId: workflow_job_templates_webhook_key_retrieve, description: See whether a workflow template has a webhook key; the key itself is masked.}
+  post: {operationId: workflow_job_templates_webhook_key_create, description: 'Replace a workflow template''s webhook key, which only the user is shown.'}
 /api/v2/workflow_job_templates/{id}/survey_spec/:
   parameters: [{$ref: '#/components/parameters/id'}]
   get: {operationId: workflow_job_templates_survey_spec_retrieve, description: Read a workflow template's survey questions.}

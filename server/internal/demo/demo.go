@@ -3,6 +3,7 @@
 package demo
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -163,6 +164,8 @@ func (a *aap) read(r request, it *row, name string) reply {
 		return ok(a.launchOptions(it))
 	case name == "survey_spec" && it.prompts():
 		return ok(orEmpty(it.survey))
+	case name == "webhook_key" && it.prompts():
+		return ok(object{"webhook_key": it.hook})
 	case name == "stdout" && it.fields["event_processing_finished"] != nil:
 		return output(r, it)
 	case name == "cancel" && it.isRun():
@@ -200,6 +203,9 @@ func (a *aap) act(r request, it *row, name string) reply {
 		return r.notAllowed()
 	case name == "launch" && it.prompts():
 		return a.launch(r, it)
+	case name == "webhook_key" && it.prompts():
+		it.hook = "demo-secret-" + rand.Text()
+		return reply{http.StatusCreated, object{"webhook_key": it.hook}}
 	case name == "update" && (it.is("projects") || it.is("inventory_sources")):
 		return a.started(http.StatusAccepted, a.start(it, nil), nil)
 	case name == "cancel" && it.active():

@@ -47,6 +47,7 @@ type row struct {
 	links  map[string][]*row
 
 	survey object    // of a template
+	hook   string    // a template's webhook key
 	due    time.Time // when a run moves on by itself
 	output []string  // a run's lines, with colour codes
 	on     *row      // the object of a role, or the role of an assignment or definition

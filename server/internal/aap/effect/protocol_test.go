@@ -54,7 +54,7 @@ func TestASurveyPasswordGivenInTheChatIsNotAudited(t *testing.T) {
 
 func TestSecretsThroughTheProtocol(t *testing.T) {
 	const secret = `FAKE-ty"ped`
-	a := start(t, testenv.StartReplay(t, "gateway").URL, map[string]any{"POST job_templates/8/webhook_key/": `{"webhook_key":"FAKE-minted"}`})
+	a := start(t, testenv.StartReplay(t, "awx").URL, map[string]any{"POST job_templates/8/webhook_key/": `{"webhook_key":"FAKE-minted"}`})
 	window := &servertest.Window{Answer: func(_ context.Context, r approval.Request) approval.Decision {
 		d := approval.Decision{Allow: true, Secrets: map[string]string{}}
 		for _, field := range r.Secrets {
