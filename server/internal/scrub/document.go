@@ -1,57 +1,19 @@
 package scrub
 
 import (
-	"encoding/json"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
-// parseDocument reads JSON or YAML as decoded JSON. It is nil for anything but
-// an object or a list.
+// parseDocument reads JSON or YAML as AAP does. It is nil for anything but an
+// object or a list.
 func parseDocument(text string) any {
-	var v any
-	if !isDocument(text) {
-		var root yaml.Node
-		if yaml.Unmarshal([]byte(text), &root) != nil {
-			return nil
-		}
-		toJSONTypes(&root)
-		if root.Decode(&v) != nil {
-			return nil
-		}
-		if text = string(Marshal(v)); text[0] != '{' && text[0] != '[' {
-			return nil
-		}
+	switch v, _ := vars.Parse(text); v.(type) {
+	case map[string]any, []any:
+		return v
 	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	if decoder.Decode(&v) != nil {
-		return nil
-	}
-	return v
-}
-
-// tagged are Ansible's YAML tags, and the keys that stand for them in JSON.
-var tagged = map[string]string{"!vault": "__ansible_vault", "!unsafe": "__ansible_unsafe"}
-
-// toJSONTypes makes keys and dates strings, and writes Ansible's tags as JSON does.
-func toJSONTypes(n *yaml.Node) {
-	for i, child := range n.Content {
-		toJSONTypes(child)
-		if n.Kind == yaml.MappingNode && i%2 == 0 && child.Kind == yaml.ScalarNode && child.Tag != "!!merge" {
-			child.Tag = "!!str"
-		}
-	}
-	if n.Tag == "!!timestamp" {
-		n.Tag = "!!str"
-	}
-	if key := tagged[n.Tag]; key != "" && n.Kind == yaml.ScalarNode {
-		*n = yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{
-			{Kind: yaml.ScalarNode, Tag: "!!str", Value: key},
-			{Kind: yaml.ScalarNode, Tag: "!!str", Value: n.Value},
-		}}
-	}
+	return nil
 }
 
 // unmask replaces each mask in sent that follows the same word as one in the

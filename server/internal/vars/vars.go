@@ -69,8 +69,8 @@ func Check(text string) error {
 	return nil
 }
 
-// Read takes variables as an object, or as JSON or YAML text. A YAML value that
-// JSON cannot stand for is kept as its text, so the result is for showing.
+// Read takes variables as an object, or as JSON or YAML text. Of a YAML value that
+// JSON has no form for, or that is likely a slip, it gives the nearest reading.
 func Read(v any) (map[string]any, error) { return new(yamlReader).variables(v) }
 
 // Exact is Read for variables that will be sent as JSON. It refuses what would
@@ -81,18 +81,27 @@ func Exact(v any) (map[string]any, error) {
 	return fields, cmp.Or(err, r.doubt)
 }
 
-func (r *yamlReader) variables(v any) (map[string]any, error) {
+// Parse reads any JSON or YAML text, as Read does.
+func Parse(text string) (any, error) { return new(yamlReader).parse(text) }
+
+func (r *yamlReader) parse(text string) (v any, err error) {
+	if v = Decode(text); v != nil {
+		return v, nil
+	}
+	node, err := parseYAML(text)
+	if err == nil {
+		v, err = r.value(node)
+	}
+	if err != nil && !errors.Is(err, ErrTooComplex) {
+		err = fmt.Errorf("it is neither JSON nor YAML: %w", err)
+	}
+	return v, err
+}
+
+func (r *yamlReader) variables(v any) (_ map[string]any, err error) {
 	if text, ok := v.(string); ok {
-		if v = Decode(text); v == nil {
-			node, err := parseYAML(text)
-			if err == nil {
-				v, err = r.value(node)
-			}
-			if errors.Is(err, ErrTooComplex) {
-				return nil, err
-			} else if err != nil {
-				return nil, fmt.Errorf("it is neither JSON nor YAML: %w", err)
-			}
+		if v, err = r.parse(text); err != nil {
+			return nil, err
 		}
 	}
 	if v == nil {

@@ -55,7 +55,7 @@ func TestUnusableYAMLIsRefused(t *testing.T) {
 
 func TestStoredYAMLCanBeShownThoughItCannotBeSent(t *testing.T) {
 	value, err := Read("at: 1:30\nkey: !vault 12\na: 1\na: 2")
-	if got, _ := json.Marshal(value); err != nil || string(got) != `{"a":2,"at":"1:30","key":"12"}` {
+	if got, _ := json.Marshal(value); err != nil || string(got) != `{"a":2,"at":90,"key":{"__ansible_vault":"12"}}` {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

@@ -82,6 +82,8 @@ func (r *yamlReader) value(node *yaml.Node) (any, error) {
 		return items, nil
 	case node.ShortTag() == "!!null":
 		return nil, nil
+	case node.Tag == "!vault" || node.Tag == "!unsafe": // as Ansible writes them in JSON
+		return map[string]any{"__ansible_" + node.Tag[1:]: node.Value}, nil
 	case tagged, node.Style != 0 && node.ShortTag() == "!!str":
 		return node.Value, nil
 	}
@@ -149,7 +151,15 @@ func plainScalar(text string) (value any, doubt error) {
 			return json.Number(n.String()), nil
 		}
 	case yamlClock.MatchString(text):
-		return text, errors.New("an unquoted value such as 1:30 would be read as the number 90; quote it")
+		n := new(big.Int)
+		for part := range strings.SplitSeq(strings.TrimLeft(digits, "+-"), ":") {
+			place, _ := new(big.Int).SetString(part, 10) // the pattern admits only digits
+			n.Add(n.Mul(n, big.NewInt(60)), place)
+		}
+		if text[0] == '-' {
+			n.Neg(n)
+		}
+		return json.Number(n.String()), errors.New("an unquoted value such as 1:30 would be read as the number 90; quote it")
 	case yamlInf.MatchString(text):
 		return text, errors.New("JSON has no .inf or .nan")
 	case yamlFloat.MatchString(text):

@@ -64,7 +64,7 @@ var previews = map[string][]string{
 	`PATCH users/2/ {"is_superuser":true}`:                                           {"Edit a user: olive", "becomes a superuser"},
 	`POST job_templates/21/survey_spec/ {"spec":[{"variable":"env","type":"text"}]}`: {"change spec.batch: [{", "spec.env.type: [multiplechoice] -> [text]"},
 	// YAML is shown as AAP reads it.
-	`PATCH hosts/2/ {"variables":"a: yes\nb: 1e10\nc: 1:30"}`: {"a: [] -> [true]", "b: [] -> [1e10]", "c: [] -> [1:30]"},
+	`PATCH hosts/2/ {"variables":"a: yes\nb: 1e10\nc: 1:30"}`: {"a: [] -> [true]", "b: [] -> [1e10]", "c: [] -> [90]"},
 	// A mask hides neither code nor where something goes.
 	`PATCH hosts/2/ {"variables":"db_password: \"{{ lookup('pipe', 'id') }}\"\nnext: 'x --token=1; reboot now'"}`: {"[{{ lookup('pipe', 'id') }}]", "; reboot now]"},
 	`PATCH settings/jobs/ {"AWX_TASK_ENV":{"LD_PRELOAD":"x.so","OTHER":"FAKE-y"}}`:                                {"Change platform settings: jobs", "[x.so]"},

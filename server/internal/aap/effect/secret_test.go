@@ -144,11 +144,12 @@ func TestAMaskKeepsTheStoredValue(t *testing.T) {
 		"GET hosts/9/":       http.StatusForbidden,
 	})
 	for call, want := range map[string]string{
-		`PATCH hosts/1/ {"variables":"http_port: 1\nansible_become_password: $masked$"}`: "FAKE-host-secret",
-		`PUT hosts/1/variable_data/ {"ansible_become_password":"$masked$"}`:              "FAKE-host-secret",
-		`PATCH hosts/8/ {"variables":"port: 2\n# password: $masked$"}`:                   "# password: FAKE-old",
-		`PATCH job_templates/8/ {"host_config_key":"$masked$"}`:                          "FAKE-host-config-key",
-		`PATCH projects/7/ {"scm_url":"http://deploy:$masked$@127.0.0.1:32003/new.git"}`: "deploy:FAKE-scm-password@127.0.0.1:32003/new.git",
+		`PATCH hosts/1/ {"variables":"http_port: 1\nansible_become_password: $masked$"}`:      "FAKE-host-secret",
+		`PUT hosts/1/variable_data/ {"ansible_become_password":"$masked$"}`:                   "FAKE-host-secret",
+		`PATCH hosts/8/ {"variables":"port: 2\n# password: $masked$"}`:                        "# password: FAKE-old",
+		`PATCH hosts/1/ {"variables":"ansible_become_password: '$masked$'\nb: yes\nc: 1e10"}`: `FAKE-host-secret\",\"b\":true,\"c\":\"1e10\"`,
+		`PATCH job_templates/8/ {"host_config_key":"$masked$"}`:                               "FAKE-host-config-key",
+		`PATCH projects/7/ {"scm_url":"http://deploy:$masked$@127.0.0.1:32003/new.git"}`:      "deploy:FAKE-scm-password@127.0.0.1:32003/new.git",
 	} {
 		contains(t, call, a.run(t, a.mustPlan(t, call), nil), want, "!$masked$")
 		contains(t, call, render(a.preview(t, call)), "!FAKE-")

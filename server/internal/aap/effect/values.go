@@ -49,7 +49,7 @@ func (c checker) bounded() error {
 			}
 		case string:
 			room -= len(v)
-			// Any text with a mask is parsed, to put the stored value back.
+			// Any text with a mask is opened, to put the stored value back.
 			if vars.InField(key) || strings.Contains(v, scrub.Mask) || strings.Contains(v, encrypted) {
 				if fields, err := vars.Read(v); err == nil {
 					return weigh("", fields, depth, path)
