@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/zalando/go-keyring"
@@ -37,6 +38,23 @@ func TestRegisterCallAndSwitchOff(t *testing.T) {
 	d.switchTray([]string{"Toolsets", "jobs", "Off"}, "Toolsets", "jobs: off")
 	c.call("jobs_retrieve", `{"id": 4}`).fails(t, "off")
 	c.call("hosts_retrieve", `{"id": 1}`).succeeds(t, "")
+}
+
+func TestAMouseMoveJustAfterAnAnswerIsHarmless(t *testing.T) {
+	d := startConnected(t, "")
+	c := connect(t, d.copyConfig())
+	d.switchTray([]string{"Write access", "On"}, "Write access: on")
+	d.run("", "xdotool", "mousemove", "0", "0")
+	call := c.begin("jobs_relaunch_create", `{"id": 4}`)
+	id := d.focus(approvalWindow)
+
+	// Stopped, the app gets both events in one batch.
+	check(t, d.app.Process.Signal(syscall.SIGSTOP))
+	d.run("", "xdotool", "key", "Escape", "mousemove", "--window", id, "50", "50", "sleep", "0.2")
+	check(t, d.app.Process.Signal(syscall.SIGCONT))
+	(<-call).fails(t, "denied")
+	d.waitClosed(approvalWindow)
+	d.quit()
 }
 
 func TestALooseningFoundAtStartWaitsForAYesInTheWindow(t *testing.T) {

@@ -157,7 +157,8 @@ func (u *UI) Reveal(r approval.Request, secrets []approval.Secret) {
 			body.Objects = append(body.Objects, section(sentence(secret.Label), spread(quoted(secret.Value), atLeast(84, 0, u.copyButton(secret.Value)))))
 		}
 		// Done starts disabled: a second click on Allow would lose the secret for good.
-		done := newButton("Done", window.Close).as(widget.HighImportance).enabled(false)
+		done := newButton("Done", func() { u.dismiss(window) }).as(widget.HighImportance).enabled(false)
+		window.SetCloseIntercept(done.OnTapped)
 		head, scroll := bar(title.wrap(r.Preview.Title)), container.NewVScroll(pad(14, 20, body))
 		foot := bar(container.NewHBox(layout.NewSpacer(), atLeast(110, 36, done)))
 		window.SetPadded(false)

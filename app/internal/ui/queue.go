@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"slices"
+	"time"
 
 	"fyne.io/fyne/v2"
 
@@ -57,7 +58,7 @@ func (u *UI) showQueue() {
 	q := &u.queue
 	if len(q.waiting) == 0 {
 		if q.window != nil {
-			q.window.Close()
+			u.dismiss(q.window)
 		}
 		*q = queue{}
 		return
@@ -82,6 +83,13 @@ func (u *UI) showQueue() {
 		q.window.RequestFocus()
 	}
 	q.prompt.disarm()
+}
+
+// dismiss hides a window, and closes it once its last events are in. Fyne
+// panics on a mouse move that reaches a closed window.
+func (u *UI) dismiss(window fyne.Window) {
+	window.Hide()
+	u.after(time.Second, window.Close)
 }
 
 func (u *UI) raiseQueue() {
