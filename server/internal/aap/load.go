@@ -163,7 +163,7 @@ const maxRedirects = 5
 
 func (l *loader) fromURL(ctx context.Context, name, address string, redirects int, report *Loaded) ([]spec.Operation, error) {
 	request := rest.Request{URL: address, Accept: "application/json, */*;q=0.5", Service: name, Route: "openapi"}
-	if sameOrigin(address, l.Instance.Base) {
+	if rest.SameOrigin(address, l.Instance.Base) {
 		request.Token = l.Token
 	}
 	response, err := l.Instance.Client.Open(ctx, request)
@@ -197,18 +197,6 @@ func (l *loader) fromURL(ctx context.Context, name, address string, redirects in
 		return nil, err
 	}
 	return spec.Load(name, bytes.NewReader(document), l.CacheDir)
-}
-
-func sameOrigin(a, b string) bool {
-	origin := func(address string) string {
-		u, err := url.Parse(address)
-		if err != nil || u.Host == "" {
-			return ""
-		}
-		port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-		return u.Scheme + " " + strings.ToLower(u.Hostname()) + " " + port
-	}
-	return origin(a) != "" && origin(a) == origin(b)
 }
 
 // shown is an address without the parts that can hold a secret.

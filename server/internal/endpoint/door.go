@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/config"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
 type listenerKey struct{}
@@ -121,19 +122,7 @@ func knownOrigin(origin string, settings *config.Settings) bool {
 		return true
 	}
 	known := append([]string{settings.BaseURL, settings.OAuth.ServerURL}, settings.AllowedOrigins...)
-	return slices.ContainsFunc(known, func(address string) bool {
-		other, err := url.Parse(address)
-		return err == nil && originOf(other) == originOf(u)
-	})
-}
-
-// originOf spells a URL's origin in one way: lower case, with its port.
-func originOf(u *url.URL) string {
-	port := u.Port()
-	if port == "" {
-		port = map[string]string{"http": "80", "https": "443"}[u.Scheme]
-	}
-	return u.Scheme + "://" + strings.ToLower(net.JoinHostPort(u.Hostname(), port))
+	return slices.ContainsFunc(known, func(address string) bool { return rest.SameOrigin(address, origin) })
 }
 
 func bearerOf(r *http.Request) (token string, wellFormed bool) {

@@ -61,8 +61,8 @@ type Caller struct {
 	Valid    func() error // checks again, after a wait; may be nil
 }
 
-// ErrUnauthorized marks a caller that is refused.
-var ErrUnauthorized = errors.New("Unauthorized") //nolint:staticcheck // clients of ansible/aap-mcp-server match on this word
+// ErrUnauthorized marks a caller that is refused. Clients of ansible/aap-mcp-server match on its text.
+var ErrUnauthorized = errors.New("Unauthorized")
 
 // Endpoint serves MCP. It is an http.Handler.
 type Endpoint struct {

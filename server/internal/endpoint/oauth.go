@@ -31,7 +31,7 @@ func DiscoverIssuer(ctx context.Context, client *rest.Client, base string) (stri
 	issuer := base + "/o"
 	want, _ := url.Parse(issuer) // it was just fetched from
 	got, err := url.Parse(document.Issuer)
-	if err != nil || originOf(got) != originOf(want) || strings.TrimRight(got.Path, "/") != want.Path {
+	if err != nil || !rest.SameOrigin(document.Issuer, issuer) || strings.TrimRight(got.Path, "/") != want.Path {
 		return "", fmt.Errorf("the issuer is %.200q, and must be %q", document.Issuer, issuer)
 	}
 	return issuer, nil
