@@ -53,6 +53,7 @@ func TestListedOnDemandAndOff(t *testing.T) {
 	} {
 		client.Fails(call[0], call[1], "switched off")
 	}
+	client.Fails("hosts_destroy", `{"id":1}`, "toolset", "everything")
 	if found := client.OK("search_tools", `{"query":"delete a host"}`); strings.Contains(found, "hosts_destroy") {
 		t.Errorf("search found a tool that is off: %s", found)
 	}

@@ -131,6 +131,11 @@ func (v View) Permit(f Found) (*Entry, error) {
 	case canRelay && reachable:
 		return nil, fmt.Errorf("%s is not listed here; run it through call_tool, as %q", f.Name, e.WireName())
 	}
+	for _, set := range v.Sets {
+		if !reachable && slices.Contains(set.Entries, e) {
+			return nil, fmt.Errorf("%s is in the toolset %q, which is switched off. Only the user can change that", f.Name, set.Name)
+		}
+	}
 	return nil, fmt.Errorf("%s is switched off, or is in no toolset of this endpoint. Only the user can change that", f.Name)
 }
 
