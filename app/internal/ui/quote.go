@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	quoteSize  = 13
+	quoteSize  = 12.68 // gives the font a whole-pixel ascent; Fyne rounds that up and clips the descenders
 	quoteLine  = 18
 	quotePad   = 4
 	quoteSide  = 8
