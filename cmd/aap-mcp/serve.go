@@ -113,17 +113,14 @@ func serveOptions(flags serveFlags, logger *slog.Logger) (server.Options, error)
 	if cache, err := os.UserCacheDir(); err == nil {
 		o.CacheDir = filepath.Join(cache, "aap-mcp")
 	}
-	name := "audit-serve.jsonl"
-	if flags.demo {
-		name = "audit-demo.jsonl"
-	}
-	if dir, err := config.Dir(); o.Settings.AuditLog != "" {
+	switch dir, err := config.Dir(); {
+	case o.Settings.AuditLog != "":
 		o.Audit = activity.Open(o.Settings.AuditLog)
-	} else if err == nil && !flags.demo {
-		o.Audit = activity.Open(filepath.Join(dir, "logs", name))
-	} else if o.CacheDir != "" && flags.demo {
-		o.Audit = activity.Open(filepath.Join(o.CacheDir, name)) // a demo leaves the settings folder alone
-	} else {
+	case !flags.demo && err == nil:
+		o.Audit = activity.Open(filepath.Join(dir, "logs", "audit-serve.jsonl"))
+	case flags.demo && o.CacheDir != "": // a demo leaves the settings folder alone
+		o.Audit = activity.Open(filepath.Join(o.CacheDir, "audit-demo.jsonl"))
+	default:
 		logger.Warn("there is nowhere to keep the audit log, so writes will be refused; set audit_log", "error", err)
 	}
 	return o, nil

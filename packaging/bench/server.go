@@ -96,9 +96,12 @@ func spend(p process, session *mcp.ClientSession, n int) time.Duration {
 // takeRequests counts what the replay received since the last count.
 func takeRequests() int {
 	var seen []json.RawMessage
-	list := must(http.Get(*instance + "/_requests"))
+	list, err := http.Get(*instance + "/_requests")
+	check(err)
 	defer list.Body.Close()
 	check(json.NewDecoder(list.Body).Decode(&seen))
-	check(must(http.DefaultClient.Do(must(http.NewRequest(http.MethodDelete, *instance+"/_requests", nil)))).Body.Close())
+	cleared, err := http.DefaultClient.Do(must(http.NewRequest(http.MethodDelete, *instance+"/_requests", nil)))
+	check(err)
+	check(cleared.Body.Close())
 	return len(seen)
 }

@@ -33,7 +33,7 @@ func measureTray() {
 		select {
 		case <-registered:
 		case <-time.After(time.Minute):
-			log.Fatal("a tray icon did not appear")
+			log.Panic("a tray icon did not appear")
 		}
 	}
 	time.Sleep(15 * time.Second)

@@ -40,7 +40,7 @@ func (s *screen) tryAllow() bool {
 }
 
 func TestAllowIsDisabledAtFirstForEachQuestionAndWhileTypingGoesOn(t *testing.T) {
-	s := newScreen(t, "", false)
+	s := newScreen(t, false)
 	first, second := s.ask(t.Context(), request("Cursor", "web1")), s.ask(t.Context(), request("Cursor", "web2"))
 	for _, want := range []string{"Cursor", "Delete a host", "web1", "https://aap.example.com", "DELETE /api/v2/hosts/1/", "1 of 2"} {
 		if !strings.Contains(words(s.top), want) {
@@ -69,7 +69,7 @@ func TestAllowIsDisabledAtFirstForEachQuestionAndWhileTypingGoesOn(t *testing.T)
 }
 
 func TestEscapeDeniesWhereverTheFocusIs(t *testing.T) {
-	s := newScreen(t, "", false)
+	s := newScreen(t, false)
 	r := request("Cursor", "web1")
 	r.CanGrant, r.Secrets, r.Preview.Sends = true, []approval.SecretField{{Name: "key", Multiline: true}}, strings.Repeat("line\n", 50)
 	for tabs := range 8 {
@@ -88,7 +88,7 @@ func TestEscapeDeniesWhereverTheFocusIs(t *testing.T) {
 }
 
 func TestAWithdrawnQuestionGoesAndTheNextStartsDisabled(t *testing.T) {
-	s := newScreen(t, "", false)
+	s := newScreen(t, false)
 	ctx, hangUp := context.WithCancel(t.Context())
 	first := s.ask(ctx, request("Cursor", "web1"))
 	s.ask(t.Context(), request("Cursor", "web2"))
@@ -102,7 +102,7 @@ func TestAWithdrawnQuestionGoesAndTheNextStartsDisabled(t *testing.T) {
 }
 
 func TestTheDecisionCarriesSecretsGrantAndNote(t *testing.T) {
-	s := newScreen(t, "", false)
+	s := newScreen(t, false)
 	const key = "-----BEGIN-----\nabc\n-----END-----\n"
 	r := request("Cursor", "deploy")
 	r.Secrets = []approval.SecretField{{Name: "password"}, {Name: "key", Multiline: true}}
@@ -140,7 +140,7 @@ func TestTheDecisionCarriesSecretsGrantAndNote(t *testing.T) {
 }
 
 func TestPausingAClientDeniesAllOfItsQuestionsAndNoOthers(t *testing.T) {
-	s := newScreen(t, "", false)
+	s := newScreen(t, false)
 	first := s.ask(t.Context(), request("flood", "a"))
 	s.ask(t.Context(), request("calm", "b"))
 	third := s.ask(t.Context(), request("flood", "c"))
@@ -152,7 +152,7 @@ func TestPausingAClientDeniesAllOfItsQuestionsAndNoOthers(t *testing.T) {
 }
 
 func TestAMintedSecretCanBeCopied(t *testing.T) {
-	s := newScreen(t, "", false)
+	s := newScreen(t, false)
 	s.Reveal(request("Cursor", "ci"), []approval.Secret{{Label: "Token", Value: "s3cret"}})
 	s.until(func() bool { return s.top != nil })
 	test.Tap(s.button(s.top, "Copy"))
@@ -174,7 +174,7 @@ func TestOutsideTextIsEscaped(t *testing.T) {
 			t.Errorf("escape(%q) = %s, want %s", text, got, want)
 		}
 	}
-	s := newScreen(t, "", false)
+	s := newScreen(t, false)
 	const bad = "x\u202ey"
 	s.ask(t.Context(), approval.Request{Client: bad, Tool: bad, Risk: approval.Write, Secrets: []approval.SecretField{{Name: bad}}, Preview: approval.Preview{
 		Title: bad, Target: bad, Instance: bad, Warnings: []string{bad}, Unknown: []string{bad}, Sends: bad,
@@ -230,7 +230,7 @@ func manyHosts(n int) approval.Request {
 }
 
 func TestALongListScrollsToItsEndAndDrawsOnlyWhatIsInView(t *testing.T) {
-	s := newScreen(t, "", false)
+	s := newScreen(t, false)
 	s.ask(t.Context(), manyHosts(5000))
 	s.top.Canvas().FocusNext()
 	press(s.top, fyne.KeyEnd)

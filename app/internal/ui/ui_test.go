@@ -27,8 +27,8 @@ type screen struct {
 	menus  int         // how often the tray's menu was set
 }
 
-func newScreen(t *testing.T, settings string, demo bool) *screen {
-	s := &screen{t: t, posted: make(chan func(), 1000), rig: supervisortest.New(t, settings)}
+func newScreen(t *testing.T, demo bool) *screen {
+	s := &screen{t: t, posted: make(chan func(), 1000), rig: supervisortest.New(t, "")}
 	ctx, quit := context.WithCancel(t.Context())
 	s.UI = New(ctx, test.NewTempApp(t), Options{
 		Tray: s, Quit: quit, Do: func(f func()) { s.posted <- f },
@@ -50,7 +50,7 @@ func (s *screen) SetSystemTrayIcon(fyne.Resource) {}
 // until runs the main goroutine's work until done.
 func (s *screen) until(done func() bool) {
 	s.t.Helper()
-	for deadline := time.After(15*time.Second); !done(); {
+	for deadline := time.After(15 * time.Second); !done(); {
 		select {
 		case f := <-s.posted:
 			f()

@@ -24,7 +24,7 @@ import (
 func TestFirstRunNamesWhatIsWrongAndThenWhoIsConnected(t *testing.T) {
 	aap := apptest.NewAAP(t)
 	aap.Start()
-	s := newScreen(t, "", false)
+	s := newScreen(t, false)
 	s.window.open()
 	form := s.window.welcomeForm
 	test.Type(form.address, aap.URL)
@@ -37,7 +37,7 @@ func TestFirstRunNamesWhatIsWrongAndThenWhoIsConnected(t *testing.T) {
 }
 
 func TestTheDemoIsOfferedAndLabelled(t *testing.T) {
-	s := newScreen(t, "", false)
+	s := newScreen(t, false)
 	s.window.open()
 	s.tap("Try the demo")
 	s.see("This is the demo")
@@ -50,7 +50,7 @@ func TestTheDemoIsOfferedAndLabelled(t *testing.T) {
 }
 
 func TestAHiddenWindowDoesNothing(t *testing.T) {
-	s := newScreen(t, "", true)
+	s := newScreen(t, true)
 	if s.window.body != nil || len(s.timers) > 0 {
 		t.Fatal("the window was built, or a timer set, before it was opened")
 	}
@@ -68,7 +68,7 @@ func TestAHiddenWindowDoesNothing(t *testing.T) {
 }
 
 func TestLongNamesDoNotWidenAnyPage(t *testing.T) {
-	s := newScreen(t, "", true)
+	s := newScreen(t, true)
 	s.window.open()
 	long := strings.Repeat("long-name", 40)
 	s.snap.AAP.User, s.snap.Files.Logs, s.snap.Settings.CAFile, s.snap.Warnings = long, long, long, []string{long}
@@ -87,7 +87,7 @@ func TestLongNamesDoNotWidenAnyPage(t *testing.T) {
 }
 
 func TestASwitchWorksByKeyboardAndKeepsTheFocus(t *testing.T) {
-	s := newScreen(t, "", true)
+	s := newScreen(t, true)
 	s.openPage("Services")()
 	for _, on := range []bool{false, true} {
 		for _, ok := s.window.Canvas().Focused().(*toggle); !ok; _, ok = s.window.Canvas().Focused().(*toggle) {
@@ -103,7 +103,7 @@ func TestASwitchWorksByKeyboardAndKeepsTheFocus(t *testing.T) {
 }
 
 func TestTooManyListedToolsAreWarnedOf(t *testing.T) {
-	s := newScreen(t, "", true)
+	s := newScreen(t, true)
 	s.openPage("Toolsets")()
 	const warning = "More than 40 tools"
 	if strings.Contains(words(s.window), warning) {
@@ -114,7 +114,7 @@ func TestTooManyListedToolsAreWarnedOf(t *testing.T) {
 }
 
 func TestTheTrayIconFollowsTheState(t *testing.T) {
-	s := newScreen(t, "", true)
+	s := newScreen(t, true)
 	seen := []string{s.trayIcon}
 	step := func(act func()) {
 		act()
@@ -141,7 +141,7 @@ func TestTheTrayIconFollowsTheState(t *testing.T) {
 
 // Any program on the session bus can click the tray.
 func TestNoTrayClickApprovesOrLetsAWriteRunUnasked(t *testing.T) {
-	s := newScreen(t, "", false)
+	s := newScreen(t, false)
 	s.set(supervisor.KeyConfirm, "destructive")
 	s.set("woodpecker.enabled", true)
 	s.until(func() bool { return s.snap.Settings.Woodpecker.Enabled })
@@ -174,7 +174,7 @@ func TestNoTrayClickApprovesOrLetsAWriteRunUnasked(t *testing.T) {
 }
 
 func TestAHeldEditOpensTheWindowAndTakesAYes(t *testing.T) {
-	s := newScreen(t, "", false)
+	s := newScreen(t, false)
 	s.rig.Write("confirm: destructive")
 	s.until(func() bool { return len(s.window.dialogs) == 1 })
 	s.see("Launches, edits and other writes")
@@ -184,7 +184,7 @@ func TestAHeldEditOpensTheWindowAndTakesAYes(t *testing.T) {
 }
 
 func TestActivityFollowsTheLogFiltersItAndShowsOneWhole(t *testing.T) {
-	s := newScreen(t, "", false)
+	s := newScreen(t, false)
 	s.openPage("Activity")()
 	s.see("No calls yet")
 	log := activity.Open(s.snap.Files.Audit)
@@ -210,7 +210,7 @@ func TestActivityFollowsTheLogFiltersItAndShowsOneWhole(t *testing.T) {
 }
 
 func TestGrantsAreListedUntilRevoked(t *testing.T) {
-	s := newScreen(t, "", true)
+	s := newScreen(t, true)
 	s.clickTray("Write access", "On")
 	s.clickTray("Copy an HTTP client config")
 	s.until(func() bool { return s.snap.Settings.AllowWrites && s.app.Clipboard().Content() != "" })

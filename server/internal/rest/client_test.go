@@ -49,7 +49,7 @@ func TestOnlyReadsAreRetried(t *testing.T) {
 
 func TestRetryAfterIsHonoured(t *testing.T) {
 	for header, want := range map[string]time.Duration{"3": 3 * time.Second, "": 200 * time.Millisecond, "soon": 200 * time.Millisecond} {
-		if wait, again := retryAfter(&http.Response{StatusCode: 429, Header: http.Header{"Retry-After": {header}}}, 0); wait != want || !again {
+		if wait, again := retryAfter(&http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {header}}}, 0); wait != want || !again {
 			t.Errorf("%q: waits %s", header, wait)
 		}
 	}
