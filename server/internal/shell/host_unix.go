@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/aap-mcp/aap-mcp/server/internal/shell/inspect"
 )
 
@@ -47,15 +49,31 @@ func shellCommand(ctx context.Context, shell, text string) *exec.Cmd {
 	return exec.CommandContext(ctx, shell, "-c", " "+text)
 }
 
-// runGroup runs cmd, and leaves none of its process group behind.
+// runGroup runs cmd, and leaves none of its session behind.
 func runGroup(cmd *exec.Cmd) error {
 	// A session of its own has no terminal, so sudo and ssh cannot prompt on ours.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	// TERM comes first, so that git and ansible can remove their lock files.
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.Cancel = func() error { return signalSession(cmd.Process.Pid, syscall.SIGTERM) }
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	defer func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }()
+	defer func() { _ = signalSession(cmd.Process.Pid, syscall.SIGKILL) }()
 	return cmd.Wait()
+}
+
+// signalSession signals every process group of a session. The leader's is not
+// enough: timeout, for one, moves into a group of its own.
+func signalSession(leader int, signal syscall.Signal) error {
+	done := map[int]bool{leader: true}
+	for _, pid := range processes() {
+		if session, err := unix.Getsid(pid); err != nil || session != leader {
+			continue
+		}
+		if group, err := unix.Getpgid(pid); err == nil && group > 1 && !done[group] {
+			done[group] = true
+			_ = unix.Kill(-group, signal) // it may have just ended
+		}
+	}
+	return unix.Kill(-leader, signal)
 }

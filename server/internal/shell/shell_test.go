@@ -136,15 +136,20 @@ func lifeline(t *testing.T, dir, name string) (open func() *os.File) {
 
 func TestNothingOutlivesACommand(t *testing.T) {
 	for name, c := range map[string]struct {
-		then, want string
-		more       args
+		first, then, want string
+		more              args
 	}{
-		"exit":    {then: "true", want: "<nil>"},
-		"cancel":  {then: "wait", want: "was canceled"},
-		"timeout": {then: "yes", want: "timed out after 3s", more: args{"timeout_seconds": 3}},
+		"exit":   {then: "true", want: "<nil>"},
+		"cancel": {then: "wait", want: "was canceled"},
+		// Job control, like the timeout program, gives a child a process group of its own.
+		"own group": {first: "set -m;", then: "true", want: "<nil>", more: args{"shell_path": "/bin/bash"}},
+		"timeout":   {then: "yes", want: "timed out after 3s", more: args{"timeout_seconds": 3}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			if c.first != "" && !slices.Contains(shells(), "/bin/bash") {
+				t.Skip("other shells have no job control without a terminal")
+			}
 			dir := scratch(t)
 			open := lifeline(t, dir, "alive")
 			ctx, cancel := context.WithCancel(t.Context())
@@ -152,7 +157,7 @@ func TestNothingOutlivesACommand(t *testing.T) {
 			done := make(chan error, 1)
 			go func() {
 				// The child ignores TERM, holds stdout, and speaks only if it is left alive.
-				_, err := execute(ctx, Options{Dir: dir}, `trap '' TERM; exec 3>alive; (sleep 40; echo survived >&3) & `+c.then, c.more)
+				_, err := execute(ctx, Options{Dir: dir}, c.first+`trap '' TERM; exec 3>alive; (sleep 40; echo survived >&3) & `+c.then, c.more)
 				done <- err
 			}()
 			pipe := open()
