@@ -6,11 +6,25 @@ import (
 	"strings"
 )
 
-// rule bans a program: always, or only with an argument that matches with and
-// none that matches unless.
+// rule bans a program.
 type rule struct {
-	ban                   Ban
-	program, with, unless lazy
+	ban     Ban
+	program lazy
+	with    lazy // if set, only with such an argument
+	unless  lazy // such an argument makes it harmless,
+	beside  lazy // if all the others match this, where it is set
+}
+
+func (r rule) bans(name string, args []string) bool {
+	if !r.program().MatchString(name) || r.with != nil && !slices.ContainsFunc(args, r.with().MatchString) {
+		return false
+	}
+	if r.unless == nil || !slices.ContainsFunc(args, r.unless().MatchString) {
+		return true
+	}
+	return r.beside != nil && slices.ContainsFunc(args, func(arg string) bool {
+		return !r.unless().MatchString(arg) && !r.beside().MatchString(arg)
+	})
 }
 
 func whole(pattern string) lazy { return compile(`(?s)^(?:` + pattern + `)$`) }
@@ -23,20 +37,23 @@ var rules = []rule{
 	{ban: Shutdown, program: whole(`init|telinit`), with: whole(`0|6`)},
 	{ban: Disk, program: whole(`mkfs(\..*)?|newfs(_.*)?|mke2fs|mkdosfs|mkntfs|mkswap|blkdiscard|pvcreate`)},
 	{ban: Disk, program: whole(`wipefs`), with: whole(`-[a-z]*[ao].*|--all|--offset.*`)},
-	{ban: Disk, program: whole(`[cs]?fdisk|[cs]?gdisk|parted`), unless: whole(`-l|--list`)},
+	{ban: Disk, program: whole(`[cs]?fdisk|c?gdisk`), unless: whole(`-lu?|--list|-d|--dump`)},
+	{ban: Disk, program: whole(`sgdisk`), unless: whole(`-p|--print`), beside: whole(`/.*`)},
+	{ban: Disk, program: whole(`parted`), unless: whole(`-l|--list|print`), beside: whole(`(?i)[-/].*|unit|s|[kmgt]?i?b|free|all`)},
 	{ban: Disk, program: whole(`diskutil`), with: whole(`(?i)erase.*|secureErase|zeroDisk|randomDisk|partitionDisk|reformat`)},
 	{ban: Disk, program: whole(`cryptsetup|nvme`), with: whole(`luksFormat|luksErase|erase|format|sanitize`)},
 }
 
 func builtInBan(name string, args []string) error {
+	if slices.Equal(args, []string{"--help"}) {
+		return nil
+	}
 	options := args
 	if i := slices.Index(args, "--"); i >= 0 && strings.HasSuffix(name, "rm") {
 		options = args[:i] // the rest are file names
 	}
 	for _, r := range rules {
-		if r.program().MatchString(name) &&
-			(r.with == nil || slices.ContainsFunc(options, r.with().MatchString)) &&
-			(r.unless == nil || !slices.ContainsFunc(options, r.unless().MatchString)) {
+		if r.bans(name, options) {
 			return r.ban
 		}
 	}

@@ -6,8 +6,14 @@ import (
 
 // Pieces of the patterns, which stand in for a parser.
 const (
+	// separator comes before a command.
+	separator = `(?:^|[;&|({]|\)\s*(?:do|then|else)\s|\s(?:/|--?)(?:c|k|command|exec)\s)[\s"'@]*`
+	// runner is a word that runs the rest of its line, with its own options.
+	runner = `(?:sudo|doas|wsl|env|xargs|nohup|nice|time|timeout|do|then|else|and|or|not|call|start|exec)(?:\s+(?:-[ug]\s+\S+|-\S+|\w+=\S*|\d\S*|\{\}))*\s[\s"'@]*`
+	// lead is a condition or an assignment, which a command follows.
+	lead = `(?:if\s*\([^)]*\)|if\s+(?:not\s+)?(?:exist|defined|errorlevel)\s+(?:"[^"]*"|\S+)\s|if\s|command\s|\$\w+\s*=)\s*`
 	// atStart is where a program's name may stand, up to the name.
-	atStart = `(?:^|[;&|({]|\b(?:sudo|env|xargs|do|then|and|or|call|start|exec)(?:\s+(?:-\S+|\w+=\S*))*\s|\s[/-](?:c|k|command)\s)[\s"'@]*(?:[^\s"']*[/\\])?`
+	atStart = separator + `(?:` + runner + `|` + lead + `)*(?:[^\s"']*[/\\])?`
 	// named ends a program's name.
 	named = `(?:\.exe|\.com)?["']?`
 	// anyArgs is any of the same command's arguments.
@@ -23,7 +29,7 @@ var patterns = []struct {
 	{RecursiveDelete, pattern(atStart + `rm` + named + `(?:\s` + anyArgs + `)?\s(?:-[dfiv]*r[dfirv]*|--r[a-z]*)` + end)},
 	{RecursiveDelete, pattern(atStart + `(?:remove-item|ri|rm|rmdir|rd|del|erase)` + named + `(?:\s` + anyArgs + `)?\s-r(?:e[curse]*)?(?:` + end + `|:)`)},
 	{RecursiveDelete, pattern(atStart + `(?:rmdir|rd|del|erase)(?:[\s/]` + anyArgs + `)?/s` + end)},
-	{RecursiveDelete, pattern(`\s-r(?:e[curse]*)?\b[^;\n]*\|\s*(?:remove-item|ri|rm|del)` + end + `|` + atStart + `find\s` + anyArgs + `-delete\b`)},
+	{RecursiveDelete, pattern(`\s-r(?:e[curse]*)?\b[^;\n]*\|\s*(?:remove-item|ri|rm|del)` + end + `|` + atStart + `find\s` + anyArgs + `-(?:delete|exec\s+rm)\b`)},
 	{Shutdown, pattern(atStart + `(?:shutdown|reboot|halt|poweroff|stop-computer|restart-computer|systemctl\s+(?:reboot|poweroff|halt))` + named + end)},
 	{Disk, pattern(atStart + `(?:format|mkfs(?:\.\w+)?|wipefs|diskpart|format-volume|clear-disk|initialize-disk|remove-partition|diskutil\s+erase\w+)` + named + end)},
 	{Disk, pattern(`(?:\bof=|>\s*)["']?(?:/dev/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper)|\\\\\.\\physicaldrive)`)},

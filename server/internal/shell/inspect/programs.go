@@ -13,23 +13,26 @@ type wrapper struct {
 }
 
 var wrappers = map[string]wrapper{
-	"sudo":       {short: "CDghpRrTtUu", long: "close-from chdir group host prompt chroot role command-timeout type other-user user"},
-	"doas":       {short: "Cu"},
-	"pkexec":     {long: "user"},
-	"env":        {short: "uCPa", long: "unset chdir argv0"},
-	"xargs":      {short: "adEIJLnPRSs", long: "arg-file delimiter max-args max-procs max-chars process-slot-var"},
-	"parallel":   {short: "jSIad", long: "jobs"},
-	"nice":       {short: "n", long: "adjustment"},
-	"ionice":     {short: "cn", long: "class classdata"},
-	"stdbuf":     {short: "ioe", long: "input output error"},
-	"time":       {short: "fo", long: "format output"},
-	"timeout":    {short: "ks", long: "kill-after signal", operands: 1},
-	"chroot":     {long: "userspec groups", operands: 1},
-	"flock":      {short: "wE", long: "timeout wait conflict-exit-code", operands: 1},
-	"taskset":    {operands: 1},
-	"watch":      {short: "nq", long: "interval equexit"},
-	"exec":       {short: "a"},
-	"caffeinate": {short: "tw"},
+	"sudo":        {short: "CDghpRrTtUu", long: "close-from chdir group host prompt chroot role command-timeout type other-user user"},
+	"doas":        {short: "Cu"},
+	"pkexec":      {long: "user"},
+	"env":         {short: "uCPa", long: "unset chdir argv0"},
+	"xargs":       {short: "adEIJLnPRSs", long: "arg-file delimiter max-args max-procs max-chars process-slot-var"},
+	"parallel":    {short: "jSIad", long: "jobs"},
+	"nice":        {short: "n", long: "adjustment"},
+	"ionice":      {short: "cn", long: "class classdata"},
+	"stdbuf":      {short: "ioe", long: "input output error"},
+	"time":        {short: "fo", long: "format output"},
+	"timeout":     {short: "ks", long: "kill-after signal", operands: 1},
+	"chroot":      {long: "userspec groups", operands: 1},
+	"flock":       {short: "wE", long: "timeout wait conflict-exit-code", operands: 1},
+	"chrt":        {operands: 1},
+	"strace":      {short: "eoOpPsSuE"},
+	"systemd-run": {short: "upEHM", long: "unit property setenv uid gid description"},
+	"taskset":     {operands: 1},
+	"watch":       {short: "nq", long: "interval equexit"},
+	"exec":        {short: "a"},
+	"caffeinate":  {short: "tw"},
 
 	"command": {}, "builtin": {}, "nohup": {}, "setsid": {}, "busybox": {}, "toybox": {}, "noglob": {}, "nocorrect": {},
 }
@@ -39,6 +42,7 @@ var (
 	downloader  = compile(`^(curl|wget2?|fetch|aria2c|https?|xh|nc|ncat|lwp-request)$`)
 	interpreter = compile(`^(python[\d.]*|perl|ruby|node|php)$`)
 	scriptFlag  = compile(`^(-[a-z]*c|--command)$`)
+	shellFlag   = compile(`^(-[EHnS]*[is][EHnS]*|--login|--shell)$`) // sudo's
 	splitString = compile(`(?s)^(?:-[iv]*S|--split-string=?)(.*)`)
 )
 
@@ -71,8 +75,12 @@ func (s *scan) command(words []word) (f flow) {
 		return s.wrapped(name, w, rest)
 	}
 	switch {
+	case program.text == "$SHELL" || program.text == "${SHELL}":
+		return s.innerShell("sh", rest)
 	case name == "eval":
 		return s.script(s.shell, strings.Join(args, " "))
+	case name == "trap" && len(args) > 2 && args[0] == "--":
+		return s.script(s.shell, args[1])
 	case name == "trap" && len(args) > 1:
 		return s.script(s.shell, args[0])
 	case (name == "source" || name == ".") && len(rest) > 0:
@@ -136,7 +144,7 @@ func (s *scan) wrapped(name string, w wrapper, args []word) flow {
 			return s.script("sh", "env "+m[1]+" "+script)
 		case name == "flock" && scriptFlag().MatchString(option):
 			return s.script("sh", script)
-		case name == "sudo" && len(inner) == 0 && (option == "-s" || option == "-i"):
+		case name == "sudo" && len(inner) == 0 && shellFlag().MatchString(option):
 			return s.scriptFile("sh", word{text: "-"})
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"runtime"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -13,6 +15,27 @@ import (
 // maxWork bounds the bytes that one check reads. Nested scripts are read again
 // at each level, so size alone does not bound it.
 const maxWork = 32 * MaxCommand
+
+// maxFrames bounds the parser's stack, which grows by kilobytes with each open bracket.
+const maxFrames = 5000
+
+var errTooDeep = errors.New("the command is nested too deeply to be checked, and was not run; split it up")
+
+// shallowReader stops a parser that has gone too deep by the time it wants more
+// text. The parser has no such limit of its own, and keywords nest as brackets do.
+type shallowReader struct {
+	io.Reader
+	read int
+}
+
+func (r *shallowReader) Read(p []byte) (int, error) {
+	if r.read > 500 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		return 0, errTooDeep
+	}
+	n, err := r.Reader.Read(p)
+	r.read += n
+	return n, err
+}
 
 // scan walks one command, and the scripts inside it.
 type scan struct {
@@ -54,7 +77,7 @@ func (s *scan) refuse(err error) { s.err = cmp.Or(s.err, err) }
 // spend reports whether the scan may go on.
 func (s *scan) spend(bytes int) bool {
 	if s.work += bytes + 1; s.work > maxWork {
-		s.refuse(errors.New("the command is nested too deeply to be checked, and was not run; split it up"))
+		s.refuse(errTooDeep)
 	}
 	return s.err == nil
 }
@@ -77,8 +100,10 @@ func (s *scan) script(shell, text string) (f flow) {
 	var failure error
 	parsed := false
 	for _, dialect := range dialects[shell] {
-		file, err := syntax.NewParser(syntax.Variant(dialect)).Parse(strings.NewReader(s.source), "")
-		if failure = err; err == nil {
+		file, err := syntax.NewParser(syntax.Variant(dialect)).Parse(&shallowReader{Reader: strings.NewReader(s.source)}, "")
+		if failure = err; errors.Is(err, errTooDeep) {
+			s.refuse(err)
+		} else if err == nil {
 			parsed = true
 			f.add(s.node(file))
 		}
