@@ -14,6 +14,8 @@ const (
 	maxKnown = 1024
 	// Up to fewKnown values, a search for each is quicker than building a trie.
 	fewKnown = 16
+	// cutMark ends an event's output that AAP has cut short.
+	cutMark = "…"
 )
 
 // matcher finds known values in a text. With many of them it is an Aho-Corasick
@@ -142,6 +144,11 @@ func (m *matcher) find(s string, spans []span) []span {
 			spans = append(spans, span{start, end})
 		}
 	}
+	if kept, cut := strings.CutSuffix(s, cutMark); cut {
+		if n := m.begun(kept); n > 0 {
+			add(len(kept)-n, len(kept))
+		}
+	}
 	if m.edges == nil {
 		for _, value := range m.values {
 			for at := 0; ; {
@@ -162,6 +169,17 @@ func (m *matcher) find(s string, spans []span) []span {
 		}
 	}
 	return spans
+}
+
+// begun is the length of the longest end of s that is the start of a value.
+func (m *matcher) begun(s string) int {
+	for n := min(len(s), 2*maxKnown); n >= minKnown; n-- {
+		end := s[len(s)-n:]
+		if i, _ := slices.BinarySearch(m.values, end); i < len(m.values) && strings.HasPrefix(m.values[i], end) {
+			return n
+		}
+	}
+	return 0
 }
 
 func (m *matcher) is(s string) bool {

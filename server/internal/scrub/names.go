@@ -104,8 +104,17 @@ func classifyWord(previous, word string) secrecy {
 			return sure
 		}
 		return likely
-	case "pass", "pw", "pwd", "pin", "psk", "otp", "passcode", "sshpass", "pgpass", "dbpass", "authkey", "sessionid", "creds":
+	case "pass", "pw", "pwd", "pin", "psk", "otp", "passcode", "authkey", "activationkey", "sessionid", "creds",
+		"sshpass", "pgpass", "dbpass", "adminpass", "rootpass", "storepass", "keypass", "bindpw", "rootpw", "adminpw", "dbpwd":
 		return likely
+	case "community":
+		if strings.HasPrefix(previous, "snmp") {
+			return likely
+		}
+	case "pat": // a personal access token
+		if strings.HasPrefix(previous, "git") || previous == "gh" || previous == "azure" {
+			return likely
+		}
 	case "authorization", "cookie":
 		return sure
 	case "passwords", "secrets", "tokens", "cookies":

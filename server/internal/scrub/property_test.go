@@ -210,6 +210,20 @@ func TestStreamKeepsLinesAndHidesSecrets(t *testing.T) {
 	}
 }
 
+func FuzzStream(f *testing.F) {
+	for _, sample := range masked {
+		raw, _ := parts(sample)
+		f.Add(raw, "one\nnext")
+	}
+	f.Fuzz(func(t *testing.T, text, known string) {
+		var got string
+		err := Stream(strings.NewReader(text), []string{known}, func(piece string) { got += piece })
+		if err != nil || strings.Count(got, "\n") != strings.Count(text, "\n") {
+			t.Errorf("the lines of %q became %q: %v", text, got, err)
+		}
+	})
+}
+
 func TestFit(t *testing.T) {
 	var rows []string
 	for i := range 500 {

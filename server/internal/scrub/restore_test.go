@@ -55,3 +55,16 @@ func TestRestore(t *testing.T) {
 		}
 	}
 }
+
+func FuzzRestore(f *testing.F) {
+	for _, sample := range masked {
+		stored, sent := parts(sample)
+		f.Add(sent+"\nport: 9", stored)
+	}
+	f.Fuzz(func(t *testing.T, sent, stored string) {
+		got, err := Restore("variables", sent, stored)
+		if err == nil && holds(got, Mask) && !strings.Contains(stored, Mask) {
+			t.Errorf("%q over %q would write a mask: %q", sent, stored, got)
+		}
+	})
+}

@@ -57,6 +57,11 @@ var masked = []string{
 	"12:00 INFO db_password: ‹one two›\nvars.yml:3:token: ‹one two›\n> Authorization: ‹Token abc›",
 	"PASSWORD=\"‹one\ntwo›\"\nenv[\"TOKEN\"] = \"‹three›\"",
 	"<password>‹one›</password>",
+	"ldap_bindpw: ‹one›\nrootpw: ‹two›\ndbpwd: ‹one›\nadminpass: ‹two›\nsnmp_community: ‹one›\ngithub_pat: ‹two›",
+	"subscription-manager register --activationkey=‹one›; sshpass -p‹two› ssh -p22 h",
+	"-----BEGIN PGP PRIVATE KEY BLOCK-----\n‹Version: 2 (Linux)\n\nlQOY›\n-----END PGP PRIVATE KEY BLOCK-----",
+	"[web] -----BEGIN PRIVATE KEY-----\n‹[web] MIIE\n[web]› -----END PRIVATE KEY-----",
+	"cut short by AAP: https://deploy:‹hunt›…",
 }
 
 var untouched = []string{
@@ -75,6 +80,7 @@ var untouched = []string{
 	"-----BEGIN CERTIFICATE-----\nMIIE\n-----END CERTIFICATE-----",
 	`ok => {"prompt": "Enter the password:", "echo": "no"}`,
 	`header("Bearer " + name); the password policy; secret db-creds-2 not found`,
+	"bypass: cache\ncompass: north\ncommunity: general\nfile_pat: x.log\nsee http://example.com:84…",
 	"Basic authentication needs a Bearer token; naïve 日本語",
 }
 
@@ -148,6 +154,21 @@ func TestKnownValues(t *testing.T) {
 	secrets := Secrets([]byte(`{"extra_vars":"release: 1.4.2\npassword: \"a\\\"b\"\ntoken: $encrypted$","artifacts":{"deploy_key":"k1"}}`))
 	if want := []string{`a"b`, "k1"}; !slices.Equal(secrets, want) {
 		t.Errorf("Secrets = %q, want %q", secrets, want)
+	}
+}
+
+// AAP cuts an event's output at about 1 KB, wherever that falls.
+func TestKnownValueThatWasCut(t *testing.T) {
+	for raw, want := range map[string]string{
+		"\x1b[31msaid correct-hor…\x1b[0m": "said $masked$…",
+		`said a\"quo…`:                     "said $masked$…",
+		"said cor…":                        "said cor…",
+		"said correct-hor":                 "said correct-hor",
+		"said correct-cow…":                "said correct-cow…",
+	} {
+		if got := Text(raw, "correct-horse", `a"quote`); got != want {
+			t.Errorf("Text(%q) = %q, want %q", raw, got, want)
+		}
 	}
 }
 

@@ -96,7 +96,7 @@ func (t *scanner) follows(i int, command string) bool {
 // flag masks the argument after an option such as --password.
 func (t *scanner) flag(start, end int) int {
 	word, value := t.s[start:end], end+1
-	if len(word) > 2 && word[1] == 'p' && t.follows(start, "mysql") {
+	if len(word) > 2 && word[1] == 'p' && (t.follows(start, "mysql") || strings.HasSuffix(t.s[:start], "sshpass ")) {
 		return t.judge(sure, start+2, t.bareEnd(start+2, ""))
 	}
 	if t.has(end, `", "`) || t.has(end, `', '`) { // a command as a list
@@ -141,8 +141,11 @@ func (t *scanner) url(start, host int) int {
 	}
 	authority := t.s[host:min(end, t.until(host, "/?# \n"))]
 	at := strings.LastIndexByte(authority, '@')
-	if _, port, ok := strings.Cut(authority, ":"); at < 0 && ok && authority[0] != '[' && strings.Trim(port, "0123456789") != "" {
-		at = strings.LastIndexByte(rest, '@') // no port, so a password with a slash in it
+	if _, port, ok := strings.Cut(authority, ":"); at < 0 && ok && authority[0] != '[' && strings.Trim(port, "0123456789"+cutMark) != "" {
+		// No port, so a password: one with a slash in it, or one that was cut.
+		if at = strings.LastIndexByte(rest, '@'); at < 0 && host+len(authority) == len(t.s) {
+			at = strings.LastIndex(authority, cutMark)
+		}
 	}
 	if at < 0 {
 		return host
@@ -157,6 +160,9 @@ func (t *scanner) url(start, host int) int {
 	return host + at
 }
 
+// maxKey is the size of a long private key.
+const maxKey = 16 << 10
+
 // privateKey masks the body of a PEM block. The first line stays, so that a
 // block which arrives in two pieces is still known for what it is.
 func (t *scanner) privateKey(label int) int {
@@ -165,8 +171,12 @@ func (t *scanner) privateKey(label int) int {
 		return label
 	}
 	start := dashes + len("-----")
-	// It ends at its last line or, if that was cut off, where the text stops looking like one.
+	// It ends at its last line, whatever a log put before each of the others.
+	// If that was cut off, it ends where the text stops looking like a key.
 	end := start
+	if n := strings.Index(t.s[start:min(start+maxKey, len(t.s))], "-----"); n >= 0 && t.has(start+n, "-----END") {
+		end += n
+	}
 	for end < len(t.s) && !t.has(end, "-----") && (wordByte[t.s[end]] || strings.IndexByte("+/=\\\n\t :,$\"'#>|", t.s[end]) >= 0) {
 		end++
 	}
