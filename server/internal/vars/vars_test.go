@@ -95,6 +95,14 @@ func TestCostIsBounded(t *testing.T) {
 	}
 }
 
+func TestAnEndlessNumberIsNotComputed(t *testing.T) {
+	for _, number := range []string{strings.Repeat("7", 1<<20), "1" + strings.Repeat(":30", 1<<18)} {
+		if value, err := Read("a: " + number); err != nil || value["a"] != number {
+			t.Errorf("%.20s became a %T: %v", number, value["a"], err)
+		}
+	}
+}
+
 func FuzzVariables(f *testing.F) {
 	f.Add("a: &x {k: yes}\nb: {<<: *x, n: 1:30, m: 0644}")
 	f.Fuzz(func(t *testing.T, text string) {

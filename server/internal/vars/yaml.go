@@ -143,7 +143,7 @@ var (
 func plainScalar(text string) (value any, doubt error) {
 	digits := strings.ReplaceAll(text, "_", "")
 	switch {
-	case len(text) > 100:
+	case len(text) > 100: // stays text, since the arithmetic below is quadratic
 	case yamlTrue.MatchString(text), yamlFalse.MatchString(text):
 		return yamlTrue.MatchString(text), nil
 	case yamlInt.MatchString(text):
