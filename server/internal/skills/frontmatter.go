@@ -2,19 +2,24 @@ package skills
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 const (
 	maxName        = 64
 	maxDescription = 1024
+	maxHeader      = 1 << 20 // bytes; parsed YAML takes a hundred times its size
 )
 
 var (
@@ -53,6 +58,9 @@ func header(data []byte) ([]byte, error) {
 	if end == nil {
 		return nil, atLine(1, "the frontmatter has no end; close it with a line of ---")
 	}
+	if end[0] > maxHeader {
+		return nil, atLine(2, "the frontmatter is over %d MiB; move the rest below it", maxHeader>>20)
+	}
 	return data[:len("---")+end[0]], nil
 }
 
@@ -64,7 +72,10 @@ func frontmatter(folder string, data []byte) (whole json.RawMessage, description
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal(source, &document); err != nil {
-		return nil, "", badYAML(err)
+		return nil, "", cmp.Or(invisible(source), badYAML(err))
+	}
+	if err := vars.Check(string(source)); err != nil {
+		return nil, "", atLine(2, "the frontmatter is too complex: %v", err)
 	}
 	mapping := document.Content[0]
 	if mapping.Kind != yaml.MappingNode {
@@ -98,6 +109,17 @@ func frontmatter(folder string, data []byte) (whole json.RawMessage, description
 		err = atLine(lines["description"], "the description is over %d characters; shorten it", maxDescription)
 	}
 	return whole, description, err
+}
+
+// invisible finds what may have broken a header that looks right in an editor.
+// The library reports neither the character nor its line.
+func invisible(source []byte) error {
+	i := bytes.IndexFunc(source, func(r rune) bool { return r == '\u00a0' || unicode.IsControl(r) && !unicode.IsSpace(r) })
+	if i < 0 {
+		return nil
+	}
+	r, _ := utf8.DecodeRune(source[i:])
+	return atLine(1+bytes.Count(source[:i], []byte("\n")), "it holds the invisible character %U; remove it, or type a plain space (the frontmatter is not valid YAML)", r)
 }
 
 func badYAML(err error) error {

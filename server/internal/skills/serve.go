@@ -58,7 +58,9 @@ func (s *shelf) index(intro string, label func(*skill) string) string {
 	for _, width := range []int{maxDescription, 300, 200, 150, 100, 60} {
 		text := intro
 		for _, it := range s.served {
-			text += "\n- " + label(it) + ": " + shorten(it.Description, width)
+			if text += "\n- " + label(it) + ": " + shorten(it.Description, width); len(text) > clientLimit {
+				break
+			}
 		}
 		if len(text) <= clientLimit {
 			return text
