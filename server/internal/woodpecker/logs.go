@@ -107,8 +107,10 @@ func (c *call) lines(entries []gjson.Result, limit int, head bool) (lines []stri
 	for _, e := range oneEnd(output, limit+keyMargin, head) {
 		lines = append(lines, scrub.Clean(strings.TrimRight(decode(e.Result), "\r\n")))
 	}
-	masked := scrub.Text(strings.Join(lines, "\n"), c.secrets()...)
-	return oneEnd(strings.Split(masked, "\n"), limit, head), len(output)
+	// Stream keeps every line, so that the window never slides into its margin.
+	var masked strings.Builder
+	_ = scrub.Stream(strings.NewReader(strings.Join(lines, "\n")), c.secrets(), func(piece string) { masked.WriteString(piece) }) // a string can always be read
+	return oneEnd(strings.Split(masked.String(), "\n"), limit, head), len(output)
 }
 
 // decode reads the bytes of a log entry or a config file.

@@ -72,6 +72,10 @@ func TestAWindowCannotCutASecretLoose(t *testing.T) {
 	s.play("pipelines:get_failure", logOf(2, 6, lines...))
 	s.do("get_step_logs", step(2, 6, `,"limit":5`)).ok("output~done")
 	s.do("get_step_logs", step(2, 6, `,"limit":5,"from":"head"`)).ok("output~using $masked$")
+
+	// Masked keys must not shrink the window into its margin, which starts inside one.
+	s.play("pipelines:get_failure", logOf(2, 6, slices.Repeat(lines, 20)...))
+	s.do("get_step_logs", step(2, 6, "")).ok("lines=200", "output~done")
 }
 
 func (s *stage) diagnose(number int, facts ...string) {
