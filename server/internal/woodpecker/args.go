@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -64,9 +65,16 @@ func secret(name string, most int, about string) arg {
 	return a
 }
 
+// matching tests a whole text. It compiles on first use, since every command
+// of the program builds these declarations at start-up.
+func matching(pattern string) func(string) bool {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^" + pattern + "$") })
+	return func(s string) bool { return compiled().MatchString(s) }
+}
+
 // word is a name that goes into a path, where it must stay one segment.
 func word(name string, most int, pattern, form, about string) arg {
-	matches := regexp.MustCompile("^" + pattern + "$").MatchString
+	matches := matching(pattern)
 	a := text(name, 1, most, about).like(form+`, without ".."`, func(s string) bool {
 		return matches(s) && s != "." && !strings.Contains(s, "..")
 	})
@@ -84,7 +92,7 @@ func fullName(name, about string) arg {
 
 func branch(about string) arg {
 	return text("branch", 1, 250, about).like(`a branch name, with no white space and none of \ ~ ^ : ? * [ ]`,
-		regexp.MustCompile(`^[^\pZ\pC\\~^:?*\[\]]+$`).MatchString)
+		matching(`[^\pZ\pC\\~^:?*\[\]]+`))
 }
 
 func moment(name, about string) arg {
@@ -96,7 +104,7 @@ func moment(name, about string) arg {
 }
 
 func link(name, about string) arg {
-	printable := regexp.MustCompile(`^https?://[!-~]+$`).MatchString
+	printable := matching(`https?://[!-~]+`)
 	a := text(name, 1, 500, about).like("an http or https URL without a user name or password", func(s string) bool {
 		u, err := url.Parse(s)
 		return printable(s) && err == nil && u.Hostname() != "" && u.User == nil
@@ -147,6 +155,9 @@ func checkArgs(declared []arg, given object) (object, error) {
 }
 
 func (a arg) check(v any) (any, error) {
+	if strings.Contains(fmt.Sprint(v), scrub.Mask) {
+		return nil, fmt.Errorf("%s holds %s from an earlier result; give the real value", a.name, scrub.Mask)
+	}
 	if a.Type == "object" {
 		return a.checkMap(v)
 	}
@@ -156,9 +167,6 @@ func (a arg) check(v any) (any, error) {
 	case string:
 		if !a.secret {
 			v = strings.TrimSpace(v)
-		}
-		if a.secret && v == scrub.Mask {
-			return nil, fmt.Errorf("%s is the mask from an earlier result; give the real value", a.name)
 		}
 		if v == "" && a.MinLength > 0 {
 			return nil, fmt.Errorf("%s must not be blank", a.name)

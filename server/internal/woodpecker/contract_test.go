@@ -104,7 +104,7 @@ func TestBadArgumentsAreRefusedBeforeAnyRequest(t *testing.T) {
 		{"create_secret", `{"scope":"global","name":"a","value":"FAKE-SECRET-VALUE","events":[]}`, "at least 1"},
 		{"create_secret", `{"scope":"global","name":"a","value":"FAKE-SECRET-VALUE","events":[null]}`, "null"},
 		{"create_secret", `{"scope":"global","name":"a","value":"$ask","events":["push"]}`, "window"},
-		{"update_registry", `{"scope":"global","address":"a","password":"$masked$"}`, "is the mask"},
+		{"update_registry", `{"scope":"global","address":"a","password":"$masked$"}`, "holds $masked$"},
 		{"repair_repository", `{}`, "give repo_id"},
 		{"list_pipelines", `{"repo_id":1,"before":"yesterday"}`, "UTC time"},
 		{"list_pipelines", `{"repo_id":1,"status":"cancel"}`, "must be one of"},

@@ -1,9 +1,6 @@
 package woodpecker
 
-import (
-	"context"
-	"regexp"
-)
+import "context"
 
 const cronRoute = "/repos/{repo_id}/cron/{cron_id}"
 
@@ -13,7 +10,7 @@ var (
 	cronBranch = branch("The branch to build. A new job takes the default branch.")
 	schedule   = text("schedule", 1, 200, `Five crontab fields, without seconds, such as "30 2 * * 1-5"; or "@daily", "@every 2h" and the like.`)
 	timezone   = text("timezone", 1, 100, "Such as Asia/Tokyo, if the server has time zone data. A new job takes UTC.").
-			like("a time zone name such as Asia/Tokyo", regexp.MustCompile(`^[\w+/-]+$`).MatchString)
+			like("a time zone name such as Asia/Tokyo", matching(`[\w+/-]+`))
 )
 
 var cronOps = []op{

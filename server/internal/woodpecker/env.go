@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -132,10 +131,10 @@ func (s *Setup) match(variable, list string, tools []*tool.Tool) (map[*tool.Tool
 }
 
 // A name has few digits and is short, unlike a token.
-var looksLikeName = regexp.MustCompile(`^[a-z_*"' -]{1,40}\d{0,2}$`)
+var looksLikeName = matching(`[a-z_*"' -]{1,40}\d{0,2}`)
 
 func describe(entry string) string {
-	if looksLikeName.MatchString(entry) {
+	if looksLikeName(entry) {
 		return fmt.Sprintf("%q", entry)
 	}
 	return fmt.Sprintf("an entry of %d characters", len(entry))

@@ -95,6 +95,30 @@ func TestARestartIsNoWayRoundApproval(t *testing.T) {
 	s.do("restart_pipeline", run(15)).asked().ok()
 }
 
+func TestARestartAsksWhereApprovalIsNotOnlyForForks(t *testing.T) {
+	s := onStdio(t)
+	for _, c := range []struct {
+		event, mode string
+		question    []string
+	}{
+		{"pull_request", "pull_requests", []string{"nobody approved it"}},
+		{"push", "all_events", []string{"nobody approved it"}},
+		{"push", "pull_requests", nil},
+		{"pull_request", "none", nil},
+	} {
+		s.play(s.edited("pipelines:get_cancelled_while_pending", `"manual"`, `"`+c.event+`"`),
+			s.edited("repos:get", `"forks"`, `"`+c.mode+`"`), "pipelines:restart /api/repos/1/pipelines/15")
+		s.do("restart_pipeline", run(15)).asked(c.question...).ok()
+	}
+}
+
+func TestAMaskIsNeverSentAsAValue(t *testing.T) {
+	s := onStdio(t)
+	s.do("trigger_pipeline", `{"repo_id":1,"branch":"main","variables":{"API_TOKEN":"$masked$"}}`).fails("variables holds $masked$")
+	s.do("create_secret", `{"scope":"global","name":"db","events":["push"],"value":"pg://u:$masked$@h"}`).fails("give the real value")
+	s.do("update_secret", `{"scope":"global","name":"db","note":"was token=$masked$"}`).fails("give the real value")
+}
+
 func TestPatchesKeepWhatIsLeftOut(t *testing.T) {
 	s := onStdio(t)
 	s.play("agents:get_created", `agents:update_full {"name":"builder-two","no_schedule":true}`)

@@ -222,9 +222,28 @@ func prepareRestart(ctx context.Context, c *call) error {
 	}
 	c.escalate(status == "declined", "This pipeline was declined. A restart runs its code, which may come from a fork, with no approval.")
 	// Canceling a blocked pipeline takes it out of that state just as declining does.
-	c.escalate(pipeline.Get("from_fork").Bool() && pipeline.Get("reviewed_by").Str == "" && !slices.Contains([]string{"declined", "success", "failure"}, status),
-		"This pipeline comes from a fork and nobody approved it. A restart runs its code with no approval.")
-	return nil
+	if pipeline.Get("reviewed_by").Str != "" || slices.Contains([]string{"declined", "success", "failure"}, status) {
+		return nil
+	}
+	if pipeline.Get("from_fork").Bool() {
+		c.escalate(true, "This pipeline comes from a fork and nobody approved it. A restart runs its code with no approval.")
+		return nil
+	}
+	held, err := c.mayHaveBeenBlocked(ctx, pipeline)
+	c.escalate(held, "The repository requires approval for this pipeline, and nobody approved it. A restart runs its code all the same.")
+	return err
+}
+
+// mayHaveBeenBlocked reports a pipeline that never started, on an event for
+// which its repository requires approval. Manual and cron runs never need one.
+func (c *call) mayHaveBeenBlocked(ctx context.Context, pipeline gjson.Result) (bool, error) {
+	event := pipeline.Get("event").Str
+	if pipeline.Get("started").Int() != 0 || event == "manual" || event == "cron" {
+		return false, nil
+	}
+	repo, err := c.get(ctx, "/repos/{repo_id}")
+	mode := repo.Get("require_approval").Str
+	return mode == "all_events" || mode == "pull_requests" && strings.HasPrefix(event, "pull_request"), err
 }
 
 // restart looks into a 500, after which a broken config still leaves a new pipeline.
