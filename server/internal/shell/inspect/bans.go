@@ -8,7 +8,7 @@ import (
 
 // rule bans a program.
 type rule struct {
-	ban     Ban
+	ban     ban
 	program lazy
 	with    lazy // if set, only with such an argument
 	unless  lazy // such an argument makes it harmless,
@@ -31,17 +31,17 @@ func whole(pattern string) lazy { return compile(`(?s)^(?:` + pattern + `)$`) }
 
 var rules = []rule{
 	// GNU tools take any unambiguous start of a long option.
-	{ban: RecursiveDelete, program: whole(`g?rm`), with: whole(`-[a-zA-Z]*[rR].*|--r[a-z]*`)},
-	{ban: Shutdown, program: whole(`shutdown|reboot|halt|poweroff|kexec`)},
-	{ban: Shutdown, program: whole(`systemctl|loginctl|launchctl`), with: whole(`(reboot|soft-reboot|poweroff|halt|kexec)(\.target)?`), unless: whole(`status|show|cat|list-.*`)},
-	{ban: Shutdown, program: whole(`init|telinit`), with: whole(`0|6`)},
-	{ban: Disk, program: whole(`mkfs(\..*)?|newfs(_.*)?|mke2fs|mkdosfs|mkntfs|mkswap|blkdiscard|pvcreate`)},
-	{ban: Disk, program: whole(`wipefs`), with: whole(`-[a-z]*[ao].*|--all|--offset.*`)},
-	{ban: Disk, program: whole(`[cs]?fdisk|c?gdisk`), unless: whole(`-lu?|--list|-d|--dump`)},
-	{ban: Disk, program: whole(`sgdisk`), unless: whole(`-p|--print`), beside: whole(`/.*`)},
-	{ban: Disk, program: whole(`parted`), unless: whole(`-l|--list|print`), beside: whole(`(?i)[-/].*|unit|s|[kmgt]?i?b|free|all`)},
-	{ban: Disk, program: whole(`diskutil`), with: whole(`(?i)erase.*|secureErase|zeroDisk|randomDisk|partitionDisk|reformat`)},
-	{ban: Disk, program: whole(`cryptsetup|nvme`), with: whole(`luksFormat|luksErase|erase|format|sanitize`)},
+	{ban: recursiveDelete, program: whole(`g?rm`), with: whole(`-[a-zA-Z]*[rR].*|--r[a-z]*`)},
+	{ban: shutdown, program: whole(`shutdown|reboot|halt|poweroff|kexec`)},
+	{ban: shutdown, program: whole(`systemctl|loginctl|launchctl`), with: whole(`(reboot|soft-reboot|poweroff|halt|kexec)(\.target)?`), unless: whole(`status|show|cat|list-.*`)},
+	{ban: shutdown, program: whole(`init|telinit`), with: whole(`0|6`)},
+	{ban: diskWrite, program: whole(`mkfs(\..*)?|newfs(_.*)?|mke2fs|mkdosfs|mkntfs|mkswap|blkdiscard|pvcreate`)},
+	{ban: diskWrite, program: whole(`wipefs`), with: whole(`-[a-z]*[ao].*|--all|--offset.*`)},
+	{ban: diskWrite, program: whole(`[cs]?fdisk|c?gdisk`), unless: whole(`-lu?|--list|-d|--dump`)},
+	{ban: diskWrite, program: whole(`sgdisk`), unless: whole(`-p|--print`), beside: whole(`/.*`)},
+	{ban: diskWrite, program: whole(`parted`), unless: whole(`-l|--list|print`), beside: whole(`(?i)[-/].*|unit|s|[kmgt]?i?b|free|all`)},
+	{ban: diskWrite, program: whole(`diskutil`), with: whole(`(?i)erase.*|secureErase|zeroDisk|randomDisk|partitionDisk|reformat`)},
+	{ban: diskWrite, program: whole(`cryptsetup|nvme`), with: whole(`luksFormat|luksErase|erase|format|sanitize`)},
 }
 
 func builtInBan(name string, args []string) error {
@@ -74,9 +74,9 @@ var harmlessDevice = whole(`/dev/(null|zero|full|u?random|std(in|out|err)|consol
 func writesTo(file string) error {
 	switch file = path.Clean(file); {
 	case file == "/proc/sysrq-trigger":
-		return Shutdown
+		return shutdown
 	case strings.HasPrefix(file, "/dev/") && !harmlessDevice().MatchString(file):
-		return Disk
+		return diskWrite
 	}
 	return nil
 }

@@ -13,8 +13,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// MaxCommand is the size of the longest command, in bytes.
-const MaxCommand = 64_000
+// maxCommand is the size of the longest command, in bytes.
+const maxCommand = 64_000
 
 // Report is what could be learned of a command that is not banned.
 type Report struct {
@@ -23,19 +23,19 @@ type Report struct {
 	Opaque   bool     // it runs code that is not in its own text
 }
 
-// Ban is the error for a banned command. Its value names the kind.
-type Ban string
+// ban is the error for a banned command. Its value names the kind.
+type ban string
 
 // The built-in bans.
 const (
-	RecursiveDelete Ban = "recursive delete"
-	Shutdown        Ban = "shutdown or reboot"
-	Disk            Ban = "formatting or overwriting a disk"
-	ForkBomb        Ban = "fork bomb"
-	RunDownload     Ban = "piping a download into a shell"
+	recursiveDelete ban = "recursive delete"
+	shutdown        ban = "shutdown or reboot"
+	diskWrite       ban = "formatting or overwriting a disk"
+	forkBomb        ban = "fork bomb"
+	runDownload     ban = "piping a download into a shell"
 )
 
-func (b Ban) Error() string {
+func (b ban) Error() string {
 	return fmt.Sprintf("the command is banned (%s) and was not run. Do not try another spelling: if it is needed, ask the user to run it", string(b))
 }
 
@@ -63,7 +63,7 @@ const userFlags = "(?im)"
 // Check reads command as the shell at that path would.
 func (c *Checker) Check(shell, command string) (Report, error) {
 	switch {
-	case len(command) > MaxCommand:
+	case len(command) > maxCommand:
 		return Report{}, fmt.Errorf("the command has %d bytes; the limit is 64 kB. Put a long script in a file", len(command))
 	case strings.TrimSpace(command) == "":
 		return Report{}, errors.New("the command is empty")
@@ -85,7 +85,7 @@ func (c *Checker) Check(shell, command string) (Report, error) {
 func (c *Checker) userBan(text string) error {
 	for _, re := range c.banned {
 		if re.MatchString(text) {
-			return Ban(fmt.Sprintf("the user's pattern %#q", strings.TrimPrefix(re.String(), userFlags)))
+			return ban(fmt.Sprintf("the user's pattern %#q", strings.TrimPrefix(re.String(), userFlags)))
 		}
 	}
 	return nil

@@ -23,19 +23,19 @@ const (
 )
 
 var patterns = []struct {
-	ban Ban
+	ban ban
 	re  lazy
 }{
-	{RecursiveDelete, pattern(atStart + `rm` + named + `(?:\s` + anyArgs + `)?\s(?:-[dfiv]*r[dfirv]*|--r[a-z]*)` + end)},
-	{RecursiveDelete, pattern(atStart + `(?:remove-item|ri|rm|rmdir|rd|del|erase)` + named + `(?:\s` + anyArgs + `)?\s-r(?:e[curse]*)?(?:` + end + `|:)`)},
-	{RecursiveDelete, pattern(atStart + `(?:rmdir|rd|del|erase)(?:[\s/]` + anyArgs + `)?/s` + end)},
-	{RecursiveDelete, pattern(`\s-r(?:e[curse]*)?\b[^;\n]*\|\s*(?:remove-item|ri|rm|del)` + end + `|` + atStart + `find\s` + anyArgs + `-(?:delete|exec\s+rm)\b`)},
-	{Shutdown, pattern(atStart + `(?:shutdown|reboot|halt|poweroff|stop-computer|restart-computer|systemctl\s+(?:reboot|poweroff|halt))` + named + end)},
-	{Disk, pattern(atStart + `(?:format|mkfs(?:\.\w+)?|wipefs|diskpart|format-volume|clear-disk|initialize-disk|remove-partition|diskutil\s+erase\w+)` + named + end)},
-	{Disk, pattern(`(?:\bof=|>\s*)["']?(?:/dev/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper)|\\\\\.\\physicaldrive)`)},
-	{ForkBomb, pattern(`%0\s*\|\s*%0|:\s*\(\)\s*\{.*:\s*\|\s*:|\bwhile\s*\(\s*(?:\$true|1)\s*\)\s*\{\s*(?:start-process|start-job|start)\b`)},
-	{RunDownload, pattern(fetches + `[^;\n]*\|\s*(?:sudo\s+)?(?:\S*[/\\])?(?:iex|invoke-expression|source|pwsh|powershell|cmd|(?:ba|da|z|k|fi|t?c)?sh)` + named + end)},
-	{RunDownload, pattern(`\b(?:iex|invoke-expression|eval)\b[^;\n]*` + fetches)},
+	{recursiveDelete, pattern(atStart + `rm` + named + `(?:\s` + anyArgs + `)?\s(?:-[dfiv]*r[dfirv]*|--r[a-z]*)` + end)},
+	{recursiveDelete, pattern(atStart + `(?:remove-item|ri|rm|rmdir|rd|del|erase)` + named + `(?:\s` + anyArgs + `)?\s-r(?:e[curse]*)?(?:` + end + `|:)`)},
+	{recursiveDelete, pattern(atStart + `(?:rmdir|rd|del|erase)(?:[\s/]` + anyArgs + `)?/s` + end)},
+	{recursiveDelete, pattern(`\s-r(?:e[curse]*)?\b[^;\n]*\|\s*(?:remove-item|ri|rm|del)` + end + `|` + atStart + `find\s` + anyArgs + `-(?:delete|exec\s+rm)\b`)},
+	{shutdown, pattern(atStart + `(?:shutdown|reboot|halt|poweroff|stop-computer|restart-computer|systemctl\s+(?:reboot|poweroff|halt))` + named + end)},
+	{diskWrite, pattern(atStart + `(?:format|mkfs(?:\.\w+)?|wipefs|diskpart|format-volume|clear-disk|initialize-disk|remove-partition|diskutil\s+erase\w+)` + named + end)},
+	{diskWrite, pattern(`(?:\bof=|>\s*)["']?(?:/dev/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper)|\\\\\.\\physicaldrive)`)},
+	{forkBomb, pattern(`%0\s*\|\s*%0|:\s*\(\)\s*\{.*:\s*\|\s*:|\bwhile\s*\(\s*(?:\$true|1)\s*\)\s*\{\s*(?:start-process|start-job|start)\b`)},
+	{runDownload, pattern(fetches + `[^;\n]*\|\s*(?:sudo\s+)?(?:\S*[/\\])?(?:iex|invoke-expression|source|pwsh|powershell|cmd|(?:ba|da|z|k|fi|t?c)?sh)` + named + end)},
+	{runDownload, pattern(`\b(?:iex|invoke-expression|eval)\b[^;\n]*` + fetches)},
 }
 
 func pattern(text string) lazy { return compile(`(?im)` + text) }

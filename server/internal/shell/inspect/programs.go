@@ -63,7 +63,7 @@ func (s *scan) command(words []word) (f flow) {
 	}
 	s.Opaque = s.Opaque || program.computed
 	if program.download {
-		s.refuse(RunDownload)
+		s.refuse(runDownload)
 	}
 	s.refuse(builtInBan(name, args))
 	s.refuse(s.userBan(line))
@@ -191,7 +191,7 @@ func (s *scan) innerShell(name string, args []word) (f flow) {
 func (s *scan) scriptFile(shell string, file word) (f flow) {
 	s.Opaque = true
 	if file.download {
-		s.refuse(RunDownload)
+		s.refuse(runDownload)
 	}
 	if file.text == "-" || file.text == "/dev/stdin" || file.text == "/dev/fd/0" {
 		f.runs = shell
@@ -218,14 +218,14 @@ func (s *scan) find(args []word) (f flow) {
 	for i := 0; i < len(args); i++ {
 		switch args[i].text {
 		case "-delete":
-			s.refuse(RecursiveDelete)
+			s.refuse(recursiveDelete)
 		case "-exec", "-execdir", "-ok", "-okdir":
 			start := i + 1
 			for i < len(args) && args[i].text != ";" && args[i].text != "+" {
 				i++
 			}
 			if start < i && Name(args[start].text) == "rm" {
-				s.refuse(RecursiveDelete)
+				s.refuse(recursiveDelete)
 			}
 			f.add(s.command(args[start:i]))
 		}

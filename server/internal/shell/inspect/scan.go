@@ -14,7 +14,7 @@ import (
 
 // maxWork bounds the bytes that one check reads. Nested scripts are read again
 // at each level, so size alone does not bound it.
-const maxWork = 32 * MaxCommand
+const maxWork = 32 * maxCommand
 
 // maxFrames bounds the parser's stack, which grows by kilobytes with each open bracket.
 const maxFrames = 5000
@@ -59,7 +59,7 @@ type flow struct {
 
 func (f *flow) add(other flow) {
 	f.download = f.download || other.download
-	if len(f.prints) < MaxCommand { // each grammar of each nested shell adds its copy
+	if len(f.prints) < maxCommand { // each grammar of each nested shell adds its copy
 		f.prints += other.prints
 	}
 	f.runs = cmp.Or(f.runs, other.runs)
@@ -184,7 +184,7 @@ func (s *scan) pipe(n *syntax.BinaryCmd) flow {
 // keeps the input, since cat, tee and their like pass it on.
 func (s *scan) feed(input, command flow) flow {
 	if command.runs != "" && input.download {
-		s.refuse(RunDownload)
+		s.refuse(runDownload)
 	}
 	if _, isShell := dialects[command.runs]; isShell && input.prints != "" {
 		command.add(s.script(command.runs, input.prints))
@@ -214,7 +214,7 @@ func (s *scan) call(n *syntax.CallExpr) (f flow) {
 		words = append(words, s.word(arg, &f))
 	}
 	if len(words) > 0 && s.forked && s.function != "" && words[0].text == s.function {
-		s.refuse(ForkBomb)
+		s.refuse(forkBomb)
 	}
 	f.add(s.command(words))
 	return f
