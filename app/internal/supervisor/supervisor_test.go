@@ -47,7 +47,7 @@ func TestOnlyATokenThatWorksIsKept(t *testing.T) {
 		t.Fatalf("a wrong token gave %+v, %v, and stored %q", c, err, r.Stored(aap.URL))
 	}
 	c, err := r.Connect(supervisor.AAP, " "+aap.URL+"/#/home", apptest.Token+"\n")
-	if err != nil || c.User != "admin" || c.Version != "AWX" || r.Stored(aap.URL) != apptest.Token {
+	if err != nil || c.User != "admin" || c.Version != "AWX 24.6.1" || r.Stored(aap.URL) != apptest.Token {
 		t.Fatalf("the right token gave %+v, %v, and stored %q", c, err, r.Stored(aap.URL))
 	}
 	r.Wait(connected)
