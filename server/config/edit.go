@@ -8,6 +8,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// otherLineBreaks end a line for the YAML parser alone, whose line numbers then do not fit the text.
+const otherLineBreaks = "\u0085\u2028\u2029"
+
 // edit applies change to one top-level key of text, which must load. Only that
 // key's own lines pass through the encoder, since it would restyle the rest.
 func edit(text, key string, change func(*yaml.Node)) (string, error) {
@@ -24,7 +27,10 @@ func edit(text, key string, change func(*yaml.Node)) (string, error) {
 		return "", err
 	}
 	lines := slices.Collect(strings.Lines(text))
-	from, to := span(root, lines, key)
+	from, to := 0, len(lines)
+	if !strings.ContainsAny(text, otherLineBreaks) {
+		from, to = span(root, lines, key)
+	}
 
 	var doc yaml.Node
 	if err := yaml.Unmarshal([]byte(strings.Join(lines[from:to], "")), &doc); err != nil {

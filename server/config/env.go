@@ -41,14 +41,18 @@ var dotEnvEscapes = strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`)
 
 // ReadDotEnv reads a .env file. A missing file is empty.
 func ReadDotEnv(file string) (Env, error) {
-	env := Env{}
 	if info, err := os.Stat(file); err == nil && info.IsDir() {
-		return env, nil // a common name for a Python virtual environment
+		return Env{}, nil // a common name for a Python virtual environment
 	}
 	text, err := readText(file)
 	if err != nil {
 		return nil, err
 	}
+	return parseDotEnv(file, text)
+}
+
+func parseDotEnv(file, text string) (Env, error) {
+	env := Env{}
 	text = unixLines.Replace(text)
 	for line := 1; text != ""; {
 		m := dotEnvEntry.FindStringSubmatch(text)

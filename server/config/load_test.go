@@ -301,6 +301,7 @@ LAST=1`
 func FuzzLoadAndEdit(f *testing.F) {
 	f.Add("# a\nport: 1 # b\nshell:\n  enabled: &x true\nenable_metrics: *x\n")
 	f.Add("{services: [{name: eda}], toolsets: {a: [b]}}")
+	f.Add("# a\u2028\u2028\u2028\nport: 1\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		want, err := load("f", text, nil)
 		if err != nil {
@@ -315,5 +316,22 @@ func FuzzLoadAndEdit(f *testing.F) {
 		if got.Port != 7 || got.AllowWrites != want.AllowWrites || !reflect.DeepEqual(got.Shell, want.Shell) || len(got.Toolsets) != len(want.Toolsets) {
 			t.Errorf("%q became %q", text, read(t, file))
 		}
+	})
+}
+
+// Any text loads or is refused by line, and any value survives in double quotes.
+func FuzzDotEnv(f *testing.F) {
+	f.Add("export A = \"b\\n\" # c\r\nD='e\nf'\n\nG: #h")
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := parseDotEnv("f", text); err != nil && !strings.HasPrefix(err.Error(), "f line ") {
+			t.Errorf("%q: %v", text, err)
+		}
+		value := strings.ReplaceAll(text, "\r", "")
+		got, err := parseDotEnv("f", `A="`+escape.Replace(value)+"\"\nB=1")
+		if err != nil {
+			t.Fatal(err)
+		}
+		same(t, Env{"A": value, "B": "1"}, got)
 	})
 }

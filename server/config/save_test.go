@@ -30,6 +30,7 @@ func TestSetAltersOnlyItsOwnLines(t *testing.T) {
 		{"document marks", "---\nport: 1\n...\n", true, "enable_metrics", "---\nport: 1\nenable_metrics: true\n...\n"},
 		{"flow", "{port: 1}\n", true, "enable_metrics", "{port: 1, enable_metrics: true}\n"},
 		{"anchor", "enable_metrics: &x false\nallow_write_operations: *x\n", true, "enable_metrics", "enable_metrics: &x true\nallow_write_operations: false\n"},
+		{"pasted line separators", "port: 1\u2028\u2029\u0085\nenable_metrics: false\n", true, "enable_metrics", "port: 1\nenable_metrics: true\n"},
 		{"text stays text", "", "a\nport: 9", "skills_path", "skills_path: |-\n  a\n  port: 9\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
