@@ -282,3 +282,26 @@ func TestExport(t *testing.T) {
 	check(t, os.WriteFile(copied, all.Bytes(), 0o600))
 	same(t, 3, verified(t, copied))
 }
+
+// Whatever follows the last record, the earlier ones stay, the next is written
+// and found, and a chain that was sound still is.
+func FuzzDamagedTail(f *testing.F) {
+	for _, tail := range []string{"", `{"v":1,"seq":3,"pr`, "\x00\x00", "not a record\n", `{"v":2}`} {
+		f.Add([]byte(tail))
+	}
+	sound := content(f, fill(f, tempFile(f), rotateSize, calls(2)...))
+	f.Fuzz(func(t *testing.T, tail []byte) {
+		file := filepath.Join(t.TempDir(), "audit.jsonl")
+		check(t, os.WriteFile(file, slices.Concat(sound, tail), 0o600))
+		_, before := Verify(file)
+		fill(t, file, rotateSize, call("next"))
+		if _, after := Verify(file); (before == nil) != (after == nil) {
+			t.Errorf("the chain gave %v, and after another record %v", before, after)
+		}
+		records, err := Read(file, Filter{Text: "jobs_list"}, 0)
+		check(t, err)
+		if len(records) < 3 || records[0].ID != "next" || !bytes.HasPrefix(content(t, file), sound) {
+			t.Errorf("the log became %q", content(t, file))
+		}
+	})
+}

@@ -14,8 +14,6 @@ const (
 	chartMinutes = 60
 	maxDurations = 1000
 	maxNames     = 2000 // of tools, and of clients
-	maxRecent    = 100
-	maxArguments = 4 << 10
 	maxBusiest   = 5
 )
 
@@ -28,7 +26,6 @@ type Stats struct {
 	durations            []time.Duration
 	tools                map[string]int
 	lastCall             map[string]time.Time
-	recent               []Record
 }
 
 type minute struct {
@@ -46,7 +43,6 @@ type Summary struct {
 	Bytes     int                  // sent to the model
 	Busiest   []ToolCount          // the top five
 	LastCall  map[string]time.Time // by Record.Client
-	Recent    []Record             // the last 100, newest first, without previews or long arguments
 }
 
 // ToolCount is how often one tool was called.
@@ -60,11 +56,7 @@ func (s *Stats) Add(r Record) {
 	if r.Outcome == Sending {
 		return
 	}
-	r.Preview = nil
-	if len(r.Arguments) > maxArguments {
-		r.Arguments = nil
-	}
-	r.Tool, r.Error = fmt.Sprintf("%.200s", r.Tool), fmt.Sprintf("%.1000s", r.Error)
+	r.Tool = fmt.Sprintf("%.200s", r.Tool)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -83,7 +75,7 @@ func (s *Stats) Add(r Record) {
 	}
 	slot.calls++
 	if r.Outcome != NotRun && r.Decision == "" {
-		s.durations = push(s.durations, r.Duration, maxDurations)
+		s.durations = append(s.durations[max(0, len(s.durations)+1-maxDurations):], r.Duration)
 	}
 	if s.tools[r.Tool] > 0 || len(s.tools) < maxNames {
 		s.tools[r.Tool]++
@@ -91,12 +83,6 @@ func (s *Stats) Add(r Record) {
 	if last, known := s.lastCall[r.Client]; (known || len(s.lastCall) < maxNames) && r.Time.After(last) {
 		s.lastCall[r.Client] = r.Time
 	}
-	s.recent = push(s.recent, r, maxRecent)
-}
-
-// push appends to a list that keeps only its last n items.
-func push[T any](list []T, item T, n int) []T {
-	return append(list[max(0, len(list)+1-n):], item)
 }
 
 // Summary returns the figures as they stand.
@@ -107,9 +93,7 @@ func (s *Stats) Summary() Summary {
 		Calls: s.calls, Errors: s.errors, Bytes: s.bytes,
 		PerMinute: make([]int, chartMinutes),
 		LastCall:  maps.Clone(s.lastCall),
-		Recent:    slices.Clone(s.recent),
 	}
-	slices.Reverse(sum.Recent)
 	now := time.Now().Unix() / 60
 	for _, m := range s.minutes {
 		if age := now - m.number; age >= 0 && age < chartMinutes {

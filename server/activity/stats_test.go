@@ -20,18 +20,17 @@ func TestSummary(t *testing.T) {
 			{Outcome: Sending},
 			{Outcome: NotRun, Decision: Denied},
 			{Outcome: NotRun, Error: "missing argument"},
-			{Outcome: Failed, Decision: Allowed, Duration: time.Hour, ID: "last"},
+			{Outcome: Failed, Decision: Allowed, Duration: time.Hour},
 		} {
 			r.Client, r.Tool, r.Time = "b", "w", time.Now()
 			s.Add(r)
 		}
 		got := s.Summary()
-		same(t, []int{103, 2, 200, 100}, []int{got.Calls, got.Errors, got.Bytes, len(got.Recent)})
+		same(t, []int{103, 2, 200}, []int{got.Calls, got.Errors, got.Bytes})
 		same(t, []time.Duration{50, 95}, []time.Duration{got.Median, got.Slow})
 		same(t, []int{100, 0, 3}, got.PerMinute[57:])
 		same(t, []ToolCount{{"t6", 94}, {"w", 3}, {"t0", 1}, {"t1", 1}, {"t2", 1}}, got.Busiest)
 		same(t, map[string]time.Time{"a": start, "b": time.Now()}, got.LastCall)
-		same(t, "last", got.Recent[0].ID)
 
 		time.Sleep(time.Hour)
 		same(t, make([]int, 60), s.Summary().PerMinute)
@@ -41,7 +40,7 @@ func TestSummary(t *testing.T) {
 func TestStatsStayBounded(t *testing.T) {
 	var s Stats
 	for i := range 3 * maxNames {
-		s.Add(Record{Client: fmt.Sprint(i), Tool: fmt.Sprint(i), Time: time.Now(), Outcome: OK, Arguments: make([]byte, maxArguments+1)})
+		s.Add(Record{Client: fmt.Sprint(i), Tool: fmt.Sprint(i), Time: time.Now(), Outcome: OK})
 	}
-	same(t, []int{maxNames, maxNames, maxDurations, maxRecent, 0}, []int{len(s.tools), len(s.lastCall), len(s.durations), len(s.recent), len(s.recent[0].Arguments)})
+	same(t, []int{maxNames, maxNames, maxDurations}, []int{len(s.tools), len(s.lastCall), len(s.durations)})
 }
