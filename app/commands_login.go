@@ -31,7 +31,7 @@ type Account struct {
 // account is an Account with its settings read.
 type account struct {
 	file    string
-	loaded  config.Loaded
+	loaded  supervisor.Reading
 	service supervisor.Service
 	url     string
 }
@@ -45,12 +45,14 @@ func (a Account) open() (account, error) {
 	if a.Woodpecker {
 		opened.service = supervisor.Woodpecker
 	}
-	if opened.loaded, _, err = supervisor.ReadSettings(opened.file, config.Environ()); err != nil {
+	if opened.loaded, err = supervisor.ReadSettings(opened.file, config.Environ()); err != nil {
 		return account{}, err
 	}
 	opened.url = opened.service.URL(opened.loaded.Settings)
 	if a.URL != "" {
 		opened.url, err = supervisor.CleanAddress(a.URL)
+	} else if opened.loaded.Moving(opened.service) {
+		err = fmt.Errorf("another %s address in the settings waits for a yes in the app's window; say which one you mean with --url", opened.service)
 	}
 	return opened, err
 }
@@ -115,6 +117,11 @@ func Login(ctx context.Context, in io.Reader, out io.Writer, who Account) error 
 	fmt.Fprintf(out, "Logged in to %s. The token is in the keychain.\n", doctor.Describe(connection))
 	if variable := a.loaded.Fixed[a.service.Key()]; variable != "" && a.url != a.service.URL(a.loaded.Settings) {
 		fmt.Fprintf(out, "%s names another address, and wins wherever it is set.\n", variable)
+	}
+	if now, err := supervisor.ReadSettings(a.file, config.Environ()); err == nil {
+		for _, change := range now.Held {
+			fmt.Fprintln(out, "This waits for a yes in the app's window:", change)
+		}
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ backup is kept beside it.`,
 			Short: "Test a token and store it in the keychain",
 			Long: `Read a token from a hidden prompt, or from standard input, and test it. If it
 works, it goes to the system's keychain and its address to the settings.
-A running app uses it at once.`,
+A running app uses it at once. A change of address waits for a yes in its window.`,
 			Example: `  aap-mcp login --url https://aap.example.com
   aap-mcp login --woodpecker --url https://ci.example.com
   pass show aap/token | aap-mcp login`,

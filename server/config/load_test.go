@@ -105,9 +105,9 @@ func TestNothingGivesDefaults(t *testing.T) {
 	}
 }
 
-func TestSampleLoadsAndIsSafe(t *testing.T) {
+func TestSampleLoads(t *testing.T) {
 	got := mustLoad(t, "../../docs/aap-mcp.sample.yaml", nil)
-	if got.BaseURL != "https://aap.example.com" || len(got.Warnings)+len(Loosened(Defaults(), got.Settings)) > 0 {
+	if got.BaseURL != "https://aap.example.com" || len(got.Warnings) > 0 {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -131,30 +131,3 @@ func TestSetKeepsModeAndSymlink(t *testing.T) {
 	points, _ := os.Readlink(link)
 	same(t, []any{"port: 2\n", before.Mode(), target}, []any{read(t, target), after.Mode(), points})
 }
-
-func TestLooseningWaitsAndTighteningDoesNot(t *testing.T) {
-	accepted := Defaults()
-	accepted.Shell = Shell{UnaskedCommands: []string{"ls"}, BannedCommands: []string{"curl"}}
-	for want, loosen := range map[string]func(*Settings){
-		"AAP":                func(s *Settings) { s.AllowWrites = true },
-		"Woodpecker":         func(s *Settings) { s.Woodpecker.AllowWrites = true },
-		"only destructive":   func(s *Settings) { s.Confirm = ConfirmDestructive },
-		"no longer checked":  func(s *Settings) { s.IgnoreCertificateErrors = true },
-		"/ca.pem":            func(s *Settings) { s.CAFile = "/ca.pem" },
-		"shell is turned on": func(s *Settings) { s.Shell.Enabled = true },
-		`"make"`:             func(s *Settings) { s.Shell.UnaskedCommands = []string{"make", "ls"} },
-		`"/src"`:             func(s *Settings) { s.Shell.UnaskedFolders = []string{"/src"} },
-		"`curl`":             func(s *Settings) { s.Shell.BannedCommands = nil },
-	} {
-		harmless := accepted
-		harmless.Port = 1
-		next := harmless
-		loosen(&next)
-		if got := Loosened(accepted, next); len(got) != 1 || !strings.Contains(got[0], want) {
-			t.Errorf("got %q, want one sentence with %s", got, want)
-		}
-		same(t, harmless, Restrain(accepted, next))
-		same(t, []string(nil), Loosened(next, accepted))
-		same(t, accepted, Restrain(next, accepted))
-	}
-}

@@ -70,6 +70,13 @@ func NewAAP(t *testing.T) *AAP {
 	return a
 }
 
+// StartAAP returns an AAP that serves plain HTTP.
+func StartAAP(t *testing.T) *AAP {
+	a := NewAAP(t)
+	a.Start()
+	return a
+}
+
 // Count returns how often a request such as "GET /api/v2/jobs/4/" came.
 func (a *AAP) Count(request string) int {
 	a.mu.Lock()

@@ -41,8 +41,7 @@ func eachGeneration(t *testing.T, test func(*rig)) {
 	for name, modern := range map[string]bool{"legacy": false, "modern": true} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := &rig{T: t, modern: modern, dir: t.TempDir(), aap: apptest.NewAAP(t), ended: make(chan error, 1)}
-			r.aap.Start()
+			r := &rig{T: t, modern: modern, dir: t.TempDir(), aap: apptest.StartAAP(t), ended: make(chan error, 1)}
 			_, err := keys.Open(r.dir).Ensure("cursor", "Cursor")
 			r.check(err)
 			in, stdin := io.Pipe()

@@ -96,8 +96,7 @@ func (u *user) run(args string, status int, patterns ...string) {
 
 func (u *user) logIn() *apptest.AAP {
 	u.StartKeyring(true)
-	aap := apptest.NewAAP(u.T)
-	aap.Start()
+	aap := apptest.StartAAP(u.T)
 	u.stdin = "\uFEFF" + apptest.Token + "\r\n"
 	u.run("login --url "+aap.URL+"/api/v2/", 0, "Logged in to "+aap.URL+" as admin, .*24.6.1")
 	return aap
@@ -124,8 +123,7 @@ func TestTheCommandThatWasWrittenWorks(t *testing.T) {
 		t.Fatalf("the entry is %+v", entry)
 	}
 
-	aap := apptest.NewAAP(t)
-	aap.Start()
+	aap := apptest.StartAAP(t)
 	u.startApp(aap)
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "t"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: u.command(entry.Command, entry.Args...)}, nil)
 	u.check(err)
@@ -187,6 +185,18 @@ func TestLoginAndLogout(t *testing.T) {
 	u.run("login", 1, "the token works but was not stored: the keychain is locked")
 	u.run("logout --woodpecker", 1, "the token was not removed: the keychain is locked")
 	u.run("doctor", 1, `^FAIL +Keychain .*locked\n +Fix: Unlock`)
+}
+
+func TestLoginAcceptsNoOtherAddress(t *testing.T) {
+	u := newUser(t)
+	old := apptest.StartAAP(t)
+	u.put("accepted.yaml", "base_url: "+old.URL)
+	aap := u.logIn()
+	u.run("login --url "+aap.URL, 0, "waits for a yes in the app's window: AAP's address changes")
+	u.run("login", 1, "say which one you mean with --url")
+	if n := old.Count("GET /api/v2/me/"); n != 0 {
+		t.Errorf("the old address was shown the new token %d times", n)
+	}
 }
 
 func TestDoctorFindsEachFault(t *testing.T) {

@@ -40,7 +40,7 @@ func Run(ctx context.Context, out io.Writer, dir string, env config.Env) bool {
 
 func (r *report) settings(file string, env config.Env) (config.Settings, bool) {
 	const topic = "Settings"
-	loaded, held, err := supervisor.ReadSettings(file, env)
+	loaded, err := supervisor.ReadSettings(file, env)
 	if err != nil {
 		r.fail(topic, err.Error(), "Correct that, and run doctor again for the checks that need settings.")
 		return config.Defaults(), false
@@ -52,7 +52,7 @@ func (r *report) settings(file string, env config.Env) (config.Settings, bool) {
 	for _, warning := range loaded.Warnings {
 		r.warn(topic, warning, "")
 	}
-	for _, change := range held {
+	for _, change := range loaded.Held {
 		r.warn(topic, "Not in force yet: "+change, "Say yes to this edit in the app's window, or undo it.")
 	}
 	return loaded.Settings, true

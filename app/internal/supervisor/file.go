@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -25,6 +26,7 @@ type settingsFile struct {
 	fixed    map[string]string
 	warnings []string
 	held     Held
+	moving   bool // the held edit has another address for AAP
 	err      error
 }
 
@@ -37,16 +39,29 @@ func newSettingsFile(path string, env config.Env) settingsFile {
 	return f
 }
 
-// ReadSettings returns what the app runs with, given this file, and the
-// loosenings in it that wait for a yes. It changes nothing.
-func ReadSettings(file string, env config.Env) (inForce config.Loaded, held []string, err error) {
-	if inForce, err = config.Load(file, env); err != nil {
-		return inForce, nil, err
+// Reading is a settings file as the app takes it.
+type Reading struct {
+	config.Loaded          // what is in force
+	Held          []string // the loosenings that wait for a yes
+
+	asked config.Settings // as it would be after that yes
+}
+
+// Moving reports whether another address for the service waits for a yes.
+func (r Reading) Moving(service Service) bool { return service.URL(r.asked) != service.URL(r.Settings) }
+
+// ReadSettings returns what the app runs with, given this file. It changes nothing.
+func ReadSettings(file string, env config.Env) (Reading, error) {
+	loaded, err := config.Load(file, env)
+	if err != nil {
+		return Reading{}, err
 	}
-	accepted := loadAccepted(file, env) // variables count on both sides, since they are no edit
-	held = config.Loosened(accepted, inForce.Settings)
-	inForce.Settings = config.Restrain(accepted, inForce.Settings)
-	return inForce, held, nil
+	r := Reading{Loaded: loaded, asked: loaded.Settings}
+	r.Settings, r.Held = restrain(loadAccepted(file, env), r.asked) // variables count on both sides, since they are no edit
+	// Whoever made the edit may take it to be in force, so the old server gets no write.
+	r.AllowWrites = r.AllowWrites && !r.Moving(AAP)
+	r.Woodpecker.AllowWrites = r.Woodpecker.AllowWrites && !r.Moving(Woodpecker)
+	return r, nil
 }
 
 func acceptedFile(file string) string { return filepath.Join(filepath.Dir(file), acceptedName) }
@@ -62,25 +77,41 @@ func loadAccepted(file string, env config.Env) config.Settings {
 }
 
 func (f *settingsFile) load() {
-	next, held, err := ReadSettings(f.path, f.env)
-	if f.err = err; err != nil {
-		return
-	}
+	var next Reading
+	var unrecorded error
 	written, err := config.Load(f.path, nil)
-	if f.err = err; err != nil {
+	if err == nil {
+		unrecorded = f.record(written.Settings)
+		next, err = ReadSettings(f.path, f.env)
+	}
+	if f.err = cmp.Or(err, unrecorded); err != nil {
+		f.settings, _ = restrain(loadAccepted(f.path, f.env), f.settings) // a switch may have been turned off meanwhile
 		return
 	}
-	if !reflect.DeepEqual(guarded(f.written), guarded(written.Settings)) || !slices.Equal(held, f.held.Changes) {
-		f.held = Held{ID: f.held.ID + 1, Changes: held}
+	if !reflect.DeepEqual(guarded(f.written), guarded(written.Settings)) || !slices.Equal(next.Held, f.held.Changes) {
+		f.held = Held{ID: f.held.ID + 1, Changes: next.Held}
 	}
 	f.settings, f.written, f.fixed, f.warnings = next.Settings, written.Settings, next.Fixed, next.Warnings
+	f.moving = next.Moving(AAP)
+}
 
+// record accepts what needs no yes. So what the file tightens needs a new one
+// before it is loosened again.
+func (f *settingsFile) record(written config.Settings) error {
 	if _, err := config.Load(f.accepted, nil); err != nil {
 		_ = os.Remove(f.accepted) // or no later yes could be saved
 	}
-	// What the file tightened needs a new yes before it is loosened again.
 	accepted := loadAccepted(f.path, nil)
-	f.err = copyGuarded(f.accepted, accepted, config.Restrain(accepted, f.written))
+	kept, _ := restrain(accepted, written)
+	return f.accept(accepted, kept, nil)
+}
+
+// accept updates the record, but for the keys in skip. An address is never
+// dropped from it, or the next one would pass as the first.
+func (f *settingsFile) accept(accepted, next config.Settings, skip map[string]string) error {
+	next.BaseURL = cmp.Or(next.BaseURL, accepted.BaseURL)
+	next.Woodpecker.URL = cmp.Or(next.Woodpecker.URL, accepted.Woodpecker.URL)
+	return copyGuarded(f.accepted, accepted, next, skip)
 }
 
 // set saves a choice that the person made in the app, so it needs no second yes.
@@ -89,13 +120,18 @@ func (f *settingsFile) set(value any, key ...string) error {
 	if err := f.checkFree(name); err != nil {
 		return err
 	}
-	if err := config.Set(f.path, value, key...); err != nil {
-		return err
+	err := config.Set(f.path, value, key...)
+	switch _, isGuarded := guarded(f.settings)[name]; {
+	case !isGuarded:
+	case err == nil:
+		err = config.Set(f.accepted, value, key...)
+	case value == false || value == string(config.ConfirmWrites):
+		// Off must hold though the file says on. Taking the yes back does that, on a full disk by taking all back.
+		if config.Set(f.accepted, value, key...) != nil {
+			_ = os.Remove(f.accepted)
+		}
 	}
-	if _, ok := guarded(f.settings)[name]; ok {
-		return config.Set(f.accepted, value, key...)
-	}
-	return nil
+	return err
 }
 
 func (f *settingsFile) checkFree(key string) error {
@@ -114,36 +150,19 @@ func (f *settingsFile) answer(id int, yes bool) error {
 		return errors.New("the settings file changed again; review the new edit")
 	}
 	accepted := loadAccepted(f.path, nil)
+	// What a variable overrides was not shown, so the answer is not about it.
 	if yes {
-		return copyGuarded(f.accepted, accepted, f.written)
+		return f.accept(accepted, f.written, f.fixed)
 	}
-	return copyGuarded(f.path, f.written, config.Restrain(accepted, f.written))
+	kept, _ := restrain(accepted, f.written)
+	return copyGuarded(f.path, f.written, kept, f.fixed)
 }
 
-// guarded returns, by config key, the settings that config.Loosened looks at.
-func guarded(s config.Settings) map[string]any {
-	confirm := s.Confirm
-	if confirm == "" {
-		confirm = config.ConfirmWrites
-	}
-	return map[string]any{
-		KeyWrites:                s.AllowWrites,
-		KeyConfirm:               string(confirm),
-		KeyIgnoreCertificates:    s.IgnoreCertificateErrors,
-		KeyCAFile:                s.CAFile,
-		KeyWoodpeckerWrites:      s.Woodpecker.AllowWrites,
-		KeyShell:                 s.Shell.Enabled,
-		"shell.unasked_commands": append([]string{}, s.Shell.UnaskedCommands...),
-		"shell.unasked_folders":  append([]string{}, s.Shell.UnaskedFolders...),
-		"shell.banned_commands":  append([]string{}, s.Shell.BannedCommands...),
-	}
-}
-
-// copyGuarded changes a file that says have into one whose guarded settings are want's.
-func copyGuarded(file string, have, want config.Settings) error {
+// copyGuarded changes a file that says have into one whose guarded settings are want's, but for the keys in skip.
+func copyGuarded(file string, have, want config.Settings, skip map[string]string) error {
 	old := guarded(have)
 	for key, value := range guarded(want) {
-		if reflect.DeepEqual(old[key], value) {
+		if skip[key] != "" || reflect.DeepEqual(old[key], value) {
 			continue
 		}
 		if err := config.Set(file, value, strings.Split(key, ".")...); err != nil {

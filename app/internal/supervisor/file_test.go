@@ -1,6 +1,7 @@
 package supervisor_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -8,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aap-mcp/aap-mcp/app/internal/apptest"
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor/supervisortest"
 	"github.com/aap-mcp/aap-mcp/server/config"
@@ -73,6 +75,117 @@ func TestAYesCoversOnlyWhatWasShown(t *testing.T) {
 	check(t, r.SetWrites(supervisor.WritesOn))
 	if s := r.Snapshot(); !s.Settings.AllowWrites || s.Settings.Shell.Enabled || len(s.Held.Changes) != 1 {
 		t.Errorf("after one switch: shell %v, held %q", s.Settings.Shell.Enabled, s.Held.Changes)
+	}
+}
+
+func TestAYesLeavesOutWhatAVariableHid(t *testing.T) {
+	r := supervisortest.New(t, "allow_write_operations: true\nconfirm: destructive")
+	r.Start(config.Env{"ALLOW_WRITE_OPERATIONS": "false"})
+	check(t, r.Answer(r.Snapshot().Held.ID, true))
+	r.Start(nil)
+	if s := r.Snapshot(); s.Settings.AllowWrites || s.Settings.Confirm != config.ConfirmDestructive || len(s.Held.Changes) != 1 {
+		t.Errorf("writes %v, confirm %q, held %q", s.Settings.AllowWrites, s.Settings.Confirm, s.Held.Changes)
+	}
+}
+
+func TestAnotherAddressWaitsForAYes(t *testing.T) {
+	for service, form := range map[supervisor.Service]string{
+		supervisor.AAP:        "{allow_write_operations: true, base_url: '%s'}",
+		supervisor.Woodpecker: "woodpecker: {enabled: true, allow_write_operations: true, url: '%s'}",
+	} {
+		t.Run(string(service), func(t *testing.T) {
+			staging, production := apptest.StartAAP(t), apptest.StartAAP(t)
+			r := supervisortest.New(t, fmt.Sprintf(form, staging.URL))
+			r.Store(production.URL, apptest.Token)
+			want := func(when, url string, writes bool) {
+				t.Helper()
+				if s := r.Snapshot(); service.URL(s.Settings) != url || s.WritesOn() != writes || held(s) == writes {
+					t.Fatalf("%s: at %s, writes %v, held %q", when, service.URL(s.Settings), s.WritesOn(), s.Held.Changes)
+				}
+			}
+			restartWith := func(url string) {
+				r.Close()
+				r.Write(fmt.Sprintf(form, url))
+				r.Start(nil)
+			}
+			r.Start(nil)
+			check(t, r.Answer(r.Snapshot().Held.ID, true))
+			want("at the first address", staging.URL, true)
+
+			restartWith(production.URL)
+			want("after the edit", staging.URL, false)
+			check(t, r.Answer(r.Snapshot().Held.ID, false))
+			want("after it was undone", staging.URL, true)
+
+			restartWith("")
+			restartWith(production.URL)
+			want("by way of no address", staging.URL, false)
+			if n := production.Count("GET /api/") + production.Count("GET /api/user"); n != 0 {
+				t.Errorf("the new address had %d requests before the yes", n)
+			}
+			check(t, r.Answer(r.Snapshot().Held.ID, true))
+			want("after a yes", production.URL, true)
+
+			_, err := r.Connect(service, staging.URL, apptest.Token)
+			check(t, err)
+			want("after a change in the window", staging.URL, true)
+		})
+	}
+}
+
+func TestNoHourRunsWhileTheAddressIsInDoubt(t *testing.T) {
+	r := supervisortest.New(t, "base_url: "+apptest.StartAAP(t).URL)
+	r.Start(nil)
+	check(t, r.SetWrites(supervisor.WritesForAnHour))
+	r.Write("base_url: " + apptest.StartAAP(t).URL)
+	s := r.Wait(held)
+	if err := r.SetWrites(supervisor.WritesForAnHour); s.WritesOn() || err == nil || r.Snapshot().WritesOn() {
+		t.Errorf("writes were %v, and switching them on gave %v", s.WritesOn(), err)
+	}
+}
+
+func TestAnEditDoesNotWakeWoodpeckersWriteAccess(t *testing.T) {
+	r := supervisortest.New(t, "")
+	r.Start(nil)
+	check(t, r.Set(supervisor.KeyWoodpeckerWrites, true))
+	r.Write("woodpecker: {enabled: true, allow_write_operations: true}")
+	s := r.Wait(func(s snapshot) bool { return held(s) || s.WritesOn() })
+	if s.WritesOn() || r.Answer(s.Held.ID, true) != nil || !r.Snapshot().WritesOn() {
+		t.Errorf("writes were %v before the yes and %v after it", s.WritesOn(), r.Snapshot().WritesOn())
+	}
+}
+
+func TestOffHoldsWhenItCannotBeSaved(t *testing.T) {
+	const loose = "allow_write_operations: true\nshell: {enabled: true}\nconfirm: destructive"
+	block := func(t *testing.T, r *supervisortest.Rig, name string) {
+		lock := filepath.Join(r.Dir, name+".lock")
+		check(t, os.RemoveAll(lock))
+		check(t, os.Symlink(filepath.Join("no such folder", name), lock))
+	}
+	for name, spoil := range map[string]func(*testing.T, *supervisortest.Rig){
+		"a broken file":    func(_ *testing.T, r *supervisortest.Rig) { r.Write(loose + "\n[:") },
+		"a read-only file": func(t *testing.T, r *supervisortest.Rig) { block(t, r, config.FileName) },
+		"a full disk": func(t *testing.T, r *supervisortest.Rig) {
+			block(t, r, config.FileName)
+			block(t, r, "accepted.yaml")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := supervisortest.New(t, loose)
+			r.Start(nil)
+			check(t, r.Answer(r.Snapshot().Held.ID, true))
+			spoil(t, r)
+			if r.SetWrites(supervisor.WritesOff) == nil || r.Set(supervisor.KeyShell, false) == nil || r.Set(supervisor.KeyConfirm, "writes") == nil {
+				t.Error("no word that a switch was not saved")
+			}
+			if s := r.Snapshot(); s.WritesOn() || s.Settings.Confirm == config.ConfirmDestructive {
+				t.Errorf("in force: %+v", s.Settings)
+			}
+			r.Write(loose + "\ndefault-page-size: 8")
+			if s := r.Wait(func(s snapshot) bool { return s.Settings.PageSize == 8 }); s.WritesOn() || len(s.Held.Changes) != 3 {
+				t.Errorf("after the next edit: writes %v, held %q", s.WritesOn(), s.Held.Changes)
+			}
+		})
 	}
 }
 

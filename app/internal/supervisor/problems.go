@@ -43,7 +43,7 @@ func (s *Supervisor) problems(snap Snapshot) []Problem {
 	add("Settings file is broken", "The last good settings stay in force until it is fixed.", s.file.err, EditSettings)
 	if len(snap.Held.Changes) > 0 {
 		list = append(list, Problem{Name: "An edit waits for your yes", Fix: ReviewEdit,
-			Advice: "The settings file was changed to allow more. That part is not in force."})
+			Advice: "The settings file was changed to allow more, or to name another server. That part is not in force."})
 	}
 	add("Settings cannot be used", "Correct the setting named below. The server tries again by itself.", s.serverErr, EditSettings)
 	add("Port in use", fmt.Sprintf("No client can connect. Stop the program that has port %d, or choose another port.", s.port),

@@ -26,12 +26,6 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func startAAP(t *testing.T) *apptest.AAP {
-	aap := apptest.NewAAP(t)
-	aap.Start()
-	return aap
-}
-
 func connected(s snapshot) bool { return s.AAP.State == server.Connected && len(s.Problems) == 0 }
 
 func problem(name string, fix supervisor.Fix) func(snapshot) bool {
@@ -41,7 +35,7 @@ func problem(name string, fix supervisor.Fix) func(snapshot) bool {
 }
 
 func TestOnlyATokenThatWorksIsKept(t *testing.T) {
-	aap, r := startAAP(t), supervisortest.New(t, "")
+	aap, r := apptest.StartAAP(t), supervisortest.New(t, "")
 	r.Start(nil)
 	if c, err := r.Connect(supervisor.AAP, aap.URL, "wrong"); err != nil || c.State != server.Rejected || !r.Snapshot().FirstRun() || r.Stored(aap.URL) != "" {
 		t.Fatalf("a wrong token gave %+v, %v, and stored %q", c, err, r.Stored(aap.URL))
@@ -76,12 +70,13 @@ func TestCleanAddress(t *testing.T) {
 }
 
 func TestATokenGoesOnlyToItsOwnAddress(t *testing.T) {
-	first, second := startAAP(t), startAAP(t)
+	first, second := apptest.StartAAP(t), apptest.StartAAP(t)
 	r := supervisortest.New(t, "base_url: "+first.URL)
 	r.Store(first.URL, apptest.Token)
 	r.Start(nil)
 	r.Wait(connected)
 	r.Write("base_url: " + second.URL)
+	check(t, r.Answer(r.Wait(held).Held.ID, true))
 	r.Wait(func(s snapshot) bool { return s.AAP.State == server.NoToken && s.AAP.URL == second.URL })
 	if n := second.Count("GET /api/v2/me/"); n != 0 {
 		t.Errorf("the second address was shown a token %d times", n)
@@ -89,7 +84,7 @@ func TestATokenGoesOnlyToItsOwnAddress(t *testing.T) {
 }
 
 func TestLoginAndLogoutReachTheRunningApp(t *testing.T) {
-	aap := startAAP(t)
+	aap := apptest.StartAAP(t)
 	r := supervisortest.New(t, "base_url: "+aap.URL)
 	r.Start(nil)
 	for _, step := range []struct {
@@ -109,7 +104,7 @@ func TestLoginAndLogoutReachTheRunningApp(t *testing.T) {
 func TestKeychainTroubleIsNamedAndNoTokenReachesAFile(t *testing.T) {
 	for name, cause := range map[string]error{"Keychain locked": keychain.ErrLocked, "Keychain missing": keychain.ErrUnavailable} {
 		t.Run(name, func(t *testing.T) {
-			aap := startAAP(t)
+			aap := apptest.StartAAP(t)
 			r := supervisortest.New(t, "base_url: "+aap.URL)
 			r.Break(cause)
 			r.Start(nil)
@@ -187,7 +182,7 @@ func TestItRecoversByItself(t *testing.T) {
 }
 
 func TestTheDemoLeavesTheUsersThingsAlone(t *testing.T) {
-	aap := startAAP(t)
+	aap := apptest.StartAAP(t)
 	r := supervisortest.New(t, "base_url: "+aap.URL)
 	r.Store(aap.URL, apptest.Token)
 	r.Demo = true

@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"errors"
 	"os"
 	"reflect"
 	"slices"
@@ -31,7 +32,7 @@ func (s *Supervisor) change(edit func() error) error {
 		before := s.inForce()
 		err := edit()
 		s.file.load()
-		if s.file.settings.BaseURL != before.BaseURL || s.file.settings.AllowWrites {
+		if s.file.settings.BaseURL != before.BaseURL || s.file.moving || s.file.settings.AllowWrites {
 			s.writesUntil = time.Time{} // the hour was for the other instance, or is moot
 		}
 		if !reflect.DeepEqual(listing(before), listing(s.inForce())) {
@@ -108,10 +109,10 @@ func (s *Supervisor) SetWrites(to Writes) error {
 		if err := s.file.checkFree(KeyWrites); err != nil {
 			return err
 		}
-		s.writesUntil = time.Time{}
-		if to != WritesOn {
-			s.file.settings.AllowWrites = false // holds even if the file is broken
+		if s.file.moving && to != WritesOff {
+			return errors.New("another AAP address waits for your yes; accept or undo that edit first")
 		}
+		s.writesUntil = time.Time{}
 		if on := to == WritesOn; on || s.file.written.AllowWrites {
 			if err := s.file.set(on, KeyWrites); err != nil {
 				return err

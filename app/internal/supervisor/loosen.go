@@ -1,24 +1,33 @@
-package config
+package supervisor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/aap-mcp/aap-mcp/server/config"
 )
 
-// Loosened says, in sentences for a person, how next loosens write access,
-// confirm, TLS checks or the shell. It is empty when next needs no yes.
-func Loosened(accepted, next Settings) []string {
-	_, changes := restrain(accepted, next)
-	return changes
+// guarded returns, by config key, the settings that restrain looks at.
+func guarded(s config.Settings) map[string]any {
+	return map[string]any{
+		KeyBaseURL:               s.BaseURL,
+		KeyWrites:                s.AllowWrites,
+		KeyConfirm:               string(cmp.Or(s.Confirm, config.ConfirmWrites)),
+		KeyIgnoreCertificates:    s.IgnoreCertificateErrors,
+		KeyCAFile:                s.CAFile,
+		KeyWoodpecker:            s.Woodpecker.Enabled,
+		KeyWoodpeckerURL:         s.Woodpecker.URL,
+		KeyWoodpeckerWrites:      s.Woodpecker.AllowWrites,
+		KeyShell:                 s.Shell.Enabled,
+		"shell.unasked_commands": append([]string{}, s.Shell.UnaskedCommands...),
+		"shell.unasked_folders":  append([]string{}, s.Shell.UnaskedFolders...),
+		"shell.banned_commands":  append([]string{}, s.Shell.BannedCommands...),
+	}
 }
 
-// Restrain returns next without what Loosened reports. All else in it stands.
-func Restrain(accepted, next Settings) Settings {
-	held, _ := restrain(accepted, next)
-	return held
-}
-
-func restrain(accepted, next Settings) (Settings, []string) {
+// restrain returns next without what it loosens, and a sentence for each such change.
+func restrain(accepted, next config.Settings) (config.Settings, []string) {
 	var changes []string
 	keepOff := func(was bool, now *bool, sentence string) {
 		if *now && !was {
@@ -39,11 +48,22 @@ func restrain(accepted, next Settings) (Settings, []string) {
 			*now = kept
 		}
 	}
+	// Every yes so far was for the old server, and tokens follow the address.
+	keepAddress := func(was string, now *string, service Service) {
+		if was != "" && *now != "" && *now != was {
+			changes = append(changes, fmt.Sprintf("%s's address changes from %q to %q.", service, was, *now))
+			*now = was
+		}
+	}
 
+	keepAddress(accepted.BaseURL, &next.BaseURL, AAP)
+	keepAddress(accepted.Woodpecker.URL, &next.Woodpecker.URL, Woodpecker)
 	keepOff(accepted.AllowWrites, &next.AllowWrites, "Write access to AAP is turned on.")
 	keepOff(accepted.Woodpecker.AllowWrites, &next.Woodpecker.AllowWrites, "Write access to Woodpecker is turned on.")
-	// Only a window can accept a change, and with one an empty Confirm means writes.
-	if next.Confirm == ConfirmDestructive && accepted.Confirm != ConfirmDestructive {
+	if next.Woodpecker.AllowWrites {
+		keepOff(accepted.Woodpecker.Enabled, &next.Woodpecker.Enabled, "Woodpecker is turned on, with write access.")
+	}
+	if next.Confirm == config.ConfirmDestructive && accepted.Confirm != config.ConfirmDestructive {
 		next.Confirm = accepted.Confirm
 		changes = append(changes, "Launches, edits and other writes run without a question; only destructive ones ask.")
 	}
