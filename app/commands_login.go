@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,7 +63,13 @@ func (a account) noAddress() error {
 }
 
 // notify makes a running app read its tokens again, which it does whenever the settings file changes.
-func (a account) notify() { _ = os.Chtimes(a.file, time.Time{}, time.Now()) }
+func (a account) notify() {
+	if errors.Is(os.Chtimes(a.file, time.Time{}, time.Now()), fs.ErrNotExist) { // the address came from a variable
+		if file, err := os.OpenFile(a.file, os.O_RDONLY|os.O_CREATE, 0o600); err == nil {
+			_ = file.Close()
+		}
+	}
+}
 
 // Login reads a token from in, hidden if that is a terminal, and tests it. If it
 // works, it goes to the keychain and its address to the settings.
@@ -93,13 +100,7 @@ func Login(ctx context.Context, in io.Reader, out io.Writer, who Account) error 
 		return err
 	}
 
-	settings, check := a.loaded.Settings, server.CheckAAP
-	if who.Woodpecker {
-		settings.Woodpecker.URL, check = a.url, server.CheckWoodpecker
-	} else {
-		settings.BaseURL = a.url
-	}
-	connection := check(ctx, settings, token)
+	connection := a.service.Check(ctx, a.loaded.Settings, a.url, token)
 	if connection.State != server.Connected {
 		return fmt.Errorf("nothing was stored: %s\n%s", doctor.Describe(connection), doctor.Remedy(a.service, connection.State))
 	}
@@ -150,17 +151,7 @@ func (a account) readToken(ctx context.Context, in io.Reader, terminal *os.File,
 	if err != nil {
 		return "", fmt.Errorf("cannot read the token: %w", err)
 	}
-	token := strings.Trim(strings.TrimSpace(text), `"'`)
-	token = strings.TrimPrefix(token, "Bearer ")
-	switch {
-	case token == "":
-		return "", errors.New("no token was given; type it at the prompt, or pipe it to this command")
-	case len(token) > keychain.MaxToken:
-		return "", fmt.Errorf("the token is longer than the %d characters that a keychain holds", keychain.MaxToken)
-	case strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return "", errors.New("give the token alone: one line, with no spaces or special characters")
-	}
-	return token, nil
+	return supervisor.CleanToken(text)
 }
 
 func interruptible(ctx context.Context, read func() (string, error)) (string, error) {

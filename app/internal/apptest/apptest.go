@@ -22,7 +22,7 @@ import (
 // Token is the one token that an AAP accepts.
 const Token = "test-token-0123456789"
 
-// AAP has job 4 and host 1. It also answers Woodpecker's question of who the user is.
+// AAP has job 4, host 1 and template 7. It also answers Woodpecker's question of who the user is.
 type AAP struct {
 	*httptest.Server
 	// Stalled receives when job 5 is read, which is never answered.
@@ -33,12 +33,14 @@ type AAP struct {
 }
 
 var replies = map[string]string{
-	"/api/":            `{"current_version":"/api/v2/"}`,
-	"/api/v2/ping/":    `{"version":"24.6.1"}`,
-	"/api/v2/me/":      `{"count":1,"results":[{"id":1,"username":"admin","is_superuser":true}]}`,
-	"/api/v2/jobs/4/":  `{"id":4,"type":"job","name":"Deploy shop"}`,
-	"/api/v2/hosts/1/": `{"id":1,"type":"host","name":"web1"}`,
-	"/api/user":        `{"id":1,"login":"builder"}`,
+	"/api/":                           `{"current_version":"/api/v2/"}`,
+	"/api/v2/ping/":                   `{"version":"24.6.1"}`,
+	"/api/v2/me/":                     `{"count":1,"results":[{"id":1,"username":"admin","is_superuser":true}]}`,
+	"/api/v2/jobs/4/":                 `{"id":4,"type":"job","name":"Deploy shop"}`,
+	"/api/v2/hosts/1/":                `{"id":1,"type":"host","name":"web1"}`,
+	"/api/v2/job_templates/7/":        `{"id":7,"type":"job_template","name":"Deploy shop"}`,
+	"/api/v2/job_templates/7/launch/": `{"id":4,"ask_variables_on_launch":true}`,
+	"/api/user":                       `{"id":1,"login":"builder"}`,
 }
 
 // NewAAP returns an AAP that is not started yet, so that a test can choose TLS.
@@ -86,6 +88,7 @@ func (a *AAP) Count(request string) int {
 
 // Question is an approval that waits.
 type Question struct {
+	approval.Request
 	Withdrawn <-chan struct{}
 	Allow     func()
 }
@@ -109,7 +112,9 @@ func Start(dir, aapURL string) (*App, error) {
 	}
 	a := &App{Settings: config.Defaults(), Questions: make(chan Question, 8), claim: claim, audit: activity.Open(filepath.Join(dir, "logs", "audit.jsonl"))}
 	a.Settings.BaseURL, a.Settings.AllowWrites = aapURL, true
-	a.Settings.Toolsets = []config.Toolset{{Name: "test", Tools: []config.ToolName{{Name: "controller.jobs_retrieve"}, {Name: "controller.hosts_destroy"}}}}
+	a.Settings.Toolsets = []config.Toolset{{Name: "test", Tools: []config.ToolName{
+		{Name: "controller.jobs_retrieve"}, {Name: "controller.hosts_destroy"}, {Name: "controller.job_templates_launch_create"},
+	}}}
 	a.Server, err = server.New(server.Options{
 		Settings: a.Settings, Tokens: server.Tokens{AAP: Token}, Demo: aapURL == "",
 		Approver: a, Client: keys.Open(dir).Lookup, Prove: claim.Prove, Audit: a.audit,
@@ -152,9 +157,9 @@ func (a *App) Stop() {
 }
 
 // Ask passes the question to the test.
-func (a *App) Ask(ctx context.Context, _ approval.Request) approval.Decision {
+func (a *App) Ask(ctx context.Context, request approval.Request) approval.Decision {
 	answer, allow := context.WithCancel(ctx)
-	a.Questions <- Question{ctx.Done(), allow}
+	a.Questions <- Question{request, ctx.Done(), allow}
 	<-answer.Done()
 	return approval.Decision{Allow: true} // even when too late: the guard must not act on that
 }

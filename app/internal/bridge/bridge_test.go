@@ -52,6 +52,23 @@ func TestRelaysCallsAndNotifications(t *testing.T) {
 	})
 }
 
+func TestValuesSentAsTextAreShownAsTheirTypedForm(t *testing.T) {
+	eachGeneration(t, func(r *rig) {
+		app := r.startApp()
+		r.connect()
+		for _, arguments := range []string{`{"id":7,"extra_vars":{"a":1}}`, `{"id":"7","extra_vars":"{\"a\":1}"}`} {
+			id := r.send("tools/call", `"name":"job_templates_launch_create","arguments":`+arguments)
+			question := receive(r, app.Questions)
+			if sends := strings.Join(strings.Fields(question.Preview.Sends), ""); sends != `POST/api/v2/job_templates/7/launch/{"extra_vars":{"a":1}}` {
+				r.Errorf("%s is shown as %s", arguments, question.Preview.Sends)
+			}
+			question.Allow()
+			r.reply(id, `"result"`)
+		}
+		r.received("POST /api/v2/job_templates/7/launch/", 2)
+	})
+}
+
 func TestSurvivesARestartAndANewPort(t *testing.T) {
 	eachGeneration(t, func(r *rig) {
 		app := r.startApp()

@@ -75,7 +75,7 @@ func (s system) register(store *keys.Store, c client) (detail string, err error)
 	detail = c.next
 	err = edit(path, c.format, func(old entry) (entry, error) {
 		if old != nil && !old.ours() {
-			detail = fmt.Sprintf("The earlier entry named %s is kept in %s. %s", entryName, path+backupSuffix, c.next)
+			detail = fmt.Sprintf("The earlier entry named %s is kept in %s. %s", entryName, path+replacedSuffix, c.next)
 		}
 		_, err := store.Ensure(c.id, c.name)
 		return s.entry(c, old), err

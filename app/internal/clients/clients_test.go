@@ -115,6 +115,12 @@ func TestVariablesMoveConfigs(t *testing.T) {
 		config, _ := load(status.Path, m.client(id).format)
 		same(t, config.entry["env"], any(map[string]any{"XDG_CONFIG_HOME": m.env["XDG_CONFIG_HOME"]}))
 	}
+
+	// The bridge must not go on looking in a folder that is no longer the app's.
+	delete(m.env, "XDG_CONFIG_HOME")
+	m.want("codex", Stale, "was changed")
+	config, _ := load(m.do(system.register, "codex", Registered).Path, tomlFormat{})
+	same(t, config.entry["env"], any(map[string]any{"XDG_CONFIG_HOME": filepath.Join(m.home, ".config")}))
 }
 
 func TestUnregisteringRestoresTheOriginal(t *testing.T) {
@@ -257,8 +263,10 @@ func TestAnotherServerNamedAAP(t *testing.T) {
 	m.do(system.unregister, "cursor", Found)
 	same(t, m.get(".cursor/mcp.json"), theirs)
 	m.do(system.register, "cursor", Registered)
-	same(t, m.get(".cursor/mcp.json"+backupSuffix), theirs)
 	same(t, strings.Contains(m.get(".cursor/mcp.json"), "Bearer"), false)
+	m.do(system.unregister, "cursor", Found)
+	m.do(system.register, "cursor", Registered)
+	same(t, m.get(".cursor/mcp.json"+replacedSuffix), theirs)
 }
 
 func TestAWriteByTheClientMeanwhileSurvives(t *testing.T) {

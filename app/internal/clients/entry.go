@@ -53,11 +53,12 @@ func (s system) entry(c client, old entry) entry {
 		e["type"] = "stdio"
 	}
 	// Clients pass on few variables, and the bridge needs this one to find the settings folder.
-	if s.goos == "linux" && filepath.Clean(s.appData()) != filepath.Join(s.home, ".config") {
+	const folder = "XDG_CONFIG_HOME"
+	kept, _ := e["env"].(map[string]any)
+	if s.goos == "linux" && (kept[folder] != nil || filepath.Clean(s.appData()) != filepath.Join(s.home, ".config")) {
 		env := map[string]any{}
-		kept, _ := e["env"].(map[string]any)
 		maps.Copy(env, kept)
-		env["XDG_CONFIG_HOME"] = s.appData()
+		env[folder] = s.appData()
 		e["env"] = env
 	}
 	return e

@@ -15,7 +15,9 @@ import (
 
 const (
 	backupSuffix = ".aap-mcp.bak"
-	maxFileSize  = 64 << 20
+	// replacedSuffix is for a file with somebody else's entry, which our next change must not overwrite.
+	replacedSuffix = ".aap-mcp-replaced.bak"
+	maxFileSize    = 64 << 20
 )
 
 // config is a client's file as it was read.
@@ -63,7 +65,7 @@ func edit(path string, f format, change func(entry) (entry, error)) error {
 		} else if !next.ours() || bytes.Equal(text, old.raw) {
 			return nil
 		}
-		if err := replace(path, old.raw, text); err == nil {
+		if err := replace(path, path+old.entry.backupSuffix(), old.raw, text); err == nil {
 			return nil
 		} else if !errors.Is(err, errChanged) {
 			return fmt.Errorf("cannot save %s, which is unchanged: %w", path, err)
@@ -72,9 +74,16 @@ func edit(path string, f format, change func(entry) (entry, error)) error {
 	return fmt.Errorf("%s keeps changing; quit the client and try again", path)
 }
 
+func (e entry) backupSuffix() string {
+	if e != nil && !e.ours() {
+		return replacedSuffix
+	}
+	return backupSuffix
+}
+
 var errChanged = errors.New("the file changed meanwhile")
 
-func replace(path string, old, text []byte) error {
+func replace(path, backup string, old, text []byte) error {
 	target := follow(path)
 	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
 		return err
@@ -82,7 +91,7 @@ func replace(path string, old, text []byte) error {
 	if len(old) > 0 {
 		// A new backup is owner-only, as it may hold other servers' secrets. It
 		// lies beside the link, not in the repository that a link may lead to.
-		if err := atomic.WriteFile(path+backupSuffix, bytes.NewReader(old)); err != nil {
+		if err := atomic.WriteFile(backup, bytes.NewReader(old)); err != nil {
 			return err
 		}
 	}

@@ -167,7 +167,12 @@ func TestLoginAndLogout(t *testing.T) {
 	if info, _ := os.Stat(file); info.ModTime().Unix() == 1 {
 		t.Error("logout did not tell the app")
 	}
-	u.run("logout", 0, "No token is stored")
+	u.check(os.Remove(file))
+	u.run("logout --url "+aap.URL, 0, "No token is stored")
+	if _, err := os.Stat(file); err != nil {
+		t.Error("with no settings file, logout did not tell the app")
+	}
+	u.put("aap-mcp.yaml", settings)
 	u.run("doctor", 1, `^FAIL +Keychain .*no token is stored\n +Fix: Run: aap-mcp login$`)
 
 	u.stdin = apptest.Token

@@ -82,5 +82,5 @@ func KeychainRemedy(service supervisor.Service, err error) string {
 	case errors.Is(err, keychain.ErrLocked):
 		return "Unlock it, in the app's window or your desktop's password manager."
 	}
-	return "Start a keychain, such as GNOME Keyring, KWallet or KeePassXC. On a machine with no desktop, use aap-mcp serve."
+	return keychain.Remedy + " On a machine with no desktop, use aap-mcp serve."
 }

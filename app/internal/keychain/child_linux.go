@@ -21,6 +21,9 @@ import (
 // and its calls cannot be cancelled. A child process cures both.
 const ChildCommand = "keychain-child"
 
+// Remedy says what to do about ErrUnavailable.
+const Remedy = "Start a keychain, such as GNOME Keyring, KWallet or KeePassXC."
+
 // self still names this program after an upgrade has replaced its file.
 const self = "/proc/self/exe"
 

@@ -11,6 +11,9 @@ import (
 // ChildCommand is the hidden command that runs Serve.
 const ChildCommand = "keychain-child"
 
+// Remedy says what to do about ErrUnavailable, which here covers a locked keychain too.
+const Remedy = "Check that the system's keychain is unlocked, and allow access if it asks."
+
 // Serve fails: only Linux reaches the keychain through a child process.
 func Serve(io.Reader, io.Writer) error {
 	return errors.New("this command is not used on this system")

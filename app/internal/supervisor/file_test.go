@@ -218,6 +218,18 @@ func TestABrokenEditKeepsTheLastGoodSettings(t *testing.T) {
 	r.Wait(func(s snapshot) bool { return s.Settings.PageSize == 8 && len(s.Problems) == 0 })
 }
 
+func TestEditsAreSeenAfterTheFileBecomesALink(t *testing.T) {
+	r := supervisortest.New(t, "")
+	r.Start(nil)
+	link, target := filepath.Join(r.Dir, config.FileName), filepath.Join(t.TempDir(), "dotfile.yaml")
+	check(t, os.WriteFile(target, []byte("default-page-size: 7"), 0o600))
+	check(t, os.Remove(link))
+	check(t, os.Symlink(target, link))
+	r.Wait(func(s snapshot) bool { return s.Settings.PageSize == 7 })
+	check(t, os.WriteFile(target, []byte("default-page-size: 8"), 0o600))
+	r.Wait(func(s snapshot) bool { return s.Settings.PageSize == 8 })
+}
+
 func TestTheHourIsNeverSaved(t *testing.T) {
 	r := supervisortest.New(t, "")
 	r.Start(nil)

@@ -48,6 +48,7 @@ func (s *Supervisor) problems(snap Snapshot) []Problem {
 	add("Settings cannot be used", "Correct the setting named below. The server tries again by itself.", s.serverErr, EditSettings)
 	add("Port in use", fmt.Sprintf("No client can connect. Stop the program that has port %d, or choose another port.", s.port),
 		s.listenErr, ChangePort)
+	add("Clients cannot find the app", "Check the settings folder's permissions and free space. The app tries again by itself.", s.untoldErr, Retry)
 	if s.server != nil && snap.Settings.BaseURL != "" && !snap.Demo {
 		list = append(list, connectionProblems(AAP, snap.AAP, s.tokens[snap.Settings.BaseURL])...)
 	}
@@ -79,8 +80,7 @@ func connectionProblems(service Service, c server.Connection, token credential) 
 	case errors.Is(token.err, keychain.ErrLocked):
 		add("Keychain locked", unsaved+"The "+string(service)+" token belongs there.", "", Unlock)
 	case token.err != nil:
-		add("Keychain missing", unsaved+"Start a keychain, such as GNOME Keyring, KWallet or KeePassXC. A token is never written to a file.",
-			token.err.Error(), Unlock)
+		add("Keychain missing", unsaved+keychain.Remedy+" A token is never written to a file.", token.err.Error(), Unlock)
 	}
 	switch c.State {
 	case server.Rejected:

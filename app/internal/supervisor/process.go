@@ -26,6 +26,7 @@ type process struct {
 	port      int          // as the settings say; 0 lets the system choose
 	listener  net.Listener // nil while nothing listens
 	listenErr error
+	untoldErr error // why bridges do not know the port
 
 	delays *backoff.ExponentialBackOff
 	retry  *time.Timer // set only while something is wrong that may mend by itself
@@ -87,6 +88,8 @@ func (s *Supervisor) apply() {
 	}
 	if s.server != nil && (s.listener == nil || s.port != settings.Port) {
 		s.listen(settings.Port)
+	} else if s.untoldErr != nil {
+		s.publish(s.boundPort())
 	}
 	s.retryIfNeeded()
 }
@@ -122,22 +125,28 @@ func (s *Supervisor) boundPort() int { return s.listener.Addr().(*net.TCPAddr).P
 func (s *Supervisor) unlisten() {
 	if s.listener != nil {
 		s.publish(0)
+		s.untoldErr = nil // a port that was given up proves nothing, so bridges leave it alone
 		_ = s.listener.Close()
 		s.listener = nil
 	}
 }
 
 func (s *Supervisor) publish(port int) {
-	if err := s.opts.Beacon.Publish(port); err != nil {
+	err := s.opts.Beacon.Publish(port)
+	if err != nil && s.untoldErr == nil {
 		s.opts.Logger.Error("cannot tell bridges the port", "error", err)
 	}
+	s.untoldErr = err
 }
 
-// retryIfNeeded tries again, ever more slowly, while the port is taken, the
-// settings cannot be used or the keychain cannot be read. The server itself
-// retries its connections.
+func (s *Supervisor) serving() bool {
+	return s.listener != nil && s.serverErr == nil && s.untoldErr == nil
+}
+
+// retryIfNeeded tries again, ever more slowly, while the server cannot serve or
+// the keychain cannot be read. The server itself retries its connections.
 func (s *Supervisor) retryIfNeeded() {
-	if s.listener != nil && s.serverErr == nil && !s.keychainDown() {
+	if s.serving() && !s.keychainDown() {
 		s.delays.Reset()
 		return
 	}
@@ -150,7 +159,7 @@ func (s *Supervisor) retryIfNeeded() {
 			if s.keychainDown() {
 				s.rereadTokens()
 			}
-			if s.listener == nil || s.serverErr != nil {
+			if !s.serving() {
 				s.apply()
 			}
 			s.retryIfNeeded()

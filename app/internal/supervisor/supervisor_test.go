@@ -2,6 +2,7 @@ package supervisor_test
 
 import (
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -15,6 +16,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor/supervisortest"
 	"github.com/aap-mcp/aap-mcp/server"
+	"github.com/aap-mcp/aap-mcp/server/config"
 )
 
 type snapshot = supervisor.Snapshot
@@ -69,6 +71,21 @@ func TestCleanAddress(t *testing.T) {
 	}
 }
 
+// A token is kept under the cleaned address and looked up under the settings' one.
+func FuzzCleanAddress(f *testing.F) {
+	f.Add("HTTPS://AAP.example.com:8443/a%20b/api/v2/?x#y")
+	f.Add("[::1]:8052")
+	f.Fuzz(func(t *testing.T, text string) {
+		address, err := supervisor.CleanAddress(text)
+		if err != nil {
+			return
+		}
+		if loaded, err := config.Load("", config.Env{"BASE_URL": address}); err == nil && loaded.BaseURL != address {
+			t.Errorf("%q is cleaned to %q, but the settings say %q", text, address, loaded.BaseURL)
+		}
+	})
+}
+
 func TestATokenGoesOnlyToItsOwnAddress(t *testing.T) {
 	first, second := apptest.StartAAP(t), apptest.StartAAP(t)
 	r := supervisortest.New(t, "base_url: "+first.URL)
@@ -80,6 +97,43 @@ func TestATokenGoesOnlyToItsOwnAddress(t *testing.T) {
 	r.Wait(func(s snapshot) bool { return s.AAP.State == server.NoToken && s.AAP.URL == second.URL })
 	if n := second.Count("GET /api/v2/me/"); n != 0 {
 		t.Errorf("the second address was shown a token %d times", n)
+	}
+}
+
+// A bad variable keeps the saved address from coming into force.
+func TestATokenIsStoredForTheAddressThatWasTested(t *testing.T) {
+	aap, r := apptest.StartAAP(t), supervisortest.New(t, "")
+	r.Start(config.Env{"CONFIRM": "sometimes"})
+	_, err := r.Connect(supervisor.AAP, aap.URL, apptest.Token)
+	if err != nil || r.Stored(aap.URL) != apptest.Token || r.Stored("") != "" {
+		t.Errorf("got %v, and stored %q", err, r.Stored(aap.URL))
+	}
+}
+
+func TestCleanToken(t *testing.T) {
+	for text, want := range map[string]string{
+		" abc\r\n": "abc", `"abc"`: "abc", "Bearer abc": "abc",
+		"": "", "a b": "", "abc\u200b": "", strings.Repeat("x", keychain.MaxToken+1): "",
+	} {
+		if got, err := supervisor.CleanToken(text); got != want || (err != nil) != (want == "") {
+			t.Errorf("CleanToken(%.20q) = %q, %v, want %q", text, got, err, want)
+		}
+	}
+}
+
+func TestTheAppMovesOffATakenPort(t *testing.T) {
+	other := apptest.StartAAP(t)
+	r := supervisortest.New(t, fmt.Sprint("port: ", other.Listener.Addr().(*net.TCPAddr).Port))
+	r.Start(config.Env{"MCP_PORT": " "}) // as good as unset
+	r.Wait(problem("Port in use", supervisor.ChangePort))
+	if r.Port() != 0 {
+		t.Errorf("bridges were sent to port %d", r.Port())
+	}
+	check(t, r.Set(supervisor.KeyPort, 0))
+	want := fmt.Sprintf("http://127.0.0.1:%d/mcp", r.Port())
+	copied, err := r.NewHTTPConfig()
+	if s := r.Snapshot(); err != nil || s.Address != want || !strings.Contains(copied, want) || strings.Contains(copied, other.URL+"/") {
+		t.Errorf("the address is %s, want %s; copied %s, %v", s.Address, want, copied, err)
 	}
 }
 
@@ -163,6 +217,17 @@ func TestItRecoversByItself(t *testing.T) {
 		r.Wait(problem("AAP unreachable", supervisor.Retry))
 		close(up)
 		r.Wait(connected)
+	})
+	t.Run("when bridges can be told the port", func(t *testing.T) {
+		r := supervisortest.New(t, "")
+		r.Muzzle(errors.New("no space left on device"))
+		r.Start(nil)
+		r.Wait(problem("Clients cannot find the app", supervisor.Retry))
+		r.Muzzle(nil)
+		s := r.Wait(func(s snapshot) bool { return len(s.Problems) == 0 })
+		if s.Address != fmt.Sprintf("http://127.0.0.1:%d/mcp", r.Port()) {
+			t.Errorf("bridges were told port %d, but the app is at %s", r.Port(), s.Address)
+		}
 	})
 	t.Run("when the port is free again", func(t *testing.T) {
 		taken, err := net.Listen("tcp", "127.0.0.1:0")

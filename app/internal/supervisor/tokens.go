@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"runtime"
-	"strings"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
 	"github.com/aap-mcp/aap-mcp/server"
@@ -45,12 +43,22 @@ func (v Service) Key() string {
 	return KeyBaseURL
 }
 
+// Check tests a token at an address, with the TLS settings and timeout of settings.
+func (v Service) Check(ctx context.Context, settings config.Settings, address, token string) server.Connection {
+	if v == Woodpecker {
+		settings.Woodpecker.URL = address
+		return server.CheckWoodpecker(ctx, settings, token)
+	}
+	settings.BaseURL = address
+	return server.CheckAAP(ctx, settings, token)
+}
+
 // credential is what the keychain last said about one URL.
 type credential struct {
 	token   string
 	err     error
 	unsaved bool // the keychain refused it, so it lives in memory alone
-	turn    int  // counts changes, so that a slow read cannot undo a later one
+	turn    int  // counts changes and reads, so that a slow read cannot undo a later one
 }
 
 var errDemo = errors.New("the demo leaves the keychain alone; leave the demo first")
@@ -106,15 +114,14 @@ func (s *Supervisor) rereadTokens() {
 
 // readToken asks the keychain in the background, since a frozen one blocks.
 func (s *Supervisor) readToken(url string) {
-	old := s.tokens[url]
-	s.tokens[url] = old
+	turn := s.keep(url, s.tokens[url])
 	go func() {
 		token, err := s.opts.Keychain.Get(s.ctx, url)
 		_ = s.update(func() error {
 			now := s.tokens[url]
 			removed := errors.Is(err, keychain.ErrNone) && !now.unsaved
 			// A token in use outlasts a keychain that locks later.
-			if now.turn != old.turn || err != nil && now.token != "" && !removed {
+			if now.turn != turn || err != nil && now.token != "" && !removed {
 				return nil
 			}
 			s.tokens[url] = credential{token: token, err: err, turn: now.turn}
@@ -127,9 +134,10 @@ func (s *Supervisor) readToken(url string) {
 	}()
 }
 
-func (s *Supervisor) keep(url string, c credential) {
+func (s *Supervisor) keep(url string, c credential) (turn int) {
 	c.turn = s.tokens[url].turn + 1
 	s.tokens[url] = c
+	return c.turn
 }
 
 // Connect tests an address and a token. If they work it saves the address, and
@@ -143,16 +151,10 @@ func (s *Supervisor) Connect(service Service, address, token string) (server.Con
 	if err != nil {
 		return server.Connection{}, err
 	}
-	if token = strings.TrimSpace(token); token == "" || len(token) > keychain.MaxToken {
-		return server.Connection{}, fmt.Errorf("enter a token of at most %d characters", keychain.MaxToken)
+	if token, err = CleanToken(token); err != nil {
+		return server.Connection{}, err
 	}
-	settings, check := snap.Settings, server.CheckAAP
-	if service == Woodpecker {
-		settings.Woodpecker.URL, check = address, server.CheckWoodpecker
-	} else {
-		settings.BaseURL = address
-	}
-	connection := check(s.ctx, settings, token)
+	connection := service.Check(s.ctx, snap.Settings, address, token)
 	if connection.State != server.Connected {
 		return connection, nil
 	}
@@ -160,7 +162,6 @@ func (s *Supervisor) Connect(service Service, address, token string) (server.Con
 		if err := s.Set(service.Key(), address); err != nil {
 			return connection, err
 		}
-		address = service.URL(s.Snapshot().Settings) // as the settings spell it
 	}
 	return connection, s.store(address, token)
 }
@@ -172,19 +173,6 @@ func (s *Supervisor) store(url, token string) error {
 		s.keep(url, credential{token: token, err: err, unsaved: err != nil})
 		return nil
 	})
-}
-
-// CleanAddress accepts an address as people paste it from a browser.
-func CleanAddress(text string) (string, error) {
-	if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
-		text = "https://" + text
-	}
-	u, err := url.Parse(text)
-	if err != nil || u.Host == "" || u.User != nil || u.Scheme != "https" && u.Scheme != "http" {
-		return "", errors.New("enter an address such as https://aap.example.com, with no user or password in it")
-	}
-	path, _, _ := strings.Cut(u.EscapedPath()+"/", "/api/")
-	return u.Scheme + "://" + strings.ToLower(u.Host) + strings.TrimRight(path, "/"), nil
 }
 
 // Unlock lets the system ask for the keychain's password, then reads the token,

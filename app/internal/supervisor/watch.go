@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"errors"
 	"path/filepath"
 	"time"
 
@@ -18,15 +19,20 @@ func (s *Supervisor) watch(file string) (stop func()) {
 		s.opts.Logger.Warn("edits of the settings file will need a restart", "error", err)
 		return func() {}
 	}
-	target, err := filepath.EvalSymlinks(file) // as kept by a dotfile manager
-	if err != nil {
-		target = file
-	}
-	for _, name := range []string{file, target} {
-		if err := watcher.Add(filepath.Dir(name)); err != nil {
-			s.opts.Logger.Warn("edits of the settings file will need a restart", "error", err)
+	// A dotfile manager makes the file a link, and may do so at any time.
+	follow := func() string {
+		target, err := filepath.EvalSymlinks(file)
+		if err != nil {
+			target = file
 		}
+		for _, name := range []string{file, target} {
+			if err := watcher.Add(filepath.Dir(name)); err != nil && !errors.Is(err, fsnotify.ErrClosed) {
+				s.opts.Logger.Warn("edits of the settings file will need a restart", "error", err)
+			}
+		}
+		return target
 	}
+	target := follow()
 	go func() {
 		var settled <-chan time.Time
 		for {
@@ -38,9 +44,11 @@ func (s *Supervisor) watch(file string) (stop func()) {
 				if event.Name == file || event.Name == target {
 					settled = time.After(settle)
 				}
-			case <-watcher.Errors: // events were lost
+			case err := <-watcher.Errors:
+				s.opts.Logger.Debug("events of the settings file were lost", "error", err)
 				settled = time.After(settle)
 			case <-settled:
+				target = follow()
 				_ = s.change(func() error {
 					s.rereadTokens() // login and logout touch the file
 					return nil

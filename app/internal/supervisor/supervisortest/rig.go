@@ -30,6 +30,7 @@ type Rig struct {
 	mu          sync.Mutex
 	tokens      map[string]string
 	broken      error
+	muzzled     error
 	calls, port int
 }
 
@@ -114,6 +115,13 @@ func (r *Rig) Break(err error) {
 	r.broken = err
 }
 
+// Muzzle makes telling bridges the port fail with err, or with nil work again.
+func (r *Rig) Muzzle(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.muzzled = err
+}
+
 // Stored returns what the keychain has for url.
 func (r *Rig) Stored(url string) string { return locked(r, func() string { return r.tokens[url] }) }
 
@@ -151,6 +159,8 @@ func (beacon) Prove(string) string { return "" }
 func (b beacon) Publish(port int) error {
 	b.r.mu.Lock()
 	defer b.r.mu.Unlock()
-	b.r.port = port
-	return nil
+	if b.r.muzzled == nil {
+		b.r.port = port
+	}
+	return b.r.muzzled
 }
