@@ -101,7 +101,7 @@ for name in server-rejects-undeclared-capability missing-capability-http-400 htt
 done
 scenario 2026-07-28 server-stateless --expected-failures expected.yaml
 
-[ ! -f "$root/packaging/conformance-skills.sh" ] || . "$root/packaging/conformance-skills.sh"
+. "$root/packaging/conformance-skills.sh"
 
 echo "$passed passed, $failed failed"
 [ $failed = 0 ]

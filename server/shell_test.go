@@ -36,7 +36,7 @@ type shellProcess struct {
 func newShell(t *testing.T, program, dotEnv string, env ...string) *shellProcess {
 	cmd := exec.Command(program, "shell")
 	cmd.Dir = t.TempDir()
-	cmd.Env = append(env, "PATH="+os.Getenv("PATH"), "HOME="+cmd.Dir)
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + cmd.Dir}, env...)
 	if err := os.WriteFile(filepath.Join(cmd.Dir, ".env"), []byte(dotEnv), 0o600); err != nil {
 		t.Fatal(err)
 	}

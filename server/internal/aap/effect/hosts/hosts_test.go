@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -77,4 +78,23 @@ func TestManyTerms(t *testing.T) {
 	if got, exact := in.Match(strings.Join(wildcards, ",")); len(got) != 5000 || exact {
 		t.Errorf("wildcards pick %d hosts, exact %v", len(got), exact)
 	}
+}
+
+// Whatever a pattern is, the preview names no stranger, and an exclusion is kept or marked inexact.
+func FuzzMatch(f *testing.F) {
+	for _, pattern := range []string{"web:&db:!web1", `~(web|db)\d$`, "web[0:1],@retry", "fe80::1", "w[!]e]b*"} {
+		f.Add(pattern)
+	}
+	in := New(sample)
+	f.Fuzz(func(t *testing.T, pattern string) {
+		names, _ := in.Match(pattern)
+		for _, name := range names {
+			if !in.hosts[name] && name != "localhost" && name != "127.0.0.1" && name != "::1" {
+				t.Errorf("%q picks %q, which is in no group", pattern, name)
+			}
+		}
+		if names, exact := in.Match(pattern + ",!web1"); exact && slices.Contains(names, "web1") {
+			t.Errorf("%q picks web1 in spite of !web1", pattern)
+		}
+	})
 }
