@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	quoteSize  = 12.68 // gives the font a whole-pixel ascent; Fyne rounds that up and clips the descenders
+	quoteSize  = 13
 	quoteLine  = 18
 	quotePad   = 4
 	quoteSide  = 8
