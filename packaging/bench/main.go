@@ -42,6 +42,9 @@ func row(name, unit string, got, baseline, target float64) {
 		if v == 0 {
 			return ""
 		}
+		if v >= 100 {
+			return fmt.Sprintf("%.0f%s", v, unit)
+		}
 		return fmt.Sprintf("%.3g%s", v, unit)
 	}
 	holds := "yes"

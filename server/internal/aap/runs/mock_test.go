@@ -41,7 +41,7 @@ func (m *mock) fail(column, host, task string, res fields) {
 	m.recap["processed"][host] = 1
 }
 
-func (m *mock) connect(t *testing.T) *client {
+func (m *mock) connect(t testing.TB) *client {
 	server := httptest.NewServer(m)
 	t.Cleanup(server.Close)
 	return connect(t, server.URL)

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
 	"github.com/aap-mcp/aap-mcp/server/internal/testenv"
@@ -96,4 +97,26 @@ func TestRecordedOutput(t *testing.T) {
 	contains(t, c.call("job_output", `{"id":67}`, &got), "ansible-inventory")
 	_, err := c.try("job_output", `{"id":37}`)
 	contains(t, fmt.Sprint(err), "workflow 37 has no output")
+}
+
+// BenchmarkTenTimesTheLog reports 10 when time grows as the log does.
+func BenchmarkTenTimesTheLog(b *testing.B) {
+	const line = "\x1b[0;32mok: [web01] => {\"msg\": \"all is well\"}\x1b[0m\n"
+	search := func(size int) func() float64 {
+		c := (&mock{output: printing(strings.Repeat(line, size/len(line)) + "the needle\n")}).connect(b)
+		return func() float64 {
+			var got runlog.Excerpt
+			start := time.Now()
+			if text := c.call("job_output", `{"id":1,"search":"needle"}`, &got); !strings.Contains(text, `"matches":1`) {
+				b.Fatal(text)
+			}
+			return time.Since(start).Seconds()
+		}
+	}
+	searchSmall, searchLarge := search(2e6), search(20e6)
+	var small, large float64
+	for b.Loop() {
+		small, large = small+searchSmall(), large+searchLarge()
+	}
+	b.ReportMetric(large/small, "20MB/2MB")
 }

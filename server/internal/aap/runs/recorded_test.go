@@ -17,12 +17,12 @@ import (
 )
 
 type client struct {
-	t        *testing.T
+	t        testing.TB
 	tools    []*tool.Tool
 	progress []string
 }
 
-func connect(t *testing.T, url string) *client {
+func connect(t testing.TB, url string) *client {
 	http, err := rest.New(rest.Options{Timeout: 5 * time.Minute})
 	if err != nil {
 		t.Fatal(err)
