@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2"
 	fyneapp "fyne.io/fyne/v2/app"
 
+	"github.com/aap-mcp/aap-mcp/app/internal/hush"
 	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
 	"github.com/aap-mcp/aap-mcp/app/internal/logs"
 	"github.com/aap-mcp/aap-mcp/app/internal/native"
@@ -24,6 +25,8 @@ import (
 )
 
 const appID = "io.github.aap-mcp"
+
+func init() { hush.End() }
 
 // Run runs the tray app until the person quits or ctx ends. It must be called
 // on the main goroutine. If the app already runs, it raises that one's window.
