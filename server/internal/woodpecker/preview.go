@@ -53,7 +53,9 @@ func (c *call) preview(ctx context.Context) approval.Preview {
 	p.Target = cmp.Or(strings.Join(p.names, ", "), "the whole server")
 	if body := c.shownBody(); body != nil {
 		p.Sends += "\n" + string(indented(scrub.Marshal(body)))
-		p.describeBody(ctx, body)
+		if c.request.method == http.MethodPatch {
+			p.describeEdit(ctx, body)
+		}
 	}
 	if c.op.takes != nil {
 		c.op.takes(ctx, p)
@@ -133,10 +135,10 @@ func (p *preview) describePipeline(ctx context.Context) {
 	}
 }
 
-// describeBody shows a new object's fields, or what an edit alters.
-func (p *preview) describeBody(ctx context.Context, body object) {
+// describeEdit shows the old and new values of what an edit alters.
+func (p *preview) describeEdit(ctx context.Context, body object) {
 	current := p.current
-	if p.request.method == http.MethodPatch && !current.Exists() {
+	if !current.Exists() {
 		var err error
 		if current, err = p.get(ctx, strings.TrimPrefix(p.request.route, "/api")); err != nil {
 			p.Unknown = append(p.Unknown, "Could not read the current values.")

@@ -152,6 +152,7 @@ func TestPreviewsNameTheRealThings(t *testing.T) {
 	s.preview("delete_secret", `{"scope":"global","name":"a"}`).has("target=every repository, a")
 	s.preview("activate_repository", `{"forge_remote_id":"3"}`).has("target=acme/dormant")
 	s.preview("chown_repository", `{"repo_id":7}`).has("target=repository 7", "unknown.0=Could not look up repository 7.")
+	s.preview("trigger_pipeline", `{"repo_id":1,"branch":"main","variables":{"TARGET":"prod"}}`).has("changes=", `sends~"TARGET": "prod"`)
 
 	s.preview("update_repository", `{"repo_id":1,"timeout":5,"allow_pr":true,"trusted_volumes":true}`).
 		has(`changes=[{"field":"timeout","old":"60","new":"5"},{"field":"trusted.volumes","old":"false","new":"true"}]`)
