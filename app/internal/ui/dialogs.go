@@ -53,6 +53,7 @@ func (d *dialog) close() {
 	if i := slices.Index(d.w.dialogs, d); i >= 0 {
 		d.w.dialogs = d.w.dialogs[:i]
 		d.popup.Hide()
+		d.w.dropLostFocus()
 	}
 }
 

@@ -145,7 +145,7 @@ func (w *window) render() {
 	if !w.visible {
 		return
 	}
-	before, offset := w.focusables(), w.scroll.Offset
+	before, offset := focusables(w.body), w.scroll.Offset
 	focus := slices.Index(before, w.Canvas().Focused())
 	w.SetTitle(w.titled(Name))
 	w.live = nil
@@ -162,17 +162,25 @@ func (w *window) render() {
 	w.banners.Objects = w.bannerList()
 	settle(w.Content())
 	w.scroll.ScrollToOffset(offset)
-	if now := w.focusables(); focus >= 0 && len(now) == len(before) && reflect.TypeOf(now[focus]) == reflect.TypeOf(before[focus]) {
+	if now := focusables(w.body); focus >= 0 && len(now) == len(before) && reflect.TypeOf(now[focus]) == reflect.TypeOf(before[focus]) {
 		w.Canvas().Focus(now[focus])
 	} else if w.page == "Overview" && w.welcomeForm != nil && len(w.dialogs) == 0 {
 		w.Canvas().Focus(w.welcomeForm.address)
 	}
+	w.dropLostFocus()
 	w.tick()
 }
 
-func (w *window) focusables() []fyne.Focusable {
+// dropLostFocus is needed because Fyne goes on sending keys to a control that has left the page.
+func (w *window) dropLostFocus() {
+	if len(w.dialogs) == 0 && !slices.Contains(focusables(w.Content()), w.Canvas().Focused()) {
+		w.Canvas().Unfocus()
+	}
+}
+
+func focusables(root object) []fyne.Focusable {
 	var all []fyne.Focusable
-	walk(w.body, func(o object) {
+	walk(root, func(o object) {
 		if f, ok := o.(fyne.Focusable); ok {
 			all = append(all, f)
 		}

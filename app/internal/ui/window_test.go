@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -32,8 +33,30 @@ func TestFirstRunNamesWhatIsWrongAndThenWhoIsConnected(t *testing.T) {
 	s.tap("Connect")
 	s.see("Token rejected")
 	form.token.SetText(apptest.Token)
-	s.tap("Connect")
+	s.window.Canvas().Focus(form.token)
+	press(s.window, fyne.KeyReturn)
 	s.see("Signed in as admin · AWX")
+	if focused := s.window.Canvas().Focused(); focused != nil {
+		t.Errorf("the form is gone, but its %T still gets the keys", focused)
+	}
+}
+
+func TestAControlThatLeavesThePageLosesTheFocus(t *testing.T) {
+	for _, underDialog := range []bool{false, true} {
+		s := newScreen(t, true)
+		s.window.open()
+		s.window.Canvas().Focus(s.button(s.window, "On"))
+		if underDialog {
+			s.window.showError(errors.New("no"))
+		}
+		s.window.goTo("Skills")
+		if underDialog {
+			press(s.window, fyne.KeyEscape)
+		}
+		if focused := s.window.Canvas().Focused(); focused != nil {
+			t.Errorf("under a dialog: %v; Enter would press a %T of another page", underDialog, focused)
+		}
+	}
 }
 
 func TestTheDemoIsOfferedAndLabelled(t *testing.T) {
