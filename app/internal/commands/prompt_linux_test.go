@@ -17,8 +17,7 @@ import (
 func TestLoginAtATerminal(t *testing.T) {
 	u := newUser(t)
 	u.StartKeyring(true)
-	aap := apptest.NewAAP(t)
-	aap.Start()
+	aap := apptest.StartAAP(t)
 
 	keyboard, err := os.OpenFile("/dev/ptmx", os.O_RDWR|syscall.O_NOCTTY, 0)
 	u.check(err)

@@ -23,8 +23,7 @@ import (
 )
 
 func TestFirstRunNamesWhatIsWrongAndThenWhoIsConnected(t *testing.T) {
-	aap := apptest.NewAAP(t)
-	aap.Start()
+	aap := apptest.StartAAP(t)
 	s := newScreen(t, false)
 	s.window.open()
 	form := s.window.welcomeForm
