@@ -41,7 +41,6 @@ func TestListedOnDemandAndOff(t *testing.T) {
 	if listed := client.Listed(); listed["call_tool"].Annotations.ReadOnlyHint || listed["job_templates_launch_create"].Annotations.ReadOnlyHint {
 		t.Error("a tool that can write says that it only reads")
 	}
-	client.Fails("credential_types_list", `{}`, "call_tool")
 	client.OK("call_tool", `{"tool_name":"credential_types_list"}`)
 	client.OK("call_tool", `{"toolset_name":"security_compliance","tool_name":"credential_types_list","arguments":"{\"page\":1}"}`)
 	client.Fails("call_tool", `{"toolset_name":"job_management","tool_name":"credential_types_list"}`, "not in the toolset")
@@ -62,6 +61,24 @@ func TestListedOnDemandAndOff(t *testing.T) {
 	confined.OK("hosts_list", `{}`)
 	confined.Fails("jobs_list", `{}`, "no toolset of this endpoint")
 	confined.Fails("call_tool", `{"tool_name":"jobs_list"}`, "no toolset of this endpoint")
+}
+
+func TestOnDemandToolAnswersByName(t *testing.T) {
+	s := startDemo(t, nil)
+	for _, path := range []string{"/mcp", "/mcp/all"} {
+		client := s.Connect(path, server.DemoToken)
+		if client.Listed()["credential_types_list"] != nil {
+			t.Fatal("this test needs a tool that is not listed")
+		}
+		byName := client.OK("credential_types_list", `{}`)
+		if relayed := client.OK("call_tool", `{"tool_name":"credential_types_list"}`); byName != relayed {
+			t.Errorf("by name: %s\nthrough call_tool: %s", byName, relayed)
+		}
+		client.Fails("hosts_destroy", `{"id":1}`, "switched off")
+	}
+	for _, path := range []string{"/mcp/essentials", "/mcp/discover"} {
+		s.Connect(path, server.DemoToken).Fails("credential_types_list", `{}`, "through call_tool")
+	}
 }
 
 func TestDiscover(t *testing.T) {

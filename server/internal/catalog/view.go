@@ -121,22 +121,64 @@ func (v View) Permit(f Found) (*Entry, error) {
 	if e == nil || !v.admits(e) {
 		return nil, fmt.Errorf("%s is no longer offered: its service is switched off", f.Name)
 	}
-	direct, reachable := v.direct(), slices.Contains(v.reachable, e)
-	canRelay := slices.Contains(direct, v.entries[callTool.ConfigName()])
-	switch {
-	case !e.Offered():
-		return nil, fmt.Errorf("%s changes things, and writes are off. Only the user can turn write access on", f.Name)
-	case f.indirect && canRelay && reachable, !f.indirect && slices.Contains(direct, e):
-		return v.bind(e), nil
-	case canRelay && reachable:
+	if err := v.reaches(e); err != nil {
+		return nil, err
+	}
+	// On /mcp a tool that is on demand answers by name too, so that a tool can
+	// leave the list without breaking the programs that call it.
+	if !f.indirect && v.Route != All && !slices.Contains(v.direct(), e) {
 		return nil, fmt.Errorf("%s is not listed here; run it through call_tool, as %q", f.Name, e.WireName())
 	}
+	if f.indirect && !v.relays(e) {
+		return nil, v.whyOff(e)
+	}
+	if err := v.meetsNeeds(e, f.Args); err != nil {
+		return nil, err
+	}
+	return v.bind(e), nil
+}
+
+// reaches says why the caller could call e neither by name nor through call_tool.
+func (v View) reaches(e *Entry) error {
+	if !e.Offered() {
+		return fmt.Errorf("%s changes things, and writes are off. Only the user can turn write access on", e.Name)
+	}
+	if !slices.Contains(v.direct(), e) && !v.relays(e) {
+		return v.whyOff(e)
+	}
+	return nil
+}
+
+// relays reports whether the route has call_tool, and call_tool leads to e.
+func (v View) relays(e *Entry) bool {
+	return slices.Contains(v.direct(), v.entries[callTool.ConfigName()]) && slices.Contains(v.reachable, e)
+}
+
+func (v View) whyOff(e *Entry) error {
+	const onlyTheUser = "Only the user can change that"
 	for _, set := range v.Sets {
-		if !reachable && slices.Contains(set.Entries, e) {
-			return nil, fmt.Errorf("%s is in the toolset %q, which is switched off. Only the user can change that", f.Name, set.Name)
+		if slices.Contains(set.Entries, e) && !slices.Contains(v.reachable, e) {
+			return fmt.Errorf("%s is in the toolset %q, which is switched off. %s", e.Name, set.Name, onlyTheUser)
 		}
 	}
-	return nil, fmt.Errorf("%s is switched off, or is in no toolset of this endpoint. Only the user can change that", f.Name)
+	return fmt.Errorf("%s is switched off, or is in no toolset of this endpoint. %s", e.Name, onlyTheUser)
+}
+
+// meetsNeeds keeps a tool that stands for others from getting round their switches.
+func (v View) meetsNeeds(e *Entry, args map[string]any) error {
+	if e.Needs == nil {
+		return nil
+	}
+	for _, name := range e.Needs(args) {
+		needed := v.entries[name]
+		if needed == nil || !v.admits(needed) {
+			return fmt.Errorf("this call of %s needs the tool %s, which this server does not offer", e.Name, name)
+		}
+		if err := v.reaches(needed); err != nil {
+			return fmt.Errorf("this call of %s needs the tool %s, but %w", e.Name, name, err)
+		}
+	}
+	return nil
 }
 
 // bind gives the tools that look at the catalogue this caller's view of it.

@@ -28,6 +28,11 @@ type Tool struct {
 	Hidden    []string      // arguments that are secrets though their names do not say so
 	Budget    int           // the most characters in a result; 0 means 40,000
 
+	// Needs names, by config name, the tools that a call stands for. The caller
+	// must be able to reach each of them. args are as the client sent them, not
+	// yet checked. It may be nil.
+	Needs func(args map[string]any) []string
+
 	// Plan turns checked arguments into an Action. It may read but never
 	// writes, and runs again after an approval. Its error is for the model.
 	Plan func(ctx context.Context, call *Call) (*Action, error)
