@@ -32,6 +32,8 @@ type Options struct {
 	Admit func(ctx context.Context, bearer string, local bool) (Caller, error)
 	// Prove answers the challenge of a health request. It may be nil.
 	Prove func(challenge string) string
+	// Instructions tells a caller's model what this server is. It may be nil.
+	Instructions func(Caller) string
 	// Extend adds to the MCP server, behind the door. It may be nil.
 	Extend func(*mcp.Server)
 	// Skills says that prompts and resources may come and go.
@@ -90,6 +92,9 @@ func New(o Options) *Endpoint {
 		},
 	})
 	e.ToolsChanged()
+	if o.Instructions != nil {
+		e.mcp.AddReceivingMiddleware(e.introduce) // first, so that Extend can add to the text
+	}
 	if o.Extend != nil {
 		o.Extend(e.mcp)
 	}
@@ -105,6 +110,25 @@ func New(o Options) *Endpoint {
 	e.plainJSON = handler(mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
 	e.route()
 	return e
+}
+
+// introduce puts the instructions into the greeting of either generation. They
+// are not fixed at the start, since services can be switched on later.
+func (e *Endpoint) introduce(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		v := e.visitOf(ctx, request)
+		if err != nil || v == nil {
+			return result, err
+		}
+		switch greeting := result.(type) {
+		case *mcp.InitializeResult:
+			greeting.Instructions = e.Instructions(v.caller)
+		case *mcp.DiscoverResult:
+			greeting.Instructions = e.Instructions(v.caller)
+		}
+		return result, nil
+	}
 }
 
 // RunStdio serves the process that started this one, until it closes stdin.
