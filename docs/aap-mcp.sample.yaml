@@ -19,6 +19,10 @@ request_timeout: 30s
 default-page-size: 10
 enable_metrics: false
 
+# Variables to mask, or to show, whatever the built-in rules say; see masks.md.
+# mask_names: [door_code, "*_seed"]
+# show_names: [public_token_url]
+
 # Browser origins that may call, beside localhost and base_url.
 # allowed_origins:
 #   - https://chat.example.com

@@ -34,6 +34,8 @@ func options(s *Settings, dir string) []option {
 		{key: "default-page-size", variable: "DEFAULT_PAGE_SIZE", set: number(&s.PageSize, 1, 200)},
 		{key: "allowed_origins", variable: "ALLOWED_ORIGINS", list: store(&s.AllowedOrigins), item: origin, clears: true},
 		{key: "audit_log", variable: "AUDIT_LOG", set: path(&s.AuditLog, dir)},
+		{key: "mask_names", list: store(&s.MaskNames), item: variableName},
+		{key: "show_names", list: store(&s.ShowNames), item: variableName},
 
 		{variable: "OAUTH2_ENABLED", set: boolean(&s.OAuth.Enabled), upstream: true},
 		{variable: "MCP_SERVER_URL", set: address(&s.OAuth.ServerURL)},

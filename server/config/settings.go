@@ -18,6 +18,8 @@ type Settings struct {
 	PageSize                int
 	AllowedOrigins          []string
 	AuditLog                string          // the file that serve records to; empty for the default place
+	MaskNames               []string        // variables to mask beside those that the rules find; * stands for any text
+	ShowNames               []string        // variables to show though the rules would mask them
 	Services                []Service       // all five AAP services, always, controller first
 	Toolsets                []Toolset       // in the file's order; nil selects the built-in ones
 	ToolsetModes            map[string]Mode // overrides, by toolset name

@@ -170,6 +170,14 @@ func pattern(text *string) error {
 	return nil
 }
 
+// variableName refuses what would match no variable, since a mask would then be missing without a word.
+func variableName(text *string) error {
+	if strings.ContainsAny(*text, " \t,;?[]^\\|") {
+		return fmt.Errorf(`must be a list of names such as [db_pin, "*_seed"], where only * is special, not %.80q`, *text)
+	}
+	return nil
+}
+
 var uriSegments = regexp.MustCompile(`^\w[\w.~-]*(/\w[\w.~-]*)*$`)
 
 func uriPrefix(into *string) func(string) error {

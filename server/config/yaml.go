@@ -67,6 +67,8 @@ func syntaxError(file, text string, err error) error {
 		fix = "put a value with backslashes in single quotes"
 	case strings.Contains(text, "\n\t"):
 		fix = "indent with spaces, not tabs"
+	case strings.Contains(reason, "unknown anchor"), strings.Contains(reason, "expected alphabetic or numeric"):
+		fix = "put a value that starts with * or & in quotes"
 	}
 	return fmt.Errorf("%s %s; %s", file, reason, fix)
 }

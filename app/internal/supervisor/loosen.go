@@ -20,6 +20,8 @@ func guarded(s config.Settings) map[string]any {
 		KeyWoodpeckerURL:         s.Woodpecker.URL,
 		KeyWoodpeckerWrites:      s.Woodpecker.AllowWrites,
 		KeyShell:                 s.Shell.Enabled,
+		"mask_names":             append([]string{}, s.MaskNames...),
+		"show_names":             append([]string{}, s.ShowNames...),
 		"shell.unasked_commands": append([]string{}, s.Shell.UnaskedCommands...),
 		"shell.unasked_folders":  append([]string{}, s.Shell.UnaskedFolders...),
 		"shell.banned_commands":  append([]string{}, s.Shell.BannedCommands...),
@@ -46,6 +48,14 @@ func restrain(accepted, next config.Settings) (config.Settings, []string) {
 		}
 		if len(kept) < len(*now) {
 			*now = kept
+		}
+	}
+	keepIn := func(was []string, now *[]string, format string) {
+		for _, item := range was {
+			if !slices.Contains(*now, item) {
+				*now = append(slices.Clip(*now), item)
+				changes = append(changes, fmt.Sprintf(format, item))
+			}
 		}
 	}
 	// Every yes so far was for the old server, and tokens follow the address.
@@ -75,11 +85,8 @@ func restrain(accepted, next config.Settings) (config.Settings, []string) {
 	keepOff(accepted.Shell.Enabled, &next.Shell.Enabled, "The shell is turned on: clients can ask to run commands on this computer.")
 	keepOut(accepted.Shell.UnaskedCommands, &next.Shell.UnaskedCommands, "Shell commands that start with %q run without a question.")
 	keepOut(accepted.Shell.UnaskedFolders, &next.Shell.UnaskedFolders, "The listed shell commands run without a question in %q.")
-	for _, ban := range accepted.Shell.BannedCommands {
-		if !slices.Contains(next.Shell.BannedCommands, ban) {
-			next.Shell.BannedCommands = append(slices.Clip(next.Shell.BannedCommands), ban)
-			changes = append(changes, fmt.Sprintf("Shell commands that match %#q are no longer banned.", ban))
-		}
-	}
+	keepIn(accepted.Shell.BannedCommands, &next.Shell.BannedCommands, "Shell commands that match %#q are no longer banned.")
+	keepIn(accepted.MaskNames, &next.MaskNames, "Variables named %q are no longer always masked.")
+	keepOut(accepted.ShowNames, &next.ShowNames, "Variables named %q are shown to clients, even if they hold a secret.")
 	return next, changes
 }
