@@ -20,19 +20,27 @@ const (
 	seqDigits  = 12
 )
 
+// The lock covers the head's first byte, which is always an opening brace. On
+// Windows only the lock's own handle may touch that byte, so it is written once,
+// before locking, and is never read.
+const headStart = "{"
+
 // readHead returns the zero link for a head that is missing or damaged.
 func readHead(f *os.File) (head link) {
-	data := make([]byte, headSize)
-	if n, _ := f.ReadAt(data, 0); json.Unmarshal(data[:n], &head) != nil {
+	rest := make([]byte, headSize-len(headStart))
+	n, _ := f.ReadAt(rest, int64(len(headStart)))
+	if json.Unmarshal(append([]byte(headStart), rest[:n]...), &head) != nil {
 		return link{}
 	}
 	return head
 }
 
-func writeHead(f *os.File, head link) error {
+// writeHead does not report a failure, since the records are safe without it:
+// a head that lags only sees fewer of the lines that were cut off.
+func writeHead(f *os.File, head link) {
 	text := fmt.Sprintf(`%s%d,"seq":%d,"hash":"%s"}`, lineStart, formatVersion, head.Seq, head.Hash)
-	_, err := f.WriteAt(fmt.Appendf(nil, "%-*s\n", headSize-1, text), 0)
-	return err
+	padded := fmt.Appendf(nil, "%-*s\n", headSize-1, text)
+	_, _ = f.WriteAt(padded[len(headStart):], int64(len(headStart)))
 }
 
 // missedBy reports whether a log that ends at last, and perhaps in a torn line,
@@ -155,9 +163,10 @@ func takeSnapshot(path string) (snapshot, error) {
 	var s snapshot
 	if head, err := os.Open(path + headSuffix); err == nil {
 		defer head.Close()
-		if lock(head) == nil {
-			defer unlock(head)
-		}
+		// If the lock is stuck, nobody else can write either, so reading is safe without it.
+		lock := headLock(path, os.O_RDONLY)
+		_ = acquire(lock, lockWait)
+		defer lock.Close()
 		s.head = readHead(head)
 	}
 	for _, name := range slices.Concat(rotated(path), []string{path}) {

@@ -21,19 +21,21 @@ type Log struct {
 	path     string
 	rotateAt int64
 
-	mu       sync.Mutex
-	head     *os.File // the lock between processes; it holds the last link known to be on the disk
-	file     *os.File
-	identity os.FileInfo
-	size     int64 // of file, as this process left it
-	last     link
-	unsynced bool
+	mu        sync.Mutex
+	head      *os.File // holds the last link known to be on the disk
+	file      *os.File
+	identity  os.FileInfo
+	size      int64 // of file, as this process left it
+	last      link
+	unsynced  bool
+	lockStuck bool // the last try for the lock ran out of time
 }
 
 // Open returns the log kept in file. It touches nothing: trouble shows at Append.
 func Open(file string) *Log { return &Log{path: file, rotateAt: rotateSize} }
 
 // Append adds a record. One that is not a read's is on the disk when it returns.
+// It waits at most two seconds for another process.
 func (l *Log) Append(r Record) error {
 	record, err := encode(r)
 	if err != nil {
@@ -44,7 +46,7 @@ func (l *Log) Append(r Record) error {
 	err = l.locked(func() error { return l.write(record, r.Risk != approval.Read.String()) })
 	if err != nil {
 		_ = l.release() // the next record starts from what the disk really holds
-		return fmt.Errorf("cannot write the audit log %s; check its folder's permissions and free space: %w", l.path, err)
+		return l.explain(err)
 	}
 	return nil
 }
@@ -75,39 +77,48 @@ func (l *Log) release() error {
 // locked runs do while no other process writes, and with l.last up to date.
 func (l *Log) locked(do func() error) error {
 	if l.head != nil {
-		if err := lock(l.head); err != nil {
-			return err
-		}
-		if now, err := os.Stat(l.path); err == nil && os.SameFile(now, l.identity) && now.Size() == l.size {
-			defer unlock(l.head)
+		lock, err := l.lock()
+		if err == nil && l.unchanged() {
+			defer lock.Close()
 			return do()
 		}
-		// Another process wrote or rotated, or somebody removed the files.
-		unlock(l.head)
+		_ = lock.Close()
 		_ = l.release()
 	}
 	if err := l.openHead(); err != nil {
 		return err
 	}
-	if err := lock(l.head); err != nil {
+	lock, err := l.lock()
+	if err != nil {
 		return err
 	}
-	defer unlock(l.head)
+	defer lock.Close()
 	if err := l.resume(); err != nil {
 		return err
 	}
 	return do()
 }
 
-func (l *Log) openHead() (err error) {
+// unchanged is false once another process has written or rotated, or somebody has removed the files.
+func (l *Log) unchanged() bool {
+	now, err := os.Stat(l.path)
+	return err == nil && os.SameFile(now, l.identity) && now.Size() == l.size
+}
+
+func (l *Log) openHead() error {
 	if info, err := os.Stat(l.path); l.path == "" || err == nil && !info.Mode().IsRegular() {
 		return errors.New("it must be an ordinary file")
 	}
 	if err := os.MkdirAll(filepath.Dir(l.path), 0o700); err != nil {
 		return err
 	}
-	l.head, err = os.OpenFile(l.path+headSuffix, os.O_RDWR|os.O_CREATE, 0o600)
-	return err
+	head, err := os.OpenFile(l.path+headSuffix, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, _ = head.WriteString(headStart) // on Windows this fails while the head is locked, and so already begun
+	l.head = head
+	return nil
 }
 
 // resume opens the file, clears up after a crash and finds the chain's end.
@@ -135,7 +146,7 @@ func (l *Log) resume() (err error) {
 	if head.missedBy(l.last, torn) {
 		l.last = head
 	} else if head.Seq > l.last.Seq {
-		return writeHead(l.head, l.last)
+		writeHead(l.head, l.last)
 	}
 	return nil
 }
@@ -182,7 +193,8 @@ func (l *Log) sync() error {
 		return err
 	}
 	l.unsynced = false
-	return writeHead(l.head, l.last)
+	writeHead(l.head, l.last)
+	return nil
 }
 
 // rotate names the full file after its last record, in one atomic step.

@@ -8,13 +8,14 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/approval"
 )
 
-// Record is one call. A write is recorded twice under one ID: as Sending before
-// its request goes out, and again with its outcome.
+// Record is one call. A write is recorded several times under one ID: as Pending
+// before a person is asked, as Sending before its request goes out, and with its outcome.
 type Record struct {
 	ID        string            `json:"id"`
 	Time      time.Time         `json:"time"`
 	Client    string            `json:"client"`
 	Service   string            `json:"service"`
+	Instance  string            `json:"instance,omitempty"` // the server's address, or this computer's name
 	Tool      string            `json:"tool"`
 	Arguments json.RawMessage   `json:"arguments,omitempty"` // scrubbed
 	Risk      string            `json:"risk,omitempty"`
