@@ -107,7 +107,8 @@ func New(o Options) (*Server, error) {
 	s.endpoint = endpoint.New(endpoint.Options{
 		Name: "aap", Title: title, Version: Version,
 		Guard: s.guard, Metrics: s.metrics, Logger: o.Logger, Prove: o.Prove, Admit: s.admit,
-		Extend: s.skills.Install, Skills: o.Approver != nil || o.Settings.Skills.Path != "",
+		Instructions: s.instructions,
+		Extend:       s.skills.Install, Skills: o.Approver != nil || o.Settings.Skills.Path != "",
 		Offer: func() *endpoint.Offer { return s.current.Load().offer },
 	})
 	if err := s.Apply(o.Settings, o.Tokens); err != nil {

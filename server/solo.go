@@ -22,7 +22,7 @@ import (
 type solo struct {
 	name                string
 	tools               []*tool.Tool
-	token               string // for the service
+	address, token      string // of the service; it has no address if it runs here
 	writes, elicitation bool
 	logger              *slog.Logger
 }
@@ -66,11 +66,12 @@ func (s solo) serve(ctx context.Context, secret string, run func(*endpoint.Endpo
 		}),
 		Settings: config.Settings{Elicitation: s.elicitation},
 		AskFrom:  approval.Destructive,
-		Access:   func(endpoint.Caller, string) (string, string) { return "", s.token },
+		Access:   func(endpoint.Caller, string) (string, string) { return s.address, s.token },
 	}
 	return run(endpoint.New(endpoint.Options{
 		Name: s.name, Title: "aap-mcp " + s.name, Version: Version, Guard: g, Metrics: m, Logger: s.logger,
-		Offer: func() *endpoint.Offer { return offer },
+		Instructions: s.instructions,
+		Offer:        func() *endpoint.Offer { return offer },
 		Admit: func(_ context.Context, bearer string, _ bool) (endpoint.Caller, error) {
 			if secret != "" && subtle.ConstantTimeCompare([]byte(bearer), []byte(secret)) != 1 {
 				return endpoint.Caller{}, fmt.Errorf("%w: present this server's secret as a bearer token", endpoint.ErrUnauthorized)
