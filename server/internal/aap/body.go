@@ -54,6 +54,11 @@ func (c *builder) body(given any) (any, error) {
 	if err := c.checkRequired(fields); err != nil {
 		return nil, err
 	}
+	if c.service == "controller" && !c.isSurvey() {
+		if err := checkNarrowing(fields); err != nil {
+			return nil, err
+		}
+	}
 	if sent.Kind == spec.Fields && len(sent.Files) > 0 {
 		if _, _, err := encoder(sent)(fields); err != nil { // now, rather than after an approval
 			return nil, err
@@ -62,9 +67,18 @@ func (c *builder) body(given any) (any, error) {
 	return fields, nil
 }
 
+// isSurvey reports a body that AAP stores whole, with any keys that it does not know.
+func (c *builder) isSurvey() bool { return strings.HasSuffix(c.op.Route, "/survey_spec/") }
+
 func (c *builder) join(schema *tool.Schema, inner map[string]any) (map[string]any, error) {
 	link := c.binding.Body.Kind == spec.Link
 	free := !link && (schema.Open || len(schema.Properties) == 0)
+	// An argument such as survey_enabled is meant for the template, not to be stored in its survey.
+	for _, name := range slices.Sorted(maps.Keys(c.fields)) {
+		if c.isSurvey() && schema.Properties[name] == nil {
+			return nil, c.unknown(name)
+		}
+	}
 	fields := map[string]any{}
 	for _, source := range []map[string]any{inner, c.fields} {
 		for _, name := range slices.Sorted(maps.Keys(source)) {
@@ -94,15 +108,6 @@ func fieldValue(name string, field *tool.Schema, value any) (any, error) {
 	}
 	if field.Type == "object" && vars.InField(name) {
 		return variables(name, value)
-	}
-	// In a list that came as JSON text, Ansible would find no tag or host: the
-	// tasks that were to be skipped would run.
-	if text, ok := value.(string); ok && slices.Contains([]string{"limit", "job_tags", "skip_tags"}, name) {
-		if words := []string{}; strings.HasPrefix(text, "[") && json.Unmarshal([]byte(text), &words) == nil {
-			return strings.Join(words, ","), nil
-		} else if _, isList := vars.Decode(text).([]any); isList {
-			return nil, fmt.Errorf("%s must be text, with commas between its parts", name)
-		}
 	}
 	// A bulk request has variables in each of its rows.
 	rows, _ := value.([]any)

@@ -43,7 +43,7 @@ var controllerCalls = []sent{
 
 	{"body fields work at the top level", "job_templates_launch_create", `{"id": "7", "extra_vars": {"v": "1.2"}, "limit": "web1"}`,
 		"POST job_templates/7/launch/", `{"extra_vars":{"v":"1.2"},"limit":"web1"}`},
-	{"a list of hosts or tags is joined", "job_templates_launch_create", `{"id": 7, "limit": "[\"a\", \"!b\"]", "job_tags": "[]", "requestBody": {"skip_tags": "[\"reboot\"]"}}`,
+	{"a list of hosts or tags is joined", "job_templates_launch_create", `{"id": 7, "limit": "[\"a\", \"!b\"]", "requestBody": {"skip_tags": "[\"reboot\"]"}}`,
 		"POST job_templates/7/launch/", `{"limit":"a,!b","skip_tags":"reboot"}`},
 	{"a pattern may start with a bracket", "job_templates_partial_update", `{"id": 7, "limit": "[ab]*"}`, "PATCH job_templates/7/", `{"limit":"[ab]*"}`},
 	{"requestBody may be JSON text", "job_templates_launch_create", `{"id": 7, "requestBody": "{\"limit\": \"web1\", \"verbosity\": \"2\"}"}`,

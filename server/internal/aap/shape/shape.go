@@ -93,7 +93,7 @@ func shape(r api.Request, status int, body []byte, selected []string) (out objec
 	switch last := path.Base(r.Path); {
 	case last == "ansible_facts":
 		return pick(fields, selected).marked()
-	case last == "variable_data" || last == "script":
+	case last == "variable_data" || last == "script" || last == "survey_spec":
 		// The names here are the user's own, and an edit sends them all back.
 		return pick(fields, selected)
 	case fields.get("results").IsArray() && !fields.get("id").Exists(), fields.get("data").IsArray() && fields.get("links").Exists():
