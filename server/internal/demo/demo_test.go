@@ -65,6 +65,11 @@ var stories = map[string][]step{
 		{"POST jobs/11/cancel/", 405, "", ""},
 		{`POST jobs/11/relaunch/ {"hosts":"failed"}`, 400, "", ""},
 	},
+	"an edit of a workflow erases the prompts that it leaves out": {
+		{`PATCH workflow_job_templates/8/ {"limit":"web01","job_tags":"db"}`, 200, "[limit,job_tags]", `["web01","db"]`},
+		{`PATCH workflow_job_templates/8/ {"job_tags":null}`, 200, "[limit,job_tags]", `["web01",null]`},
+		{`PATCH workflow_job_templates/8/ {"scm_branch":"v2"}`, 200, "[limit,scm_branch]", `[null,"v2"]`},
+	},
 	"launch options": {
 		{`POST job_templates/7/launch/ {"limit":"web01","job_type":"check"}`, 201, "[limit,job_type,ignored_fields]", `["web","run",{"job_type":"check","limit":"web01"}]`},
 		{`POST job_templates/3/launch/ {"limit":"web:!canary","job_type":"check","extra_vars":{"release":"3"}}`, 201, "extra_vars.@fromstr.release", "3"},

@@ -75,6 +75,11 @@ func (a *aap) launchOptions(template *row) object {
 func answer(question object, value any) string {
 	name := question["variable"]
 	choices, _ := question["choices"].([]any)
+	if lines, isText := question["choices"].(string); isText {
+		for line := range strings.Lines(lines) {
+			choices = append(choices, strings.TrimRight(line, "\r\n"))
+		}
+	}
 	_, isNumber := value.(json.Number)
 	if _, isInt := value.(int); isInt {
 		isNumber = true

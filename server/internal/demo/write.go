@@ -137,6 +137,9 @@ func (a *aap) edit(r request, it *row) reply {
 	if refusal != nil {
 		return *refusal
 	}
+	if it.is("workflow_job_templates") {
+		dropOtherPrompts(fields)
+	}
 	changes := object{}
 	for name, value := range fields {
 		if !reflect.DeepEqual(value, it.fields[name]) && text(value) != text(it.fields[name]) {
@@ -149,6 +152,20 @@ func (a *aap) edit(r request, it *row) reply {
 	}
 	a.tally()
 	return ok(a.view(it))
+}
+
+// dropOtherPrompts does as AWX, which keeps these four fields of a workflow in
+// one column: an edit that sets any of them erases those that it leaves out.
+func dropOtherPrompts(fields object) {
+	prompts := []string{"limit", "scm_branch", "job_tags", "skip_tags"}
+	if !slices.ContainsFunc(prompts, func(name string) bool { return fields[name] != nil }) {
+		return
+	}
+	for _, name := range prompts {
+		if _, given := fields[name]; !given {
+			fields[name] = nil
+		}
+	}
 }
 
 func (a *aap) destroy(r request, it *row) reply {

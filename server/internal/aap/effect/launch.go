@@ -23,7 +23,7 @@ var launchOptions = []string{
 	"job_tags", "job_type", "labels", "limit", "scm_branch", "skip_tags", "timeout", "verbosity",
 }
 
-// runs checks whatever starts a run, now or later.
+// runs checks whatever starts a run, now or later, or says how far one reaches.
 func (c checker) runs() error {
 	switch {
 	case jobLaunch.has(c.op), workflowLaunch.has(c.op):
@@ -46,7 +46,9 @@ func (c checker) runs() error {
 	case cleanup.has(c.op):
 		c.escalate(cleanupWarning)
 	case deferred.has(c.op):
-		c.storedLaunch()
+		return c.storedLaunch()
+	case workflowPatch.has(c.op):
+		return c.keepWorkflowPrompts()
 	}
 	return nil
 }

@@ -73,19 +73,19 @@ func (r *reader) storedTemplate(sent gjson.Result) (template, error) {
 
 // storedLaunch checks a schedule or a workflow node. AAP itself refuses the
 // options that their template does not prompt for.
-func (c checker) storedLaunch() {
+func (c checker) storedLaunch() error {
 	sent := c.sent()
 	t, err := c.storedTemplate(sent)
 	if err != nil {
 		c.escalate(cleanupUnknown)
-		return
+		return nil
 	}
 	if t.id == "" {
-		return
+		return c.refusePromptsOfEmptyNode()
 	}
 	c.inspection(sent).template(t, 0)
 	if !t.prompts() {
-		return
+		return nil
 	}
 	for _, field := range keys(c.body) {
 		if text, ok := c.body[field].(string); ok && erases(field, text) {
@@ -102,6 +102,7 @@ func (c checker) storedLaunch() {
 			_, _ = c.questions(t.path(), given)
 		}
 	}
+	return nil
 }
 
 // An inspection looks through a workflow and those inside it for a cleanup job,

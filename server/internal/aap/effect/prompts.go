@@ -1,0 +1,55 @@
+package effect
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
+
+var workflowPatch = anyOf(`controller PATCH workflow_job_templates/#`)
+
+// workflowPrompts share one column of a workflow template, which AWX builds anew
+// from the request alone. A schedule's or a node's starts from what is stored.
+var workflowPrompts = []string{"limit", "scm_branch", "job_tags", "skip_tags"}
+
+// keepWorkflowPrompts sends the stored prompts along with those that an edit
+// changes, since AWX would erase them.
+func (c checker) keepWorkflowPrompts() error {
+	omitted := slices.DeleteFunc(slices.Clone(workflowPrompts), func(field string) bool {
+		_, given := c.body[field]
+		return given
+	})
+	if len(omitted) == 0 || len(omitted) == len(workflowPrompts) {
+		return nil
+	}
+	stored, err := c.get(c.op.object)
+	if err != nil {
+		return fmt.Errorf("AAP erases a workflow's %q in this edit unless they are sent too, and they cannot be read: %w", omitted, err)
+	}
+	for _, field := range omitted {
+		// Empty text is a value too: unlike null, it overrides that of the steps.
+		if value := stored.Get(field); value.Type == gjson.String {
+			c.body[field] = value.Str
+		}
+	}
+	return nil
+}
+
+// refusePromptsOfEmptyNode is for a workflow node that runs no template. AWX
+// drops its prompts in silence, so a template given later would run without them.
+func (c checker) refusePromptsOfEmptyNode() error {
+	if c.op.edits() {
+		node, err := c.get(c.op.object)
+		if err != nil || node.Get("unified_job_template").Raw != "null" {
+			return err
+		}
+	}
+	sent := c.sent()
+	for _, field := range []string{"limit", "job_tags", "skip_tags", "inventory", "job_type"} {
+		if sent.Get(field).String() != "" {
+			return fmt.Errorf("AAP would drop %s, since there is no template to run; give unified_job_template in the same call", field)
+		}
+	}
+	return nil
+}
