@@ -2,7 +2,7 @@
 /api/v2/inventories/:
   get:
     operationId: inventories_list
-    description: List inventories, with their host counts.
+    description: List Ansible inventories, with their host counts.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/search'}, {$ref: '#/components/parameters/name__icontains'}, {$ref: '#/components/parameters/organization'}]
   post:
@@ -60,7 +60,7 @@
 /api/v2/hosts/:
   get:
     operationId: hosts_list
-    description: List or find hosts (servers, machines) across inventories.
+    description: List or find hosts (servers, machines) across Ansible (AAP, AWX) inventories.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/search'}, {$ref: '#/components/parameters/name__icontains'}, {$ref: '#/components/parameters/inventory'},
       {$ref: '#/components/parameters/enabled'}, {name: last_job_host_summary__failed, in: query, description: True for hosts whose last job failed., schema: {type: boolean}}]

@@ -2,13 +2,13 @@
 /api/v2/jobs/:
   get:
     operationId: jobs_list
-    description: List playbook jobs, newest first.
+    description: List Ansible (AAP, AWX) playbook jobs, newest first.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/search'}, {$ref: '#/components/parameters/status'}, {$ref: '#/components/parameters/name__icontains'},
       {$ref: '#/components/parameters/created__gte'}, {name: job_template, in: query, schema: {type: integer}}]
 /api/v2/jobs/{id}/:
   parameters: [{$ref: '#/components/parameters/id'}]
-  get: {operationId: jobs_retrieve, description: 'Get one job''s status, timing, template, inventory, limit and variables.'}
+  get: {operationId: jobs_retrieve, description: 'Get one Ansible job''s status, timing, template, inventory, limit and variables.'}
   delete: {operationId: jobs_destroy, description: 'Delete a finished job''s record, with its output.'}
 /api/v2/jobs/{id}/stdout/:
   parameters: [{$ref: '#/components/parameters/id'}]

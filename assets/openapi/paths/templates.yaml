@@ -2,7 +2,7 @@
 /api/v2/job_templates/:
   get:
     operationId: job_templates_list
-    description: List job templates, the playbooks that can be launched.
+    description: List Ansible (AAP, AWX) job templates, the playbooks that can be launched.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/search'}, {$ref: '#/components/parameters/name__icontains'}, {$ref: '#/components/parameters/project'},
       {$ref: '#/components/parameters/inventory'}, {name: role_level, in: query, description: Only those on which I hold this role., schema: {type: string, enum: [admin_role, execute_role, read_role]}}]
@@ -23,7 +23,7 @@
   get: {operationId: job_templates_launch_retrieve, description: 'See what a job template prompts for and requires at launch, and its defaults.'}
   post:
     operationId: job_templates_launch_create
-    description: Launch a job template to run its playbook; only options that it prompts for are accepted.
+    description: Launch an Ansible (AAP, AWX) job template to run its playbook; only options that it prompts for are accepted.
     requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Launch'}}}}
 /api/v2/job_templates/{id}/webhook_key/:
   parameters: [{$ref: '#/components/parameters/id'}]

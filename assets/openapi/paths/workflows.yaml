@@ -2,7 +2,7 @@
 /api/v2/workflow_job_templates/:
   get:
     operationId: workflow_job_templates_list
-    description: List workflow templates, which chain jobs and approvals.
+    description: List Ansible workflow templates, which chain jobs and approvals.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/search'}, {$ref: '#/components/parameters/name__icontains'}, {$ref: '#/components/parameters/organization'}]
   post:

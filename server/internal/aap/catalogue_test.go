@@ -28,7 +28,7 @@ func example(s *tool.Schema) any {
 	switch {
 	case len(s.Enum) > 0:
 		return s.Enum[0]
-	case s.Type == "string":
+	case s.Type == "string" || s.Type == tool.ID:
 		return "7"
 	case s.Type == "boolean":
 		return true
@@ -208,6 +208,9 @@ var argName = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
 // outsideSubset names what a model's API could refuse in a schema.
 func outsideSubset(path string, node gjson.Result) (faults []string) {
 	kind := node.Get("type").Str
+	if node.Get("type").Raw == `["integer","string"]` { // an id or a name
+		kind = "integer"
+	}
 	if !slices.Contains([]string{"object", "array", "string", "integer", "number", "boolean"}, kind) || kind == "array" && !node.Get("items").IsObject() {
 		faults = append(faults, path+" lacks one type, or items")
 	}
@@ -360,7 +363,7 @@ func TestOwnToolsets(t *testing.T) {
 		for _, each := range offline(t, services) {
 			names = append(names, each.ConfigName())
 		}
-		return append(names, "aap.search_tools", "aap.discover", "aap.call_tool")
+		return append(names, "aap.search_tools", "aap.discover", "aap.call_tool", "aap.call_read_tool")
 	}
 	everywhere, onAWX := names(published(t)), names(builtIn(t))
 	var offered []string

@@ -20,7 +20,7 @@ func Sets() []tool.Set {
 		inventories_list hosts_list hosts_retrieve groups_list edit_variables
 		projects_list projects_update_create
 		schedules_list instances_list activity_stream_list me_list ping_retrieve
-		aap: search_tools discover call_tool`)
+		aap: search_tools discover call_tool call_read_tool`)
 	essentials.Mode = config.Listed
 	return slices.Concat([]tool.Set{essentials}, classicSets(), furtherSets())
 }

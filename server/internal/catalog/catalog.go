@@ -205,6 +205,8 @@ func (c *Catalog) waysIn(modes map[string]config.Mode) (entries []*Entry) {
 	return entries
 }
 
+func (c *Catalog) entry(t *tool.Tool) *Entry { return c.entries[t.ConfigName()] }
+
 // Set returns the toolset of that name, or nil.
 func (c *Catalog) Set(name string) *Set {
 	if i := slices.IndexFunc(c.Sets, func(s *Set) bool { return s.Name == name }); i >= 0 {

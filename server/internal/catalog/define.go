@@ -50,10 +50,7 @@ func (v View) define(e *Entry, name string, whole bool) Definition {
 	d.Annotations = Annotations{ReadOnly: read, Idempotent: read}
 	switch {
 	case e.Tool == callTool:
-		writes := false
-		for _, other := range v.visible(v.reachable) {
-			writes = writes || other.Risk > approval.Read
-		}
+		writes := v.relaysWrites()
 		d.Annotations = Annotations{ReadOnly: !writes, Idempotent: !writes, Destructive: &writes}
 	case e.Hints != nil:
 		d.Annotations = Annotations{read, e.Hints.Idempotent, &e.Hints.Destructive, &e.Hints.OpenWorld}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -13,11 +12,12 @@ import (
 )
 
 // The tools through which on-demand tools are reached. View.bind plans the
-// first two. call_tool has no plan: Find unwraps it before the guard sees it.
+// first two. The other two have no plan: Find unwraps them before the guard sees them.
 var (
 	searchTool = &tool.Tool{
 		Service: "aap", Name: "search_tools", Risk: approval.Read,
-		Description: "Find tools for a task, also ones that are not listed. Then use discover and call_tool.",
+		Description: "Find Ansible (AAP, AWX) and other tools for a task, also ones that are not listed. " +
+			"Then use discover for a tool's arguments.",
 		Schema: tool.Object(map[string]*tool.Schema{
 			"query": {Type: "string", Description: "The task in plain words", MaxLength: 1000},
 			"limit": {Type: "integer", Minimum: new(int64(1)), Maximum: new(int64(25))},
@@ -41,7 +41,17 @@ var (
 			tool.ConfirmToken: {Type: "string"},
 		}, "tool_name").JSON(),
 	}
-	metaTools = []*tool.Tool{searchTool, discoverTool, callTool}
+	// callReadTool can be marked read-only, so that a client runs it without asking.
+	callReadTool = &tool.Tool{
+		Service: "aap", Name: "call_read_tool", Risk: approval.Read,
+		Description: "Run a tool that search_tools or discover named, if it only reads. Prefer it to call_tool.",
+		Schema: tool.Object(map[string]*tool.Schema{
+			"tool_name":    {Type: "string"},
+			"arguments":    {Type: "object"},
+			"toolset_name": {Type: "string"},
+		}, "tool_name").JSON(),
+	}
+	metaTools = []*tool.Tool{searchTool, discoverTool, callTool, callReadTool}
 )
 
 // maxDefinitions keeps a toolset's definitions within a result's budget.
@@ -78,33 +88,6 @@ func (v View) target(t target) (*Entry, error) {
 	return e, err
 }
 
-func (v View) unwrap(args map[string]any) (Found, error) {
-	args, err := tool.CheckArgs(callTool.Schema, args)
-	if err != nil {
-		return Found{}, err
-	}
-	name, _ := args["tool_name"].(string)
-	toolset, _ := args["toolset_name"].(string)
-	e, err := v.target(target{name, toolset})
-	if err != nil {
-		// call_tool itself exists, so this is for the model to read, not a protocol error.
-		return Found{}, errors.New(err.Error())
-	}
-	if e.Tool == callTool {
-		return Found{}, errors.New("call_tool cannot run itself; name the tool that you want")
-	}
-	inner, ok := args["arguments"].(map[string]any)
-	if args["arguments"] == nil {
-		inner = map[string]any{}
-	} else if !ok {
-		return Found{}, errors.New("arguments must be a JSON object")
-	}
-	if token := args[tool.ConfirmToken]; token != nil {
-		inner[tool.ConfirmToken] = token
-	}
-	return Found{Entry: e, Args: inner, indirect: true}, nil
-}
-
 type summary struct {
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
@@ -119,7 +102,11 @@ type summaries struct {
 
 func (v View) summarize(entries []*Entry) (tool.Result, error) {
 	direct := v.direct()
-	out := summaries{Results: []summary{}, Note: "discover {tool_name} gives a tool's arguments. Run one that is not listed through call_tool."}
+	out := summaries{Results: []summary{}}
+	out.Note = "discover {tool_name} gives a tool's arguments. Run one that is not listed through call_tool."
+	if slices.Contains(v.visible(direct), v.entry(callReadTool)) {
+		out.Note += " If its risk is read, use call_read_tool instead."
+	}
 	for _, e := range entries {
 		out.Results = append(out.Results, summary{e.WireName(), e.Description, e.Risk.String(), slices.Contains(direct, e)})
 	}
@@ -180,7 +167,7 @@ func (v View) discover(_ context.Context, call *tool.Call) (tool.Result, error) 
 func (v View) discoverTool(t target) (tool.Result, error) {
 	e, err := v.target(t)
 	if err == nil && (!e.Offered() || !slices.Contains(v.reachable, e)) {
-		_, err = v.Permit(Found{Entry: e, indirect: true})
+		err = v.reaches(e)
 	}
 	if err != nil {
 		return tool.Result{}, err

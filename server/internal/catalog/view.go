@@ -1,11 +1,13 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -43,7 +45,7 @@ func (v View) direct() []*Entry {
 	case v.Route == All:
 		return v.listed
 	case v.Route == Discover:
-		return append([]*Entry{v.entries[discoverTool.ConfigName()], v.entries[callTool.ConfigName()]}, v.everywhere...)
+		return append([]*Entry{v.entry(discoverTool), v.entry(callTool)}, v.everywhere...)
 	case set != nil && set.Mode != config.Off:
 		return union(set.Entries, v.everywhere)
 	}
@@ -54,9 +56,14 @@ func (v View) admits(e *Entry) bool { return !v.AAPOnly || !e.keysOnly }
 
 // visible leaves out what this caller is not shown.
 func (v View) visible(entries []*Entry) []*Entry {
-	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool {
-		return !v.admits(e) || !e.Offered() || e.AdminOnly && v.Limited
-	})
+	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return !v.shows(e) })
+}
+
+func (v View) shows(e *Entry) bool {
+	if e.Tool == callReadTool && slices.Contains(v.direct(), v.entry(callTool)) {
+		return v.relaysWrites() // otherwise call_tool is marked read-only itself
+	}
+	return v.admits(e) && e.Offered() && (!e.AdminOnly || !v.Limited)
 }
 
 // List is the route's tools/list.
@@ -75,25 +82,25 @@ func (v View) Define(entries []*Entry) []Definition {
 // Found is the tool that a call means, once call_tool is unwrapped.
 type Found struct {
 	*Entry
-	Args     map[string]any
-	indirect bool
+	Args  map[string]any
+	relay *tool.Tool // what the call came through, or nil
 }
 
 // ErrUnknown marks a name that is no tool at all.
 var ErrUnknown = errors.New("unknown tool")
 
 // Find looks a call's tool up. It also finds tools that are not on offer, so
-// that Permit can say why.
+// that Permit can say why. It may change args.
 func (v View) Find(name string, args map[string]any) (Found, error) {
+	delete(args, tool.WaitForPrevious)
 	e, err := v.lookup(name, v.direct())
 	if err != nil {
 		return Found{}, err
 	}
-	found := Found{Entry: e, Args: args}
-	if e.Tool == callTool && slices.Contains(v.direct(), e) {
-		return v.unwrap(args)
+	if isRelay(e.Tool) && slices.Contains(v.direct(), e) {
+		return v.unwrap(e.Tool, args)
 	}
-	return found, nil
+	return Found{Entry: e, Args: args}, nil
 }
 
 // lookup tries first, then whatever is reachable, then whatever is loaded.
@@ -121,37 +128,39 @@ func (v View) Permit(f Found) (*Entry, error) {
 	if e == nil || !v.admits(e) {
 		return nil, fmt.Errorf("%s is no longer offered: its service is switched off", f.Name)
 	}
+	if isRelay(e.Tool) { // Find would have unwrapped it, if the route had it
+		return nil, v.whyOff(e)
+	}
 	if err := v.reaches(e); err != nil {
 		return nil, err
 	}
 	// On /mcp a tool that is on demand answers by name too, so that a tool can
 	// leave the list without breaking the programs that call it.
-	if !f.indirect && v.Route != All && !slices.Contains(v.direct(), e) {
+	if f.relay == nil && v.Route != All && !slices.Contains(v.direct(), e) {
 		return nil, fmt.Errorf("%s is not listed here; run it through call_tool, as %q", f.Name, e.WireName())
 	}
-	if f.indirect && !v.relays(e) {
+	if f.relay != nil && !v.relays(f.relay, e) {
 		return nil, v.whyOff(e)
 	}
 	if err := v.meetsNeeds(e, f.Args); err != nil {
 		return nil, err
 	}
+	if f.relay == callReadTool {
+		return onlyReading(v.bind(e))
+	}
 	return v.bind(e), nil
 }
 
-// reaches says why the caller could call e neither by name nor through call_tool.
+// reaches says why the caller could call e neither by name nor through a relay.
 func (v View) reaches(e *Entry) error {
 	if !e.Offered() {
 		return fmt.Errorf("%s changes things, and writes are off. Only the user can turn write access on", e.Name)
 	}
-	if !slices.Contains(v.direct(), e) && !v.relays(e) {
+	relayed := v.relays(callTool, e) || e.Risk == approval.Read && v.relays(callReadTool, e)
+	if !relayed && !slices.Contains(v.direct(), e) {
 		return v.whyOff(e)
 	}
 	return nil
-}
-
-// relays reports whether the route has call_tool, and call_tool leads to e.
-func (v View) relays(e *Entry) bool {
-	return slices.Contains(v.direct(), v.entries[callTool.ConfigName()]) && slices.Contains(v.reachable, e)
 }
 
 func (v View) whyOff(e *Entry) error {
@@ -183,15 +192,19 @@ func (v View) meetsNeeds(e *Entry, args map[string]any) error {
 
 // bind gives the tools that look at the catalogue this caller's view of it.
 func (v View) bind(e *Entry) *Entry {
-	bound, t := *e, *e.Tool
 	switch e.Tool {
 	case searchTool:
-		t.Plan = tool.Reading(v.search)
+		return e.withPlan(tool.Reading(v.search))
 	case discoverTool:
-		t.Plan = tool.Reading(v.discover)
-	default:
-		return e
+		return e.withPlan(tool.Reading(v.discover))
 	}
-	bound.Tool = &t
-	return &bound
+	return e
+}
+
+// withPlan returns a copy of e that plans in another way.
+func (e *Entry) withPlan(plan func(context.Context, *tool.Call) (*tool.Action, error)) *Entry {
+	entry, declared := *e, *e.Tool
+	declared.Plan = plan
+	entry.Tool = &declared
+	return &entry
 }

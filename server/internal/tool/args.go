@@ -76,15 +76,16 @@ func (s *Schema) Check(path string, v any) (any, error) {
 		return nil, nil
 	}
 	// Clients often send a typed value as JSON inside a string.
-	if text, ok := v.(string); ok && s.Type != "string" {
+	if text, ok := v.(string); ok && s.Type != "string" && s.Type != ID {
 		if parsed, ok := parseJSON([]byte(text)); ok && parsed != nil {
-			if v = parsed; tooDeep(v, maxDepth) {
+			if tooDeep(parsed, maxDepth) {
 				return nil, errTooDeep
 			}
+			v = parsed
 		}
 	}
 	switch s.Type {
-	case "string":
+	case "string", ID:
 		return s.checkString(path, v)
 	case "integer", "number":
 		return s.checkNumber(path, v)
@@ -118,10 +119,11 @@ func (s *Schema) checkFields(prefix string, fields map[string]any) (map[string]a
 			}
 			return nil, fmt.Errorf("unknown argument %.80q. %s", prefix+name, s.Accepted())
 		}
-		var err error
-		if out[name], err = property.Check(prefix+name, fields[name]); err != nil {
+		checked, err := property.Check(prefix+name, fields[name])
+		if err != nil {
 			return nil, err
 		}
+		out[name] = checked
 	}
 	for _, name := range s.Required {
 		if out[name] == nil {
@@ -197,10 +199,11 @@ func (s *Schema) checkItems(path string, v any) (any, error) {
 	}
 	out := make([]any, len(items))
 	for i, item := range items {
-		var err error
-		if out[i], err = s.Items.Check(fmt.Sprintf("%s[%d]", path, i), item); err != nil {
+		checked, err := s.Items.Check(fmt.Sprintf("%s[%d]", path, i), item)
+		if err != nil {
 			return nil, err
 		}
+		out[i] = checked
 	}
 	return out, nil
 }
@@ -217,3 +220,7 @@ func checkSize(path, unit string, n, least, most int) error {
 
 // ConfirmToken is the argument with which a caller confirms, where nobody can be asked.
 const ConfirmToken = "confirm_token"
+
+// WaitForPrevious is an argument that Gemini CLI adds to every tool for its own
+// scheduling, and then forwards. No tool receives it.
+const WaitForPrevious = "wait_for_previous"

@@ -5,7 +5,7 @@ import "encoding/json"
 // Schema is the subset of JSON Schema that every model's API accepts, and all
 // that CheckArgs understands.
 type Schema struct {
-	Type        string             `json:"type"`
+	Type        Type               `json:"type"`
 	Description string             `json:"description,omitempty"`
 	Properties  map[string]*Schema `json:"properties,omitempty"`
 	Required    []string           `json:"required,omitempty"`
@@ -20,6 +20,33 @@ type Schema struct {
 	// Open admits names beyond Properties, which Plan must then judge. An
 	// object below the root that declares no properties is open anyway.
 	Open bool `json:"additionalProperties,omitempty"`
+}
+
+// Type is a schema's type, under its name in JSON Schema, or ID.
+type Type string
+
+// ID is the type of an argument that takes a number or text, such as an id or a
+// name. Gemini CLI checks arguments itself, so both must be declared. A tool
+// always receives it as a string.
+const ID Type = "id"
+
+const idTypes = `["integer","string"]`
+
+// MarshalJSON implements json.Marshaler.
+func (t Type) MarshalJSON() ([]byte, error) {
+	if t == ID {
+		return []byte(idTypes), nil
+	}
+	return json.Marshal(string(t))
+}
+
+// UnmarshalJSON implements json.Unmarshaler, for what MarshalJSON wrote.
+func (t *Type) UnmarshalJSON(data []byte) error {
+	if string(data) == idTypes {
+		*t = ID
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(t))
 }
 
 // Object declares an object with the given properties.

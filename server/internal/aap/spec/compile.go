@@ -176,7 +176,7 @@ func (d *draft) readParams(declared openapi3.Parameters) error {
 			}
 		}
 		if p.ID {
-			p.schema.Description = "Its id."
+			p.schema.Type, p.schema.Description = tool.ID, "Its id."
 			if Collection(d.service, d.route, name) != "" {
 				p.schema.Description = "Its id, or its exact name."
 			}

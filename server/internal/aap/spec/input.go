@@ -23,7 +23,7 @@ var history = regexp.MustCompile(`/(\w*jobs|\w+_updates|ad_hoc_commands|\w*appro
 func (d *draft) operation() Operation {
 	whole, lean := tool.Object(nil), tool.Object(nil)
 	binding := Binding{Params: map[string]Param{}, Lookups: d.takesLookups(), Newest: d.takesLookups() && history.MatchString(d.route)}
-	taken := map[string]int{BodyArg: 1, SelectArg: 1, "confirm_token": 1}
+	taken := map[string]int{BodyArg: 1, SelectArg: 1, tool.ConfirmToken: 1, tool.WaitForPrevious: 1}
 	// Names that need no change go first, so that they keep them.
 	slices.SortStableFunc(d.params, func(a, b *param) int {
 		return cmp.Compare(len(notInArg.FindString(a.Name)), len(notInArg.FindString(b.Name)))
@@ -86,7 +86,7 @@ func (d *draft) operation() Operation {
 // wholeBody is what requestBody is checked against. It requires nothing, since
 // a field may be at the top level instead.
 func (d *draft) wholeBody() *tool.Schema {
-	body := clone(d.body)
+	body := d.bodyWithNames()
 	if len(body.Properties) == 0 {
 		return body
 	}
@@ -103,12 +103,18 @@ func (d *draft) wholeBody() *tool.Schema {
 		}
 	}
 	body.Description += "Fields also work at the top level."
+	return body
+}
+
+// bodyWithNames is a copy of the body in which a name may stand for each id.
+func (d *draft) bodyWithNames() *tool.Schema {
+	body := clone(d.body)
 	for path := range d.sent.Related {
 		field := body
 		for name := range strings.SplitSeq(path, ".") {
 			field = cmp.Or(field.Items, field).Properties[name]
 		}
-		*cmp.Or(field.Items, field) = *typed("string", cmp.Or(field.Items, field).Description)
+		*cmp.Or(field.Items, field) = *typed(tool.ID, cmp.Or(field.Items, field).Description)
 		field.Description = strings.TrimSpace(field.Description + " By id or exact name.")
 	}
 	return body
@@ -151,7 +157,7 @@ func (d *draft) listed(p *param) bool {
 var owned = regexp.MustCompile(`/inventories/[^/]+/(hosts|groups|root_groups)/$`)
 
 func (d *draft) leanBody() *tool.Schema {
-	body := bare(d.body)
+	body := bare(d.bodyWithNames())
 	for name, field := range body.Properties {
 		if slices.Contains(d.worded, name) {
 			field.Description = d.body.Properties[name].Description
@@ -160,7 +166,9 @@ func (d *draft) leanBody() *tool.Schema {
 	if d.sent.Kind == Link && owned.MatchString(d.route) && len(body.Required) > 0 {
 		delete(body.Properties, "id")
 	} else if d.sent.Kind == Link {
-		body = tool.Object(map[string]*tool.Schema{"id": typed("integer", "The one to attach"), "disassociate": typed("boolean", "")}, "id")
+		body = tool.Object(map[string]*tool.Schema{
+			"id": typed(tool.ID, "The one to attach"), "disassociate": typed("boolean", ""),
+		}, "id")
 	}
 	if d.sent.Kind == Variables {
 		body.Description = d.body.Description

@@ -46,11 +46,11 @@ func overlay(drafts, ours []*draft) {
 	}
 }
 
-func typed(kind, description string) *tool.Schema {
+func typed(kind tool.Type, description string) *tool.Schema {
 	return &tool.Schema{Type: kind, Description: description}
 }
 
-func (d *draft) query(name, kind, description string) *param {
+func (d *draft) query(name string, kind tool.Type, description string) *param {
 	d.add(&param{Param: Param{Name: name}, schema: typed(kind, description)})
 	return d.param(name)
 }
@@ -199,8 +199,9 @@ func (d *draft) mend() {
 	}
 	for _, p := range d.params {
 		if !p.Path && d.takesLookups() && Related(d.service, p.Name) != "" && p.schema.Type == "integer" {
-			*p.schema = *typed("string", "Its id, or its exact name.")
+			*p.schema = *typed(tool.ID, "Its id, or its exact name.")
 		}
+		admitNumbers(p.Name, p.schema)
 	}
 	switch {
 	case !d.sends():
@@ -214,9 +215,27 @@ func (d *draft) mend() {
 		d.body.Required = nil // some documents reuse the PUT's schema
 	}
 	d.relate("", d.body)
+	admitNumbers("", d.body)
 	for _, name := range d.sent.Files {
 		set(d.body, name, typed("string", `The file's content: text, or "base64:" and its bytes in base64.`))
 		set(d.body, name+"_name", typed("string", "The name to upload it under."))
+	}
+}
+
+var idName = regexp.MustCompile(`(^|_)(id|pk)$`)
+
+// admitNumbers lets a number pass wherever a document declares text for a value
+// that AAP returns as a number: an id, or one of several numbered choices.
+func admitNumbers(name string, s *tool.Schema) {
+	numeric := idName.MatchString(name) || collections[name] != "" || s.Minimum != nil
+	if numeric && s.Type == "string" && len(s.Enum) == 0 {
+		s.Type = tool.ID
+	}
+	if s.Items != nil {
+		admitNumbers(name, s.Items)
+	}
+	for inner, field := range s.Properties {
+		admitNumbers(inner, field)
 	}
 }
 

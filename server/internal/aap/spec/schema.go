@@ -112,8 +112,8 @@ func (c *converter) either(variants openapi3.SchemaRefs) *tool.Schema {
 
 // commonType can carry a value of either type: text any scalar, and a
 // free-form object anything.
-func commonType(a, b string) string {
-	both := []string{a, b}
+func commonType(a, b tool.Type) tool.Type {
+	both := []tool.Type{a, b}
 	switch {
 	case a == "" || a == b:
 		return b
@@ -147,10 +147,10 @@ func set(object *tool.Schema, name string, field *tool.Schema) {
 	object.Properties[name] = field
 }
 
-func typeOf(s *openapi3.Schema) (name string) {
+func typeOf(s *openapi3.Schema) (name tool.Type) {
 	for _, declared := range s.Type.Slice() {
 		if slices.Contains([]string{"string", "integer", "number", "boolean", "array", "object"}, declared) {
-			name = commonType(name, declared)
+			name = commonType(name, tool.Type(declared))
 		}
 	}
 	switch {
