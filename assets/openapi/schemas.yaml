@@ -82,9 +82,13 @@ JobTemplate:
     ask_job_slice_count_on_launch: {type: boolean}
     ask_timeout_on_launch: {type: boolean}
     ask_instance_groups_on_launch: {type: boolean}
+    start_at_task: {type: string}
+    force_handlers: {type: boolean}
+    prevent_instance_group_fallback: {type: boolean}
 Survey:
   type: object
   required: [name, description, spec]
+  additionalProperties: true
   properties:
     name: {type: string}
     description: {type: string}
@@ -92,16 +96,15 @@ Survey:
 Question:
   type: object
   required: [question_name, variable, type, required]
-  description: May also have a default, of the same type as the answer.
+  description: >-
+    May also have question_description, default (of the answer's type), min, max,
+    and choices (a list, or text with one on each line).
   additionalProperties: true
   properties:
     question_name: {type: string}
     variable: {type: string}
     type: {type: string, enum: [text, textarea, password, integer, float, multiplechoice, multiselect]}
     required: {type: boolean}
-    choices: {type: array, items: {type: string}}
-    min: {type: integer}
-    max: {type: integer}
 Schedule:
   type: object
   properties:
@@ -118,6 +121,10 @@ Schedule:
     skip_tags: {type: string}
     diff_mode: {type: boolean}
     verbosity: {type: integer, minimum: 0, maximum: 5}
+    forks: {type: integer}
+    job_slice_count: {type: integer}
+    timeout: {type: integer}
+    execution_environment: {type: integer}
 Workflow:
   type: object
   properties:
@@ -154,6 +161,12 @@ Node:
     scm_branch: {type: string}
     job_tags: {type: string}
     skip_tags: {type: string}
+    diff_mode: {type: boolean}
+    verbosity: {type: integer, minimum: 0, maximum: 5}
+    forks: {type: integer}
+    job_slice_count: {type: integer}
+    timeout: {type: integer}
+    execution_environment: {type: integer}
 Inventory:
   type: object
   properties:
@@ -163,6 +176,7 @@ Inventory:
     variables: {type: string, description: YAML or JSON text; replaces all the variables.}
     kind: {type: string, description: 'Empty, or smart with a host_filter.'}
     host_filter: {type: string}
+    prevent_instance_group_fallback: {type: boolean}
 Host:
   type: object
   properties:
@@ -170,6 +184,7 @@ Host:
     description: {type: string}
     enabled: {type: boolean, description: Jobs skip a disabled host.}
     variables: {type: string, description: YAML or JSON text; replaces all the variables.}
+    instance_id: {type: string}
 Group:
   type: object
   properties:
@@ -194,6 +209,10 @@ InventorySource:
     update_cache_timeout: {type: integer}
     timeout: {type: integer}
     execution_environment: {type: integer}
+    limit: {type: string}
+    enabled_var: {type: string}
+    enabled_value: {type: string}
+    verbosity: {type: integer, minimum: 0, maximum: 2}
 Project:
   type: object
   properties:
@@ -213,6 +232,8 @@ Project:
     allow_override: {type: boolean, description: Lets templates choose another branch.}
     timeout: {type: integer}
     default_environment: {type: integer}
+    local_path: {type: string}
+    signature_validation_credential: {type: integer}
 Credential:
   type: object
   properties:
@@ -235,7 +256,7 @@ ExecutionEnvironment:
     name: {type: string}
     description: {type: string}
     image: {type: string, description: With its registry and tag.}
-    pull: {type: string, enum: [always, missing, never]}
+    pull: {type: string, description: 'One of always, missing and never, or empty for the default.'}
     credential: {type: integer, description: A registry credential.}
     organization: {type: integer}
 User:

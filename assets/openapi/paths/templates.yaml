@@ -23,7 +23,7 @@
   get: {operationId: job_templates_launch_retrieve, description: 'See what a job template prompts for and requires at launch, and its defaults.'}
   post:
     operationId: job_templates_launch_create
-    description: Launch an Ansible (AAP, AWX) job template to run its playbook; only options that it prompts for are accepted.
+    description: Launch an Ansible (AAP, AWX) job template to run its playbook; it takes only options it prompts for.
     requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Launch'}}}}
 /api/v2/job_templates/{id}/webhook_key/:
   parameters: [{$ref: '#/components/parameters/id'}]

@@ -77,7 +77,7 @@ func (s *Schema) Check(path string, v any) (any, error) {
 	}
 	// Clients often send a typed value as JSON inside a string.
 	if text, ok := v.(string); ok && s.Type != "string" && s.Type != ID {
-		if parsed, ok := parseJSON([]byte(text)); ok && parsed != nil {
+		if parsed, ok := parseJSON([]byte(text)); ok && s.means(parsed) {
 			if tooDeep(parsed, maxDepth) {
 				return nil, errTooDeep
 			}
@@ -106,6 +106,18 @@ func (s *Schema) Check(path string, v any) (any, error) {
 		return s.checkFields(path+".", fields)
 	}
 	return v, nil
+}
+
+// means reports whether a string that holds this JSON stands for it. A free-form
+// object can carry any value, so there the text "8080" is no number.
+func (s *Schema) means(parsed any) bool {
+	switch parsed.(type) {
+	case nil:
+		return false
+	case map[string]any, []any:
+		return true
+	}
+	return s.Type != "object"
 }
 
 func (s *Schema) checkFields(prefix string, fields map[string]any) (map[string]any, error) {

@@ -33,6 +33,7 @@ func TestArgumentsGetTheirDeclaredTypes(t *testing.T) {
 		`{"id":1,"ids":"[1,\"2\"]","name":null}`:      `{"id":1,"ids":[1,2],"name":null}`,
 		`{"id":1,"ids":3,"inner":"{\"n\":\"1.5\"}"}`:  `{"id":1,"ids":[3],"inner":{"n":1.5}}`,
 		`{"id":1,"vars":"{\"a\":1}","name":{"a":1} }`: `{"id":1,"name":"{\"a\":1}","vars":{"a":1}}`,
+		`{"id":1,"vars":"8080"}`:                      `{"id":1,"vars":"8080"}`,
 		`{"id":1,"vars":"a: 1"}`:                      `{"id":1,"vars":"a: 1"}`,
 	} {
 		if got, err := check(in); got != want || err != nil {

@@ -107,7 +107,11 @@ func missingBody(key string) *tool.Schema {
 	switch key {
 	case "POST job_templates/#/survey_spec", "POST workflow_job_templates/#/survey_spec":
 		question := typed("object", "question_name, variable, type and required; also default, choices, min and max.")
-		return tool.Object(fields{"name": typed("string", ""), "description": typed("string", ""), "spec": {Type: "array", Items: question}}, "description", "name", "spec")
+		survey := tool.Object(fields{
+			"name": typed("string", ""), "description": typed("string", ""), "spec": {Type: "array", Items: question},
+		}, "description", "name", "spec")
+		survey.Open = true // AAP stores any other key, and returns it
+		return survey
 	case "POST credentials/#/test", "POST credential_types/#/test":
 		return tool.Object(fields{"inputs": typed("object", "Inputs to try in place of those stored."), "metadata": typed("object", "What to look up in the secret store.")})
 	case "POST config":
