@@ -26,7 +26,10 @@ func (t *scanner) assignment(start, end int) int {
 	}
 	value := t.skip(after, " \t")
 	level := t.level(start, end, colon, value)
-	if level == public || t.has(value, "ok=") { // a host in a play's recap
+	if level == public {
+		return t.shownToken(t.s[start:end], value)
+	}
+	if t.has(value, "ok=") { // a host in a play's recap
 		return 0
 	}
 
@@ -66,6 +69,8 @@ func (t *scanner) assignment(start, end int) int {
 		return t.judge(level, value, t.bareEnd(value, ",}]"))
 	case spaced: // a role's name before a task's
 		return 0
+	case level == chosen:
+		return t.judge(level, value, t.innerEnd(value, before))
 	case value > after && (isQuote(before) || t.afterEscapedLine(start)):
 		return t.judge(level, value, t.innerEnd(value, before))
 	case value > after && (before == '{' || t.has(start-2, "{ ") || t.has(start-2, ", ")):
@@ -81,28 +86,41 @@ func (t *scanner) assignment(start, end int) int {
 // level judges the name of an assignment.
 func (t *scanner) level(start, end int, colon bool, value int) secrecy {
 	word := t.s[start:end]
+	if t.rules.masks(word) {
+		return chosen
+	}
 	if word == "PWD" || word == "PASS" && colon { // a shell's folder, a test's result
 		return public
 	}
 	switch name := snake(word); name {
 	case "name", "key":
 		named := t.skip(value, `\"'`)
-		t.named = namesSecret(t.s[named:t.wordEnd(named)])
-		if t.named {
+		t.named = t.rules.siblingLevel(t.s[named:t.wordEnd(named)])
+		if t.named != public {
 			return public
 		}
-		return classify(name)
 	case "value":
-		if t.named {
-			t.named = false
-			return sure
-		}
-		return public
+		level := t.named
+		t.named = public
+		return level
 	case "mattermost_url", "rocketchat_url":
 		return sure
-	default:
-		return classify(name)
 	}
+	return t.rules.level(word)
+}
+
+// shownToken passes over a well-known token that show_names asks to see. It
+// returns how far it read, or 0.
+func (t *scanner) shownToken(name string, value int) int {
+	if !t.rules.Shows(name) {
+		return 0
+	}
+	value = t.skip(value, `\"'`)
+	end := t.wordEnd(value)
+	if !foreignToken(t.s[value:end]) {
+		return 0
+	}
+	return end
 }
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' }

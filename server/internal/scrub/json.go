@@ -17,12 +17,14 @@ const (
 	notifier      // a notification template's settings, whose URLs are secrets
 	wording       // names inputs, and holds none
 	changes       // the activity stream's changes
+	sealed        // below a name in mask_names, where every value is masked
 )
 
 // place is what the names above a value say about it.
 type place struct {
 	level secrecy // for the value, or for each item of a list
 	zone  zone    // for the members of an object
+	shown bool    // by show_names
 }
 
 // member judges the value of a key in an object of zone z. list is true when
@@ -43,7 +45,7 @@ func (z zone) member(name string, list bool) place {
 	}
 	switch level := classify(name); {
 	case level > maybe:
-		return place{level, closed}
+		return place{level: level, zone: closed}
 	case z == notifier && name == "url":
 		return place{level: sure}
 	case z == changes && name == "value": // a setting, which may be an environment
@@ -57,7 +59,7 @@ func (z zone) member(name string, list bool) place {
 	case knownHarmless(name):
 		return place{zone: closed}
 	}
-	return place{likely, closed}
+	return place{level: likely, zone: closed}
 }
 
 // walker reads valid JSON once and notes what to change.
@@ -67,6 +69,40 @@ type walker struct {
 	at      int
 	nesting int
 	edits   []edit
+	// inVariables is set below a field that holds variables.
+	inVariables bool
+}
+
+var (
+	// variableFields hold variables, where AAP sends them as an object.
+	variableFields = set(`variables extra_vars extra_data artifacts source_vars ansible_facts event_data`)
+	// neverShown fields hold no variables, so show_names reaches nothing in them.
+	neverShown = set(`inputs credential_inputs headers job_env awx_task_env galaxy_task_env notification_configuration
+		mattermost_url rocketchat_url recipients webhook_key host_config_key`)
+)
+
+// placeOf judges a key in an object of zone z. The fields of a record, which is
+// an object of the API with an id, are no variables.
+func (w *walker) placeOf(z zone, key, name string, record bool) place {
+	switch {
+	case z == sealed || w.rules.masks(key):
+		return place{level: chosen, zone: sealed}
+	case !record && !neverShown[name] && w.rules.Shows(key):
+		return place{zone: zoneBelowShown(name), shown: true}
+	}
+	p := z.member(name, w.next() == '[')
+	if key == "PWD" {
+		p.level = public
+	}
+	return p
+}
+
+// zoneBelowShown is the zone under a name that show_names has.
+func zoneBelowShown(name string) zone {
+	if name == "changes" {
+		return changes
+	}
+	return open
 }
 
 func (sc *Scrubber) jsonEdits(doc string, z zone, nesting int) []edit {
@@ -105,10 +141,10 @@ func (w *walker) list(p place) {
 	for w.at++; w.next() != ']'; {
 		item := p
 		if afterFlag || inKey && !strings.HasPrefix(w.doc[w.at:], `"-----END`) {
-			item.level = sure
+			item = place{level: max(sure, p.level), zone: p.zone}
 		}
 		text := w.value(item)
-		afterFlag = secretFlag(text)
+		afterFlag = w.rules.secretFlag(text)
 		if text != Mask {
 			inKey = strings.HasSuffix(text, "PRIVATE KEY-----") && !strings.Contains(text, "-----END")
 		}
@@ -124,15 +160,21 @@ func (w *walker) object(z zone) {
 		place
 	}
 	var held []waiting
-	marked := false
+	marked, record := public, false
+	scrubber, inVariables := w.Scrubber, w.inVariables
 	for w.at++; w.next() != '}'; {
+		w.Scrubber, w.inVariables = scrubber, inVariables
 		key := w.scalar()
 		shown := w.name(key)
 		name, first := snake(shown), w.next()
-		p := z.member(name, first == '[')
-		if shown == "PWD" {
-			p.level = public
+		if w.rules != nil {
+			record = record || name == "id" && !inVariables && w.nesting == 0
+			w.inVariables = inVariables || variableFields[name]
+			if neverShown[name] || z == changes && !variableFields[name] {
+				w.Scrubber = scrubber.withoutShowNames()
+			}
 		}
+		p := w.placeOf(z, shown, name, record)
 		if (name == "value" || name == "default") && first != '{' && first != '[' {
 			held = append(held, waiting{w.scalar(), p})
 			continue
@@ -140,30 +182,46 @@ func (w *walker) object(z zone) {
 		if name == "recipients" && first == '"' {
 			v := w.scalar()
 			if strings.Contains(Clean(v.text), "://") { // a notification's webhook
-				p.level = sure
+				p.level = max(sure, p.level)
 			}
 			w.judge(v, p)
 			continue
 		}
 		switch text := w.value(p); name {
-		case "name", "key", "variable", "type":
-			marked = marked || namesSecret(text)
+		case "name", "key", "variable":
+			marked = max(marked, w.rules.siblingLevel(text))
+		case "type": // a survey's password
+			marked = max(marked, builtIn.siblingLevel(text))
 		case "events": // a Woodpecker secret
-			marked = marked || first == '['
+			if first == '[' {
+				marked = max(marked, sure)
+			}
 		}
 	}
+	w.Scrubber, w.inVariables = scrubber, inVariables
 	w.at++
+	if z == changes { // its "value" is a setting's
+		w.Scrubber = scrubber.withoutShowNames()
+	}
 	for _, h := range held {
-		if marked {
-			h.level = sure
+		if marked != public {
+			h.place = place{level: max(marked, h.level), zone: h.zone}
 		}
 		w.judge(h.scalar, h.place)
 	}
+	w.Scrubber = scrubber
 }
 
-// namesSecret reports whether text is the name of a secret variable.
-func namesSecret(text string) bool {
-	return len(text) <= maxJudged && !strings.Contains(text, " ") && SecretKey(text)
+// siblingLevel is what text, as the "name" in an object, says of its "value".
+func (r *Rules) siblingLevel(text string) secrecy {
+	if len(text) > maxJudged || strings.Contains(text, " ") {
+		return public
+	}
+	level := r.level(text)
+	if level <= maybe {
+		return public
+	}
+	return max(level, sure)
 }
 
 type scalar struct {
@@ -197,6 +255,11 @@ func (w *walker) scalar() scalar {
 	return scalar{span{start, w.at}, text, true, broken}
 }
 
+func isWord(text string) bool {
+	t := scanner{s: text}
+	return t.wordEnd(0) == len(text)
+}
+
 func decode(quoted string) (text string) {
 	_ = json.Unmarshal([]byte(quoted), &text) // the document is valid
 	return text
@@ -219,6 +282,7 @@ func (w *walker) judge(v scalar, p place) string {
 			w.found(text)
 		}
 		text = Mask
+	case p.shown && foreignToken(text) && isWord(text) && len(w.known.find(text, nil)) == 0:
 	case v.quoted:
 		text = w.text(text, p.zone, w.nesting)
 		if text != v.text && secretValue(p.level, text) {

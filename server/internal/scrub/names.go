@@ -11,10 +11,8 @@ const (
 	plural         // holds secrets, or counts them
 	likely         // a secret, unless the value is a path or a small number
 	sure
+	chosen // named in mask_names: masked whatever it looks like
 )
-
-// SecretKey reports whether a field or variable of this name holds a secret.
-func SecretKey(name string) bool { return classify(snake(name)) > maybe }
 
 func set(words string) map[string]bool {
 	members := map[string]bool{}

@@ -24,33 +24,57 @@ const (
 // Scrubber masks one set of known values, and all that looks like a secret. It
 // is safe for concurrent use.
 type Scrubber struct {
+	rules     *Rules
 	known     *matcher
 	keepLines bool         // a secret of several lines leaves its line ends behind
 	found     func(string) // told of each masked value
 }
 
+// builtIn are the rules that the package's own functions apply.
+var builtIn *Rules
+
+// New is Rules.New with the built-in rules.
+func New(known ...string) *Scrubber { return builtIn.New(known...) }
+
+// Text is Rules.Text with the built-in rules.
+func Text(s string, known ...string) string { return builtIn.Text(s, known...) }
+
+// JSON is Rules.JSON with the built-in rules.
+func JSON(data []byte, known ...string) []byte { return builtIn.JSON(data, known...) }
+
+// Secrets is Rules.Secrets with the built-in rules.
+func Secrets(data []byte) []string { return builtIn.Secrets(data) }
+
+// SecretKey is Rules.SecretKey with the built-in rules.
+func SecretKey(name string) bool { return builtIn.SecretKey(name) }
+
 // New makes a Scrubber, which saves work when many texts share known values.
-func New(known ...string) *Scrubber { return &Scrubber{known: newMatcher(known)} }
+func (r *Rules) New(known ...string) *Scrubber { return &Scrubber{rules: r, known: newMatcher(known)} }
 
 // Text cleans s, then masks its secrets.
-func Text(s string, known ...string) string { return New(known...).Text(s) }
+func (r *Rules) Text(s string, known ...string) string { return r.New(known...).Text(s) }
 
 // JSON cleans and masks a document, and makes it compact. Order and numbers are
 // kept. What is not JSON comes back as a JSON string.
-func JSON(data []byte, known ...string) []byte { return New(known...).JSON(data) }
+func (r *Rules) JSON(data []byte, known ...string) []byte { return r.New(known...).JSON(data) }
 
 // Secrets returns the values that JSON would mask.
-func Secrets(data []byte) []string {
+func (r *Rules) Secrets(data []byte) []string {
 	var values []string
-	(&Scrubber{found: func(v string) { values = append(values, v) }}).JSON(data)
+	sc := Scrubber{rules: r, found: func(value string) {
+		if !standsIn(value) { // mask_names masks even "true", which is no use to look for
+			values = append(values, value)
+		}
+	}}
+	sc.JSON(data)
 	slices.Sort(values)
 	return slices.Compact(values)
 }
 
-// Text is the package's Text.
+// Text cleans s, then masks its secrets.
 func (sc *Scrubber) Text(s string) string { return sc.text(s, open, 0) }
 
-// JSON is the package's JSON.
+// JSON cleans and masks a document, as Rules.JSON does.
 func (sc *Scrubber) JSON(data []byte) []byte {
 	if len(data) == 0 {
 		return data
@@ -71,6 +95,17 @@ func (sc *Scrubber) JSON(data []byte) []byte {
 		}
 	}
 	return []byte(Quote(Mask))
+}
+
+// withoutShowNames is the Scrubber for a place that show_names does not reach.
+func (sc *Scrubber) withoutShowNames() *Scrubber {
+	rules := sc.rules.ForAudit()
+	if rules == sc.rules {
+		return sc
+	}
+	strict := *sc
+	strict.rules = rules
+	return &strict
 }
 
 func (sc *Scrubber) text(s string, z zone, nesting int) string {
@@ -97,7 +132,7 @@ func (sc *Scrubber) edits(s string, z zone, nesting int) []edit {
 	if nesting < maxNesting && !sc.keepLines && isDocument(s) {
 		return sc.jsonEdits(s, z, nesting+1)
 	}
-	spans := sc.known.find(s, scan(s, 0))
+	spans := sc.known.find(s, scan(s, sc.rules, 0))
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var edits []edit
 	for _, next := range spans {

@@ -15,15 +15,20 @@ const (
 	streamOverlap = 16 << 10
 )
 
+// Stream is Rules.Stream with the built-in rules.
+func Stream(log io.Reader, known []string, emit func(piece string)) error {
+	return builtIn.Stream(log, known, emit)
+}
+
 // Stream scrubs a log of any size in bounded memory, and hands it to emit in
 // pieces. Lines keep their numbers.
-func Stream(r io.Reader, known []string, emit func(piece string)) error {
-	sc := New(known...)
+func (r *Rules) Stream(log io.Reader, known []string, emit func(piece string)) error {
+	sc := r.New(known...)
 	sc.keepLines = true
 	var raw bytes.Buffer
 	overlap := ""
 	for {
-		_, err := io.CopyN(&raw, r, streamBlock)
+		_, err := io.CopyN(&raw, log, streamBlock)
 		if errors.Is(err, io.EOF) {
 			emit(sc.Text(overlap + raw.String()))
 			return nil

@@ -11,10 +11,11 @@ type span struct{ start, end int }
 // word by word and never returns to what a rule has read, so its time is linear.
 type scanner struct {
 	s       string
+	rules   *Rules
 	spans   []span
 	depth   int             // of scans within scans
 	anchors map[string]span // YAML's, by name
-	named   bool            // the last "name:" was a secret's, so the next "value:" is one
+	named   secrecy         // what the last "name:" said of the next "value:"
 }
 
 var wordByte = func() (is [256]bool) {
@@ -24,8 +25,8 @@ var wordByte = func() (is [256]bool) {
 	return is
 }()
 
-func scan(s string, depth int) []span {
-	t := scanner{s: s, depth: depth}
+func scan(s string, rules *Rules, depth int) []span {
+	t := scanner{s: s, rules: rules, depth: depth}
 	for i := 0; i < len(s); {
 		switch {
 		case wordByte[s[i]]:
@@ -53,10 +54,10 @@ func (t *scanner) word(start, end int) int {
 		return t.url(start, end+len("://"))
 	case strings.HasSuffix(word, "-----BEGIN"):
 		return t.privateKey(end)
-	case t.at(end) == '>' && t.at(start-1) == '<' && SecretKey(word):
+	case t.at(end) == '>' && t.at(start-1) == '<' && t.rules.SecretKey(word):
 		stop := t.until(end+1, "<\n")
 		if t.has(stop, "</") {
-			t.judge(sure, end+1, stop)
+			t.judge(max(sure, t.rules.level(word)), end+1, stop)
 		}
 		return stop
 	}
@@ -72,7 +73,7 @@ func (t *scanner) word(start, end int) int {
 		t.anchor(word, end+1)
 	case word == "Bearer" || word == "bearer" || word == "Basic":
 		return t.proseValue(end+1, false)
-	case t.has(end, " is ") && classify(snake(word)) == sure:
+	case t.has(end, " is ") && t.rules.level(word) >= sure:
 		value := end + len(" is ")
 		return cmp.Or(t.quoted(sure, value, maxJudged), t.proseValue(value, false))
 	case word == "PASSWORD" || word == "BY" && t.has(start-len("IDENTIFIED "), "IDENTIFIED "): // SQL
@@ -106,7 +107,7 @@ func (t *scanner) flag(start, end int) int {
 	}
 	switch {
 	case t.at(value) == '-':
-	case secretFlag(word), word == "-p" && (strings.HasSuffix(t.s[:start], "sshpass ") || t.follows(start, " login ")):
+	case t.rules.secretFlag(word), word == "-p" && (strings.HasSuffix(t.s[:start], "sshpass ") || t.follows(start, " login ")):
 		if read := t.quoted(sure, value, 0); read > 0 {
 			return read
 		}
@@ -119,12 +120,12 @@ func (t *scanner) flag(start, end int) int {
 	return end
 }
 
-func secretFlag(word string) bool {
+func (r *Rules) secretFlag(word string) bool {
 	if !strings.HasPrefix(word, "--") || strings.ContainsAny(word, "= ") {
 		return false
 	}
 	name := snake(word)
-	return classify(name) >= likely && !strings.HasPrefix(name, "ask_") && !strings.HasPrefix(name, "no_") && !strings.HasSuffix(name, "_stdin")
+	return r.level(word) >= likely && !strings.HasPrefix(name, "ask_") && !strings.HasPrefix(name, "no_") && !strings.HasSuffix(name, "_stdin")
 }
 
 // url masks a webhook's address whole, and the password in any other. Its query

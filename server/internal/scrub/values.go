@@ -22,6 +22,8 @@ const maxJudged = 256
 // secretValue reports whether value is to be masked under a name of this level.
 func secretValue(level secrecy, value string) bool {
 	switch {
+	case level == chosen:
+		return !isPlaceholder(value)
 	case level == public || standsIn(value):
 		return false
 	case level == maybe:
@@ -32,6 +34,16 @@ func secretValue(level secrecy, value string) bool {
 		return level == likely && len(value) >= minKnown
 	}
 	return strings.IndexByte("/~.", value[0]) < 0 || !filePath.MatchString(value)
+}
+
+// isPlaceholder reports whether a value is empty, or stands for one that AAP or
+// this server withholds.
+func isPlaceholder(value string) bool {
+	switch value {
+	case "", "null", Mask, encrypted, "ASK", "$ask":
+		return true
+	}
+	return false
 }
 
 // standsIn reports whether a value under a secret's name is not the secret.
@@ -75,6 +87,11 @@ func looksRandom(word string) bool {
 var tokenPrefixes = []string{
 	"aapmcp_", "ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "glrt-", "xoxb-", "xoxp-", "xoxa-", "xapp-",
 	"sk-", "sk_live_", "rk_live_", "hvs.", "hvb.", "npm_", "pypi-", "dckr_pat_", "AIza", "ya29.",
+}
+
+// foreignToken reports whether a word is a well-known token, but not one of ours.
+func foreignToken(word string) bool {
+	return issuedToken(word) && !strings.Contains(word, "aapmcp_")
 }
 
 // issuedToken reports whether a word has the shape of a well-known token.

@@ -30,7 +30,7 @@ func (t *scanner) yamlValue(level secrecy, i, column int) int {
 		inner, end := max(level, likely), t.lineValueEnd(start)
 		if name, _, ok := strings.Cut(t.s[start:end]+" ", ": "); ok && !strings.ContainsAny(name, "{[") && !t.insideQuotes(start, name) {
 			indent = start - line
-			inner = closed.member(snake(strings.Trim(name, `"'`)), false).level
+			inner = t.memberLevel(level, strings.Trim(name, `"'`))
 			start = t.skip(start+len(name)+1, " \t")
 		}
 		if start = t.afterTags(start); t.at(start) != '\n' && t.at(start) != '#' {
@@ -43,6 +43,17 @@ func (t *scanner) yamlValue(level secrecy, i, column int) int {
 		read = t.comment(start)
 	}
 	return read
+}
+
+// memberLevel judges a name in a map that a secret's name of level outer holds.
+func (t *scanner) memberLevel(outer secrecy, name string) secrecy {
+	switch {
+	case outer == chosen || t.rules.masks(name):
+		return chosen
+	case t.rules.Shows(name):
+		return public
+	}
+	return closed.member(snake(name), false).level
 }
 
 // anchor notes where the value of &name is, in case a secret's name refers to it.
@@ -70,7 +81,7 @@ func (t *scanner) shallow(start, end int) int {
 	if t.depth == maxNesting {
 		return t.judge(sure, start, end)
 	}
-	for _, found := range scan(t.s[start:end], t.depth+1) {
+	for _, found := range scan(t.s[start:end], t.rules, t.depth+1) {
 		t.mask(start+found.start, start+found.end)
 	}
 	return end
@@ -197,7 +208,7 @@ func (t *scanner) flowItem(level secrecy, i int, outer secrecy) (int, secrecy) {
 	end = min(end, len(t.s))
 	switch {
 	case t.at(end) == ':':
-		return end, closed.member(snake(strings.Trim(t.s[i:end], `\"'`)), false).level
+		return end, t.memberLevel(outer, strings.Trim(t.s[i:end], `\"'`))
 	case level == public:
 		t.shallow(i, end)
 	case isQuoted:

@@ -41,20 +41,20 @@ func Link(ctx context.Context, in *api.Instance, kind string, id int64) string {
 var ordinary = regexp.MustCompile(`^/|://| |^[a-z0-9-]+(\.[a-z0-9-]+)+$`)
 
 // Known returns the secret values in a run's detail, which its output may repeat.
-func Known(detail []byte) []string {
+func Known(rules *scrub.Rules, detail []byte) []string {
 	var known []string
 	gjson.ParseBytes(detail).ForEach(func(name, value gjson.Result) bool {
 		switch name.Str {
 		case "extra_vars", "artifacts", "source_vars", "scm_url", "module_args":
-			known = append(known, scrub.Secrets([]byte(value.Raw))...)
+			known = append(known, rules.Secrets([]byte(value.Raw))...)
 		case "job_env":
 			// Most of an environment is masked only for being unknown. Hunting for
 			// its words, paths and addresses would shred the output.
 			value.ForEach(func(name, value gjson.Result) bool {
-				if scrub.SecretKey(name.Str) || len(value.Str) >= 12 && !ordinary.MatchString(value.Str) {
-					known = append(known, scrub.Secrets([]byte(`{"job_env":{`+name.Raw+":"+value.Raw+"}}"))...)
+				if rules.ForAudit().SecretKey(name.Str) || len(value.Str) >= 12 && !ordinary.MatchString(value.Str) {
+					known = append(known, rules.ForAudit().Secrets([]byte(`{"job_env":{`+name.Raw+":"+value.Raw+"}}"))...)
 				} else {
-					known = append(known, scrub.Secrets([]byte(value.Raw))...)
+					known = append(known, rules.ForAudit().Secrets([]byte(value.Raw))...)
 				}
 				return true
 			})

@@ -103,7 +103,8 @@ func (rd *reader) get(ctx context.Context, kind string, id int64) (*run, error) 
 	}
 	r.ID, r.Type = id, kind
 	r.log = runlog.Log{Session: rd.Session, Path: path, Detail: reply.Body}
-	r.secrets = scrub.New(runlog.Known(reply.Body)...)
+	rules := scrub.RulesOf(ctx)
+	r.secrets = rules.New(runlog.Known(rules, reply.Body)...)
 	return r, nil
 }
 

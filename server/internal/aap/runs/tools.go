@@ -41,7 +41,8 @@ func (s service) tools() []*tool.Tool {
 	id := integer("The run's id", 1, 0)
 	tools := []*tool.Tool{{
 		Name: "diagnose_job",
-		Description: "Say why a run failed, or what it waits for: the cause, the failed hosts and tasks, and what to do next. " +
+		Description: "Say why an Ansible (AAP, AWX) run failed, or what it waits for: " +
+			"the cause, the failed hosts and tasks, and what to do next. " +
 			"Takes a job, workflow, ad hoc command, project update or inventory update. Use it before reading output or events.",
 		Keywords: "why fail failure error broke wrong root cause explain troubleshoot debug stuck unreachable",
 		Schema: tool.Object(map[string]*tool.Schema{
@@ -58,7 +59,7 @@ func (s service) tools() []*tool.Tool {
 		Plan: s.reading(waitForJob),
 	}, {
 		Name:        "job_output",
-		Description: "Read a run's log, of any size: its tail (the default), a range of lines, or the lines that match a search.",
+		Description: "Read an Ansible run's log, of any size: its tail (the default), a range of lines, or the lines that match a search.",
 		Keywords:    "stdout log logs console print printed grep find text last lines",
 		Schema: tool.Object(map[string]*tool.Schema{
 			"id":         id,

@@ -26,9 +26,12 @@ var (
 	word       = regexp.MustCompile(`\w+`)
 )
 
-// Check refuses filters, ordering and search that could give a masked value
-// away a letter at a time.
-func Check(r api.Request) error {
+// Check is CheckWith the built-in rules.
+func Check(r api.Request) error { return CheckWith(nil, r) }
+
+// CheckWith refuses filters, ordering and search that could give a masked value
+// away a letter at a time. A filter names fields, which show_names does not reach.
+func CheckWith(rules *scrub.Rules, r api.Request) error {
 	for _, key := range slices.Sorted(maps.Keys(r.Query)) {
 		names := []string{key}
 		switch values := strings.Join(r.Query[key], " "); key {
@@ -38,7 +41,7 @@ func Check(r api.Request) error {
 			names = word.FindAllString(strings.Join(filterName.FindAllString(values, -1), " "), -1)
 		}
 		for _, name := range names {
-			if err := checkName(r, name); err != nil {
+			if err := checkName(rules.ForAudit(), r, name); err != nil {
 				return fmt.Errorf("%.80q is refused, since %w", key, err)
 			}
 		}
@@ -46,7 +49,7 @@ func Check(r api.Request) error {
 	return nil
 }
 
-func checkName(r api.Request, name string) error {
+func checkName(rules *scrub.Rules, r api.Request, name string) error {
 	const leak = "which can hold a masked value, and matching or sorting would give that away"
 	within := cmp.Or(r.Path, r.Route)
 	for part := range strings.SplitSeq(strings.ToLower(strings.TrimSpace(name)), "__") {
@@ -55,7 +58,7 @@ func checkName(r api.Request, name string) error {
 			return fmt.Errorf("here it reads output or changes, %s. Search a run's output with job_output, or filter by other fields", leak)
 		case slices.Contains(output, part):
 			return fmt.Errorf("it reads %s, %s. Search a run's output with job_output", part, leak)
-		case slices.Contains(guarded, part), scrub.SecretKey(part), part == "url" && r.Service != "controller":
+		case slices.Contains(guarded, part), rules.SecretKey(part), part == "url" && r.Service != "controller":
 			return fmt.Errorf("it reads %.80s, %s. Filter by other fields, and name this one in select to see it", part, leak)
 		case part != "or" && part != "not" && part != "chain":
 			within = part

@@ -68,6 +68,7 @@ func scrubEvents(ctx context.Context, s *api.Session, body []byte) ([]byte, erro
 	slices.Sort(runs)
 	runs = slices.Compact(runs)
 
+	rules := scrub.RulesOf(ctx)
 	known := make([][]string, len(runs))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
@@ -77,12 +78,12 @@ func scrubEvents(ctx context.Context, s *api.Session, body []byte) ([]byte, erro
 			if err != nil {
 				return err
 			}
-			known[i] = runlog.Known(detail)
+			known[i] = runlog.Known(rules, detail)
 			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return scrub.JSON(body, slices.Concat(known...)...), nil
+	return rules.JSON(body, slices.Concat(known...)...), nil
 }
