@@ -23,6 +23,9 @@ type state struct {
 	settings config.Settings
 	tokens   Tokens
 
+	tokenErrors   TokenErrors
+	tokensAwaited chan struct{} // closed once no token is pending; nil if none is
+
 	instance *api.Instance
 	caFile   string // the contents that instance trusts
 	loads
@@ -39,12 +42,20 @@ type state struct {
 
 // Apply makes new settings and tokens take effect at once. A CA file that cannot
 // be used is an error, but the rest still applies, so that no switch stays on.
-func (s *Server) Apply(settings config.Settings, tokens Tokens) (err error) {
+func (s *Server) Apply(settings config.Settings, tokens Tokens) error {
+	return s.ApplyPartial(settings, tokens, TokenErrors{})
+}
+
+// ApplyPartial is Apply for a caller that could not read every token, or not yet.
+func (s *Server) ApplyPartial(settings config.Settings, tokens Tokens, missing TokenErrors) (err error) {
 	if s.options.Demo {
 		settings.BaseURL, tokens = s.demoURL, Tokens{AAP: DemoToken}
 	}
 	s.skills.Configure(settings.Skills, s.options.Approver != nil)
-	s.update(func(st *state) { err = s.adopt(st, settings, tokens) })
+	s.update(func(st *state) {
+		st.awaitTokens(missing)
+		err = s.adopt(st, settings, tokens)
+	})
 	return err
 }
 
@@ -64,7 +75,9 @@ func (s *Server) adopt(st *state, settings config.Settings, tokens Tokens) error
 		// The old tools talk to the old address, and must never see the new token.
 		st.instance, st.loads = api.New(settings.BaseURL, client), loads{id: old.id, awaited: old.awaited}
 	}
-	if moved || !sameLoad(settings, old.settings) {
+	// A description may need the token, and most clients list the tools only once.
+	tokenMayAddTools := old.tokens.AAP == "" && tokens.AAP != "" && (old.awaited != nil || old.incomplete())
+	if moved || tokenMayAddTools || !sameLoad(settings, old.settings) {
 		s.awaitLoad(st)
 	}
 	if !sameOptional(st, &old) {
@@ -121,6 +134,9 @@ func (s *Server) update(change func(*state)) {
 	if old.awaited != nil && next.awaited == nil {
 		close(old.awaited)
 	}
+	if old.tokensAwaited != nil && next.tokensAwaited == nil {
+		close(old.tokensAwaited)
+	}
 	s.guard.Review()
 	s.metrics.ActiveTools.Set(float64(len(next.listing)))
 	if next.limited != old.limited || !reflect.DeepEqual(next.listing, old.listing) {
@@ -154,15 +170,21 @@ func (s *Server) arrange(st *state) {
 			in.Unloaded = append(in.Unloaded, service.Name)
 		}
 	}
+	tools = explainMissingToken(tools, "AAP", st.tokenErrors.AAP)
 	in.Groups = []catalog.Group{{Tools: tools, Sets: aap.Sets(), Writes: settings.AllowWrites, Rest: "everything", Yields: true}}
-	in.Groups = append(in.Groups, st.optional.groups...)
+	for _, group := range st.optional.groups {
+		if slices.ContainsFunc(group.Tools, func(t *tool.Tool) bool { return t.Service == woodpecker.Name }) {
+			group.Tools = explainMissingToken(group.Tools, "Woodpecker", st.tokenErrors.Woodpecker)
+		}
+		in.Groups = append(in.Groups, group)
+	}
 	if readSkill := s.skills.Tool(); readSkill != nil {
 		in.Groups = append(in.Groups, catalog.Group{Tools: []*tool.Tool{readSkill}, Everywhere: true})
 	}
 
 	st.offer = &endpoint.Offer{
 		Catalog: catalog.New(in), Settings: settings, AskFrom: askFrom,
-		Ready: st.awaited, Access: st.access, Issuer: st.issuer,
+		Ready: cmp.Or(st.tokensAwaited, st.awaited), Access: st.access, Issuer: st.issuer,
 	}
 	st.offer.Catalog.Warnings = append(st.offer.Catalog.Warnings, st.optional.warnings...)
 	if st.aap.State == Unreachable || st.aap.State == Untrusted {

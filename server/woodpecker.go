@@ -29,7 +29,7 @@ func ServeWoodpecker(ctx context.Context, env config.Env, logger *slog.Logger) e
 		logger.Warn(warning)
 	}
 	return solo{
-		name: woodpecker.Name, tools: tools, token: setup.Token,
+		name: woodpecker.Name, tools: tools, address: setup.URL, token: setup.Token,
 		writes: !setup.ReadOnly, elicitation: setup.Elicitation, logger: logger,
 	}.stdio(ctx)
 }

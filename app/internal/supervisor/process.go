@@ -71,17 +71,19 @@ func (s *Supervisor) inForce() config.Settings {
 func (s *Supervisor) apply() {
 	settings := s.inForce()
 	tokens := s.tokensFor(settings)
-	if s.server != nil {
-		s.serverErr = s.server.Apply(settings, tokens)
-		if s.server.Status().AAP.State == server.Connecting {
-			s.server.Reload()
-		}
-	} else {
+	isNew := s.server == nil
+	if isNew {
 		s.server, s.serverErr = server.New(server.Options{
 			Settings: settings, Tokens: tokens, Demo: s.demoDir != "",
 			Approver: s.opts.Approver, Client: s.keys.Lookup, Prove: s.opts.Beacon.Prove,
 			Audit: s.audit, Stats: s.stats, CacheDir: s.opts.CacheDir, Logger: s.opts.Logger, OnChange: s.notify,
 		})
+	}
+	if s.server != nil {
+		s.serverErr = s.server.ApplyPartial(settings, tokens, s.tokenErrors(settings))
+		if !isNew && s.server.Status().AAP.State == server.Connecting {
+			s.server.Reload()
+		}
 	}
 	if s.serverErr != nil {
 		s.opts.Logger.Error("the settings cannot be used", "error", s.serverErr)

@@ -57,6 +57,7 @@ func (v Service) Check(ctx context.Context, settings config.Settings, address, t
 type credential struct {
 	token   string
 	err     error
+	pending bool // the keychain has not answered for the first time yet
 	unsaved bool // the keychain refused it, so it lives in memory alone
 	turn    int  // counts changes and reads, so that a slow read cannot undo a later one
 }
@@ -83,10 +84,34 @@ func (s *Supervisor) tokensFor(settings config.Settings) server.Tokens {
 	}
 	for _, url := range s.urls() {
 		if _, known := s.tokens[url]; !known {
+			s.tokens[url] = credential{pending: true}
 			s.readToken(url)
 		}
 	}
 	return server.Tokens{AAP: s.tokens[settings.BaseURL].token, Woodpecker: s.tokens[settings.Woodpecker.URL].token}
+}
+
+// whyMissing tells a caller's model why there is no token. It is nil if there
+// is one, or if none was ever stored.
+func (c credential) whyMissing() error {
+	switch {
+	case c.pending:
+		return server.ErrTokenPending
+	case c.token != "" || c.err == nil || errors.Is(c.err, keychain.ErrNone):
+		return nil
+	}
+	return fmt.Errorf("%w. Ask the user to open the aap-mcp window and unlock the keychain there, then call again", c.err)
+}
+
+// tokenErrors says why tokensFor left a token out.
+func (s *Supervisor) tokenErrors(settings config.Settings) server.TokenErrors {
+	if s.demoDir != "" {
+		return server.TokenErrors{}
+	}
+	return server.TokenErrors{
+		AAP:        s.tokens[settings.BaseURL].whyMissing(),
+		Woodpecker: s.tokens[settings.Woodpecker.URL].whyMissing(),
+	}
 }
 
 // keychainDown reports whether reading again may help, as when the keychain
@@ -120,12 +145,13 @@ func (s *Supervisor) readToken(url string) {
 		_ = s.update(func() error {
 			now := s.tokens[url]
 			removed := errors.Is(err, keychain.ErrNone) && !now.unsaved
+			outdated := now.turn != turn && !now.pending // requests wait for the first answer, whichever it is
 			// A token in use outlasts a keychain that locks later.
-			if now.turn != turn || err != nil && now.token != "" && !removed {
+			if outdated || err != nil && now.token != "" && !removed {
 				return nil
 			}
 			s.tokens[url] = credential{token: token, err: err, turn: now.turn}
-			if token != now.token {
+			if now.pending || token != now.token || fmt.Sprint(err) != fmt.Sprint(now.err) {
 				s.apply()
 			}
 			s.retryIfNeeded()

@@ -31,6 +31,7 @@ type Rig struct {
 	tokens      map[string]string
 	broken      error
 	muzzled     error
+	frozen      sync.RWMutex // held while the keychain does not answer
 	calls, port int
 }
 
@@ -115,6 +116,14 @@ func (r *Rig) Break(err error) {
 	r.broken = err
 }
 
+// Freeze makes reads of the keychain block until thaw is called.
+func (r *Rig) Freeze() (thaw func()) {
+	r.frozen.Lock()
+	thaw = sync.OnceFunc(r.frozen.Unlock)
+	r.t.Cleanup(thaw)
+	return thaw
+}
+
 // Muzzle makes telling bridges the port fail with err, or with nil work again.
 func (r *Rig) Muzzle(err error) {
 	r.mu.Lock()
@@ -132,9 +141,12 @@ func (r *Rig) KeychainCalls() int { return locked(r, func() int { return r.calls
 func (r *Rig) Port() int { return locked(r, func() int { return r.port }) }
 
 func (r *Rig) get(_ context.Context, url string) (string, error) {
+	r.frozen.RLock()
+	defer r.frozen.RUnlock()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	switch r.calls++; {
+	r.calls++
+	switch {
 	case r.broken != nil:
 		return "", r.broken
 	case r.tokens[url] == "":
