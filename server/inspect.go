@@ -15,7 +15,7 @@ func (s *Server) Status() Status {
 	view := catalog.View{Catalog: st.offer.Catalog, Route: catalog.All, Limited: st.limited}
 	status := Status{
 		AAP: st.aap, Woodpecker: st.woodpecker, Listed: len(view.List()),
-		Grants: s.guard.Grants(), Warnings: view.Warnings,
+		Grants: s.guard.Grants(), Warnings: view.Warnings, AuditErr: s.audit.problem(),
 	}
 	status.Paused, status.PausedIDs = s.guard.Paused()
 	for _, service := range st.settings.Services {

@@ -42,6 +42,9 @@ type Tokens struct {
 type Options struct {
 	Settings config.Settings
 	Tokens   Tokens
+	// TokenError says why Tokens has none for an address, such as a locked keychain, or
+	// returns ErrTokenPending. Only New and Apply call it, on their caller's goroutine.
+	TokenError func(address string) error
 	// DefaultBearer is the AAP token of a caller that presents none to a loopback listener.
 	DefaultBearer string
 	// Approver is the window. With none, people are asked through their
@@ -66,6 +69,7 @@ type Options struct {
 // Server is the MCP server. Its methods are safe for concurrent use.
 type Server struct {
 	options  Options
+	audit    *recorder
 	guard    *guard.Guard
 	endpoint *endpoint.Endpoint
 	metrics  *metrics.Metrics
@@ -95,7 +99,8 @@ func New(o Options) (*Server, error) {
 	s := &Server{options: o, metrics: metrics.New(), reload: make(signal, 1), recheck: make(signal, 1), cancelLoad: func() {}}
 	s.life, s.stop = context.WithCancel(context.Background())
 	s.current.Store(&state{})
-	s.guard = newGuard(o, s.metrics)
+	s.audit = newRecorder(o)
+	s.guard = newGuard(o, s.audit, s.metrics)
 	title := "aap-mcp"
 	if o.Demo {
 		title += " (demo)"
@@ -115,6 +120,7 @@ func New(o Options) (*Server, error) {
 		s.Close()
 		return nil, err
 	}
+	s.workers.Go(func() { s.audit.watch(s.life) })
 	s.workers.Go(s.keepLoaded)
 	s.workers.Go(s.keepConnected)
 	if o.Settings.OAuth.Enabled {
@@ -123,18 +129,10 @@ func New(o Options) (*Server, error) {
 	return s, nil
 }
 
-func newGuard(o Options, m *metrics.Metrics) *guard.Guard {
+func newGuard(o Options, audit *recorder, m *metrics.Metrics) *guard.Guard {
 	return guard.New(guard.Options{
 		Approver: o.Approver, Logger: o.Logger, OnChange: o.OnChange,
-		Audit: func(r activity.Record) error {
-			if o.Audit != nil {
-				return o.Audit.Append(r)
-			}
-			if r.Outcome == activity.Sending {
-				return errors.New("none is set up")
-			}
-			return nil
-		},
+		Audit: audit.append,
 		Observe: func(r activity.Record) {
 			m.Call(r)
 			if o.Stats != nil {
@@ -167,12 +165,13 @@ func served(err error) error {
 	return err
 }
 
-// Reload checks the connections and the keys of waiting calls, and reads the specs and skills, again.
+// Reload checks the connections, the audit log and the keys of waiting calls, and reads the specs and skills, again.
 func (s *Server) Reload() {
 	s.skills.Reload()
 	s.update(func(st *state) { _ = s.adopt(st, st.settings, st.tokens) }) // a bad CA file shows as an untrusted certificate
 	s.reload.raise()
 	s.recheck.raise()
+	s.audit.recheck.raise()
 }
 
 // Pause refuses one client's calls, or with an empty id everyone's.

@@ -8,6 +8,7 @@ import (
 	"net"
 	"path/filepath"
 	"strconv"
+	"sync"
 
 	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -50,8 +51,16 @@ func (s solo) serve(ctx context.Context, secret string, run func(*endpoint.Endpo
 		options.Audit = activity.Open(filepath.Join(dir, "logs", "audit-"+s.name+".jsonl"))
 		defer options.Audit.Close()
 	}
+	// The recorder outlives ctx, since the calls that ctx ends are recorded too.
+	audit := newRecorder(options)
+	recording, stopRecording := context.WithCancel(context.WithoutCancel(ctx))
+	var watcher sync.WaitGroup
+	watcher.Go(func() { audit.watch(recording) })
+	defer watcher.Wait()
+	defer stopRecording()
+
 	m := metrics.New()
-	g := newGuard(options, m)
+	g := newGuard(options, audit, m)
 	defer g.Close()
 	defer context.AfterFunc(ctx, g.Close)()
 

@@ -41,6 +41,7 @@ type Status struct {
 	Paused     bool
 	PausedIDs  []string // clients paused one by one
 	Warnings   []string // such as a toolset entry that names no tool
+	AuditErr   error    // why records cannot be written; it may wrap activity.ErrLocked or activity.ErrFull
 }
 
 // ServiceStatus says where one AAP service's tools came from.

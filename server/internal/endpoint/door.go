@@ -134,7 +134,7 @@ func bearerOf(r *http.Request) (token string, wellFormed bool) {
 
 // refuse answers in JSON-RPC, so that a client can show the reason.
 func refuse(w http.ResponseWriter, status int, message string) {
-	refuseRequest(w, status, nil, -32000, message)
+	refuseRequest(w, status, nil, codeRefused, message)
 }
 
 func refuseRequest(w http.ResponseWriter, status int, id json.RawMessage, code int, message string) {

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -20,7 +22,20 @@ import (
 // so every call is renamed to this one, and the catalogue finds the real tool.
 var relay = &mcp.Tool{Name: "relay", InputSchema: json.RawMessage(`{"type":"object"}`)}
 
-var errGone = errors.New("the caller has gone")
+var (
+	errGone     = errors.New("the caller has gone")
+	errNoAnswer = errors.New("the question to the user got no answer in time, or the client could not show it. Nothing was changed. " + guard.NoDialogAdvice)
+)
+
+// codeRefused is the JSON-RPC code of a request that this server will not serve.
+const codeRefused = -32000
+
+// servedWhilePaused keep a client connected: many take a failed list for a dead
+// server, and never ask again. The guard refuses tools/call itself, and records it.
+var servedWhilePaused = []string{
+	"initialize", "server/discover", "ping", "logging/setLevel", "subscriptions/listen",
+	"tools/list", "prompts/list", "resources/list", "resources/templates/list", "tools/call",
+}
 
 // ToolsChanged tells clients to list the tools again.
 func (e *Endpoint) ToolsChanged() { e.mcp.AddTool(relay, e.callTool) }
@@ -35,8 +50,14 @@ func (e *Endpoint) receive(next mcp.MethodHandler) mcp.MethodHandler {
 			}
 		}()
 		v := e.visitOf(ctx, request)
-		if v == nil && (method == "initialize" || method == "tools/list" || method == "tools/call") {
+		if strings.HasPrefix(method, "notifications/") {
+			return next(ctx, method, request)
+		}
+		if v == nil {
 			return nil, errGone
+		}
+		if err := e.Guard.CheckPause(v.caller.ID); err != nil && !slices.Contains(servedWhilePaused, method) {
+			return nil, &jsonrpc.Error{Code: codeRefused, Message: err.Error()}
 		}
 		switch request := request.(type) {
 		case *mcp.ListToolsRequest:
@@ -89,7 +110,7 @@ func (e *Endpoint) relayCall(ctx context.Context, v *visit, request *mcp.CallToo
 	request.Params.Name = relay.Name
 	result, err := next(ctx, "tools/call", request)
 	if err != nil && call.asked {
-		return toResult(guard.Failure(errors.New("the question to the user got no answer in time, or the client could not show it. Nothing was changed"))), nil
+		return toResult(guard.Failure(errNoAnswer)), nil
 	}
 	return result, err
 }
@@ -99,23 +120,23 @@ func (e *Endpoint) callTool(ctx context.Context, request *mcp.CallToolRequest) (
 	v, offer := call.visit, e.Offer()
 	args, err := tool.ParseArgs(request.Params.Arguments)
 	if err != nil {
-		return toResult(guard.Failure(err)), nil
+		return toResult(e.refuseCall(ctx, v, call.name, nil, err)), nil
 	}
 	found, err := v.view(offer).Find(call.name, args)
-	if errors.Is(err, catalog.ErrUnknown) {
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
-	} else if err != nil {
-		return toResult(guard.Failure(err)), nil
+	if err != nil {
+		reply := e.refuseCall(ctx, v, call.name, args, err)
+		if errors.Is(err, catalog.ErrUnknown) {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
+		}
+		return toResult(reply), nil
 	}
 
-	c := guard.Call{
-		CallerID: v.caller.ID, Caller: v.caller.Name,
-		Service: found.Service, Name: found.WireName(), Args: found.Args, Hidden: found.Hidden,
-		Resolve:  func() (guard.Target, error) { return e.resolve(v, found) },
-		Progress: progress(ctx, request),
-		Answer:   answerOf(request.Params),
-		NoElicit: "elicitation is switched off by ELICITATION=false",
-	}
+	c := e.newCall(v, found.Service)
+	c.Name, c.Args, c.Schema, c.Hidden = found.WireName(), found.Args, found.Schema, found.Hidden
+	c.Resolve = func() (guard.Target, error) { return e.resolve(v, found) }
+	c.Progress = progress(ctx, request)
+	c.Answer = answerOf(request.Params)
+	c.NoElicit = "elicitation is switched off by ELICITATION=false"
 	if offer.Settings.Elicitation {
 		c.CanElicit, c.NoElicit = canElicit(request), "this client cannot show a dialog"
 	}
@@ -169,7 +190,17 @@ func answerOf(params *mcp.CallToolParamsRaw) *guard.Answer {
 	if response == nil {
 		return nil
 	}
-	return &guard.Answer{State: params.RequestState, Accepted: response.Action == "accept" && response.Content[confirm] == true}
+	answer := &guard.Answer{State: params.RequestState, Choice: guard.Cancelled}
+	ticked, answered := response.Content[confirm].(bool)
+	switch {
+	case response.Action == "decline":
+		answer.Choice = guard.Declined
+	case response.Action == "accept" && ticked:
+		answer.Choice = guard.Yes
+	case response.Action == "accept" && answered:
+		answer.Choice = guard.No
+	}
+	return answer
 }
 
 func toResult(reply guard.Reply) *mcp.CallToolResult {

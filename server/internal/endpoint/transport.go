@@ -15,6 +15,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/guard"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
 const (
@@ -36,6 +37,7 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, route string
 		refuse(w, http.StatusUnauthorized, "Unauthorized: Bearer token required")
 		return
 	}
+	v.key = bearer
 	var admitErr error
 	v.caller, admitErr = e.Admit(patience, bearer, fromHere(r, &e.Offer().Settings))
 	body, readErr := readBody(w, r)
@@ -54,30 +56,34 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, route string
 	switch {
 	case errors.Is(admitErr, ErrUnauthorized):
 		e.Offer().challenge(w, r, bearer != "")
-		fail(http.StatusUnauthorized, -32000, admitErr.Error())
+		fail(http.StatusUnauthorized, codeRefused, admitErr.Error())
 		return
 	case admitErr != nil:
-		fail(http.StatusServiceUnavailable, -32000, "AAP is down or cannot be reached, so the token was not checked: "+scrub.Text(admitErr.Error(), bearer))
+		fail(http.StatusServiceUnavailable, codeRefused, "AAP is down or cannot be reached, so the token was not checked: "+scrub.Text(admitErr.Error(), bearer))
 		return
 	case errors.Is(readErr, errTooLarge):
-		fail(http.StatusRequestEntityTooLarge, -32000, readErr.Error())
+		fail(http.StatusRequestEntityTooLarge, codeRefused, readErr.Error())
 		return
 	case r.Method == http.MethodPost && !valid && strings.Contains(r.Header.Get("Content-Type"), "json"):
 		fail(http.StatusBadRequest, -32700, "Parse error: the body is not JSON")
 		return
 	case valid && gjson.GetBytes(body, "#").Int() > maxBatch:
-		fail(http.StatusRequestEntityTooLarge, -32000, fmt.Sprintf("the batch is over the limit of %d messages", maxBatch))
+		fail(http.StatusRequestEntityTooLarge, codeRefused, fmt.Sprintf("the batch is over the limit of %d messages", maxBatch))
 		return
 	}
 	if err := v.view(e.loaded(patience)).Check(); err != nil {
-		fail(http.StatusNotFound, -32000, err.Error())
+		if method == "tools/call" {
+			args, _ := tool.ParseArgs([]byte(gjson.GetBytes(body, "params.arguments").Raw))
+			e.refuseCall(patience, v, gjson.GetBytes(body, "params.name").Str, args, err)
+		}
+		fail(http.StatusNotFound, codeRefused, err.Error())
 		return
 	}
 
 	v.ctx, v.cancel = context.WithCancel(r.Context())
 	defer v.cancel()
 	if !e.enter(v, r) {
-		fail(http.StatusForbidden, -32000, "Forbidden: that session belongs to another caller")
+		fail(http.StatusForbidden, codeRefused, "Forbidden: that session belongs to another caller")
 		return
 	}
 	defer e.leave(v)

@@ -26,6 +26,7 @@ type visit struct {
 	cancel   context.CancelFunc
 	deadline time.Time // for a tool call; zero on stdio
 	caller   Caller
+	key      string // the bearer that it presented
 	route    string
 
 	id, sessionID, requestID string

@@ -30,8 +30,35 @@ func (q *Question) Error() string { return "the user was asked through the clien
 
 // Answer is what the client says its user replied.
 type Answer struct {
-	State    string
-	Accepted bool
+	State  string
+	Choice Choice
+}
+
+// Choice is how a Question ended.
+type Choice int
+
+// Only Yes and No are sure to be a person's. A client that cannot show a
+// question declines or cancels it by itself, just as it does when a person does.
+const (
+	Cancelled Choice = iota
+	Declined
+	No
+	Yes
+)
+
+// NoDialogAdvice ends the refusal of a call whose question the user may not have seen.
+const NoDialogAdvice = "Do not try again unless the user asks. If they saw no dialog, tell them that this client may be unable to show one, " +
+	"and that they can use it interactively, or restart this server with ELICITATION=false"
+
+// refusal gives what to record as the decider of a choice other than Yes, and what to tell the model.
+func (c Choice) refusal() (by string, err error) {
+	switch c {
+	case No:
+		return "elicitation", errDenied
+	case Declined:
+		return "client-decline", errors.New("the client declined to confirm this call, for the user or by itself, so it is denied. " + NoDialogAdvice)
+	}
+	return "client-cancel", errors.New("the client closed the question with no answer, so this call is denied. " + NoDialogAdvice)
 }
 
 // needsToken is the reply to the first call of the two-call route.
@@ -45,19 +72,26 @@ type ticket struct {
 	identity, effect digest
 	elicited         bool
 	expires          time.Time
+	recordID         string // of the call that was asked about
 }
 
 // askClient returns nil only for a call that brings a ticket issued for it.
 func (r *run) askClient(action *tool.Action, confirmToken string) error {
-	want := ticket{identity: r.identity(), effect: digestOf(action.Risk, action.Prompt), elicited: r.CanElicit}
+	want := ticket{identity: r.identity(), effect: digestOf(action.Risk, action.Prompt), elicited: r.CanElicit, recordID: r.record.ID}
 	prompt := strings.TrimSpace(fmt.Sprintf("Run %s (%s)? %s", r.Name, action.Risk, action.Prompt))
 
 	if r.CanElicit {
 		if r.Answer != nil {
-			switch issued, ok := r.spend(r.Answer.State, want); {
-			case ok && !r.Answer.Accepted:
-				r.decided(activity.Denied, "elicitation")
-				return errDenied
+			issued, ok := r.spend(r.Answer.State, want)
+			if ok {
+				// A question and its answer are one call to the model, so they are one in the log.
+				r.record.ID, want.recordID = issued.recordID, issued.recordID
+			}
+			switch {
+			case ok && r.Answer.Choice != Yes:
+				by, err := r.Answer.Choice.refusal()
+				r.decided(activity.Denied, by)
+				return err
 			case ok && issued.effect == want.effect:
 				r.decided(activity.Allowed, "elicitation")
 				return nil

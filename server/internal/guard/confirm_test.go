@@ -53,22 +53,22 @@ func TestElicitation(t *testing.T) {
 		return <-w.call("a", args, func(c *Call) { c.CanElicit, c.Answer = true, a }).reply
 	}
 	inWorld(t, "only the question that was asked, once", false, func(t *testing.T, w *world) {
-		state := answer(w, one, &Answer{Accepted: true}).Question.State
-		answer(w, `{"id":2}`, &Answer{state, true})
+		state := answer(w, one, &Answer{Choice: Yes}).Question.State
+		answer(w, `{"id":2}`, &Answer{state, Yes})
 		w.call("a", fmt.Sprintf(`{"id":1,"confirm_token":%q}`, state)).expect(t, "wrong")
 		w.expect(t, 0, 0)
-		answer(w, one, &Answer{state, true})
-		if answer(w, one, &Answer{state, true}).Question == nil {
+		answer(w, one, &Answer{state, Yes})
+		if answer(w, one, &Answer{state, Yes}).Question == nil {
 			t.Fatal("a spent answer did not lead to a new question")
 		}
 		w.expect(t, 0, 1)
 	})
 	inWorld(t, "a no spends the question", false, func(t *testing.T, w *world) {
 		state := answer(w, one, nil).Question.State
-		if !answer(w, one, &Answer{state, false}).IsError {
+		if !answer(w, one, &Answer{state, No}).IsError {
 			t.Fatal("a no is not an error")
 		}
-		answer(w, one, &Answer{state, true})
+		answer(w, one, &Answer{state, Yes})
 		w.expect(t, 0, 0)
 	})
 }

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"crypto/rand"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -19,12 +20,13 @@ func (r *run) grant() {
 	g := &grant{
 		Grant: approval.Grant{
 			ID: rand.Text(), Client: r.Caller, Tool: r.Name, Expires: time.Now().Add(approval.GrantTime),
-			Title: r.shown.Preview.Title, Target: r.shown.Preview.Target,
+			Title: r.record.Preview.Title, Target: r.record.Preview.Target,
 		},
 		identity: r.identity(), effect: effect(r.shown), allowed: r.stillAllowed,
 	}
 	r.mu.Lock()
 	r.grants = append(r.grants, g)
+	r.keepReviewing()
 	r.mu.Unlock()
 	time.AfterFunc(approval.GrantTime, func() { r.Revoke(g.ID) })
 	if g.allowed() != nil { // a switch went off just before it was listed
@@ -74,6 +76,16 @@ func (g *Guard) Pause(callerID string, paused bool) {
 	g.mu.Unlock()
 	g.Review()
 	g.OnChange()
+}
+
+// CheckPause returns the refusal for a caller who is paused, alone or with everyone.
+func (g *Guard) CheckPause(callerID string) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.paused[""] || g.paused[callerID] {
+		return errors.New("the user has paused aap-mcp for this client. Only they can resume it")
+	}
+	return nil
 }
 
 // Paused reports whether everyone is paused, and who is paused by name.

@@ -3,7 +3,6 @@
 package guard
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -47,14 +46,21 @@ type Guard struct {
 	grants    []*grant
 	tickets   []ticket
 	paused    map[string]bool
+	refusals  map[string]refusals // by caller
+	reviewDue bool
 }
 
 // Call is one tools/call.
 type Call struct {
 	CallerID, Caller string
+	Key              string // what the caller presented; no approval passes from one key to the next
+	Token            string // the service's, to mask even if the call is refused
 	Service, Name    string
+	Instance         string // for the record
+	Unknown          bool   // Name is the caller's own text, and Resolve says why it leads to no tool
 	Args             map[string]any
-	Hidden           []string // as tool.Tool.Hidden
+	Schema           json.RawMessage // as tool.Tool.Schema
+	Hidden           []string        // as tool.Tool.Hidden
 	// Resolve says how the call may run right now. It is asked again after
 	// every wait, and whenever settings change.
 	Resolve  func() (Target, error)
@@ -76,7 +82,7 @@ type Target struct {
 
 // New makes a Guard.
 func New(o Options) *Guard {
-	g := &Guard{Options: o, paused: map[string]bool{}}
+	g := &Guard{Options: o, paused: map[string]bool{}, refusals: map[string]refusals{}}
 	g.life, g.quit = context.WithCancel(context.Background())
 	return g
 }
@@ -88,17 +94,20 @@ func (g *Guard) Close() {
 	g.mu.Unlock()
 	g.Review()
 	g.running.Wait()
+	g.sumUpRefusals()
 }
 
 // run is one call on its way.
 type run struct {
 	*Guard
 	Call
-	target Target
-	args   map[string]any   // checked
-	shown  approval.Request // what the window asked
-	known  []string         // secrets seen on the way
-	record activity.Record
+	target  Target
+	args    map[string]any   // checked
+	shown   approval.Request // what the window asked
+	planned bool             // a plan has succeeded, and so has named the secrets among the arguments
+	secrets secretSet        // seen on the way
+	record  activity.Record
+	ended   chan struct{} // closes once the call's last record is written
 }
 
 // Do takes a call from its arguments to its reply. ctx ends when the caller leaves.
@@ -113,13 +122,16 @@ func (g *Guard) Do(ctx context.Context, call Call) Reply {
 	}
 	g.mu.Unlock()
 
-	r := &run{Guard: g, Call: call, record: activity.Record{
-		ID: rand.Text(), Time: time.Now(), Client: call.Caller, Service: call.Service, Tool: call.Name, Outcome: activity.NotRun,
+	r := &run{Guard: g, Call: call, ended: make(chan struct{}), record: activity.Record{
+		ID: rand.Text(), Time: time.Now(), Client: call.Caller, Outcome: activity.NotRun,
+		Service: call.Service, Instance: call.Instance, Tool: call.Name,
 	}}
+	defer close(r.ended)
 	token, _ := call.Args[tool.ConfirmToken].(string)
 	r.Args = maps.Clone(call.Args)
 	delete(r.Args, tool.ConfirmToken)
-	r.recordArguments()
+	r.secrets.add(call.Token)
+	r.learnSecrets()
 	return r.finish(r.do(ctx, token))
 }
 
@@ -133,10 +145,7 @@ func (r *run) do(ctx context.Context, confirmToken string) (result tool.Result, 
 	if r.target, err = r.resolve(); err != nil {
 		return result, err
 	}
-	r.known = append(r.known, r.target.Token)
-	if r.target.Token != "" && bytes.Contains(r.record.Arguments, []byte(r.target.Token)) {
-		r.recordArguments()
-	}
+	r.secrets.add(r.target.Token)
 	r.record.Risk = r.target.Tool.Risk.String()
 	if r.args, err = tool.CheckArgs(r.target.Tool.Schema, r.Args); err != nil {
 		return result, err
@@ -166,14 +175,11 @@ func (r *run) do(ctx context.Context, confirmToken string) (result tool.Result, 
 
 // resolve is Call.Resolve behind the pause and quit switches.
 func (r *run) resolve() (Target, error) {
-	r.mu.Lock()
-	paused := r.paused[""] || r.paused[r.CallerID]
-	r.mu.Unlock()
 	if r.life.Err() != nil {
 		return Target{}, errors.New("aap-mcp is quitting")
 	}
-	if paused {
-		return Target{}, errors.New("the user has paused aap-mcp for this client. Only they can resume it")
+	if err := r.CheckPause(r.CallerID); err != nil {
+		return Target{}, err
 	}
 	return r.Resolve()
 }
@@ -198,24 +204,22 @@ var (
 	errDenied    = errors.New("the user denied this call. Do not try again unless they ask")
 )
 
+// looking is the context of a plan or a preview: it may read, and may name secrets with tool.Hide.
+func (r *run) looking(ctx context.Context) context.Context {
+	return tool.WithHide(rest.ReadOnly(ctx), func(secret string) { r.secrets.add(secret) })
+}
+
 func (r *run) plan(ctx context.Context) (*tool.Action, error) {
 	// A copy, so that nothing one plan does to its arguments reaches the next.
 	args, _ := clone(r.args, strings.Clone).(map[string]any)
-	before := len(r.known)
-	ctx = tool.WithHide(rest.ReadOnly(ctx), func(secret string) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.known = append(r.known, secret)
-	})
-	action, err := r.target.Tool.Plan(ctx, &tool.Call{
+	action, err := r.target.Tool.Plan(r.looking(ctx), &tool.Call{
 		Args: args, Token: r.target.Token, Window: r.Approver != nil, Progress: r.Progress,
 	})
-	if len(r.known) > before {
-		r.recordArguments()
-	}
 	if err != nil {
 		return nil, err
 	}
+	r.planned = true
+	r.recordArguments()
 	action.Risk = max(action.Risk, r.target.Tool.Risk)
 	if action.Risk < approval.Read {
 		action.Risk = approval.Destructive // nobody said what it is
@@ -229,7 +233,7 @@ func (r *run) plan(ctx context.Context) (*tool.Action, error) {
 
 func (r *run) execute(ctx context.Context, action *tool.Action, secrets map[string]string) (tool.Result, error) {
 	for _, value := range secrets {
-		r.known = append(r.known, value)
+		r.secrets.add(value)
 	}
 	if action.Risk > approval.Read {
 		if err := r.maySend(ctx); err != nil {
@@ -237,8 +241,8 @@ func (r *run) execute(ctx context.Context, action *tool.Action, secrets map[stri
 		}
 		sending := r.record
 		sending.Outcome = activity.Sending
-		if err := r.Audit(sending); err != nil {
-			return tool.Result{}, fmt.Errorf("a write must be recorded first, and the audit log cannot be written: %w", err)
+		if err := r.recordFirst(sending); err != nil {
+			return tool.Result{}, err
 		}
 		if err := r.maySend(ctx); err != nil { // the disk may have been slow
 			return tool.Result{}, err
@@ -246,13 +250,13 @@ func (r *run) execute(ctx context.Context, action *tool.Action, secrets map[stri
 	}
 	r.record.Outcome = activity.Failed
 	result, err := action.Run(ctx, secrets)
-	r.known = append(r.known, result.Known...)
+	r.secrets.add(result.Known...)
 	if err != nil {
 		return result, err
 	}
 	r.record.Outcome = activity.OK
 	for _, secret := range result.Minted {
-		r.known = append(r.known, secret.Value)
+		r.secrets.add(secret.Value)
 	}
 	if len(result.Minted) > 0 && r.Approver != nil {
 		r.Approver.Reveal(r.shown, result.Minted)
@@ -283,9 +287,9 @@ func digestOf(values ...any) digest {
 	return sha256.Sum256(data)
 }
 
-// identity is the same for identical calls: caller, tool, service and all arguments.
+// identity is the same for identical calls: caller and key, tool, service and all arguments.
 func (r *run) identity() digest {
-	return digestOf(r.CallerID, r.target.Tool.ConfigName(), r.target.Address, r.target.Token, r.args)
+	return digestOf(r.CallerID, r.Key, r.target.Tool.ConfigName(), r.target.Address, r.target.Token, r.args)
 }
 
 // clone copies decoded JSON, with each string value passed through f.

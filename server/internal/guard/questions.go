@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +15,8 @@ const (
 	maxQuestions = 20
 	windowTime   = 5 * time.Minute
 	claimTime    = time.Minute // how long a late answer waits for its call
+	// A command may revoke a key at any time, and does not tell the app.
+	reviewInterval = time.Second
 )
 
 // question is one request in the window. It outlives a call that runs out of
@@ -23,12 +24,12 @@ const (
 type question struct {
 	identity digest
 	request  approval.Request
-	record   activity.Record // for an answer that comes while no call waits
 	allowed  func() error
 	close    context.CancelFunc // takes it out of the window
 	answered chan struct{}
 
 	// Guarded by Guard.mu.
+	call     *run // the latest to wait on it
 	answer   *answer
 	attended bool      // a call waits on it
 	until    time.Time // when a kept answer lapses
@@ -48,7 +49,7 @@ func (r *run) open(call context.Context) (*question, error) {
 	g := r.Guard
 	ctx, cancel := context.WithTimeout(g.life, windowTime)
 	q := &question{
-		identity: r.identity(), request: r.shown, record: r.record, allowed: r.stillAllowed,
+		identity: r.identity(), request: r.shown, call: r, allowed: r.stillAllowed,
 		close: cancel, answered: make(chan struct{}), attended: true,
 	}
 	g.mu.Lock()
@@ -60,6 +61,7 @@ func (r *run) open(call context.Context) (*question, error) {
 	}
 	if waiting < maxQuestions {
 		g.questions = append(g.questions, q)
+		g.keepReviewing()
 	}
 	g.mu.Unlock()
 	if waiting >= maxQuestions {
@@ -71,13 +73,17 @@ func (r *run) open(call context.Context) (*question, error) {
 		g.withdraw(q, "switch-off", err)
 		return nil, err
 	}
+	if err := r.recordWaiting(); err != nil {
+		g.withdraw(q, "fault", err)
+		return nil, err
+	}
 
 	go func() {
 		defer cancel()
 		a := &answer{by: "window"}
 		defer func() {
 			if p := recover(); p != nil {
-				g.Logger.Error("the approval window panicked", "panic", p)
+				g.Logger.Error("the approval window panicked", "panic", newRecordMask(r.secrets.list()).text(fmt.Sprint(p)))
 				a = &answer{by: "fault", reason: errors.New("the window failed")}
 			}
 			g.settle(q, a)
@@ -96,7 +102,7 @@ func (r *run) open(call context.Context) (*question, error) {
 func (g *Guard) settle(q *question, a *answer) {
 	g.mu.Lock()
 	first := q.answer == nil
-	late := first && !q.attended
+	late, call := first && !q.attended, q.call
 	if first {
 		q.answer = a
 		close(q.answered)
@@ -106,17 +112,20 @@ func (g *Guard) settle(q *question, a *answer) {
 	}
 	g.mu.Unlock()
 	if late {
-		g.recordLate(q, a)
+		call.recordLate(a)
 	}
 }
 
-func (g *Guard) recordLate(q *question, a *answer) {
-	record := q.record
-	record.ID, record.Time, record.Decision, record.DecidedBy = rand.Text(), time.Now(), activity.Denied, a.by
-	if a.Allow {
-		record.Decision = activity.Allowed
+// recordLate adds to a call's records the answer that came after it had returned.
+func (r *run) recordLate(a *answer) {
+	<-r.ended // the last line of a call is the one that counts
+	record := r.record
+	record.Decision, record.DecidedBy = activity.Allowed, a.by
+	record.Error = "the answer came after the call had returned"
+	if !a.Allow {
+		record.Decision = activity.Denied
 	}
-	g.audit(record)
+	r.audit(record)
 }
 
 // keep holds an answered question for a while, for its call to come back. g.mu is held.
@@ -141,13 +150,15 @@ func (g *Guard) remove(q *question) {
 }
 
 // resume hands a call the question that its twin left behind, or nil.
-func (g *Guard) resume(identity digest) *question {
+func (r *run) resume() *question {
+	g, identity := r.Guard, r.identity()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.dropLapsed()
 	for _, q := range g.questions {
 		if q.identity == identity && !q.attended {
-			q.attended = true
+			r.secrets.add(q.call.secrets.list()...) // only the twin's preview has named those that it shows
+			q.attended, q.call = true, r
 			return q
 		}
 	}
@@ -176,6 +187,7 @@ func (g *Guard) withdraw(q *question, by string, reason error) {
 	a := &answer{by: by, reason: reason}
 	g.mu.Lock()
 	late := !q.attended && slices.Contains(g.questions, q) && (q.answer == nil || q.answer.Allow)
+	call := q.call
 	if q.answer == nil {
 		close(q.answered)
 	}
@@ -184,11 +196,26 @@ func (g *Guard) withdraw(q *question, by string, reason error) {
 	g.mu.Unlock()
 	q.close()
 	if late {
-		g.recordLate(q, a)
+		call.recordLate(a)
 	}
 }
 
-// Review denies the questions, and ends the grants, that the present settings no longer allow.
+// keepReviewing repeats Review for as long as there is a question or a grant. g.mu is held.
+func (g *Guard) keepReviewing() {
+	if g.reviewDue || len(g.questions)+len(g.grants) == 0 {
+		return
+	}
+	g.reviewDue = true
+	time.AfterFunc(reviewInterval, func() {
+		g.Review()
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.reviewDue = false
+		g.keepReviewing()
+	})
+}
+
+// Review denies the questions, and ends the grants, that the present settings and keys no longer allow.
 func (g *Guard) Review() {
 	g.mu.Lock()
 	questions, grants := slices.Clone(g.questions), slices.Clone(g.grants)

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,7 +17,6 @@ import (
 
 const (
 	defaultBudget    = 40_000
-	maxAuditedError  = 500
 	errorEnvelopeLen = 200
 )
 
@@ -60,19 +58,29 @@ func (r *run) finish(result tool.Result, err error) (reply Reply) {
 		r.record.Status, r.record.Link = result.Status, result.Link
 	}
 	r.record.Bytes, r.record.Duration = len(reply.Text), time.Since(r.record.Time)
-	r.audit(r.record)
+	if r.record.Arguments == nil && r.Args != nil {
+		r.recordArguments()
+	}
+	counted := r.record
+	if r.Unknown {
+		r.record.Tool = fmt.Sprintf("%.*s", maxAuditedName, r.scrubbed(r.Name))
+		counted.Tool = "unknown" // a caller's text must not become a metric's label
+	}
+	r.recordEnd()
 	if reply.Question == nil {
-		r.Observe(r.record)
+		r.Observe(counted)
 	}
 	return reply
 }
 
 func (r *run) failed(err error) Reply {
 	f := failure{Error: r.scrubbed(err.Error()), Status: rest.Status(err)}
-	if r.record.Outcome == activity.NotRun && r.record.Risk != approval.Read.String() && !strings.Contains(f.Error, "Nothing was") {
+	mayBeWrite := !r.Unknown && r.record.Risk != approval.Read.String()
+	if r.record.Outcome == activity.NotRun && mayBeWrite && !strings.Contains(f.Error, "Nothing was") {
 		f.Error = strings.TrimSuffix(f.Error, ".") + ". Nothing was changed."
 	}
-	r.record.Status, r.record.Error = f.Status, fmt.Sprintf("%.*s", maxAuditedError, f.Error)
+	r.record.Status = f.Status
+	r.record.Error = fmt.Sprintf("%.*s", maxAuditedError, newRecordMask(r.secrets.list()).text(f.Error))
 	if needs, ok := errors.AsType[*needsToken](err); ok {
 		f.ConfirmToken = needs.token
 	}
@@ -90,7 +98,7 @@ func (r *run) succeeded(result tool.Result) (reply Reply) {
 			text = r.scrubbed(text)
 		}
 		if data != nil {
-			data = scrub.JSON(data, r.secrets()...)
+			data = scrub.JSON(data, r.secrets.list()...)
 		}
 	}
 	if data != nil {
@@ -107,8 +115,4 @@ func (r *run) succeeded(result tool.Result) (reply Reply) {
 	return reply
 }
 
-func (r *run) secrets() []string {
-	return slices.DeleteFunc(slices.Clone(r.known), func(s string) bool { return s == "" || s == tool.Ask })
-}
-
-func (r *run) scrubbed(text string) string { return scrub.Text(text, r.secrets()...) }
+func (r *run) scrubbed(text string) string { return scrub.Text(text, r.secrets.list()...) }

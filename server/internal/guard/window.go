@@ -8,7 +8,6 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
-	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -18,10 +17,13 @@ const (
 	runTime     = 12 * time.Second // the least that must be left to preview an approved call again and run it
 )
 
+// byHangUp is what denies a question whose caller has left.
+const byHangUp = "hang-up"
+
 // askWindow returns a freshly planned action that the person allowed, with the
 // secrets that they typed.
 func (r *run) askWindow(ctx context.Context, action *tool.Action) (*tool.Action, map[string]string, error) {
-	q := r.resume(r.identity())
+	q := r.resume()
 	for changed := false; ; changed = true {
 		if q == nil {
 			if !changed {
@@ -38,6 +40,7 @@ func (r *run) askWindow(ctx context.Context, action *tool.Action) (*tool.Action,
 			}
 		} else {
 			r.show(q.request)
+			_ = r.recordWaiting() // the question is open already, and sending needs a record of its own
 		}
 		decision, err := r.await(ctx, q)
 		if err != nil {
@@ -67,7 +70,7 @@ func (r *run) askWindow(ctx context.Context, action *tool.Action) (*tool.Action,
 }
 
 func (r *run) describe(ctx context.Context, action *tool.Action) approval.Request {
-	ctx, cancel := context.WithTimeout(rest.ReadOnly(ctx), previewTime)
+	ctx, cancel := context.WithTimeout(r.looking(ctx), previewTime)
 	defer cancel()
 	return approval.Request{
 		ClientID: r.CallerID, Client: r.Caller, Tool: r.Name,
@@ -92,7 +95,7 @@ func (r *run) await(ctx context.Context, q *question) (approval.Decision, error)
 	}
 
 	if ctx.Err() != nil {
-		by := "hang-up"
+		by := byHangUp
 		if r.life.Err() != nil {
 			by = "quit"
 		}

@@ -33,7 +33,7 @@ func TestAnswers(t *testing.T) {
 		w.open()[0].answer <- allow
 		call.expect(t, "")
 		w.expect(t, 0, 1)
-		first, last := w.records[0], w.records[1]
+		first, last := w.records[1], w.records[2]
 		if first.Outcome != activity.Sending || last.Outcome != activity.OK || first.ID != last.ID ||
 			first.DecidedBy != "window" || first.Preview.Target != "host 1, version 0" {
 			t.Fatalf("records: %+v", w.records)
@@ -58,22 +58,22 @@ func TestAnswers(t *testing.T) {
 		w.expect(t, 0, 1)
 	})
 	inWorld(t, "an unrecordable write is refused", true, func(t *testing.T, w *world) {
-		w.diskFull = true
 		call := w.call("a", one)
+		w.locked(func() { w.diskFull = true })
 		w.open()[0].answer <- allow
 		call.expect(t, "audit log cannot be written")
 		w.expect(t, 0, 0)
 	})
 	inWorld(t, "a switch that goes off while the record is written", true, func(t *testing.T, w *world) {
-		w.offWhileRecording = true
 		call := w.call("a", one)
+		w.locked(func() { w.offWhileRecording = true })
 		w.open()[0].answer <- allow
 		call.expect(t, "writes are off")
 		w.expect(t, 0, 0)
 	})
 	inWorld(t, "a record is bounded and hides nothing by overwriting", true, func(t *testing.T, w *world) {
 		r := &run{Guard: w.Guard, Call: Call{Args: map[string]any{"body": []any{"touch x #\rls"}}}}
-		r.recordArguments()
+		r.planned = true
 		r.show(approval.Request{Preview: approval.Preview{
 			Sends: strings.Repeat("x ", 1<<20), Facts: []approval.Fact{{Items: strings.Fields(strings.Repeat("web01 ", 1<<17))}},
 		}})
@@ -85,7 +85,7 @@ func TestAnswers(t *testing.T) {
 		w.call("a", `{"id":1,"kind":"panic"}`).expect(t, "fault of its own")
 	})
 	inWorld(t, "a confirm_token does not stand in for the window", true, func(t *testing.T, w *world) {
-		w.call("a", `{"id":1,"confirm_token":"00"}`, func(c *Call) { c.CanElicit, c.Answer = true, &Answer{Accepted: true} })
+		w.call("a", `{"id":1,"confirm_token":"00"}`, func(c *Call) { c.CanElicit, c.Answer = true, &Answer{Choice: Yes} })
 		w.expect(t, 1, 0)
 	})
 	inWorld(t, "at most twenty wait", true, func(t *testing.T, w *world) {
@@ -110,7 +110,7 @@ func TestWhatDenies(t *testing.T) {
 			call.expect(t, "Nothing was changed")
 			shown.answer <- allow
 			w.expect(t, 0, 0)
-			if r := w.records[0]; r.Decision != activity.Denied || r.DecidedBy != by {
+			if r := w.records[1]; r.Decision != activity.Denied || r.DecidedBy != by {
 				t.Fatalf("recorded %+v", r)
 			}
 		})

@@ -1,0 +1,119 @@
+package guard
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+// secretSet is values to mask wherever they appear. A preview's look-ups add
+// to it side by side, so it is safe for concurrent use.
+type secretSet struct {
+	mu     sync.Mutex
+	values []string
+}
+
+func (s *secretSet) add(values ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, value := range values {
+		if value != "" && value != tool.Ask {
+			s.values = append(s.values, value)
+		}
+	}
+}
+
+func (s *secretSet) list() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.values)
+}
+
+// recordMask masks what goes into a record. It goes further than a result's
+// masks, because a preview may show a secret that results would mask.
+type recordMask struct {
+	scrubber *scrub.Scrubber
+	short    *regexp.Regexp // nil if no secret is too short for the scrubber
+}
+
+// shortSecret is the length below which the scrubber does not search for a value.
+const shortSecret = 4
+
+func newRecordMask(secrets []string) recordMask {
+	var long, short []string
+	for _, secret := range secrets {
+		for _, form := range spellings(secret) {
+			if len(form) >= shortSecret {
+				long = append(long, form)
+			} else if form != "" {
+				short = append(short, regexp.QuoteMeta(form))
+			}
+		}
+	}
+	mask := recordMask{scrubber: scrub.New(long...)}
+	if len(short) > 0 {
+		// Masking every "1" would shred the text, so a short secret counts only where it is a whole value.
+		slices.Sort(short)
+		values := strings.Join(slices.Compact(short), "|")
+		mask.short = regexp.MustCompile(`(?m)((?:^|["'=:])[ \t]*)(?:` + values + `)($|[\\"', \t])`)
+	}
+	return mask
+}
+
+// spellings are the ways in which a preview or an argument may hold a secret: as
+// it is, quoted for YAML, quoted for JSON once or twice, and line by line.
+func spellings(secret string) []string {
+	inJSON := func(text string) string {
+		quoted := scrub.Quote(text)
+		return quoted[1 : len(quoted)-1]
+	}
+	escaped, _ := json.Marshal(secret) // with & as \u0026; a string always encodes
+	forms := []string{
+		secret, strings.ReplaceAll(secret, "'", "''"),
+		inJSON(secret), inJSON(inJSON(secret)), string(escaped[1 : len(escaped)-1]),
+	}
+	forms = append(forms, strings.Split(secret, "\n")...)
+	for i, form := range forms {
+		forms[i] = strings.TrimSpace(scrub.Clean(visible(strings.TrimSpace(form))))
+	}
+	slices.Sort(forms)
+	return slices.Compact(forms)
+}
+
+func (m recordMask) maskShort(text string) string {
+	if m.short == nil {
+		return text
+	}
+	return m.short.ReplaceAllString(text, "${1}"+strings.ReplaceAll(scrub.Mask, "$", "$$")+"${2}")
+}
+
+func (m recordMask) text(text string) string { return m.maskShort(m.scrubber.Text(visible(text))) }
+
+func (m recordMask) arguments(args map[string]any) []byte {
+	shown := clone(args, func(text string) string { return m.maskShort(visible(text)) })
+	return m.scrubber.JSON(scrub.Marshal(shown))
+}
+
+// maxFieldDepth bounds the work on a field whose name is all dots.
+const maxFieldDepth = 64
+
+// field masks one side of an edit. Apart from its name, a value does not show that it is a secret.
+func (m recordMask) field(name, value string) string {
+	// A dot may lead into an object, or be part of one variable's name.
+	for _, path := range [][]string{strings.SplitN(name, ".", maxFieldDepth), {name}} {
+		var document any = value
+		for _, key := range slices.Backward(path) {
+			document = map[string]any{key: document}
+		}
+		masked := strings.TrimRight(string(m.scrubber.JSON(scrub.Marshal(document))), "}")
+		if strings.HasSuffix(masked, ":"+scrub.Quote(scrub.Mask)) {
+			return scrub.Mask
+		}
+	}
+	return m.text(value)
+}
