@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/natefinch/atomic"
+
+	"github.com/aap-mcp/aap-mcp/server"
 )
 
 var legacyVersions = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
@@ -30,9 +32,15 @@ func (b *bridge) standIn(m message, cause error) message {
 	switch method := m.method(); {
 	case method == "initialize":
 		version := legacyVersions[max(0, slices.Index(legacyVersions, m.get("params.protocolVersion").Str))]
-		return m.result(object{"protocolVersion": version, "capabilities": capabilities, "serverInfo": info})
+		return m.result(object{
+			"protocolVersion": version, "capabilities": capabilities, "serverInfo": info,
+			"instructions": server.Introduction,
+		})
 	case method == "server/discover":
-		result = object{"supportedVersions": append([]string{modernVersion}, legacyVersions...), "capabilities": capabilities}
+		result = object{
+			"supportedVersions": append([]string{modernVersion}, legacyVersions...), "capabilities": capabilities,
+			"instructions": server.Introduction,
+		}
 	case method == "tools/list":
 		result = object{"tools": b.lastTools()}
 	case emptyLists[method] != "":

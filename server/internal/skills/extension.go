@@ -79,9 +79,14 @@ func (s *shelf) entry(it *skill) entry {
 	return out
 }
 
+// listed is the served skills that keep to the extension's rules.
+func (s *shelf) listed() []*skill {
+	return slices.DeleteFunc(slices.Clone(s.served), func(it *skill) bool { return it.unlisted })
+}
+
 func (s *shelf) list(string) (*result, error) {
 	out := &result{Skills: []entry{}}
-	for _, it := range s.served {
+	for _, it := range s.listed() {
 		out.Skills = append(out.Skills, s.entry(it))
 	}
 	return out, nil
@@ -89,7 +94,7 @@ func (s *shelf) list(string) (*result, error) {
 
 func (s *shelf) get(uri string) (*result, error) {
 	it, name := s.locate(uri)
-	if it == nil || name != mainFile {
+	if it == nil || it.unlisted || name != mainFile {
 		return nil, badParams("%.200q is not the %s of a served skill; see skills/list", uri, mainFile)
 	}
 	return &result{Skill: new(s.entry(it))}, nil
@@ -100,7 +105,7 @@ func (s *shelf) directory(uri string) (*result, error) {
 	out := &result{}
 	if uri == "skill://"+s.prefix {
 		out.Resources = []*mcp.Resource{}
-		for _, it := range s.served {
+		for _, it := range s.listed() {
 			out.Resources = append(out.Resources, &mcp.Resource{URI: s.uri(it, ""), Name: it.Name, MIMEType: directoryType})
 		}
 	}

@@ -31,6 +31,10 @@ var (
 	based   = regexp.MustCompile(`^(0o[0-7]+|0x[0-9a-fA-F]+)$`)
 )
 
+// errLongDescription is the last thing that frontmatter checks, and the only
+// error with which its other results are good.
+var errLongDescription = fmt.Errorf("the description is over %d characters; shorten it", maxDescription)
+
 func atLine(line int, format string, args ...any) error {
 	return fmt.Errorf("line %d: %s", line, fmt.Sprintf(format, args...))
 }
@@ -106,7 +110,7 @@ func frontmatter(folder string, data []byte) (whole json.RawMessage, description
 	case strings.TrimSpace(description) == "":
 		err = atLine(lines["description"], "the frontmatter needs a description, as text")
 	case utf8.RuneCountInString(description) > maxDescription:
-		err = atLine(lines["description"], "the description is over %d characters; shorten it", maxDescription)
+		err = fmt.Errorf("line %d: %w", lines["description"], errLongDescription)
 	}
 	return whole, description, err
 }

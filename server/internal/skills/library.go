@@ -44,6 +44,8 @@ type Library struct {
 // source is what Configure was last given.
 type source struct {
 	config.Skills
+	// bundled marks the tray app. It adds the built-in skills, and takes some
+	// skills that ansible/aap-mcp-server, and so the serve command, skips.
 	bundled bool
 }
 
@@ -52,6 +54,7 @@ type shelf struct {
 	on           bool
 	prefix       string
 	instructions bool
+	brief        bool // the instructions leave descriptions to read_skill
 	all          []*skill
 	served       []*skill
 	err          error
@@ -113,10 +116,11 @@ func (l *Library) watch(ctx context.Context) {
 		began := time.Now()
 		changed := l.load()
 		l.mu.Unlock()
-		if wait = lookEvery; changed {
+		if changed {
+			wait = lookEvery
 			l.onChange()
 		} else {
-			wait = min(max(wait, 50*time.Since(began)), time.Minute) // a huge or slow folder is looked at less often
+			wait = min(max(lookEvery, 50*time.Since(began)), time.Minute) // a huge or slow folder is looked at less often
 		}
 	}
 }
@@ -133,18 +137,21 @@ func (l *Library) load() (changed bool) {
 		return false
 	}
 	if root != nil {
-		readAll(root.FS(), own)
+		readAll(root.FS(), own, from.bundled)
+		followLinks(own, from.Disabled)
 	}
 	next := &shelf{
 		on:     from.bundled || from.Path != "" && err == nil,
-		prefix: cmp.Or(from.URIPrefix, config.Defaults().Skills.URIPrefix), instructions: from.Instructions, err: err,
+		prefix: cmp.Or(from.URIPrefix, config.Defaults().Skills.URIPrefix), err: err,
+		instructions: from.Instructions, brief: from.bundled,
 	}
 	if from.bundled {
 		next.all = bundledBeside(own)
 	}
 	next.all = append(next.all, own...)
 	for _, s := range next.all {
-		if s.Disabled = slices.Contains(from.Disabled, s.Name); !s.Disabled && s.Skipped == "" {
+		s.Disabled = slices.Contains(from.Disabled, s.Name)
+		if !s.Disabled && s.Skipped == "" {
 			next.served = append(next.served, s)
 		}
 	}
@@ -171,8 +178,13 @@ func (from *source) survey() (found []*skill, root *os.Root, err error) {
 		folder = filepath.Join(dir, "skills")
 	}
 	// With the final separator, a pipe at that path is an error and not an endless wait.
-	if root, err = os.OpenRoot(folder + string(filepath.Separator)); err == nil {
-		found, err = survey(root.FS())
+	root, err = os.OpenRoot(folder + string(filepath.Separator))
+	var linkRoot string
+	if err == nil && from.bundled {
+		linkRoot, err = realPath(folder)
+	}
+	if err == nil {
+		found, err = survey(root.FS(), linkRoot)
 	}
 	if err == nil || from.Path == "" && errors.Is(err, fs.ErrNotExist) {
 		return found, root, nil
@@ -180,10 +192,18 @@ func (from *source) survey() (found []*skill, root *os.Root, err error) {
 	return nil, root, fmt.Errorf("the skills folder %w; check skills_path", unreadable(filepath.ToSlash(folder), err))
 }
 
+func realPath(folder string) (string, error) {
+	folder, err := filepath.Abs(folder)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(folder)
+}
+
 // bundledBeside returns the built-in skills, less those that a good one of the user's replaces.
 func bundledBeside(own []*skill) []*skill {
-	found, _ := survey(builtin.Bundled) // embedded files can always be read
-	readAll(builtin.Bundled, found)
+	found, _ := survey(builtin.Bundled, "") // embedded files can always be read
+	readAll(builtin.Bundled, found, false)
 	return slices.DeleteFunc(found, func(s *skill) bool {
 		s.Bundled = true
 		return slices.ContainsFunc(own, func(o *skill) bool { return o.Name == s.Name && o.Skipped == "" })

@@ -42,6 +42,9 @@ type skill struct {
 	Status
 	frontmatter json.RawMessage
 	files       []*file // in the order of Status.Files
+	// unlisted keeps it out of the extension and of resources/list, where
+	// clients hold a skill to rules that it breaks.
+	unlisted bool
 }
 
 type file struct {
@@ -50,10 +53,12 @@ type file struct {
 	modified int64
 	data     []byte
 	digest   string
+	target   string // for a link, the file that it leads to, within the folder of all skills
 }
 
-// survey finds a folder's skills and their files, without reading any.
-func survey(folder fs.FS) ([]*skill, error) {
+// survey finds a folder's skills and their files, without reading any. Links
+// are followed only if root, the folder's path on the disk, is given.
+func survey(folder fs.FS, root string) ([]*skill, error) {
 	entries, err := fs.ReadDir(folder, ".")
 	if err != nil {
 		return nil, err
@@ -67,7 +72,7 @@ func survey(folder fs.FS) ([]*skill, error) {
 		case strings.HasPrefix(entry.Name(), "."), entry.Type().IsRegular():
 			continue
 		default:
-			if err := s.survey(folder, entry); err != nil {
+			if err := s.survey(folder, root, entry); err != nil {
 				s.Skipped = err.Error()
 			}
 		}
@@ -76,7 +81,7 @@ func survey(folder fs.FS) ([]*skill, error) {
 	return found, nil
 }
 
-func (s *skill) survey(folder fs.FS, top fs.DirEntry) error {
+func (s *skill) survey(folder fs.FS, root string, top fs.DirEntry) error {
 	if err := servable(top.Name(), top); err != nil {
 		return err
 	}
@@ -100,6 +105,10 @@ func (s *skill) survey(folder fs.FS, top fs.DirEntry) error {
 		if entry.IsDir() && entry.Name() == ".git" {
 			return fs.SkipDir // its config can hold a password
 		}
+		inSkill := strings.TrimPrefix(name, s.Name+"/")
+		if root != "" && entry.Type()&fs.ModeSymlink != 0 && inSkill != mainFile && shown(name) == name {
+			return s.addLink(root, inSkill)
+		}
 		if err := servable(name, entry); err != nil || entry.IsDir() {
 			return err
 		}
@@ -107,13 +116,20 @@ func (s *skill) survey(folder fs.FS, top fs.DirEntry) error {
 		if err != nil {
 			return unreadable(name, err)
 		}
-		f := &file{name: strings.TrimPrefix(name, s.Name+"/"), size: info.Size(), modified: info.ModTime().UnixNano() + int64(info.Mode())}
-		s.files, s.Files, s.Bytes = append(s.files, f), append(s.Files, f.name), s.Bytes+f.size
-		if s.Bytes > maxBytes {
-			return fmt.Errorf("%s: it takes the skill above the limit of %d MiB", name, maxBytes>>20)
-		}
-		return nil
+		return s.add(&file{name: inSkill}, info)
 	})
+}
+
+func (s *skill) add(f *file, info fs.FileInfo) error {
+	f.size = info.Size()
+	f.modified = info.ModTime().UnixNano() + int64(info.Mode())
+	s.files = append(s.files, f)
+	s.Files = append(s.Files, f.name)
+	s.Bytes += f.size
+	if s.Bytes > maxBytes {
+		return fmt.Errorf("%s/%s: it takes the skill above the limit of %d MiB", s.Name, f.name, maxBytes>>20)
+	}
+	return nil
 }
 
 func servable(name string, entry fs.DirEntry) error {
@@ -143,19 +159,28 @@ func unreadable(name string, err error) error {
 	return fmt.Errorf("%s cannot be read: %w", shown(name), err)
 }
 
-// read completes a surveyed skill, or says why it is skipped.
-func (s *skill) read(folder fs.FS) error {
+// read completes a surveyed skill, or says why it is skipped. lenient lets a
+// description be longer than the extension allows.
+func (s *skill) read(folder fs.FS, lenient bool) error {
 	for _, f := range s.files {
+		if f.target != "" {
+			continue // followLinks fills it in
+		}
 		name := path.Join(s.Name, f.name)
 		if err := f.read(folder, name); err != nil {
 			return unreadable(name, err)
 		}
 	}
 	var err error
-	if s.frontmatter, s.Description, err = frontmatter(s.Name, s.file(mainFile).data); err != nil {
+	s.frontmatter, s.Description, err = frontmatter(s.Name, s.file(mainFile).data)
+	switch {
+	case lenient && errors.Is(err, errLongDescription):
+		s.unlisted = true
+		s.Warning = fmt.Sprintf("%s/%s: %v. Until then, clients find it only through read_skill and as a prompt",
+			s.Name, mainFile, err)
+	case err != nil:
 		return fmt.Errorf("%s/%s: %w", s.Name, mainFile, err)
-	}
-	if len(s.files) > usualFiles || s.Bytes > usualBytes {
+	case len(s.files) > usualFiles || s.Bytes > usualBytes:
 		s.Warning = fmt.Sprintf("it has %d files and %.1f MiB; a client may decline more than %d files or %d MiB",
 			len(s.files), float64(s.Bytes)/(1<<20), usualFiles, usualBytes>>20)
 	}
@@ -183,12 +208,12 @@ func (s *skill) file(name string) *file {
 }
 
 // readAll reads the surveyed skills that are still good.
-func readAll(folder fs.FS, found []*skill) {
+func readAll(folder fs.FS, found []*skill, lenient bool) {
 	for _, s := range found {
 		if s.Skipped != "" {
 			continue
 		}
-		if err := s.read(folder); err != nil {
+		if err := s.read(folder, lenient); err != nil {
 			s.Skipped, s.files = err.Error(), nil
 		}
 	}
@@ -201,7 +226,7 @@ func fingerprint(found []*skill, err error) string {
 	for _, s := range found {
 		fmt.Fprintln(sum, s.Name, s.Skipped)
 		for _, f := range s.files {
-			fmt.Fprintln(sum, f.name, f.size, f.modified)
+			fmt.Fprintln(sum, f.name, f.size, f.modified, f.target)
 		}
 	}
 	return string(sum.Sum(nil))

@@ -11,6 +11,8 @@ import (
 const (
 	// Clients cut instructions and a tool's description at 2 kB.
 	clientLimit = 2000
+	// Codex repeats the instructions under every tool, so the tray's are shorter.
+	briefLimit = 800
 	// everyFile routes all reads to us, while resources/list has each SKILL.md only.
 	everyFile = "skill://{+path}"
 )
@@ -46,9 +48,15 @@ func (s *shelf) advertise(capabilities *mcp.ServerCapabilities, instructions *st
 		return
 	}
 	capabilities.AddExtension(extension, map[string]any{"directoryRead": true})
-	if s.instructions && len(s.served) > 0 {
-		intro := *instructions + "\n\nThese skills are procedures for common tasks. Before such a task, read its skill with the read_skill tool or as a resource."
-		*instructions = s.index(strings.TrimSpace(intro), func(it *skill) string { return s.uri(it, mainFile) })
+	if !s.instructions || len(s.served) == 0 {
+		return
+	}
+	intro := strings.TrimSpace(*instructions + "\nBefore a task that one of these skills covers, read it with read_skill:")
+	uri := func(it *skill) string { return s.uri(it, mainFile) }
+	if s.brief {
+		*instructions = s.labels(intro, uri, briefLimit)
+	} else {
+		*instructions = s.index(intro, uri)
 	}
 }
 
@@ -58,7 +66,8 @@ func (s *shelf) index(intro string, label func(*skill) string) string {
 	for _, width := range []int{maxDescription, 300, 200, 150, 100, 60} {
 		text := intro
 		for _, it := range s.served {
-			if text += "\n- " + label(it) + ": " + shorten(it.Description, width); len(text) > clientLimit {
+			text += "\n- " + label(it) + ": " + shorten(it.Description, width)
+			if len(text) > clientLimit {
 				break
 			}
 		}
@@ -66,9 +75,15 @@ func (s *shelf) index(intro string, label func(*skill) string) string {
 			return text
 		}
 	}
+	return s.labels(intro, label, clientLimit)
+}
+
+// labels adds each skill's label to intro, for as many as fit in limit bytes.
+func (s *shelf) labels(intro string, label func(*skill) string, limit int) string {
 	for i, it := range s.served {
-		line, more := "\n- "+label(it), fmt.Sprintf("\nAnd %d more: read_skill with no name lists them all.", len(s.served)-i)
-		if len(intro+line+more) > clientLimit {
+		line := "\n- " + label(it)
+		more := fmt.Sprintf("\nAnd %d more: read_skill with no name lists them all.", len(s.served)-i)
+		if len(intro+line+more) > limit {
 			return intro + more
 		}
 		intro += line
@@ -86,17 +101,21 @@ func shorten(text string, width int) string {
 
 // publish brings the SDK's resources and prompts up to date; the SDK tells the clients.
 func (l *Library) publish(server *mcp.Server, previous, next *shelf) {
-	for _, it := range next.served {
+	for _, it := range next.listed() {
 		server.AddResource(&mcp.Resource{
-			URI: next.uri(it, mainFile), Name: it.Name, Description: it.Description, MIMEType: "text/markdown", Size: it.file(mainFile).size,
+			URI: next.uri(it, mainFile), Name: it.Name, Description: it.Description,
+			MIMEType: "text/markdown", Size: it.file(mainFile).size,
 		}, l.readResource)
-		server.AddPrompt(&mcp.Prompt{Name: it.Name, Description: it.Description, Arguments: []*mcp.PromptArgument{
+	}
+	for _, it := range next.served {
+		description := shorten(it.Description, maxDescription)
+		server.AddPrompt(&mcp.Prompt{Name: it.Name, Description: description, Arguments: []*mcp.PromptArgument{
 			{Name: "request", Description: "What to apply the skill to, such as a job or a template"},
 		}}, l.prompt)
 	}
 	for _, it := range previous.served {
 		uri := previous.uri(it, mainFile)
-		if still, _ := next.locate(uri); still == nil {
+		if still, _ := next.locate(uri); still == nil || still.unlisted {
 			server.RemoveResources(uri)
 		}
 		if next.named(it.Name) == nil {
@@ -123,6 +142,10 @@ func (l *Library) readResource(_ context.Context, request *mcp.ReadResourceReque
 	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}, Cacheable: mcp.Cacheable{CacheScope: "private"}}, nil
 }
 
+// partialRequest allows for Claude Code, which passes one word for each argument.
+const partialRequest = " What I typed with this command starts with %q. Some clients pass on only the first word, " +
+	"so take my whole request from the conversation, and ask me if it is not there."
+
 func (l *Library) prompt(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 	it := l.current.Load().named(request.Params.Name)
 	if it == nil {
@@ -133,10 +156,11 @@ func (l *Library) prompt(_ context.Context, request *mcp.GetPromptRequest) (*mcp
 		task += " The read_skill tool gives its other files."
 	}
 	if wish := request.Params.Arguments["request"]; wish != "" {
-		task += " My request: " + wish
+		task += fmt.Sprintf(partialRequest, wish)
 	}
+	// Gemini CLI reads only the first message.
+	text := string(it.file(mainFile).data) + "\n\n" + task
 	return &mcp.GetPromptResult{Description: it.Description, Messages: []*mcp.PromptMessage{
-		{Role: "user", Content: &mcp.TextContent{Text: string(it.file(mainFile).data)}},
-		{Role: "user", Content: &mcp.TextContent{Text: task}},
+		{Role: "user", Content: &mcp.TextContent{Text: text}},
 	}}, nil
 }

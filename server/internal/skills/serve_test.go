@@ -66,9 +66,6 @@ func TestTheExtensionInBothGenerations(t *testing.T) {
 			{"resources/directory/read", `"uri":"skill://aap/odd/SKILL.md"`, "error.code", "-32602"},
 			{"resources/directory/read", `"uri":"skill://aap/odd/my"`, "error.code", "-32602"},
 			{"prompts/list", "", "result.prompts.#.name", `["odd"]`},
-			{"prompts/get", `"name":"odd"`, "result.messages.0.content.text", awkward["odd/SKILL.md"]},
-			{"prompts/get", `"name":"odd","arguments":{"request":"job 7"}`, "result.messages.1.content.text",
-				"Follow the skill above. The read_skill tool gives its other files. My request: job 7"},
 		} {
 			equal(t, revision+" "+c[0]+" "+c[1], s.ask(revision, c[0], c[1]).Get(c[2]).String(), c[3])
 		}
