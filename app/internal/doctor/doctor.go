@@ -217,6 +217,22 @@ func (r *report) clients(store *keys.Store) {
 	}
 }
 
+// auditWritable reports each lock that is stuck, and a full disk once for each folder.
+func (r *report) auditWritable(files []string) {
+	fullFolders := map[string]bool{}
+	for _, file := range files {
+		folder := filepath.Dir(file)
+		err := activity.Open(file).Check()
+		full := errors.Is(err, activity.ErrFull)
+		if err == nil || full && fullFolders[folder] {
+			continue
+		}
+		fullFolders[folder] = fullFolders[folder] || full
+		problem := supervisor.AuditProblem(err)
+		r.fail("Audit log", problem.Detail, problem.Advice)
+	}
+}
+
 func (r *report) audit(dir, configured string) {
 	var files []string
 	for _, name := range []string{"audit.jsonl", "audit-serve.jsonl", "audit-woodpecker.jsonl", "audit-shell.jsonl"} {
@@ -225,6 +241,7 @@ func (r *report) audit(dir, configured string) {
 	if configured != "" && !slices.Contains(files, configured) {
 		files = append(files, configured)
 	}
+	r.auditWritable(files)
 	found := false
 	for _, file := range files {
 		records, err := activity.Verify(file)

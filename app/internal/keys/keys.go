@@ -25,7 +25,9 @@ import (
 const (
 	fileName      = "client-keys.json"
 	formatVersion = 1
-	lockTimeout   = 20 * time.Second
+	// How long to wait for another process. Every call reads the file, so a reader gives up soon.
+	writerWait = 20 * time.Second
+	readerWait = 100 * time.Millisecond
 )
 
 // Key lets one client in.
@@ -99,12 +101,11 @@ func (s *Store) List() ([]Key, error) {
 	if _, err := os.Stat(s.file); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	// Readers lock too, because Windows cannot replace a file that is open.
-	lock, err := s.lock((*flock.Flock).TryRLockContext)
-	if err != nil {
-		return nil, err
+	// The file is replaced in one step, so a reader needs no lock for its own sake.
+	// It takes one if it can, because Windows cannot replace a file that is open.
+	if lock, err := s.lock((*flock.Flock).TryRLockContext, readerWait); err == nil {
+		defer lock.Close()
 	}
-	defer lock.Close()
 	return s.read()
 }
 
@@ -112,11 +113,15 @@ func withID(id string) func(Key) bool {
 	return func(key Key) bool { return key.ID == id }
 }
 
-func (s *Store) lock(try func(*flock.Flock, context.Context, time.Duration) (bool, error)) (*flock.Flock, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
+func (s *Store) lock(try func(*flock.Flock, context.Context, time.Duration) (bool, error), wait time.Duration) (*flock.Flock, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), wait)
 	defer cancel()
 	lock := flock.New(s.file + ".lock")
-	if _, err := try(lock, ctx, 2*time.Millisecond); err != nil {
+	_, err := try(lock, ctx, 2*time.Millisecond)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, fmt.Errorf("another process holds the lock %s; end or resume it, and try again", lock.Path())
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", s.file, err)
 	}
 	return lock, nil
@@ -145,7 +150,7 @@ func (s *Store) update(change func([]Key) []Key) error {
 	if err := os.MkdirAll(filepath.Dir(s.file), 0o700); err != nil {
 		return fmt.Errorf("cannot save the client keys: %w", err)
 	}
-	lock, err := s.lock((*flock.Flock).TryLockContext)
+	lock, err := s.lock((*flock.Flock).TryLockContext, writerWait)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,9 @@ func Open(dir string) (*Log, error) {
 		return nil, fmt.Errorf("cannot make the log folder: %w", err)
 	}
 	file := &lumberjack.Logger{Filename: filepath.Join(dir, "app.log"), MaxSize: 5, MaxBackups: 3}
-	log := &Log{Logger: slog.New(slog.NewTextHandler(io.MultiWriter(file, os.Stderr), nil)), Closer: file}
+	// A handler each, so that stderr still hears when the disk is full.
+	handler := slog.NewMultiHandler(slog.NewTextHandler(file, nil), slog.NewTextHandler(os.Stderr, nil))
+	log := &Log{Logger: slog.New(handler), Closer: file}
 	slog.SetDefault(log.Logger)
 
 	pending := filepath.Join(dir, "crash.log")

@@ -21,6 +21,8 @@ var (
 	ErrStranger = errors.New("the listener did not prove that it is the aap-mcp app")
 )
 
+var errNoRecord = fmt.Errorf("%w where clients can find it: it could not save its port, perhaps because the disk is full", ErrNoPort)
+
 const (
 	proofTimeout  = 10 * time.Second
 	maxProofReply = 64 << 10
@@ -34,6 +36,9 @@ func Dial(ctx context.Context, dir string) (net.Conn, error) {
 		return nil, ErrDown
 	}
 	r := readRecord(dir)
+	if r.Version == 0 {
+		return nil, errNoRecord
+	}
 	if r.Port == 0 {
 		return nil, ErrNoPort
 	}

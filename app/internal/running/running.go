@@ -4,6 +4,7 @@ package running
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/rand"
@@ -118,10 +119,26 @@ func (a *App) Publish(port int) error {
 	defer a.mu.Unlock()
 	a.record = record{formatVersion, os.Getpid(), port, rand.Text(), pick(os.Environ(), desktopVariables)}
 	data, _ := json.Marshal(a.record)
-	if err := atomic.WriteFile(path(a.dir, recordFile), bytes.NewReader(data)); err != nil {
+	file := path(a.dir, recordFile)
+	if atomic.WriteFile(file, bytes.NewReader(data)) == nil {
+		return nil
+	}
+	if err := overwrite(file, data); err != nil {
+		_ = os.Remove(file) // its old secret would make this app look like a stranger
 		return fmt.Errorf("cannot tell clients the port: %w", err)
 	}
 	return nil
+}
+
+// overwrite reuses the space that a file has, which works on most full disks.
+// A bridge that reads it half written finds no port, and looks again.
+func overwrite(file string, data []byte) error {
+	f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	return cmp.Or(err, f.Truncate(int64(len(data))), f.Close())
 }
 
 // Prove answers a challenge as only this app, on its published port, can.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
 	"github.com/aap-mcp/aap-mcp/server"
+	"github.com/aap-mcp/aap-mcp/server/activity"
 )
 
 // Problem is a named failure and its remedy.
@@ -48,6 +49,9 @@ func (s *Supervisor) problems(snap Snapshot) []Problem {
 	add("Settings cannot be used", "Correct the setting named below. The server tries again by itself.", s.serverErr, EditSettings)
 	add("Port in use", fmt.Sprintf("No client can connect. Stop the program that has port %d, or choose another port.", s.port),
 		s.listenErr, ChangePort)
+	if snap.AuditErr != nil {
+		list = append(list, AuditProblem(snap.AuditErr))
+	}
 	add("Clients cannot find the app", "Check the settings folder's permissions and free space. The app tries again by itself.", s.untoldErr, Retry)
 	if s.server != nil && snap.Settings.BaseURL != "" && !snap.Demo {
 		list = append(list, connectionProblems(AAP, snap.AAP, s.tokens[snap.Settings.BaseURL])...)
@@ -63,6 +67,20 @@ func (s *Supervisor) problems(snap Snapshot) []Problem {
 		list = append(list, Problem{Name: "Crashed last time", Advice: "The report is in the log folder.", Detail: s.crash, Fix: ReadCrash})
 	}
 	return list
+}
+
+// AuditProblem names the reason why the audit log cannot be written.
+func AuditProblem(cause error) Problem {
+	const meanwhile = " Until then clients can read, but a change that cannot be recorded is refused."
+	problem := Problem{Name: "Audit log cannot be written", Advice: "Check the log folder's permissions.", Detail: cause.Error(), Fix: Retry}
+	switch {
+	case errors.Is(cause, activity.ErrFull):
+		problem.Name, problem.Advice = "Disk full", "Free some space."
+	case errors.Is(cause, activity.ErrLocked):
+		problem.Name, problem.Advice = "Audit log locked", "End or resume the program that holds it, such as a suspended aap-mcp."
+	}
+	problem.Advice += meanwhile
+	return problem
 }
 
 func connectionProblems(service Service, c server.Connection, token credential) []Problem {

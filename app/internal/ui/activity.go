@@ -172,6 +172,8 @@ func outcomeOf(r activity.Record) (string, tone) {
 		return "Sent, no reply", caution
 	case r.Decision == activity.Denied:
 		return "Denied", caution
+	case r.Decision == activity.Pending:
+		return "Not answered", neutral
 	}
 	return "Not run", neutral
 }
@@ -188,7 +190,7 @@ func (w *window) showRecord(r activity.Record) {
 	}
 	body := column(6,
 		fact("Time", r.Time.Local().Format(time.DateTime)), fact("Client", r.Client), fact("Tool", dotted(r.Tool, r.Service, r.Risk)),
-		fact("Arguments", string(r.Arguments)), fact("Decision", decision),
+		fact("Instance", r.Instance), fact("Arguments", string(r.Arguments)), fact("Decision", decision),
 		fact("Outcome", dotted(outcome, duration(r.Duration), byteSize(int64(r.Bytes))+" to the model")),
 		fact("Error", r.Error), fact("Link", r.Link), fact("Record", r.ID))
 	if r.Preview != nil {
