@@ -65,8 +65,8 @@ func newRecordMask(secrets []string) recordMask {
 	return mask
 }
 
-// spellings are the ways in which a preview or an argument may hold a secret: as
-// it is, quoted for YAML, quoted for JSON once or twice, and line by line.
+// spellings are the ways in which a preview or an argument may hold a secret: as it
+// is, cleaned, quoted for YAML, quoted for JSON once or twice, and line by line.
 func spellings(secret string) []string {
 	inJSON := func(text string) string {
 		quoted := scrub.Quote(text)
@@ -74,7 +74,7 @@ func spellings(secret string) []string {
 	}
 	escaped, _ := json.Marshal(secret) // with & as \u0026; a string always encodes
 	forms := []string{
-		secret, strings.ReplaceAll(secret, "'", "''"),
+		secret, scrub.Clean(secret), strings.ReplaceAll(secret, "'", "''"),
 		inJSON(secret), inJSON(inJSON(secret)), string(escaped[1 : len(escaped)-1]),
 	}
 	forms = append(forms, strings.Split(secret, "\n")...)
