@@ -17,5 +17,7 @@ echo "== go vet"
 go vet ./...
 echo "== the build with no cgo"
 CGO_ENABLED=0 go build -o /dev/null ./cmd/aap-mcp
+echo "== the released Go API"
+go test -count=1 -run TestTheReleasedGoAPIIsKept ./packaging
 echo "== go test"
 go test -race -count=1 -timeout 30m ./...
