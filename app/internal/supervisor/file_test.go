@@ -246,11 +246,21 @@ func TestTheHourIsNeverSaved(t *testing.T) {
 }
 
 func TestTheHourEnds(t *testing.T) {
-	r := supervisortest.New(t, "")
+	r := supervisortest.New(t, "toolsets: {mine: [controller.hosts_list, controller.hosts_destroy]}")
 	r.Start(nil)
-	r.ShortenHour(time.Millisecond)
+	offersAWrite := func() bool { return strings.Contains(r.Send("tools/list", "{}"), `"hosts_destroy"`) }
+	if offersAWrite() {
+		t.Fatal("a write is offered before the hour")
+	}
+	r.ShortenHour(3 * time.Second)
 	check(t, r.SetWrites(supervisor.WritesForAnHour))
-	r.Wait(func(s snapshot) bool { return s.Writes() == supervisor.WritesOff && !s.Settings.AllowWrites })
+	if s := r.Snapshot(); s.Writes() != supervisor.WritesForAnHour || !offersAWrite() {
+		t.Fatalf("no write is offered during the hour; the switch is at %v", s.Writes())
+	}
+	r.Wait(func(s snapshot) bool { return s.Writes() == supervisor.WritesOff })
+	if offersAWrite() {
+		t.Error("a write is offered after the hour")
+	}
 }
 
 func TestAVariableFixesASettingAndIsNoEdit(t *testing.T) {
