@@ -20,6 +20,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/endpoint"
 	"github.com/aap-mcp/aap-mcp/server/internal/guard"
 	"github.com/aap-mcp/aap-mcp/server/internal/metrics"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/skills"
 )
 
@@ -86,6 +87,7 @@ type Server struct {
 	mu         sync.Mutex // held to replace current, and for cancelLoad
 	cancelLoad func()
 	current    atomic.Pointer[state]
+	masks      atomic.Pointer[masks]
 }
 
 // New starts a Server. It does not wait for the network.
@@ -101,6 +103,7 @@ func New(o Options) (*Server, error) {
 	s.current.Store(&state{})
 	s.audit = newRecorder(o)
 	s.guard = newGuard(o, s.audit, s.metrics)
+	s.guard.Rules = s.maskRules
 	title := "aap-mcp"
 	if o.Demo {
 		title += " (demo)"
@@ -140,6 +143,22 @@ func newGuard(o Options, audit *recorder, m *metrics.Metrics) *guard.Guard {
 			}
 		},
 	})
+}
+
+// masks are the rules that one state's settings give.
+type masks struct {
+	of    *state
+	rules *scrub.Rules
+}
+
+// maskRules returns mask_names and show_names as they are in force.
+func (s *Server) maskRules() *scrub.Rules {
+	st, last := s.current.Load(), s.masks.Load()
+	if last == nil || last.of != st {
+		last = &masks{st, scrub.NewRules(st.settings.MaskNames, st.settings.ShowNames)}
+		s.masks.Store(last)
+	}
+	return last.rules
 }
 
 func (s *Server) startDemo() error {

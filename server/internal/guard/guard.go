@@ -19,6 +19,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -32,6 +33,7 @@ type Options struct {
 	Observe  func(activity.Record) // once for each finished call
 	OnChange func()                // grants or pauses changed
 	Logger   *slog.Logger
+	Rules    func() *scrub.Rules // the masks in force; nil means the built-in ones
 }
 
 // Guard runs calls. It is safe for concurrent use.
@@ -101,13 +103,15 @@ func (g *Guard) Close() {
 type run struct {
 	*Guard
 	Call
-	target  Target
-	args    map[string]any   // checked
-	shown   approval.Request // what the window asked
-	planned bool             // a plan has succeeded, and so has named the secrets among the arguments
-	secrets secretSet        // seen on the way
-	record  activity.Record
-	ended   chan struct{} // closes once the call's last record is written
+	target       Target
+	args         map[string]any   // checked
+	shown        approval.Request // what the window asked
+	planned      bool             // a plan has succeeded, and so has named the secrets among the arguments
+	rules        *scrub.Rules
+	secrets      secretSet // seen on the way
+	unrecordable secretSet // values that the window or the reply may show, but no record
+	record       activity.Record
+	ended        chan struct{} // closes once the call's last record is written
 }
 
 // Do takes a call from its arguments to its reply. ctx ends when the caller leaves.
@@ -130,15 +134,18 @@ func (g *Guard) Do(ctx context.Context, call Call) Reply {
 	token, _ := call.Args[tool.ConfirmToken].(string)
 	r.Args = maps.Clone(call.Args)
 	delete(r.Args, tool.ConfirmToken)
+	if g.Rules != nil {
+		r.rules = g.Rules()
+	}
 	r.secrets.add(call.Token)
 	r.learnSecrets()
-	return r.finish(r.do(ctx, token))
+	return r.finish(r.do(scrub.WithRules(ctx, r.rules), token))
 }
 
 func (r *run) do(ctx context.Context, confirmToken string) (result tool.Result, err error) {
 	defer func() {
 		if p := recover(); p != nil {
-			r.Logger.Error("a call panicked", "tool", r.Name, "panic", r.scrubbed(fmt.Sprint(p)), "stack", string(debug.Stack()))
+			r.Logger.Error("a call panicked", "tool", r.Name, "panic", r.recordMask().text(fmt.Sprint(p)), "stack", string(debug.Stack()))
 			err = errors.New("aap-mcp hit a fault of its own in this call; its log has the details")
 		}
 	}()
@@ -204,15 +211,15 @@ var (
 	errDenied    = errors.New("the user denied this call. Do not try again unless they ask")
 )
 
-// looking is the context of a plan or a preview: it may read, and may name secrets with tool.Hide.
-func (r *run) looking(ctx context.Context) context.Context {
-	return tool.WithHide(rest.ReadOnly(ctx), func(secret string) { r.secrets.add(secret) })
+// looking is the context of a plan or a preview: it may read, and tool.Hide adds to hidden.
+func looking(ctx context.Context, hidden *secretSet) context.Context {
+	return tool.WithHide(rest.ReadOnly(ctx), func(secret string) { hidden.add(secret) })
 }
 
 func (r *run) plan(ctx context.Context) (*tool.Action, error) {
 	// A copy, so that nothing one plan does to its arguments reaches the next.
 	args, _ := clone(r.args, strings.Clone).(map[string]any)
-	action, err := r.target.Tool.Plan(r.looking(ctx), &tool.Call{
+	action, err := r.target.Tool.Plan(looking(ctx, &r.secrets), &tool.Call{
 		Args: args, Token: r.target.Token, Window: r.Approver != nil, Progress: r.Progress,
 	})
 	if err != nil {

@@ -83,7 +83,7 @@ func (r *run) open(call context.Context) (*question, error) {
 		a := &answer{by: "window"}
 		defer func() {
 			if p := recover(); p != nil {
-				g.Logger.Error("the approval window panicked", "panic", newRecordMask(r.secrets.list()).text(fmt.Sprint(p)))
+				g.Logger.Error("the approval window panicked", "panic", r.recordMask().text(fmt.Sprint(p)))
 				a = &answer{by: "fault", reason: errors.New("the window failed")}
 			}
 			g.settle(q, a)
@@ -157,7 +157,7 @@ func (r *run) resume() *question {
 	g.dropLapsed()
 	for _, q := range g.questions {
 		if q.identity == identity && !q.attended {
-			r.secrets.add(q.call.secrets.list()...) // only the twin's preview has named those that it shows
+			r.unrecordable.add(q.call.unrecordable.list()...) // only the twin has made the preview
 			q.attended, q.call = true, r
 			return q
 		}

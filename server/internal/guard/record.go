@@ -44,7 +44,11 @@ func (r *run) learnSecrets() {
 			r.secrets.add(fmt.Sprint(r.Args[name]))
 		}
 	}
-	r.secrets.add(scrub.Secrets(scrub.Marshal(clone(r.Args, visible)))...)
+	args := scrub.Marshal(clone(r.Args, visible))
+	r.secrets.add(r.rules.Secrets(args)...)
+	if strict := r.rules.ForAudit(); strict != r.rules {
+		r.unrecordable.add(strict.Secrets(args)...)
+	}
 }
 
 // recordArguments masks the arguments by all that is known so far.
@@ -58,7 +62,7 @@ func (r *run) recordArguments() {
 			args[name] = scrub.Mask
 		}
 	}
-	r.record.Arguments = scrub.Fit(newRecordMask(r.secrets.list()).arguments(args), maxAudited)
+	r.record.Arguments = scrub.Fit(r.recordMask().arguments(args), maxAudited)
 }
 
 // maskUnjudged masks the text that only a plan could have told from a secret: that of
@@ -82,7 +86,7 @@ func maskUnjudged(args map[string]any, schema json.RawMessage) {
 func (r *run) show(request approval.Request) {
 	r.shown = request
 	r.recordArguments() // the preview may have found more secrets
-	r.record.Preview = recordPreview(request.Preview, newRecordMask(r.secrets.list()))
+	r.record.Preview = recordPreview(request.Preview, r.recordMask())
 }
 
 func recordPreview(shown approval.Preview, mask recordMask) *approval.Preview {

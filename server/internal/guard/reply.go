@@ -63,7 +63,7 @@ func (r *run) finish(result tool.Result, err error) (reply Reply) {
 	}
 	counted := r.record
 	if r.Unknown {
-		r.record.Tool = fmt.Sprintf("%.*s", maxAuditedName, r.scrubbed(r.Name))
+		r.record.Tool = fmt.Sprintf("%.*s", maxAuditedName, r.recordMask().text(r.Name))
 		counted.Tool = "unknown" // a caller's text must not become a metric's label
 	}
 	r.recordEnd()
@@ -74,13 +74,18 @@ func (r *run) finish(result tool.Result, err error) (reply Reply) {
 }
 
 func (r *run) failed(err error) Reply {
-	f := failure{Error: r.scrubbed(err.Error()), Status: rest.Status(err)}
+	message := scrub.Clean(err.Error())
 	mayBeWrite := !r.Unknown && r.record.Risk != approval.Read.String()
-	if r.record.Outcome == activity.NotRun && mayBeWrite && !strings.Contains(f.Error, "Nothing was") {
-		f.Error = strings.TrimSuffix(f.Error, ".") + ". Nothing was changed."
+	// This is added after masking, or a mask that runs to the end of the line would take it.
+	reassure := func(text string) string {
+		if r.record.Outcome == activity.NotRun && mayBeWrite && !strings.Contains(text, "Nothing was") {
+			return strings.TrimSuffix(text, ".") + ". Nothing was changed."
+		}
+		return text
 	}
+	f := failure{Error: reassure(r.scrubbed(message)), Status: rest.Status(err)}
 	r.record.Status = f.Status
-	r.record.Error = fmt.Sprintf("%.*s", maxAuditedError, newRecordMask(r.secrets.list()).text(f.Error))
+	r.record.Error = fmt.Sprintf("%.*s", maxAuditedError, reassure(r.recordMask().text(message)))
 	if needs, ok := errors.AsType[*needsToken](err); ok {
 		f.ConfirmToken = needs.token
 	}
@@ -98,7 +103,7 @@ func (r *run) succeeded(result tool.Result) (reply Reply) {
 			text = r.scrubbed(text)
 		}
 		if data != nil {
-			data = scrub.JSON(data, r.secrets.list()...)
+			data = r.rules.JSON(data, r.secrets.list()...)
 		}
 	}
 	if data != nil {
@@ -115,4 +120,4 @@ func (r *run) succeeded(result tool.Result) (reply Reply) {
 	return reply
 }
 
-func (r *run) scrubbed(text string) string { return scrub.Text(text, r.secrets.list()...) }
+func (r *run) scrubbed(text string) string { return r.rules.Text(text, r.secrets.list()...) }

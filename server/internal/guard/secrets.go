@@ -44,9 +44,10 @@ type recordMask struct {
 // shortSecret is the length below which the scrubber does not search for a value.
 const shortSecret = 4
 
-func newRecordMask(secrets []string) recordMask {
+// recordMask masks all that the call has come across so far. show_names never applies to a record.
+func (r *run) recordMask() recordMask {
 	var long, short []string
-	for _, secret := range secrets {
+	for _, secret := range slices.Concat(r.secrets.list(), r.unrecordable.list()) {
 		for _, form := range spellings(secret) {
 			if len(form) >= shortSecret {
 				long = append(long, form)
@@ -55,7 +56,7 @@ func newRecordMask(secrets []string) recordMask {
 			}
 		}
 	}
-	mask := recordMask{scrubber: scrub.New(long...)}
+	mask := recordMask{scrubber: r.rules.ForAudit().New(long...)}
 	if len(short) > 0 {
 		// Masking every "1" would shred the text, so a short secret counts only where it is a whole value.
 		slices.Sort(short)

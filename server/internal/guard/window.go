@@ -70,7 +70,7 @@ func (r *run) askWindow(ctx context.Context, action *tool.Action) (*tool.Action,
 }
 
 func (r *run) describe(ctx context.Context, action *tool.Action) approval.Request {
-	ctx, cancel := context.WithTimeout(r.looking(ctx), previewTime)
+	ctx, cancel := context.WithTimeout(looking(ctx, &r.unrecordable), previewTime)
 	defer cancel()
 	return approval.Request{
 		ClientID: r.CallerID, Client: r.Caller, Tool: r.Name,
