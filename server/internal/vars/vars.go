@@ -63,8 +63,9 @@ func Check(text string) error {
 		}
 		return ErrTooComplex
 	}
-	if _, err := parseYAML(text); errors.Is(err, ErrTooComplex) {
-		return err
+	root, err := parseYAML(text)
+	if errors.Is(err, ErrTooComplex) || err == nil && comparisons(root) > int64(roomFor(text)) {
+		return ErrTooComplex
 	}
 	return nil
 }

@@ -83,12 +83,18 @@ func TestCostIsBounded(t *testing.T) {
 		"deeper YAML":              {"a:\n" + strings.Repeat("- ", MaxDepth) + "x", ErrTooComplex},
 		"a long value, repeated":   {long, ErrTooComplex},
 		"and a second document":    {long + "\n---\na: 1", ErrTooComplex},
-		"a huge mapping":           {mapping(30000, "k%d: 1\n"), ErrTooComplex},
 	} {
 		_, err := Read(c.text)
 		if checked := Check(c.text); !errors.Is(err, c.want) || !errors.Is(checked, c.want) {
 			t.Errorf("%s: Read gave %v and Check %v, want %v", name, err, checked, c.want)
 		}
+	}
+	huge := mapping(30000, "k%d: 1\n")
+	if fields, err := Read(huge); err != nil || len(fields) != 30000 {
+		t.Errorf("a huge mapping gave %d keys, %v", len(fields), err)
+	}
+	if err := Check(huge); !errors.Is(err, ErrTooComplex) {
+		t.Errorf("a huge mapping may go to the library's quadratic decoder: %v", err)
 	}
 	if _, err := Read(strings.Repeat("[", 4<<20)); err == nil {
 		t.Error("open brackets were read")

@@ -21,9 +21,9 @@ func parseYAML(text string) (*yaml.Node, error) {
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return &yaml.Node{}, nil
 	} else if err != nil {
-		return nil, err
+		return nil, withoutQuote(err)
 	}
-	if room := min(64*len(text), 20*len(text)+4<<20); !fits(document.Content[0], 0, &room) {
+	if room := roomFor(text); !fits(document.Content[0], 0, &room) {
 		return nil, ErrTooComplex
 	}
 	if !errors.Is(decoder.Decode(&second), io.EOF) {
@@ -32,17 +32,41 @@ func parseYAML(text string) (*yaml.Node, error) {
 	return document.Content[0], nil
 }
 
+// withoutQuote rewords the one error of the library's parser that quotes the text,
+// which is what an unquoted password that begins with * gets.
+func withoutQuote(err error) error {
+	if strings.Contains(err.Error(), "unknown anchor") {
+		return errors.New("a value begins with *, but no anchor has that name; quote the value")
+	}
+	return err
+}
+
+// roomFor is how much work a text of its size may cause.
+func roomFor(text string) int { return min(64*len(text), 20*len(text)+4<<20) }
+
+// comparisons is what the library's own decoding spends on comparing every key of
+// a mapping with every other. Read has no such cost. The node must be one that fits.
+func comparisons(node *yaml.Node) (cost int64) {
+	switch node.Kind {
+	case yaml.AliasNode:
+		return comparisons(node.Alias)
+	case yaml.MappingNode:
+		size := int64(len(node.Content) / 8)
+		cost = size * size
+	}
+	for _, child := range node.Content {
+		cost += comparisons(child)
+	}
+	return cost
+}
+
 // fits takes what a node costs, once its aliases are followed, out of room.
 func fits(node *yaml.Node, depth int, room *int) bool {
 	*room -= 16 + len(node.Value)
 	switch node.Kind {
 	case yaml.AliasNode:
 		return fits(node.Alias, depth, room)
-	case yaml.MappingNode:
-		// The library's own decoding compares every key with every other.
-		*room -= len(node.Content) / 8 * (len(node.Content) / 8)
-		depth++
-	case yaml.SequenceNode:
+	case yaml.MappingNode, yaml.SequenceNode:
 		depth++
 	}
 	return *room >= 0 && depth <= MaxDepth &&
@@ -64,7 +88,7 @@ func (r *yamlReader) doubts(node *yaml.Node, why error) {
 func (r *yamlReader) value(node *yaml.Node) (any, error) {
 	tagged := node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.ShortTag(), "!!")
 	if tagged {
-		r.doubts(node, fmt.Errorf("JSON has no tags, such as %.40s", node.Tag))
+		r.doubts(node, errors.New("JSON has no tags, such as !vault; quote a value that begins with !"))
 	}
 	switch {
 	case node.Kind == yaml.AliasNode:
@@ -92,7 +116,7 @@ func (r *yamlReader) value(node *yaml.Node) (any, error) {
 	return value, nil
 }
 
-func (r *yamlReader) mapping(node *yaml.Node) (any, error) {
+func (r *yamlReader) mapping(node *yaml.Node) (map[string]any, error) {
 	fields := map[string]any{}
 	var merged []any
 	for pair := range slices.Chunk(node.Content, 2) {
@@ -138,12 +162,15 @@ var (
 	yamlInf   = regexp.MustCompile(`^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
 )
 
+// maxDigits is the length of the longest integer that Python reads.
+const maxDigits = 4300
+
 // plainScalar reads an unquoted value. The library's version of YAML differs:
 // to it, yes is text and the commit 1e10234 is a number.
 func plainScalar(text string) (value any, doubt error) {
 	digits := strings.ReplaceAll(text, "_", "")
 	switch {
-	case len(text) > 100: // stays text, since the arithmetic below is quadratic
+	case len(text) > maxDigits: // stays text, since the arithmetic below is quadratic
 	case yamlTrue.MatchString(text), yamlFalse.MatchString(text):
 		return yamlTrue.MatchString(text), nil
 	case yamlInt.MatchString(text):

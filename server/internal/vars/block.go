@@ -1,0 +1,163 @@
+package vars
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// This file edits YAML that is laid out by indentation.
+
+// fillEmptyDocument writes the first variables, below any comments and above an end marker.
+func (e *editor) fillEmptyDocument(steps *plan) {
+	if null := e.root; null.end > null.start {
+		if e.text.startsLine(null.start) && e.text.skipSpaces(null.end) == e.text.lineEnd(null.end) {
+			e.remove(null.start, e.text.nextLine(null.end))
+		} else {
+			e.remove(e.text.spacesBefore(null.start), null.end)
+		}
+	}
+	at := e.text.nextToken(e.root.end)
+	if e.padded && e.text == "\n" {
+		e.remove(0, at)
+	}
+	for _, name := range steps.names {
+		e.insert(at, e.style.lines(e.style.blockEntry(name, steps.inside[name].result(nil)), 0))
+	}
+}
+
+// replaceInBlock writes a new value in two pieces, between which the comment on its line stays.
+func (e *editor) replaceInBlock(p place, value any) {
+	old := p.value
+	var r rendered
+	switch {
+	case old.isFlow() && len(old.entries) > 0 && len(e.style.collectionLines(value)) > 0:
+		r.head = e.style.flow(value, 0)
+	case p.key == nil && old.Anchor == "":
+		r = e.style.afterDash(value, old.Style)
+	default:
+		r = e.style.block(value, old.Style)
+	}
+	if old.Anchor != "" {
+		r.head = joinWords("&"+old.Anchor, r.head)
+	}
+	if p.key == nil && old.Anchor != "" && e.style.listIndent == 0 {
+		r.body = indented(r.body, len("- ")) // or a list would continue the one that holds it
+	}
+
+	start, end := old.start, old.end
+	switch {
+	case old.isBlockScalar():
+		end = old.body + len(blockHeader.FindString(string(e.text[old.body:])))
+		e.remove(e.text.nextLine(end), e.text.nextLine(old.end))
+	case old.isBlockCollection() && e.text.startsLine(old.body):
+		end = old.propsEnd
+		if start == old.body {
+			start, end = p.afterKey, p.afterKey
+		}
+		e.remove(e.text.spacesBefore(old.body), e.text.nextLine(old.end))
+	}
+	if len(r.body) > 0 && e.text.skipWhite(p.afterKey) == start && (r.head == "" || e.text.startsLine(start)) {
+		start = p.afterKey
+	}
+	if start == p.afterKey && r.head != "" {
+		r.head = " " + r.head
+	}
+	e.replace(start, end, r.head)
+	e.insert(e.text.nextLine(end), e.style.lines(r.body, e.text.column(p.start)))
+}
+
+// regroupBlock removes and adds the lines of entries.
+func (e *editor) regroupBlock(p place, group regrouping) {
+	entries := p.value.entries
+	column := e.text.column(entries[0].start)
+	var top strings.Builder // what goes before the first entry
+	for _, added := range group.additions {
+		lines := e.style.blockItem(added.value)
+		if p.value.Kind == yaml.MappingNode {
+			lines = e.style.blockEntry(added.name, added.value)
+		}
+		before := added.before
+		if before > 0 && p.value.Kind == yaml.MappingNode && e.endsOpen(entries[before-1].value) {
+			before--
+		}
+		if before == 0 || len(group.kept) == 0 {
+			top.WriteString(e.style.lines(lines, column))
+		} else {
+			e.insert(e.text.nextLine(entries[before-1].value.end), e.style.lines(lines, column))
+		}
+	}
+	for i, entry := range entries {
+		if group.removed[i] && i > 0 {
+			e.remove(e.text.spacesBefore(entry.start), e.text.nextLine(entry.value.end))
+		}
+	}
+	if len(group.kept) == 0 && len(group.additions) == 0 {
+		e.markEmpty(p)
+	}
+	e.editFirstLine(p, group, top.String())
+}
+
+// endsOpen reports a value that ends the text with a block scalar and no line break.
+// A line after it would add that break to the scalar.
+func (e *editor) endsOpen(n *node) bool {
+	for n.isBlockCollection() {
+		n = n.entries[len(n.entries)-1].value
+	}
+	if !e.padded || !n.isBlockScalar() || e.text.nextLine(n.end) < len(e.text) {
+		return false
+	}
+	return !strings.Contains(blockHeader.FindString(string(e.text[n.body:])), "-")
+}
+
+// editFirstLine puts lines above the first entry, and removes that entry if it goes.
+// It differs from the others in that it may share its line with a dash.
+func (e *editor) editFirstLine(p place, group regrouping, top string) {
+	entries := p.value.entries
+	start, end := entries[0].start, entries[0].value.end
+	column := e.text.column(start)
+	switch {
+	case top != "" && group.removed[0]:
+		e.replace(start, e.text.nextLine(end), top[column:])
+	case top != "":
+		e.insert(start, top[column:]+strings.Repeat(" ", column))
+	case !group.removed[0]:
+	case e.text.startsLine(start):
+		e.remove(e.text.spacesBefore(start), e.text.nextLine(end))
+	case e.canMoveUp(entries, group):
+		e.remove(start, entries[group.kept[0]].start)
+	default:
+		e.remove(e.text.spacesBefore(start), e.text.lineEnd(end))
+	}
+}
+
+// canMoveUp reports that only removed entries lie above the first one that stays.
+func (e *editor) canMoveUp(entries []entry, group regrouping) bool {
+	if len(group.kept) == 0 || len(group.additions) > 0 && group.additions[0].before <= group.kept[0]+1 {
+		return false
+	}
+	for i := range group.kept[0] {
+		if e.text.skipWhite(e.text.lineEnd(entries[i].value.end)) != entries[i+1].start {
+			return false
+		}
+	}
+	return true
+}
+
+// markEmpty writes the brackets without which a collection that has lost every entry would be null.
+func (e *editor) markEmpty(p place) {
+	n := p.value
+	brackets := "{}"
+	if n.Kind == yaml.SequenceNode {
+		brackets = "[]"
+	}
+	switch {
+	case n.start < n.body:
+		e.insert(n.propsEnd, " "+brackets)
+	case p.parent != nil:
+		e.insert(p.afterKey, " "+brackets)
+	case e.text.nextToken(n.end) < len(e.text):
+		// AAP takes a document of nothing but comments, but not a lone end marker.
+		e.insert(e.text.nextLine(n.end), brackets+e.style.newline)
+	}
+}
