@@ -58,6 +58,12 @@ func (d *draft) operation() Operation {
 	if !d.sends() && d.method != http.MethodDelete {
 		set(lean, SelectArg, bare(whole.Properties[SelectArg]))
 	}
+	if binding.PageArg == "page_size" {
+		set(whole, "max_page_size", &tool.Schema{
+			Type: "integer", Minimum: new(int64(1)), Maximum: new(int64(200)),
+			Description: "Comes with next_page, so that page_size can grow again.",
+		})
+	}
 	if binding.Lookups {
 		whole.Open, lean.Open = true, true
 		whole.Description = "Any field lookup is an argument too, such as name__icontains, created__gte, id__in or not__status."
