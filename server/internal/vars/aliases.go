@@ -6,7 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// discard notes the anchors and aliases in a value that goes.
+// discard notes a value that goes, with the anchors and aliases in it.
 func (e *editor) discard(n *node, change Path) {
 	if n == nil {
 		return
@@ -15,9 +15,7 @@ func (e *editor) discard(n *node, change Path) {
 		if inner.Anchor != "" {
 			e.altered[inner.Node] = change
 		}
-		if inner.Kind == yaml.AliasNode {
-			e.dropped[inner.Node] = true
-		}
+		e.dropped[inner.Node] = true
 	})
 }
 

@@ -27,28 +27,26 @@ func (e *editor) fillEmptyDocument(steps *plan) {
 }
 
 // replaceInBlock writes a new value in two pieces, between which the comment on its line stays.
-func (e *editor) replaceInBlock(p place, value any) {
+func (e *editor) replaceInBlock(p place, properties string, value any) {
 	old := p.value
 	var r rendered
 	switch {
-	case old.isFlow() && len(old.entries) > 0 && len(e.style.collectionLines(value)) > 0:
+	case old.isFlow() && len(old.entries) > 0 && isCollection(value):
 		r.head = e.style.flow(value, 0)
-	case p.key == nil && old.Anchor == "":
+	case p.key == nil && properties == "":
 		r = e.style.afterDash(value, old.Style)
 	default:
 		r = e.style.block(value, old.Style)
 	}
-	if old.Anchor != "" {
-		r.head = joinWords("&"+old.Anchor, r.head)
-	}
-	if p.key == nil && old.Anchor != "" && e.style.listIndent == 0 {
+	r.head = joinWords(properties, r.head)
+	if p.key == nil && properties != "" && e.style.listIndent == 0 {
 		r.body = indented(r.body, len("- ")) // or a list would continue the one that holds it
 	}
 
 	start, end := old.start, old.end
 	switch {
 	case old.isBlockScalar():
-		end = old.body + len(blockHeader.FindString(string(e.text[old.body:])))
+		end = old.body + len(e.header(old))
 		e.remove(e.text.nextLine(end), e.text.nextLine(old.end))
 	case old.isBlockCollection() && e.text.startsLine(old.body):
 		end = old.propsEnd
@@ -78,8 +76,12 @@ func (e *editor) regroupBlock(p place, group regrouping) {
 			lines = e.style.blockEntry(added.name, added.value)
 		}
 		before := added.before
-		if before > 0 && p.value.Kind == yaml.MappingNode && e.endsOpen(entries[before-1].value) {
-			before--
+		if open := e.openScalar(p.value); open != nil && before == len(entries) {
+			if p.value.Kind == yaml.MappingNode {
+				before-- // the order of keys means nothing
+			} else {
+				e.closeScalar(open)
+			}
 		}
 		if before == 0 || len(group.kept) == 0 {
 			top.WriteString(e.style.lines(lines, column))
@@ -98,16 +100,27 @@ func (e *editor) regroupBlock(p place, group regrouping) {
 	e.editFirstLine(p, group, top.String())
 }
 
-// endsOpen reports a value that ends the text with a block scalar and no line break.
-// A line after it would add that break to the scalar.
-func (e *editor) endsOpen(n *node) bool {
+// header is the | or > of a block scalar, with its indicators.
+func (e *editor) header(n *node) string { return blockHeader.FindString(string(e.text[n.body:])) }
+
+// openScalar finds a block scalar that ends both a collection and text with no final
+// line break. A line after it would add that break to its value.
+func (e *editor) openScalar(n *node) *node {
 	for n.isBlockCollection() {
 		n = n.entries[len(n.entries)-1].value
 	}
-	if !e.padded || !n.isBlockScalar() || e.text.nextLine(n.end) < len(e.text) {
-		return false
+	endsText := e.padded && n.isBlockScalar() && e.text.nextLine(n.end) == len(e.text)
+	if !endsText || e.dropped[n.Node] || strings.Contains(e.header(n), "-") {
+		return nil
 	}
-	return !strings.Contains(blockHeader.FindString(string(e.text[n.body:])), "-")
+	return n
+}
+
+// closeScalar turns | into |-, which keeps the value of an open scalar when a line follows.
+func (e *editor) closeScalar(n *node) {
+	header := e.header(n)
+	e.replace(n.body, n.body+len(header), strings.ReplaceAll(header, "+", "")+"-")
+	e.dropped[n.Node] = true
 }
 
 // editFirstLine puts lines above the first entry, and removes that entry if it goes.
@@ -156,7 +169,7 @@ func (e *editor) markEmpty(p place) {
 		e.insert(n.propsEnd, " "+brackets)
 	case p.parent != nil:
 		e.insert(p.afterKey, " "+brackets)
-	case e.text.nextToken(n.end) < len(e.text):
+	case n.Kind == yaml.SequenceNode, e.text.nextToken(n.end) < len(e.text):
 		// AAP takes a document of nothing but comments, but not a lone end marker.
 		e.insert(e.text.nextLine(n.end), brackets+e.style.newline)
 	}

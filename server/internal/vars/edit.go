@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/tailscale/hujson"
 )
@@ -24,54 +25,55 @@ var errUnsure = errors.New("the variables are laid out so that this edit would a
 //
 // Every path refers to the text as it is given. A mapping or list that is set keeps the text
 // of the entries that stay. A string that replaces an !unsafe one keeps the tag. The result is
-// read back and compared with the data that it should hold. No error quotes a value.
+// read back and compared with the data that it should hold.
+//
+// Values may be secrets. So no error quotes one, and whether a change is
+// refused does not depend on whether its value equals the stored one.
 func Edit(text string, changes []Change) (string, error) {
-	variables, err := Read(text)
+	data, err := Parse(text)
 	if err != nil {
 		return "", fmt.Errorf("the stored variables cannot be edited until they are corrected: %w", err)
 	}
-	steps, err := planChanges(variables, changes)
+	if data != nil && !isCollection(data) {
+		return "", errors.New("the stored variables cannot be edited, since they do not map names to values")
+	}
+	steps, err := planChanges(data, changes)
 	if err != nil {
 		return "", err
 	}
 	if len(steps.inside) == 0 {
 		return text, nil
 	}
-	doc, err := outline(text)
+	doc, err := outline(text, data)
 	if err != nil {
 		return "", err
 	}
-	want := steps.result(variables)
-	// A new block scalar takes in any comment below it that is indented as far. Quotes do not.
-	for _, noBlockScalars := range []bool{false, true} {
-		doc.style.noBlockScalars = noBlockScalars
-		edited, err := doc.edit(variables, steps)
-		if err != nil {
-			return "", err
-		}
-		for _, candidate := range doc.endings(edited) {
-			got, err := Read(candidate)
-			if err == nil && Equal(got, want) && (!doc.style.json || Valid(candidate)) {
-				return candidate, nil
-			}
-		}
+	// The first pass compares no values, and it alone decides whether to refuse.
+	rewritten, err := doc.apply(steps, rewriteAll)
+	if err != nil {
+		return "", err
 	}
-	return "", errUnsure
+	if smaller, err := doc.apply(steps, keepEqual); err == nil {
+		return smaller, nil
+	}
+	return rewritten, nil
 }
 
 // document is text that is ready to be edited.
 type document struct {
 	text  source // without a byte-order mark, and with a line break at the end
+	data  any
 	root  *node
 	style style
 
-	mark   string // the byte-order mark, if there was one
-	padded bool   // the line break at the end is ours
+	mark     string // the byte-order mark, if there was one
+	padded   bool   // the line break at the end is ours
+	verified string // the last result that read back as it should
 }
 
-// outline takes text that Read has accepted.
-func outline(text string) (*document, error) {
-	doc := &document{}
+// outline takes text that Parse has accepted, and the data that it gave.
+func outline(text string, data any) (*document, error) {
+	doc := &document{data: data}
 	body, marked := strings.CutPrefix(text, byteOrderMark)
 	if marked {
 		doc.mark = byteOrderMark
@@ -81,7 +83,7 @@ func outline(text string) (*document, error) {
 		body += newlineOf(body)
 	}
 	doc.text = source(body)
-	if _, isJSON := Decode(text).(map[string]any); isJSON {
+	if data != nil && Valid(text) {
 		parsed, err := hujson.Parse([]byte(body))
 		if err != nil {
 			return nil, errUnsure // the library's error may quote the text
@@ -97,6 +99,39 @@ func outline(text string) (*document, error) {
 	doc.root = outlineYAML(doc.text, parsed)
 	doc.style = yamlStyle(doc.text, doc.root)
 	return doc, nil
+}
+
+// apply gives the edited text, if it holds the data that it should.
+func (doc *document) apply(steps *plan, mode editMode) (string, error) {
+	want := steps.result(doc.data)
+	// A new block scalar takes in any comment below it that is indented as far. Quotes do not.
+	for _, noBlockScalars := range []bool{false, true} {
+		doc.style.noBlockScalars = noBlockScalars
+		edited, err := doc.edit(steps, mode)
+		if err != nil {
+			return "", err
+		}
+		for _, candidate := range doc.endings(edited) {
+			if candidate != "" && candidate == doc.verified || doc.holds(candidate, want) {
+				doc.verified = candidate
+				return candidate, nil
+			}
+		}
+	}
+	return "", errUnsure
+}
+
+// holds reports that text reads as the wanted data, also after AAP has trimmed it.
+func (doc *document) holds(text string, want any) bool {
+	got, err := Parse(text)
+	if got == nil {
+		got = map[string]any{}
+	}
+	if err != nil || !Equal(got, want) || doc.style.json && !Valid(text) {
+		return false
+	}
+	trimmed := strings.TrimRightFunc(text, unicode.IsSpace)
+	return !doc.padded || trimmed == text || doc.holds(trimmed, want)
 }
 
 // endings gives the ways to finish edited text, best first.

@@ -1,6 +1,7 @@
 package vars
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -71,6 +72,9 @@ func TestNewEntriesFollowTheDocument(t *testing.T) {
 		{"---\n# c\n", `a=1`, "---\n# c\na: 1\n"},
 		{"# c", `a=1`, "# c\na: 1"},
 		{"---\n...\n", `a=1`, "---\na: 1\n...\n"},
+		{`""`, `a=1`, "a: 1"},
+		{"l:\n- a\nm: []\n", `l.1.x=1 ; m.0=2`, "l:\n- a\n- x: 1\nm: [2]\n"},
+		{"- a # c\n", `0="b" ; 1=2`, "- b # c\n- 2\n"},
 		{"null", `a=1`, "a: 1"},
 		{"--- ~ # c\n", `a=1`, "--- # c\na: 1\n"},
 		{"---\n{}\n", `a=1`, "---\n{a: 1}\n"},
@@ -94,6 +98,8 @@ func TestABlockScalarAtTheEndKeepsItsValue(t *testing.T) {
 		{"k: !vault |\n  x", `b=2`, "b: 2\nk: !vault |\n  x"},
 		{"k: |-\n  x", `b=2`, "k: |-\n  x\nb: 2"},
 		{"k: |\n  x\nb: 2", `-b`, "k: |\n  x\n..."},
+		{"l:\n- |\n  x", `l.1=2`, "l:\n- |-\n  x\n- 2"},
+		{"k: |-\n  x  \nb: 2", `-b`, "k: |-\n  x  \n..."},
 		{"a: 1", `k="x\ny\n"`, "a: 1\nk: |\n  x\n  y\n..."},
 	})
 }
@@ -177,9 +183,29 @@ func TestChangesThatChangeNothing(t *testing.T) {
 	text := shared + "mode: 0644\nok: yes\nf: 1000.0\nl: [1]"
 	for _, script := range []string{
 		`-absent`, `-absent.x`, `-mode.x`, `-l.1`, `-copy.absent`, `-absent ; -absent`,
-		`mode=420`, `ok=true`, `f=1e3`, `base.port=1`, `web.tls={"on":true}`,
+		`mode=420`, `ok=true`, `f=1e3`, `l=[1]`, `copy={"port":1,"tls":{"on":true}}`, `web.tls={"on":true}`,
 	} {
 		checkEdits(t, []editCase{{text, script, text}})
+	}
+}
+
+func TestAGuessAtAValueIsRefusedLikeAnyOther(t *testing.T) {
+	for _, c := range []struct {
+		text, script string
+		refused      bool
+	}{
+		{"a: &x right\nb: *x\n", `a="GUESS"`, true},
+		{"a: &x {p: right}\nb: *x\n", `b.p="GUESS"`, true},
+		{"a: {p: &x right}\nb: *x\n", `a={"p":"GUESS"}`, true},
+		{"a: &x {q: {p: right}}\nb: {<<: *x}\n", `b.q.p="GUESS"`, true},
+		{"a: &x right\nb: *x\n", `a="new" ; b="GUESS"`, false},
+		{"a: {p: &x right, q: *x}\n", `a={"p":"new","q":"GUESS"}`, false},
+	} {
+		_, right := Edit(c.text, parseChanges(t, strings.ReplaceAll(c.script, "GUESS", "right")))
+		_, wrong := Edit(c.text, parseChanges(t, strings.ReplaceAll(c.script, "GUESS", "wrong")))
+		if fmt.Sprint(right) != fmt.Sprint(wrong) || (right != nil) != c.refused {
+			t.Errorf("%s in %q: the right guess gave %v, and a wrong one %v", c.script, c.text, right, wrong)
+		}
 	}
 }
 
@@ -199,16 +225,16 @@ func TestRefusalsNameTheCauseAndNoValue(t *testing.T) {
 		{"a: 1", `a="SECRET" ; -a`, "a is changed twice"},
 		{"a: SECRET", `a.b=1`, "a is a single value"},
 		{"a: !vault SECRET", `a.__ansible_vault="x"`, "a is a single value"},
-		{"a: [SECRET]", `a.1=1`, "a is a list of length 1"},
+		{"a: [SECRET]", `a.2=1`, "a is a list of length 1"},
 		{"a: [!unsafe SECRET]", `a=["{{ SECRET }}"]`, "would drop an !unsafe tag"},
 		{"a: !unsafe [SECRET]", `a="{{ SECRET }}"`, "would drop an !unsafe tag"},
 		{"a: 1", `a=1e999`, "too large"},
-		{"a: 1", `a.b=` + strings.Repeat("[", 63) + strings.Repeat("]", 63), "a is a single value"},
 		{"a: 1", `b.c=` + strings.Repeat("[", 63) + strings.Repeat("]", 63), "levels deep"},
 		{"a: *SECRET", `b=1`, "no anchor has that name"},
 		{"a: \"SECRET\\q\"", `b=1`, "unknown escape"},
 		{"a: SECRET: x", `b=1`, "neither JSON nor YAML"},
-		{"- SECRET", `b=1`, "must map names to values"},
+		{"- SECRET", `b=1`, "the document is a list"},
+		{"SECRET", `b=1`, "do not map names to values"},
 		{"a: 1\n---\nb: SECRET", `b=1`, "more than one document"},
 		{"a: |\n  SECRET\nb: 1\n  # joins a\n", `-b`, "would alter more than was asked"},
 	} {

@@ -12,10 +12,19 @@ import (
 // editor follows a plan through a document, and collects the pieces of text to replace.
 type editor struct {
 	*document
+	mode    editMode
 	splices []splice
 	altered map[*yaml.Node]Path // anchored values that change or go, and the change to blame
-	dropped map[*yaml.Node]bool // aliases that go
+	dropped map[*yaml.Node]bool // values that go
 }
+
+// editMode says what becomes of the parts of a set value that equal the stored ones.
+type editMode int
+
+const (
+	rewriteAll editMode = iota
+	keepEqual
+)
 
 // splice replaces the bytes from start up to end.
 type splice struct {
@@ -45,10 +54,10 @@ type regrouping struct {
 	additions []addition
 }
 
-func (doc *document) edit(variables map[string]any, steps *plan) (string, error) {
-	e := &editor{document: doc, altered: map[*yaml.Node]Path{}, dropped: map[*yaml.Node]bool{}}
-	if doc.root.Kind == yaml.MappingNode {
-		if err := e.editInside(place{entry: entry{value: doc.root}, old: variables}, steps); err != nil {
+func (doc *document) edit(steps *plan, mode editMode) (string, error) {
+	e := &editor{document: doc, mode: mode, altered: map[*yaml.Node]Path{}, dropped: map[*yaml.Node]bool{}}
+	if doc.data != nil {
+		if err := e.editInside(place{entry: entry{value: doc.root}, old: doc.data}, steps); err != nil {
 			return "", err
 		}
 	} else {
@@ -81,10 +90,12 @@ func (e *editor) remove(start, end int) { e.replace(start, end, "") }
 func (e *editor) editValue(p place, steps *plan) error {
 	n := p.value
 	switch {
+	case e.isUnchanged(p.old, steps):
+		return nil
 	case n.Kind == yaml.AliasNode && !steps.set:
 		return fmt.Errorf("%s is an alias (line %d) of the value on line %d, so a change inside it would spread; "+
 			"set the whole of %s", p.path, n.Line, n.Alias.Line, p.path)
-	case p.old == nil:
+	case p.old == nil, steps.set && e.mode == rewriteAll:
 		return e.replaceValue(p, steps.result(nil))
 	case !steps.set:
 		return e.editInside(p, steps)
@@ -96,15 +107,20 @@ func (e *editor) editValue(p place, steps *plan) error {
 	return e.replaceValue(p, steps.value)
 }
 
+func (e *editor) isUnchanged(old any, steps *plan) bool {
+	return e.mode == keepEqual && steps.set && Equal(old, steps.value)
+}
+
 func (e *editor) replaceValue(p place, value any) error {
-	if p.value.Tag == "!unsafe" && p.value.Kind != yaml.ScalarNode && contains(value, isTemplate) {
-		return dropsUnsafe(p.path)
+	properties, err := keptProperties(p, value)
+	if err != nil {
+		return err
 	}
 	e.discard(p.value, p.path)
 	if p.parent.isFlow() {
-		e.replaceInFlow(p, value)
+		e.replaceInFlow(p, properties, value)
 	} else {
-		e.replaceInBlock(p, value)
+		e.replaceInBlock(p, properties, value)
 	}
 	return nil
 }
@@ -137,7 +153,7 @@ func (e *editor) editInside(p place, steps *plan) error {
 		}
 		group.kept = append(group.kept, i)
 	}
-	group.additions = additions(n, steps, own)
+	group.additions = e.additions(p, steps, own)
 	switch {
 	case len(group.additions) == 0 && len(group.kept) == len(n.entries):
 	case n.isFlow():
@@ -159,13 +175,16 @@ func ownEntries(n *node) map[string]int {
 	return own
 }
 
-func additions(n *node, steps *plan, own map[string]int) (added []addition) {
+func (e *editor) additions(p place, steps *plan, own map[string]int) (added []addition) {
+	end := len(p.value.entries)
 	for _, name := range steps.names {
-		if _, exists := own[name]; !exists {
-			added = append(added, addition{len(n.entries), name, steps.inside[name].result(nil)})
+		step := steps.inside[name]
+		old, found := child(p.old, name) // it may be found through a merge
+		if _, isOwn := own[name]; !isOwn && (!found || !e.isUnchanged(old, step)) {
+			added = append(added, addition{end, name, step.result(nil)})
 		}
 	}
-	for i := range len(n.entries) + 1 {
+	for i := range end + 1 {
 		for _, item := range steps.insert[i] {
 			added = append(added, addition{before: i, value: item})
 		}

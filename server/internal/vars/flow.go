@@ -8,12 +8,9 @@ import (
 
 // This file edits what lies between brackets: JSON, and YAML in flow style.
 
-func (e *editor) replaceInFlow(p place, value any) {
+func (e *editor) replaceInFlow(p place, properties string, value any) {
 	old := p.value
-	text := e.flowValue(value, old.Style, p.start)
-	if old.Anchor != "" {
-		text = "&" + old.Anchor + " " + text
-	}
+	text := joinWords(properties, e.flowValue(value, old.Style, p.start))
 	switch {
 	case p.key == nil || old.start > p.afterKey || e.style.json:
 	case p.key.end == p.afterKey: // as in {a, b}

@@ -1,6 +1,7 @@
 package vars
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -29,8 +30,9 @@ func (p Path) String() string {
 func (p Path) with(name string) Path { return append(slices.Clip(p), name) }
 
 // At gives the value at a path.
-func At(variables map[string]any, p Path) (value any, found bool) {
-	value = variables
+func At(variables map[string]any, p Path) (value any, found bool) { return descend(variables, p) }
+
+func descend(value any, p Path) (_ any, found bool) {
 	for _, name := range p {
 		value, found = child(value, name)
 		if !found {
@@ -55,16 +57,20 @@ func child(parent any, name string) (value any, found bool) {
 }
 
 // checkRoom says why the value at a path cannot be given a name that it lacks.
-// A null can: it becomes a mapping.
-func checkRoom(at Path, value any) error {
+// A null can: it becomes a mapping. A list takes one item after its last.
+func checkRoom(at Path, value any, name string) error {
 	if _, ok := asMapping(value); ok || value == nil {
 		return nil
 	}
-	if items, ok := value.([]any); ok {
-		return fmt.Errorf("%s is a list of length %d, whose items are numbered from 0; "+
-			"name one of them, or set the whole list to add one", at, len(items))
+	items, isList := value.([]any)
+	if !isList {
+		return fmt.Errorf("%s is a single value, with nothing inside it; name %s itself", at, at)
 	}
-	return fmt.Errorf("%s is a single value, with nothing inside it; name %s itself", at, at)
+	if end := strconv.Itoa(len(items)); name != end {
+		return fmt.Errorf("%s is a list of length %s, whose items are numbered from 0; "+
+			"name one of them, or set %s to add one", cmp.Or(at.String(), "the document"), end, at.with(end))
+	}
+	return nil
 }
 
 // maxName bounds a dotted name, each part of which is tried with each later one.
@@ -74,7 +80,7 @@ const maxName = 1000
 //
 // A key that has dots of its own is found if it exists. `a\.b` is always one
 // key, and `a[b]` is b inside a. An item of a list is `users.0` or `users[0]`.
-// The end of the path need not exist yet.
+// The end of the path need not exist yet, and the index after a list's last item adds one.
 func Locate(variables map[string]any, dotted string) (Path, error) {
 	if len(dotted) > maxName {
 		return nil, fmt.Errorf("a variable's name may have at most %d bytes", maxName)
@@ -87,7 +93,7 @@ func Locate(variables map[string]any, dotted string) (Path, error) {
 	if len(found.rest) == 0 {
 		return found.known, nil
 	}
-	if err := checkRoom(found.known, found.value); err != nil {
+	if err := checkRoom(found.known, found.value, found.rest[0].name); err != nil {
 		return nil, err
 	}
 	if err := found.checkNewNames(dotted); err != nil {
@@ -169,11 +175,12 @@ func (r reading) path() Path {
 
 // checkNewNames refuses to make keys that were probably not meant.
 func (r reading) checkNewNames(dotted string) error {
-	for _, next := range r.rest {
+	_, appends := r.value.([]any)
+	for i, next := range r.rest {
 		if next.name == "" {
 			return errors.New(`a variable's name has an empty part; write a dot that belongs to a key as \.`)
 		}
-		if _, err := strconv.Atoi(next.name); err == nil && next.bracketed {
+		if _, err := strconv.Atoi(next.name); err == nil && next.bracketed && (i > 0 || !appends) {
 			return fmt.Errorf("%s names an item of a list that does not exist; set the whole list", dotted)
 		}
 	}

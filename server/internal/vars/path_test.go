@@ -30,6 +30,7 @@ func TestLocateFindsThePlace(t *testing.T) {
 		`sysctl[net][core]`:           {"sysctl", "net", "core"},
 		`users.0.name`:                {"users", "0", "name"},
 		`users[0].shell`:              {"users", "0", "shell"},
+		`users[1].name`:               {"users", "1", "name"},
 		`a\.b`:                        {"a.b"},
 		`a[b]`:                        {"a", "b"},
 		`a.c`:                         {"a", "c"},
@@ -46,7 +47,7 @@ func TestLocateFindsThePlace(t *testing.T) {
 	for dotted, want := range map[string]string{
 		`a.b`:                      `write a[b] or a\.b`,
 		`sysctl.net.core.rmem_max`: `write sysctl[net.core.rmem_max] or sysctl[net][core][rmem_max]`,
-		`users.1`:                  "users is a list of length 1",
+		`users.2`:                  "or set users.1 to add one",
 		`users.-1`:                 "users is a list",
 		`users.00`:                 "users is a list",
 		`users.name`:               "users is a list",

@@ -32,23 +32,21 @@ func (p *plan) at(name string) *plan {
 	return p.inside[name]
 }
 
-// planChanges checks changes against the variables, and leaves out those that would do nothing.
-func planChanges(variables map[string]any, changes []Change) (*plan, error) {
+// planChanges checks changes against the data, and leaves out those that unset what is absent.
+func planChanges(data any, changes []Change) (*plan, error) {
 	if err := checkOverlap(changes); err != nil {
 		return nil, err
 	}
 	root := &plan{}
 	for _, change := range changes {
-		old, found := At(variables, change.Path)
 		step := plan{unset: true}
 		if !change.Unset {
-			value, err := valueToSet(variables, change)
+			value, err := valueToSet(data, change)
 			if err != nil {
 				return nil, err
 			}
 			step = plan{set: true, value: value}
-		}
-		if step.unset && !found || step.set && found && Equal(old, step.value) {
+		} else if _, found := descend(data, change.Path); !found {
 			continue
 		}
 		place := root
@@ -85,12 +83,12 @@ func checkOverlap(changes []Change) error {
 }
 
 // valueToSet checks the place and the value of a change, and gives a copy of the value.
-func valueToSet(variables map[string]any, change Change) (any, error) {
-	var old any = variables
+func valueToSet(data any, change Change) (any, error) {
+	old := data
 	for i, name := range change.Path {
 		next, found := child(old, name)
 		if !found {
-			if err := checkRoom(change.Path[:i], old); err != nil {
+			if err := checkRoom(change.Path[:i], old, name); err != nil {
 				return nil, err
 			}
 		}
@@ -117,39 +115,6 @@ func isTooLarge(value any) bool {
 	return len(number) > maxDigits || isFloat(number) && err != nil
 }
 
-// keepUnsafe tags each string of value that takes the place of an !unsafe one,
-// which Ansible would otherwise run as a template.
-func keepUnsafe(at Path, old, value any) (_ any, err error) {
-	if text, ok := value.(string); ok && isUnsafe(old) {
-		return map[string]any{unsafeKey: text}, nil
-	}
-	oldFields, wasMapping := asMapping(old)
-	if fields, ok := asMapping(value); ok && wasMapping {
-		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			fields[name], err = keepUnsafe(at.with(name), oldFields[name], fields[name])
-			if err != nil {
-				return nil, err
-			}
-		}
-		return fields, nil
-	}
-	// The items of a list may have moved, so there is no telling which should have the tag.
-	if contains(old, isUnsafe) && !contains(value, isUnsafe) && contains(value, isTemplate) {
-		return nil, dropsUnsafe(at)
-	}
-	return value, nil
-}
-
-func isTemplate(value any) bool {
-	text, _ := value.(string)
-	return strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "{#")
-}
-
-func dropsUnsafe(at Path) error {
-	return fmt.Errorf("setting %s would drop an !unsafe tag, so Ansible would run the text as a template; "+
-		`write such text as {"%s": "…"}`, at, unsafeKey)
-}
-
 // result gives the data that the plan makes of old, which it leaves as it is.
 func (p *plan) result(old any) any {
 	if p == nil {
@@ -164,6 +129,9 @@ func (p *plan) result(old any) any {
 			if step := p.inside[strconv.Itoa(i)]; step == nil || !step.unset {
 				kept = append(kept, step.result(item))
 			}
+		}
+		if appended := p.inside[strconv.Itoa(len(items))]; appended != nil {
+			kept = append(kept, appended.result(nil))
 		}
 		return kept
 	}

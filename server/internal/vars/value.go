@@ -42,6 +42,12 @@ func asMapping(value any) (map[string]any, bool) {
 	return fields, ok
 }
 
+func isCollection(value any) bool {
+	_, isMapping := asMapping(value)
+	_, isList := value.([]any)
+	return isMapping || isList
+}
+
 // contains reports whether a value, or any value inside it, matches.
 func contains(value any, matches func(any) bool) bool {
 	inside, _ := value.([]any)

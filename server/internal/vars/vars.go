@@ -86,6 +86,9 @@ func Exact(v any) (map[string]any, error) {
 func Parse(text string) (any, error) { return new(yamlReader).parse(text) }
 
 func (r *yamlReader) parse(text string) (v any, err error) {
+	if text == `""` { // which AAP takes for no variables
+		return nil, nil
+	}
 	if v = Decode(text); v != nil {
 		return v, nil
 	}

@@ -106,8 +106,10 @@ func (r *yamlReader) value(node *yaml.Node) (any, error) {
 		return items, nil
 	case node.ShortTag() == "!!null":
 		return nil, nil
-	case node.Tag == "!vault" || node.Tag == "!unsafe": // as Ansible writes them in JSON
-		return map[string]any{"__ansible_" + node.Tag[1:]: node.Value}, nil
+	case node.Tag == "!vault":
+		return map[string]any{vaultKey: node.Value}, nil
+	case node.Tag == "!unsafe":
+		return map[string]any{unsafeKey: node.Value}, nil
 	case tagged, node.Style != 0 && node.ShortTag() == "!!str":
 		return node.Value, nil
 	}
