@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,11 +45,24 @@ var columns = map[string]string{
 // unlisted fields are left out of every other type's rows.
 var unlisted = strings.Fields("related summary_fields url modified modified_by created_by variables extra_vars source_vars job_env custom_virtualenv")
 
-// row is an object as a line of a list. Empty fields are left out.
-func row(fields object) (out object) {
-	summary := members(fields.get("summary_fields"))
-	kind := fields.get("type").Str
-	if names := columns[kind]; names != "" {
+// row is an object as a line of a list.
+func row(fields object) object { return withSummaries(cells(fields), fields) }
+
+// shortRow is a row with its long values cut.
+func shortRow(rules *scrub.Rules, fields object) object {
+	out := cells(fields)
+	if slices.ContainsFunc(out, func(m member) bool { return len(m.raw) > cellWidth }) {
+		out = out.scrubbed(rules)
+	}
+	for i, m := range out {
+		out[i].raw = shorten(m)
+	}
+	return withSummaries(out, fields)
+}
+
+// cells are the fields that a row shows. Empty ones are left out.
+func cells(fields object) (out object) {
+	if names := columns[fields.get("type").Str]; names != "" {
 		for name := range strings.FieldsSeq(names) {
 			out = append(out, member{name, fields.get(name).Raw})
 		}
@@ -57,28 +71,29 @@ func row(fields object) (out object) {
 			return slices.Contains(unlisted, m.name) || strings.HasPrefix(m.name, "ask_") && m.raw == "false"
 		})
 	}
-	out = slices.DeleteFunc(out, func(m member) bool { return empty(m.raw) })
-	if slices.ContainsFunc(out, func(m member) bool { return len(m.raw) > cellWidth }) {
-		out = out.scrubbed()
-	}
 	for i, m := range out {
-		out[i].raw = cell(m)
+		if m.name == "launched_by" {
+			out[i].raw = cmp.Or(gjson.Get(m.raw, "name").Raw, m.raw)
+		}
 	}
-	return append(withNames(out, summary), extras(kind, summary)...)
+	return out.withoutEmpty()
+}
+
+// withSummaries adds to a row what only the object's summary_fields tell.
+func withSummaries(row, fields object) object {
+	summary := members(fields.get("summary_fields"))
+	return append(withNames(row, summary), extras(fields.get("type").Str, summary)...)
 }
 
 func empty(raw string) bool {
 	return raw == "" || raw == "null" || raw == `""` || raw == "[]" || raw == "{}"
 }
 
-// cell shortens a scrubbed value.
-func cell(m member) string {
+// shorten cuts a scrubbed value. Each cut leaves a note that scrub.Marker finds,
+// so that an edit cannot store the shortened value.
+func shorten(m member) string {
 	width := cellWidth
 	switch m.name {
-	case "launched_by":
-		if name := gjson.Get(m.raw, "name"); name.Exists() {
-			return name.Raw
-		}
 	case "stdout", "changes", "log", "message", "error":
 		width = textWidth
 	case "name", "id", "pulp_href", "href": // needed whole, to ask for the object
@@ -89,11 +104,13 @@ func cell(m member) string {
 	case v.Type == gjson.String && width == textWidth:
 		return scrub.Quote(scrub.FitText(v.Str, width))
 	case v.Type == gjson.String:
-		if short := fmt.Sprintf("%.*s", width, v.Str); short != v.Str {
-			return scrub.Quote(short + "…")
-		}
+		return scrub.Quote(scrub.Clip(v.Str, width))
 	case v.Get("id").Exists() && v.Get("name").Exists() && width == cellWidth:
-		return v.Get("{id,name}").Raw
+		short := members(v.Get("{id,name}"))
+		if rest := len(members(v)) - len(short); rest > 0 {
+			short.set("...", fmt.Sprintf("%d more fields left out", rest))
+		}
+		return short.raw()
 	case len(m.raw) > 2*width:
 		if width == textWidth && v.IsObject() {
 			return string(scrub.Fit([]byte(members(v).withoutEmpty().raw()), width))

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
 // selection is the fields that a caller named.
@@ -28,18 +30,18 @@ func parseSelection(selected []string) selection {
 }
 
 // pick applies a selection to one object. With none, it is the whole object.
-func pick(fields object, selected []string) object {
+func pick(rules *scrub.Rules, fields object, selected []string) object {
 	s := parseSelection(selected)
 	if s.all || len(s.paths) == 0 {
 		return fields
 	}
-	return append(s.from(fields), s.missing(fields)...)
+	return append(s.from(rules, fields), s.missing(fields)...)
 }
 
 // from picks from an object that it scrubs first, since what marks a secret may
 // be a field that was not picked.
-func (s selection) from(fields object) (out object) {
-	fields = fields.scrubbed()
+func (s selection) from(rules *scrub.Rules, fields object) (out object) {
+	fields = fields.scrubbed(rules)
 	summary := members(fields.get("summary_fields"))
 	var wanted []trail
 	for _, path := range s.paths {

@@ -23,14 +23,15 @@ import (
 
 // Read sends a read and shapes its reply. selected names the fields wanted.
 func Read(ctx context.Context, s *api.Session, r api.Request, selected []string) (tool.Result, error) {
-	if err := Check(r); err != nil {
+	rules := scrub.RulesOf(ctx)
+	if err := CheckWith(rules, r); err != nil {
 		return tool.Result{}, err
 	}
 	controller := strings.HasPrefix(r.Path, api.Controller)
 	if run, ok := strings.CutSuffix(r.Path, "/stdout/"); ok && controller {
 		return readOutput(ctx, s, run+"/", r.Query)
 	}
-	reply, err := s.Do(ctx, r)
+	reply, err := s.Do(ctx, withoutMaxPageSize(r))
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -40,11 +41,16 @@ func Read(ctx context.Context, s *api.Session, r api.Request, selected []string)
 			return tool.Result{}, err
 		}
 	}
-	return tool.Result{Data: shape(r, reply.Status, body, selected).json(), Status: reply.Status}, nil
+	return tool.Result{Data: shape(rules, r, reply.Status, body, selected).json(), Status: reply.Status}, nil
 }
 
-// Reply shapes the reply to a write.
+// Reply is ReplyWith the built-in rules.
 func Reply(s *api.Session, r api.Request, reply *rest.Reply, selected []string) (tool.Result, error) {
+	return ReplyWith(nil, s, r, reply, selected)
+}
+
+// ReplyWith shapes the reply to a write.
+func ReplyWith(rules *scrub.Rules, s *api.Session, r api.Request, reply *rest.Reply, selected []string) (tool.Result, error) {
 	result := tool.Result{Status: reply.Status}
 	doc := gjson.ParseBytes(reply.Body)
 	var remarks object
@@ -57,18 +63,19 @@ func Reply(s *api.Session, r api.Request, reply *rest.Reply, selected []string) 
 			", which the template does not prompt for, and started the run without that. Tell the user; cancel the run if it is unsafe.")
 	}
 	// The layout is known by now, since a request was sent.
-	if result.Link = runlog.Link(context.Background(), s.Instance, doc.Get("type").Str, doc.Get("id").Int()); result.Link != "" {
+	result.Link = runlog.Link(context.Background(), s.Instance, doc.Get("type").Str, doc.Get("id").Int())
+	if result.Link != "" {
 		remarks.set("link", result.Link)
 	}
 	if result.Link != "" && len(selected) == 0 && json.Valid(reply.Body) {
 		result.Data = append(remarks, started(members(doc))...).json()
 	} else {
-		result.Data = append(remarks, shape(r, reply.Status, reply.Body, selected)...).json()
+		result.Data = append(remarks, shape(rules, r, reply.Status, reply.Body, selected)...).json()
 	}
 	return result, nil
 }
 
-func shape(r api.Request, status int, body []byte, selected []string) (out object) {
+func shape(rules *scrub.Rules, r api.Request, status int, body []byte, selected []string) (out object) {
 	text := strings.TrimSpace(string(body))
 	// Not gjson.Valid, which has no limit on nesting and would overflow the stack.
 	doc, valid := gjson.Parse(text), json.Valid(body)
@@ -84,7 +91,7 @@ func shape(r api.Request, status int, body []byte, selected []string) (out objec
 		out.set("content", text)
 		return out.marked()
 	case doc.IsArray():
-		return page(r, object{{"results", text}}, selected).marked()
+		return page(rules, r, object{{"results", text}}, selected).marked()
 	case !doc.IsObject():
 		return object{{"result", text}}
 	}
@@ -92,14 +99,14 @@ func shape(r api.Request, status int, body []byte, selected []string) (out objec
 	fields := members(doc)
 	switch last := path.Base(r.Path); {
 	case last == "ansible_facts":
-		return pick(fields, selected).marked()
+		return pick(rules, fields, selected).marked()
 	case last == "variable_data" || last == "script" || last == "survey_spec":
 		// The names here are the user's own, and an edit sends them all back.
-		return pick(fields, selected)
+		return pick(rules, fields, selected)
 	case fields.get("results").IsArray() && !fields.get("id").Exists(), fields.get("data").IsArray() && fields.get("links").Exists():
-		return page(r, fields, selected).marked()
+		return page(rules, r, fields, selected).marked()
 	case len(selected) > 0:
-		out = pick(fields, selected)
+		out = pick(rules, fields, selected)
 	default:
 		out = detail(fields)
 	}

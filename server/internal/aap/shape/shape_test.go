@@ -27,7 +27,7 @@ func request(target string) api.Request {
 
 // shown is a body as the model sees it, less the mark of outside text.
 func shown(target, body string, selected ...string) string {
-	text := string(scrub.JSON(shape(request(target), http.StatusOK, []byte(body), selected).json()))
+	text := string(scrub.JSON(shape(nil, request(target), http.StatusOK, []byte(body), selected).json()))
 	if mark := gjson.Get(text, "untrusted"); mark.Exists() {
 		return strings.Replace(text, `"untrusted":`+mark.Raw+",", "", 1)
 	}
@@ -82,10 +82,10 @@ func TestCutPageGoesOnFromItsLastRow(t *testing.T) {
 	row := `{"text":"` + strings.Repeat("x", 5000) + `"}`
 	rows := list(strings.Fields(strings.Repeat(row+" ", 20)))
 	for _, c := range []struct{ target, next, want string }{
-		{"a/?page_size=20", `"/a/?page=2"`, `[7,{"page":2,"page_size":7}]`},
-		{"a/?page_size=20&page=2", `"/a/?page=3"`, `[5,{"page":6,"page_size":5}]`},
-		{"a/?page_size=5000&page=2", `null`, `[5,{"page":42,"page_size":5}]`},
-		{"a/?limit=20&offset=3", `null`, `[7,{"offset":10,"limit":7}]`},
+		{"a/?page_size=20", `"/a/?page=2"`, `[7,{"page":2,"page_size":7,"max_page_size":20}]`},
+		{"a/?page_size=20&page=2", `"/a/?page=3"`, `[7,{"page":4,"page_size":9,"max_page_size":20}]`},
+		{"a/?page_size=5000&page=2", `null`, `[7,{"page":24,"page_size":9,"max_page_size":20}]`},
+		{"a/?limit=20&offset=3", `null`, `[7,{"offset":10,"limit":20}]`},
 	} {
 		got := shown(c.target, `{"count":220,"next":`+c.next+`,"results":`+rows+`}`, "*")
 		if paging := gjson.Get(got, "[results.#,next_page]").Raw; paging != c.want || !gjson.Get(got, "truncated").Exists() {
@@ -95,7 +95,7 @@ func TestCutPageGoesOnFromItsLastRow(t *testing.T) {
 }
 
 func TestEndlessNestingIsText(t *testing.T) {
-	if out := shape(request("a/"), http.StatusOK, []byte(strings.Repeat("[", 16<<20)), nil); !out.get("content").Exists() {
+	if out := shape(nil, request("a/"), http.StatusOK, []byte(strings.Repeat("[", 16<<20)), nil); !out.get("content").Exists() {
 		t.Error("it was read as JSON")
 	}
 }
