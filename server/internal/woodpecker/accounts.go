@@ -6,8 +6,6 @@ import (
 	"net/mail"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
@@ -79,7 +77,7 @@ var userOps = []op{
 	{
 		name:  "get_user",
 		about: "Get a user by login. Administrators only.",
-		args:  []arg{login, forgeID, text("forge_remote_id", 1, 200, "The forge's own id for this same user. Rarely needed.")},
+		args:  []arg{login, forgeID, text("forge_remote_id", 1, 200, "The forge's own id for this same user. Rarely needed.").orNumber()},
 		route: "GET " + userRoute + "&forge_remote_id", keep: userSummary,
 		run: func(ctx context.Context, c *call) (object, error) {
 			user, err := wantObject(c.send(ctx))
@@ -110,7 +108,7 @@ var userOps = []op{
 		prepare: func(ctx context.Context, c *call) error {
 			c.escalate(c.arg("admin") == "true", adminDanger)
 			user, err := c.get(ctx, userRoute)
-			c.mergeUser(user)
+			c.merge(user) // without forge_remote_id, Woodpecker answers 200 and changes nothing
 			return err
 		},
 		run: updateUser,
@@ -129,12 +127,6 @@ var userOps = []op{
 	},
 }
 
-// mergeUser sends the whole record: without forge_remote_id, Woodpecker answers 200 and changes nothing.
-func (c *call) mergeUser(user gjson.Result) {
-	c.current = user
-	c.merge("login", "email", "avatar_url", "admin", "forge_id", "forge_remote_id")
-}
-
 // createUser follows up with an update, because Woodpecker ignores admin on a create.
 func createUser(ctx context.Context, c *call) (object, error) {
 	user, err := wantObject(c.send(ctx))
@@ -147,7 +139,7 @@ func createUser(ctx context.Context, c *call) (object, error) {
 	c.args["forge_id"] = user.Get("forge_id").Int()
 	c.request = c.build("PATCH /users/{login}")
 	c.set("admin", true)
-	c.mergeUser(user)
+	c.merge(user)
 	data, err := updateUser(ctx, c)
 	return data, explain(err, "The user was created, but making them an administrator failed; see get_user, then use update_user.")
 }

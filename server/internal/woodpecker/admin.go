@@ -45,9 +45,9 @@ var forgeOps = []op{
 		args:  []arg{forgeID, forgeType, forgeURL, oauthClient, oauthSecret, oauthHost, skipVerify},
 		route: "PATCH /forges/{forge_id}", title: "Change a forge", asks: always, key: "forge",
 		warning: "A wrong value can lock everyone out, and a new address receives the forge's credentials.",
-		prepare: func(ctx context.Context, c *call) (err error) {
-			c.current, err = c.get(ctx, "/forges/{forge_id}")
-			c.merge("type", "url", "client", "oauth_host", "skip_verify", "additional_options")
+		prepare: func(ctx context.Context, c *call) error {
+			forge, err := c.get(ctx, "/forges/{forge_id}")
+			c.merge(forge)
 			return err
 		},
 	},

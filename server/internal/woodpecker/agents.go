@@ -8,7 +8,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
-	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
 var (
@@ -47,9 +46,9 @@ var agentOps = []op{
 		about: "Rename an agent, drain it or put it back to work. What is left out stays.",
 		args:  []arg{agentID, agentOrg, agentName, noSchedule, customLabels},
 		route: "PATCH {org}/agents/{agent_id}", title: "Change an agent",
-		prepare: func(ctx context.Context, c *call) (err error) {
-			c.current, err = c.agent(ctx)
-			c.merge("name", "no_schedule")
+		prepare: func(ctx context.Context, c *call) error {
+			agent, err := c.agent(ctx)
+			c.merge(agent)
 			return err
 		},
 		run: func(ctx context.Context, c *call) (object, error) {
@@ -95,7 +94,7 @@ func createAgent(ctx context.Context, c *call) (object, error) {
 		return nil, err
 	}
 	token := agent.Get("token").Str
-	shown := whole(gjson.ParseBytes(scrub.JSON([]byte(agent.Raw), c.secrets()...)))
+	shown := whole(c.scrubbed(agent))
 	if c.window {
 		c.result.Minted = []approval.Secret{{Label: "Agent token", Value: token}}
 		c.note("The token was shown to the person in the aap-mcp window. It goes into WOODPECKER_AGENT_SECRET on the agent.")

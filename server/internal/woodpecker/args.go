@@ -1,6 +1,7 @@
 package woodpecker
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -128,6 +129,18 @@ func (a arg) need() arg {
 	return a
 }
 
+// orNumber is for text that is usually digits, which a client may send as a number.
+func (a arg) orNumber() arg {
+	a.Type = tool.ID
+	return a
+}
+
+// freeText reports a text, or a list of texts, in which any character can be stored.
+func (a arg) freeText() bool {
+	schema := cmp.Or(a.Items, &a.Schema)
+	return schema.Type == "string" && schema.Enum == nil && a.valid == nil && !a.secret
+}
+
 func (a arg) optional(about string) arg {
 	a.required, a.Description = false, about
 	return a
@@ -157,6 +170,9 @@ func checkArgs(declared []arg, given object) (object, error) {
 func (a arg) check(v any) (any, error) {
 	if strings.Contains(fmt.Sprint(v), scrub.Mask) {
 		return nil, fmt.Errorf("%s holds %s from an earlier result; give the real value", a.name, scrub.Mask)
+	}
+	if marker := scrub.Marker(fmt.Sprint(v)); marker != "" {
+		return nil, fmt.Errorf("%s holds %.40q, where an earlier result was cut; give the whole value, or leave it out", a.name, marker)
 	}
 	if a.Type == "object" {
 		return a.checkMap(v)

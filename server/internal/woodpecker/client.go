@@ -14,7 +14,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
-	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
 const (
@@ -130,7 +129,7 @@ func (c *call) replyError(r request, reply *rest.Reply) error {
 	words := strings.TrimSpace(string(reply.Body[:min(len(reply.Body), maxErrorBody)]))
 	if words != "" && words[0] != '<' && !strings.Contains(reply.Header.Get("Content-Type"), "html") {
 		// Masked before it is cut, or half a secret could stay.
-		parts = append(parts, fmt.Sprintf("Its own words, which are data: %.*q", maxReason, scrub.Text(words, c.secrets()...)))
+		parts = append(parts, fmt.Sprintf("Its own words, which are data: %.*q", maxReason, c.rules.Text(words, c.secrets()...)))
 	}
 	switch hint := cmp.Or(r.hints[reply.Status], statusHints[reply.Status]); {
 	case reply.OK():

@@ -58,11 +58,12 @@ func diagnose(ctx context.Context, c *call) (object, error) {
 	if err != nil {
 		return nil, err
 	}
+	pipeline = c.scrubbed(pipeline)
 	about := only("number", "status", "event")(pipeline)
 	for _, field := range []string{"branch", "author"} {
-		about[field] = clip(pipeline.Get(field).Str, 100)
+		about[field] = scrub.Clip(pipeline.Get(field).Str, 100)
 	}
-	about["commit"], about["message"] = clip(pipeline.Get("commit").Str, 12), firstLine(pipeline.Get("message").Str)
+	about["commit"], about["message"] = fmt.Sprintf("%.12s", pipeline.Get("commit").Str), firstLine(pipeline.Get("message").Str)
 
 	failures := findFailures(pipeline)
 	data := object{"pipeline": about, "summary": verdict(pipeline, len(failures))}
@@ -94,10 +95,10 @@ func diagnose(ctx context.Context, c *call) (object, error) {
 func findFailures(pipeline gjson.Result) []*failure {
 	failures := []*failure{}
 	for _, workflow := range pipeline.Get("workflows").Array() {
-		name, before := clip(workflow.Get("name").Str, 60), len(failures)
+		name, before := scrub.Clip(workflow.Get("name").Str, 60), len(failures)
 		for _, step := range workflow.Get("children").Array() {
 			if failed(step) {
-				f := &failure{Workflow: name, Step: clip(step.Get("name").Str, 60), StepID: step.Get("id").Int(), Error: clip(step.Get("error").Str, 200)}
+				f := &failure{Workflow: name, Step: scrub.Clip(step.Get("name").Str, 60), StepID: step.Get("id").Int(), Error: scrub.Clip(step.Get("error").Str, 200)}
 				if exited(step) {
 					f.ExitCode = new(step.Get("exit_code").Int())
 				}
@@ -105,7 +106,7 @@ func findFailures(pipeline gjson.Result) []*failure {
 			}
 		}
 		if len(failures) == before && failed(workflow) {
-			failures = append(failures, &failure{Workflow: name, Error: clip(workflow.Get("error").Str, 200), Note: "The workflow failed outside its steps."})
+			failures = append(failures, &failure{Workflow: name, Error: scrub.Clip(workflow.Get("error").Str, 200), Note: "The workflow failed outside its steps."})
 		}
 	}
 	return failures
@@ -119,7 +120,7 @@ func (c *call) addLog(ctx context.Context, pipeline gjson.Result, f *failure) {
 	c.args["step_id"] = f.StepID
 	entries, err := wantList(c.fetch(ctx, c.build("GET "+logRoute)))
 	if err != nil {
-		f.Note = "The log could not be read: " + clip(err.Error(), 120)
+		f.Note = "The log could not be read: " + scrub.Clip(c.rules.Text(err.Error(), c.secrets()...), 120)
 		return
 	}
 	lines, total := c.lines(entries, searchedLines, false)
@@ -142,7 +143,7 @@ func (c *call) addConfigErrors(data object, pipeline gjson.Result) {
 			message = place + " - " + message
 		}
 		warning := e.Get("is_warning").Bool()
-		found[warning] = append(found[warning], keepEnd(scrub.Text(message), 400, true))
+		found[warning] = append(found[warning], keepEnd(c.rules.Text(message), 400, true))
 	}
 	if errs := found[false]; len(errs) > 0 {
 		data["config_errors"] = oneEnd(errs, maxFailures, true)
@@ -222,5 +223,5 @@ func wait(ctx context.Context, c *call) (object, error) {
 	} else if failures > 0 || pipeline.Get("status").Str == "error" {
 		c.note("diagnose_pipeline tells why.")
 	}
-	return object{"pipeline": pipelineSummary(pipeline), "finished": !active() && pipeline.Get("status").Str != "blocked"}, ctx.Err()
+	return object{"pipeline": pipelineSummary(c.scrubbed(pipeline)), "finished": !active() && pipeline.Get("status").Str != "blocked"}, ctx.Err()
 }

@@ -180,7 +180,7 @@ func TestOnlyAnEscalationAsks(t *testing.T) {
 	for _, c := range []recorded{
 		{tool: "repair_repository", args: repo1, script: "repos:repair"},
 		{tool: "repair_repository", args: `{"scope":"instance"}`, script: "repos:repair_all"},
-		{tool: "update_registry", args: login + `"username":"robot2"}`, script: "registries:global_update_username"},
+		{tool: "update_registry", args: login + `"username":"robot2"}`, script: "registries:global_get | registries:global_update_username"},
 		{tool: "update_registry", args: login + `"password":"FAKE-REGISTRY-PASSWORD-2"}`, script: "registries:global_update_password"},
 		{tool: "set_log_level", args: `{"level":"warn"}`, script: "server:log_level_set"},
 		{tool: "set_log_level", args: `{"level":"disabled"}`, script: "server:log_level_set_disabled"},

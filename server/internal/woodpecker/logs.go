@@ -109,7 +109,7 @@ func (c *call) lines(entries []gjson.Result, limit int, head bool) (lines []stri
 	}
 	// Stream keeps every line, so that the window never slides into its margin.
 	var masked strings.Builder
-	_ = scrub.Stream(strings.NewReader(strings.Join(lines, "\n")), c.secrets(), func(piece string) { masked.WriteString(piece) }) // a string can always be read
+	_ = c.rules.Stream(strings.NewReader(strings.Join(lines, "\n")), c.secrets(), func(piece string) { masked.WriteString(piece) }) // a string can always be read
 	return oneEnd(strings.Split(masked.String(), "\n"), limit, head), len(output)
 }
 

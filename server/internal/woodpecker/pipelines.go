@@ -119,11 +119,13 @@ var pipelineOps = []op{
 	},
 }
 
+// firstLine takes scrubbed text.
 func firstLine(message string) string {
 	line, _, _ := strings.Cut(message, "\n")
-	return clip(line, 200)
+	return scrub.Clip(line, 200)
 }
 
+// pipelineSummary takes a scrubbed pipeline.
 func pipelineSummary(v gjson.Result) object {
 	summary := only("number", "status", "event", "branch", "ref", "author", "created", "started", "finished", "title", "errors")(v)
 	if commit := v.Get("commit"); commit.Exists() {
@@ -151,7 +153,7 @@ func readConfig(ctx context.Context, c *call) (object, error) {
 		files = files[:maxConfigFiles]
 	}
 	return object{"configs": each(files, func(file gjson.Result) object {
-		config, content := only("name", "hash")(file), scrub.Text(decode(file), c.secrets()...)
+		config, content := only("name", "hash")(file), c.rules.Text(decode(file), c.secrets()...)
 		if config["content"] = keepEnd(content, maxConfigBytes, true); len(content) > maxConfigBytes {
 			c.note("A file was cut at %d bytes.", maxConfigBytes)
 		}

@@ -2,7 +2,6 @@ package woodpecker
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -25,10 +24,12 @@ type call struct {
 	token    string
 	window   bool
 	progress func(string)
+	rules    *scrub.Rules
 
 	request request
 	org     gjson.Result // the organization that org_id was checked to be
 	current gjson.Result // the object as prepare read it
+	merged  []string     // the body's fields that only repeat it
 	dangers []string     // why this call asks, when others of its op do not
 
 	notes  []string
@@ -47,7 +48,7 @@ func (s *Service) plan(ctx context.Context, o *op, in *tool.Call) (*tool.Action,
 	if err != nil {
 		return nil, err
 	}
-	c := &call{Service: s, op: o, args: args, token: in.Token, window: in.Window, progress: in.Progress}
+	c := &call{Service: s, op: o, args: args, token: in.Token, window: in.Window, progress: in.Progress, rules: scrub.RulesOf(ctx)}
 	if err := c.checkScope(); err != nil {
 		return nil, err
 	}
@@ -61,6 +62,9 @@ func (s *Service) plan(ctx context.Context, o *op, in *tool.Call) (*tool.Action,
 		if err := o.prepare(ctx, c); err != nil {
 			return nil, err
 		}
+	}
+	if err := c.restoreCleaned(ctx); err != nil {
+		return nil, err
 	}
 	action := &tool.Action{Risk: o.risk(), Run: c.run}
 	if action.Risk == approval.Read {
@@ -203,16 +207,6 @@ func (c *call) set(field string, value any) {
 		c.request.body = object{}
 	}
 	c.request.body[field] = value
-}
-
-// merge fills the body from the current object, for a PATCH that blanks what it is not sent.
-func (c *call) merge(fields ...string) {
-	for _, field := range fields {
-		if value := c.current.Get(field); value.Type != gjson.Null && c.request.body[field] == nil {
-			c.set(field, json.RawMessage(value.Raw))
-		}
-	}
-	c.result.Known = append(c.result.Known, scrub.Secrets([]byte(c.current.Raw))...)
 }
 
 // escalate makes this call ask, for the given reason, if when holds.

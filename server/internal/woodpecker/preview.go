@@ -126,7 +126,7 @@ func (p *preview) describePipeline(ctx context.Context) {
 	}
 	p.fact("Author", v.Get("author").Str)
 	p.fact("Commit", v.Get("commit").Str)
-	p.fact("Message", firstLine(v.Get("message").Str))
+	p.fact("Message", firstLine(p.rules.ForAudit().Text(v.Get("message").Str)))
 	p.fact("Branch", v.Get("branch").Str)
 	p.fact("Event", v.Get("event").Str)
 	p.fact("In the forge", v.Get("forge_url").Str)
@@ -154,15 +154,15 @@ func (p *preview) describeEdit(ctx context.Context, body object) {
 			}
 		}
 	}
+	for _, field := range p.merged {
+		delete(body, field)
+	}
 	walk("", body)
 }
 
 func (p *preview) change(field string, old gjson.Result, value any) {
 	change := approval.Change{Field: field, Old: old.String(), New: gjson.ParseBytes(scrub.Marshal(value)).String()}
 	if change.New == scrub.Mask || change.New == tool.Ask {
-		if !p.has(field) && old.Exists() {
-			return // a secret that merge sends back as it was
-		}
 		change.Old = ""
 	}
 	if change.Old != change.New {
@@ -176,10 +176,17 @@ func (c *call) shownBody() object {
 	if len(body) == 0 {
 		return nil
 	}
-	maskByKey(body)
+	// What is stored goes to the audit log with the preview, so show_names does not apply.
+	rules := c.rules.ForAudit()
+	stored, _ := tool.ParseArgs(rules.JSON([]byte(c.current.Raw)))
+	for _, field := range c.merged {
+		body[field] = stored[field]
+	}
+	maskByKey(rules, body)
 	for _, a := range c.op.args {
 		if a.secret && c.has(a.name) {
-			if body[a.name] = scrub.Mask; c.arg(a.name) == tool.Ask {
+			body[a.name] = scrub.Mask
+			if c.arg(a.name) == tool.Ask {
 				body[a.name] = tool.Ask
 			}
 		}
@@ -187,11 +194,11 @@ func (c *call) shownBody() object {
 	return body
 }
 
-func maskByKey(fields object) {
+func maskByKey(rules *scrub.Rules, fields object) {
 	for key, value := range fields {
 		if inner, ok := value.(object); ok {
-			maskByKey(inner)
-		} else if scrub.SecretKey(key) {
+			maskByKey(rules, inner)
+		} else if rules.SecretKey(key) {
 			fields[key] = scrub.Mask
 		}
 	}

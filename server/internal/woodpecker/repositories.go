@@ -60,7 +60,7 @@ var repositoryOps = []op{
 	{
 		name:  "activate_repository",
 		about: "Enable CI for a repository of the forge, so that its pushes start pipelines.",
-		args:  []arg{plainName("forge_remote_id", 200, "The forge's own id, from list_repositories with include_inactive. Not a repo_id.").need()},
+		args:  []arg{plainName("forge_remote_id", 200, "The forge's own id, from list_repositories with include_inactive. Not a repo_id.").need().orNumber()},
 		route: "POST /repos?forge_remote_id", title: "Activate a repository",
 		hints: map[int]string{
 			409: "The repository is already active, so there was nothing to do",

@@ -65,6 +65,9 @@ func (c *call) present(body gjson.Result) (object, error) {
 	if o.done != "" {
 		return c.sentence(o.done, o.fields), nil
 	}
+	if o.keep != nil {
+		body = c.scrubbed(body)
+	}
 	if o.list != "" {
 		entries, err := wantList(body, nil)
 		return object{o.list: each(entries, o.keep)}, err
@@ -129,7 +132,7 @@ func (c *call) fit(data object, limit int) []byte {
 	for {
 		encoded := scrub.Marshal(data)
 		if !c.result.Verbatim {
-			encoded = scrub.JSON(encoded, c.secrets()...)
+			encoded = c.rules.JSON(encoded, c.secrets()...)
 		}
 		if len(indented(encoded)) <= limit {
 			return encoded
@@ -169,5 +172,7 @@ func indented(encoded []byte) []byte {
 	return out.Bytes()
 }
 
-// clip keeps the first n characters of outside text, masked first so that no half of a secret stays.
-func clip(s string, n int) string { return fmt.Sprintf("%.*s", n, scrub.Text(s)) }
+// scrubbed is a reply whose texts can be cut without leaving half of a secret.
+func (c *call) scrubbed(reply gjson.Result) gjson.Result {
+	return gjson.ParseBytes(c.rules.JSON([]byte(reply.Raw), c.secrets()...))
+}
