@@ -72,7 +72,9 @@ func TestANodeWithNoTemplateTakesNoLimit(t *testing.T) {
 }
 
 func onTheDemo(t *testing.T) *servertest.Client {
-	options := server.Options{Settings: servertest.Settings(""), Demo: true, Approver: &servertest.Window{}, CacheDir: cacheDir}
+	settings := servertest.Settings("", "controller."+editWorkflow, "controller.job_templates_partial_update",
+		"controller.job_templates_survey_spec_create", "controller.job_templates_launch_create")
+	options := server.Options{Settings: settings, Demo: true, Approver: &servertest.Window{}, CacheDir: cacheDir}
 	return servertest.Start(t, options).Connect("/mcp", servertest.Key)
 }
 

@@ -23,7 +23,7 @@ var launchOptions = []string{
 	"job_tags", "job_type", "labels", "limit", "scm_branch", "skip_tags", "timeout", "verbosity",
 }
 
-// runs checks whatever starts a run, now or later, or says how far one reaches.
+// runs checks whatever starts a run, now or later, or stores what one goes by.
 func (c checker) runs() error {
 	switch {
 	case jobLaunch.has(c.op), workflowLaunch.has(c.op):
@@ -49,6 +49,8 @@ func (c checker) runs() error {
 		return c.storedLaunch()
 	case workflowPatch.has(c.op):
 		return c.keepWorkflowPrompts()
+	case c.op.sub == "variable_data" && c.op.edits():
+		return c.refuseLostWrapper()
 	}
 	return nil
 }

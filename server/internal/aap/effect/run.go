@@ -206,8 +206,8 @@ func (v *view) changedVariables(own gjson.Result, surveyed bool) {
 func (v *view) variables(label string, field gjson.Result) { v.list(label, "", v.pairs(field)) }
 
 // pairs writes each variable as a person may see it.
-func (p *plan) pairs(field gjson.Result) (items []string) {
-	for _, change := range p.diff(nil, map[string]any{"extra_vars": variablesOf(field)}) {
+func (v *view) pairs(field gjson.Result) (items []string) {
+	for _, change := range v.diff(nil, map[string]any{"extra_vars": variablesOf(field)}) {
 		if name, ok := strings.CutPrefix(change.Field, "extra_vars."); ok {
 			items = append(items, name+": "+change.New)
 		}

@@ -1,10 +1,14 @@
 package effect
 
 import (
+	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
 var workflowPatch = anyOf(`controller PATCH workflow_job_templates/#`)
@@ -39,17 +43,33 @@ func (c checker) keepWorkflowPrompts() error {
 // refusePromptsOfEmptyNode is for a workflow node that runs no template. AWX
 // drops its prompts in silence, so a template given later would run without them.
 func (c checker) refusePromptsOfEmptyNode() error {
+	var stored gjson.Result // a node keeps its prompts when its template is deleted
 	if c.op.edits() {
-		node, err := c.get(c.op.object)
-		if err != nil || node.Get("unified_job_template").Raw != "null" {
+		var err error
+		stored, err = c.get(c.op.object)
+		if err != nil || stored.Get("unified_job_template").Raw != "null" {
 			return err
 		}
 	}
 	sent := c.sent()
 	for _, field := range []string{"limit", "job_tags", "skip_tags", "inventory", "job_type"} {
-		if sent.Get(field).String() != "" {
+		if value := sent.Get(field).String(); value != "" && value != stored.Get(field).String() {
 			return fmt.Errorf("AAP would drop %s, since there is no template to run; give unified_job_template in the same call", field)
 		}
+	}
+	return nil
+}
+
+// refuseLostWrapper is for stored variables whose only name is "variables". Sent
+// back, they look like the wrapper that is taken off such a body.
+func (c checker) refuseLostWrapper() error {
+	stored, err := c.get(c.op.ownPath(c.request.Path))
+	if err != nil && rest.Status(err) != http.StatusNotFound { // what is absent has nothing to lose
+		return fmt.Errorf("cannot read the variables that this would replace: %w", err)
+	}
+	if len(stored.Map()) == 1 && stored.Get("variables").Exists() && c.body["variables"] == nil {
+		return errors.New(`the only stored variable is named "variables", which this tool takes for a wrapper and drops. ` +
+			"Edit the variables field of the host, group or inventory instead")
 	}
 	return nil
 }
