@@ -136,3 +136,11 @@ func TestServeFailsClearly(t *testing.T) {
 		})
 	}
 }
+
+func TestServeStopsAtAnAllowListThatItDoesNotUnderstand(t *testing.T) {
+	settings := "allow_write_operations: true\ncategories:\n  read_only:\n    - controller.jobs_list\n"
+	url, _, err := startServe(t, map[string]string{"aap-mcp.yaml": settings}, "--demo", "--listen", "127.0.0.1:0")
+	if err == nil || !strings.Contains(err.Error(), `"toolsets"`) {
+		t.Errorf("serving at %q, with the error %v", url, err)
+	}
+}

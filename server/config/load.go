@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // Loaded is the outcome of Load.
@@ -31,6 +33,9 @@ type loader struct {
 	Loaded
 	file string
 	errs []error
+
+	hasToolsets bool              // the file lists toolsets of its own
+	modePlaces  map[string]string // where each toolset's mode is written, by folded name
 }
 
 func load(file, text string, env Env) (Loaded, error) {
@@ -38,9 +43,14 @@ func load(file, text string, env Env) (Loaded, error) {
 	if err != nil {
 		return Loaded{}, err
 	}
-	l := &loader{Loaded: Loaded{Settings: Defaults(), Fixed: map[string]string{}}, file: file}
+	l := &loader{file: file, modePlaces: map[string]string{}}
+	l.Settings, l.Fixed = Defaults(), map[string]string{}
+	l.hasToolsets = root.Kind == yaml.MappingNode && slices.ContainsFunc(entries(root), func(e entry) bool {
+		return fold(e.key.Value) == "toolsets" && !isNull(e.value)
+	})
 	l.section(root, "", options(&l.Settings, filepath.Dir(file)))
 	l.spellModes()
+	l.checkModes()
 	l.environment(env)
 	if len(l.errs) > 0 {
 		return Loaded{}, errors.Join(l.errs[:min(len(l.errs), 10)]...)

@@ -39,6 +39,9 @@ func (l *loader) option(e entry, prefix string, known []option, also ...string) 
 	key, place := prefix+e.key.Value, l.at(e.key)
 	i := slices.IndexFunc(known, func(o option) bool { return o.key != "" && fold(o.key) == fold(key) })
 	switch {
+	case i < 0 && l.meantLimit(e) != "":
+		l.fail(place, "the unknown key %.80q looks like a limit, and ignoring it would allow more; write it as %q, or remove it",
+			key, l.meantLimit(e))
 	case i < 0:
 		keys := slices.Clone(also)
 		for _, o := range known {
@@ -113,6 +116,11 @@ func (l *loader) service(n *yaml.Node) Service {
 	}
 	known := serviceOptions(&s, filepath.Dir(l.file))
 	for _, e := range l.mapping(n, "a service", "name: controller") {
+		isSwitch := boolean(new(bool))(e.value.Value) == nil
+		if isSwitch && !slices.ContainsFunc(known, func(o option) bool { return o.key == fold(e.key.Value) }) {
+			l.fail(l.at(e.key), `the unknown key %.80q would leave this service on; its switch is "enabled"`, e.key.Value)
+			continue
+		}
 		l.option(e, "", known)
 	}
 	return s
@@ -144,7 +152,7 @@ func (l *loader) toolsets(n *yaml.Node) {
 		case strings.Trim(name, ".") == "" || strings.ContainsAny(name, "/?#"):
 			l.fail(l.at(e.key), "the toolset name %.80q cannot be part of a URL; use letters, digits and _", set.Name)
 		}
-		for _, item := range l.scalars(e.value, "toolset "+set.Name) {
+		for _, item := range l.scalars(e.value, "toolsets."+set.Name) {
 			if name := strings.TrimSpace(item.Value); name != "" {
 				set.Tools = append(set.Tools, ToolName{Name: name, Line: item.Line})
 			}
@@ -163,6 +171,7 @@ func (l *loader) toolsetModes(n *yaml.Node) {
 			l.ToolsetModes = map[string]Mode{}
 		}
 		l.ToolsetModes[strings.TrimSpace(e.key.Value)] = mode
+		l.modePlaces[fold(e.key.Value)] = l.at(e.key)
 	}
 }
 

@@ -25,6 +25,7 @@ type settingsFile struct {
 	written  config.Settings // what the file alone said then
 	fixed    map[string]string
 	warnings []string
+	loaded   bool // the file was good at least once
 	held     Held
 	moving   bool // the held edit has another address for AAP
 	err      error
@@ -32,7 +33,7 @@ type settingsFile struct {
 
 func newSettingsFile(path string, env config.Env) settingsFile {
 	f := settingsFile{path: path, accepted: acceptedFile(path), env: env, settings: config.Defaults()}
-	// A file that is broken from the start leaves the variables in force.
+	// While a file is broken from the start, the window shows what the variables say.
 	if loaded, err := config.Load("", env); err == nil {
 		f.settings, f.fixed = loaded.Settings, loaded.Fixed
 	}
@@ -92,7 +93,7 @@ func (f *settingsFile) load() {
 		f.held = Held{ID: f.held.ID + 1, Changes: next.Held}
 	}
 	f.settings, f.written, f.fixed, f.warnings = next.Settings, written.Settings, next.Fixed, next.Warnings
-	f.moving = next.Moving(AAP)
+	f.loaded, f.moving = true, next.Moving(AAP)
 }
 
 // record accepts what needs no yes. So what the file tightens needs a new one

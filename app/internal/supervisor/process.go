@@ -69,6 +69,9 @@ func (s *Supervisor) inForce() config.Settings {
 
 // apply brings the server and its listener in line with the settings and tokens.
 func (s *Supervisor) apply() {
+	if !s.file.loaded {
+		return // the defaults may serve more than the broken file allows
+	}
 	settings := s.inForce()
 	tokens := s.tokensFor(settings)
 	isNew := s.server == nil

@@ -3,6 +3,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -164,7 +165,7 @@ func (s *Supervisor) Summary() activity.Summary {
 func (s *Supervisor) withServer(use func(*server.Server)) error {
 	return s.update(func() error {
 		if s.server == nil {
-			return fmt.Errorf("the server is not running: %w", s.serverErr)
+			return fmt.Errorf("the server is not running: %w", cmp.Or(s.serverErr, s.file.err))
 		}
 		use(s.server)
 		return nil
