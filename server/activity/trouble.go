@@ -49,11 +49,11 @@ func probe(dir string) error {
 	return cmp.Or(err, file.Close())
 }
 
-// explain names the cause of a failed write, and its remedy.
+// explain names the cause of a failed write.
 func (l *Log) explain(err error) error {
 	switch {
 	case errors.Is(err, ErrLocked):
-		return fmt.Errorf("%w, which holds %s; end or resume that process", ErrLocked, l.path+headSuffix)
+		return fmt.Errorf("%w, which holds %s", ErrLocked, l.path+headSuffix)
 	case diskFull(err):
 		return fmt.Errorf("%w; the audit log %s needs free space", ErrFull, l.path)
 	}

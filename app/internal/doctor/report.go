@@ -71,7 +71,7 @@ func Remedy(service supervisor.Service, state server.State) string {
 	case server.Untrusted:
 		return "Choose the PEM file of the authority that signed the certificate, on the app's Services page."
 	}
-	return "Check the address, the network and any VPN or proxy."
+	return "Check the address, the network and any VPN. If you reach it through a proxy, name that on the app's Services page."
 }
 
 // KeychainRemedy says what to do about an error from the keychain.

@@ -41,10 +41,14 @@ func (s *Supervisor) problems(snap Snapshot) []Problem {
 			list = append(list, Problem{Name: name, Advice: advice, Detail: cause.Error(), Fix: fix})
 		}
 	}
-	add("Settings file is broken", "The last good settings stay in force until it is fixed.", s.file.err, EditSettings)
+	untilFixed := "The last good settings stay in force until it is fixed."
+	if s.server == nil {
+		untilFixed = "Nothing is served until it is fixed."
+	}
+	add("Settings file is broken", untilFixed, s.file.err, EditSettings)
 	if len(snap.Held.Changes) > 0 {
 		list = append(list, Problem{Name: "An edit waits for your yes", Fix: ReviewEdit,
-			Advice: "The settings file was changed to allow more, or to name another server. That part is not in force."})
+			Advice: "The settings file was changed to allow more, or to name another server or proxy. That part is not in force."})
 	}
 	add("Settings cannot be used", "Correct the setting named below. The server tries again by itself.", s.serverErr, EditSettings)
 	add("Port in use", fmt.Sprintf("No client can connect. Stop the program that has port %d, or choose another port.", s.port),
@@ -106,7 +110,9 @@ func connectionProblems(service Service, c server.Connection, token credential) 
 	case server.Untrusted:
 		add("Certificate not trusted", "Choose the certificate of the authority that signed "+string(service)+"'s.", c.Detail, ChooseCA)
 	case server.Unreachable:
-		add(string(service)+" unreachable", "Check the address, the network and any VPN. It reconnects by itself.", c.Detail, Retry)
+		const advice = "Check the address, the network and any VPN. " +
+			"If you reach it through a proxy, name that on the Services page. It reconnects by itself."
+		add(string(service)+" unreachable", advice, c.Detail, Retry)
 	}
 	return list
 }
