@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/servertest"
@@ -47,5 +48,40 @@ func TestASecretThatTheWindowShowsIsInNoRecord(t *testing.T) {
 				t.Errorf("the secret is kept in %s", kept[max(0, at-150):min(len(kept), at+100)])
 			}
 		})
+	}
+}
+
+func TestNoPreviewOfARunLeavesASecretInARecord(t *testing.T) {
+	quoted := scrub.Quote("~it's \"~a\" & b c~ # ~d\n~second; line e")
+	stored := fmt.Sprintf("db_password: %s\nusers:\n  - {login: a, password: %[1]s}", quoted)
+	const template = `"id":"Deploy to staging"`
+	const command = `report --password "~a & ~b c" --weekly`
+	calls := []struct{ tool, arguments string }{
+		{"job_templates_partial_update", fmt.Sprintf(`{%s,"extra_vars":%q}`, template, stored)},
+		{"job_templates_launch_create", `{` + template + `,"extra_vars":{"db_password":"another-one"}}`},
+		{"job_templates_launch_create", `{` + template + `}`},
+		{"ad_hoc_commands_create", fmt.Sprintf(`{"inventory":2,"credential":2,"module_name":"shell","module_args":%q}`, command)},
+	}
+	settings := servertest.Settings("",
+		"controller.job_templates_partial_update", "controller.job_templates_launch_create", "controller.ad_hoc_commands_create")
+
+	for _, showNames := range [][]string{nil, {"*password"}} {
+		settings.ShowNames = showNames
+		window := &servertest.Window{}
+		s := servertest.Start(t, server.Options{Demo: true, Settings: settings, Approver: window})
+		client := s.Connect("/mcp", servertest.Key)
+		for _, call := range calls {
+			before := len(auditText(t, s))
+			client.OK(call.tool, call.arguments)
+			if asked, _ := window.Take(); !strings.Contains(fmt.Sprint(asked), "~") {
+				t.Errorf("the window did not show the secret for %s: %+v", call.tool, asked)
+			}
+			if added := auditText(t, s)[before:]; strings.Contains(added, "~") {
+				t.Errorf("with show_names %q, %s left the secret in %s", showNames, call.tool, added)
+			}
+		}
+		if !strings.Contains(auditText(t, s), "--weekly") {
+			t.Error("the log does not say which command was run")
+		}
 	}
 }

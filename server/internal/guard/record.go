@@ -99,7 +99,7 @@ func recordPreview(shown approval.Preview, mask recordMask) *approval.Preview {
 	safe := func(text string) string { return fit(mask.text(text)) }
 	safeList := func(texts []string) (list []string) {
 		for i := 0; i < len(texts) && room > 0; i++ {
-			list = append(list, safe(texts[i]))
+			list = append(list, fit(mask.item(texts[i])))
 		}
 		return list
 	}

@@ -100,11 +100,29 @@ func (m recordMask) arguments(args map[string]any) []byte {
 	return m.scrubber.JSON(scrub.Marshal(shown))
 }
 
+// field masks one side of an edit. Apart from its name, a value does not show that it is a secret.
+func (m recordMask) field(name, value string) string {
+	if m.isSecret(name, value) {
+		return scrub.Mask
+	}
+	return m.text(value)
+}
+
+// item masks an entry of a list. In "name: value" the value is all the rest,
+// however many lines it has, which a scrubber could not know.
+func (m recordMask) item(text string) string {
+	name, value, isPair := strings.Cut(text, ": ")
+	if isPair && !strings.ContainsAny(name, " \n") && m.isSecret(name, value) {
+		return m.text(name) + ": " + scrub.Mask
+	}
+	return m.text(text)
+}
+
 // maxFieldDepth bounds the work on a field whose name is all dots.
 const maxFieldDepth = 64
 
-// field masks one side of an edit. Apart from its name, a value does not show that it is a secret.
-func (m recordMask) field(name, value string) string {
+// isSecret reports whether a result would mask this value whole, in a field of this name.
+func (m recordMask) isSecret(name, value string) bool {
 	// A dot may lead into an object, or be part of one variable's name.
 	for _, path := range [][]string{strings.SplitN(name, ".", maxFieldDepth), {name}} {
 		var document any = value
@@ -113,8 +131,8 @@ func (m recordMask) field(name, value string) string {
 		}
 		masked := strings.TrimRight(string(m.scrubber.JSON(scrub.Marshal(document))), "}")
 		if strings.HasSuffix(masked, ":"+scrub.Quote(scrub.Mask)) {
-			return scrub.Mask
+			return true
 		}
 	}
-	return m.text(value)
+	return false
 }
