@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -30,7 +32,17 @@ func init() { hush.End() }
 
 // Run runs the tray app until the person quits or ctx ends. It must be called
 // on the main goroutine. If the app already runs, it raises that one's window.
+// If it cannot return within a few seconds of quitting, it ends the process.
 func Run(ctx context.Context, demo bool) error {
+	// Fyne catches these signals too, but would stop only itself.
+	ctx, stopSignals := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stopSignals()
+	ctx, quit := context.WithCancel(ctx)
+	defer quit()
+	returned := make(chan struct{})
+	defer close(returned)
+	context.AfterFunc(ctx, func() { exitUnless(returned, quitTime, 1) })
+
 	dir, err := config.Dir()
 	if err != nil {
 		return err
@@ -59,8 +71,6 @@ func Run(ctx context.Context, demo bool) error {
 		return fmt.Errorf("no window can open (%w); without a desktop, run `aap-mcp serve`", err)
 	}
 
-	ctx, quit := context.WithCancel(ctx)
-	defer quit()
 	desktop, view := newDesktop(ctx, quit)
 	sup, err := supervisor.Start(supervisor.Options{
 		Dir: dir, CacheDir: cacheDir(), Env: config.Environ(), Demo: demo, Crash: log.LastCrash,
@@ -71,11 +81,18 @@ func Run(ctx context.Context, demo bool) error {
 		return err
 	}
 	defer sup.Close()
+	serverStopped := make(chan struct{})
+	context.AfterFunc(ctx, func() {
+		sup.Close()
+		close(serverStopped)
+		exitUnless(returned, desktopQuitTime, 0)
+	})
 
 	byPerson := !running.StartedByBridge()
 	view.Follow(sup, byPerson)
 	desktop.Lifecycle().SetOnStarted(func() {
 		native.HideFromDock()
+		routeQuitRequests(desktop, quit)
 		if byPerson && (demo || sup.Snapshot().FirstRun()) {
 			view.Open()
 		}
@@ -86,7 +103,7 @@ func Run(ctx context.Context, demo bool) error {
 				case <-raised:
 					view.SetTrayMissing(!native.HasTrayHost())
 					view.Open()
-				case <-ctx.Done():
+				case <-serverStopped:
 					fyne.Do(desktop.Quit)
 					return
 				}

@@ -68,6 +68,7 @@ type desktop struct {
 	*keychaintest.Session
 	t      *testing.T
 	binary string
+	screen *os.Process
 	app    *exec.Cmd
 	state  string // the tray's first line, when last read
 }
@@ -83,8 +84,10 @@ func newDesktop(t *testing.T, settings string) *desktop {
 	check(t, err)
 	d := &desktop{Session: keychaintest.NewSession(t), t: t, binary: path}
 	d.StartKeyring(true)
-	t.Setenv("DISPLAY", ":"+firstLine(t, "Xvfb", "-displayfd", "1", "-fbdir", d.Home,
-		"-screen", "0", fmt.Sprintf("%dx%dx24", screenWidth, screenHeight), "-nolisten", "tcp", "-noreset"))
+	screen := command(t, "Xvfb", "-displayfd", "1", "-fbdir", d.Home,
+		"-screen", "0", fmt.Sprintf("%dx%dx24", screenWidth, screenHeight), "-nolisten", "tcp", "-noreset")
+	t.Setenv("DISPLAY", ":"+firstLineOf(t, screen))
+	d.screen = screen.Process
 	t.Setenv("LANG", "en_US.UTF-8")
 	t.Setenv("FYNE_THEME", "dark")
 	t.Setenv("TMPDIR", d.Home)
@@ -117,7 +120,11 @@ func command(t *testing.T, name string, args ...string) *exec.Cmd {
 // firstLine starts a server and returns what it first prints.
 func firstLine(t *testing.T, name string, args ...string) string {
 	t.Helper()
-	cmd := command(t, name, args...)
+	return firstLineOf(t, command(t, name, args...))
+}
+
+func firstLineOf(t *testing.T, cmd *exec.Cmd) string {
+	t.Helper()
 	out, err := cmd.StdoutPipe()
 	check(t, err)
 	check(t, cmd.Start())

@@ -20,12 +20,25 @@ func (u *UI) refreshTray() {
 		return
 	}
 	if menu := u.trayMenu(); !sameMenu(u.menu, menu) {
+		u.disableOnQuit(menu)
 		*u.menu = *menu // Fyne shows the first menu that it got once more, when the tray is ready
 		u.Tray.SetSystemTrayMenu(u.menu)
 	}
 	if name := u.trayState(); name != u.trayIcon {
 		u.trayIcon = name
 		u.Tray.SetSystemTrayIcon(icon("tray-" + name))
+	}
+}
+
+// disableOnQuit is needed because the icon can outlast the windows.
+func (u *UI) disableOnQuit(menu *fyne.Menu) {
+	for _, item := range menu.Items {
+		if item.Action != nil {
+			item.Action = u.unlessQuitting(item.Action)
+		}
+		if item.ChildMenu != nil {
+			u.disableOnQuit(item.ChildMenu)
+		}
 	}
 }
 

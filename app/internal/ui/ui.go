@@ -59,7 +59,17 @@ func New(ctx context.Context, app fyne.App, opts Options) *UI {
 // post may be called from any goroutine.
 func (u *UI) post(f func()) {
 	if u.ctx.Err() == nil {
-		u.Do(f)
+		u.Do(u.unlessQuitting(f))
+	}
+}
+
+// unlessQuitting returns f, made to do nothing once the app quits. A stopped
+// Fyne still runs what it is handed, and crashes if that opens a window.
+func (u *UI) unlessQuitting(f func()) func() {
+	return func() {
+		if u.ctx.Err() == nil {
+			f()
+		}
 	}
 }
 
