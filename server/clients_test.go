@@ -57,7 +57,7 @@ func TestMainToolsAreFoundByTheProductsNames(t *testing.T) {
 	listed := client.Listed()
 	for _, word := range []string{"Ansible", "AWX", "AAP"} {
 		for _, name := range []string{
-			"jobs_list", "job_templates_list", "job_templates_launch_create", "hosts_list", "search_tools",
+			"jobs_list", "diagnose_job", "job_templates_list", "job_templates_launch_create", "hosts_list", "search_tools",
 		} {
 			if !strings.Contains(listed[name].Description, word) {
 				t.Errorf("%s does not say %s: %s", name, word, listed[name].Description)

@@ -125,7 +125,8 @@ func play(client mcpClient, t turn) (transcript, error) {
 	case !m.received.first.Exists():
 		return transcript{}, fmt.Errorf("the client never asked the model; see %s", log.Name())
 	case len(m.received.results) != len(t.steps):
-		return transcript{}, fmt.Errorf("the model got %d of %d results; see %s", len(m.received.results), len(t.steps), log.Name())
+		return transcript{}, fmt.Errorf("the model got %d of %d results; see %s",
+			len(m.received.results), len(t.steps), log.Name())
 	}
 	return m.received, nil
 }

@@ -79,7 +79,8 @@ func write(client mcpClient, aap *recordedAAP) error {
 	if writes := aap.writes(); !slices.Equal(writes, want) {
 		return fmt.Errorf("AAP received the writes %q, want %q", writes, want)
 	}
-	return expect("a click on Allow sends it once, and the model gets the job", got.results[0], `"name":"Deploy to staging"`)
+	return expect("a click on Allow sends it once, and the model gets the job",
+		got.results[0], `"name":"Deploy to staging"`)
 }
 
 func approve(ctx context.Context, aap *recordedAAP) error {
