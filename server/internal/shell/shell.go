@@ -13,6 +13,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/config"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/shell/inspect"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -106,6 +107,9 @@ func (s *service) plan(_ context.Context, call *tool.Call) (*tool.Action, error)
 		return nil, fmt.Errorf("shell_path %.200q is not an allowed shell; use one of: %s", c.Shell, strings.Join(found, ", "))
 	}
 	c.Shell = found[i]
+	if err := checkNotCopied(c.Text); err != nil {
+		return nil, err
+	}
 	report, err := s.checker.Check(c.Shell, c.Text)
 	if err != nil {
 		return nil, err
@@ -120,6 +124,20 @@ func (s *service) plan(_ context.Context, call *tool.Call) (*tool.Action, error)
 		Unasked: s.unasked(c, report),
 		Run:     func(ctx context.Context, _ map[string]string) (tool.Result, error) { return s.run(ctx, c) },
 	}, nil
+}
+
+// checkNotCopied refuses a command that could write one of our own stand-ins, from
+// an earlier result, over the real content of a file.
+func checkNotCopied(text string) error {
+	standIn := scrub.Marker(text)
+	if strings.Contains(text, scrub.Mask) {
+		standIn = scrub.Mask
+	}
+	if standIn == "" {
+		return nil
+	}
+	return fmt.Errorf("the command holds %.60q, which stands in a result for text that was left out. "+
+		"Change only the lines that need it, with a program such as sed", standIn)
 }
 
 func (c command) timeout() time.Duration {

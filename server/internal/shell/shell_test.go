@@ -249,3 +249,12 @@ func TestQuestion(t *testing.T) {
 		t.Errorf("prompt: %s", action.Prompt)
 	}
 }
+
+func TestACommandCopiedFromAResultIsRefused(t *testing.T) {
+	for _, standIn := range []string{"$masked$", "[... the middle of 90000 bytes of output is left out ...]"} {
+		_, err := plan(Options{Dir: scratch(t)}, "cat > vars.yml <<'END'\n"+standIn+"\nEND", nil)
+		if err == nil || !strings.Contains(err.Error(), "stands in a result") {
+			t.Errorf("%s: %v", standIn, err)
+		}
+	}
+}
