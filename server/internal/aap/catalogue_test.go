@@ -100,7 +100,7 @@ func TestDroppedOperationsAreNoTools(t *testing.T) {
 	for _, row := range table(t, "aap/upstream/operations.tsv") {
 		want = append(want, row["config_name"])
 	}
-	want = append(want, "controller.diagnose_job", "controller.wait_for_job", "controller.job_output")
+	want = append(want, "controller.diagnose_job", "controller.wait_for_job", "controller.job_output", "controller.edit_variables")
 	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" {
 		t.Error(diff)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/shape"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/spec"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -55,6 +56,9 @@ func newTools(b *backend, operations []spec.Operation) []*tool.Tool {
 		}
 		tools[i] = &block[i]
 	}
+	if b.service == "controller" && len(operations) > 0 {
+		tools = append(tools, editVariables(b, operations))
+	}
 	return tools
 }
 
@@ -85,7 +89,7 @@ func (b *backend) plan(ctx context.Context, op *spec.Operation, risk approval.Ri
 	}
 	if risk != approval.Read {
 		return effect.Plan(ctx, c.session, r, call.Window, func(sent api.Request, reply *rest.Reply) (tool.Result, error) {
-			return shape.Reply(c.session, sent, reply, c.selected)
+			return shape.ReplyWith(scrub.RulesOf(ctx), c.session, sent, reply, c.selected)
 		})
 	}
 	return &tool.Action{Risk: risk, Run: func(ctx context.Context, _ map[string]string) (tool.Result, error) {
@@ -128,7 +132,7 @@ func (c *builder) request(ctx context.Context, args map[string]any) (api.Request
 		}
 		r.Encode = encoder(c.binding.Body)
 	}
-	if err := shape.Check(r); err != nil {
+	if err := shape.CheckWith(scrub.RulesOf(ctx), r); err != nil {
 		return r, err
 	}
 	if r.Path, err = c.fillPath(ctx); err != nil {

@@ -15,8 +15,9 @@ import (
 )
 
 // deliberate are the words of refusals that are meant, though AWX agreed to the request.
+// The server here stores nothing, so it has no secret for $encrypted$ to keep.
 var deliberate = regexp.MustCompile(`masked value|does not limit|at most 200|at least 1|status cannot be|prompt|cannot check|page(_size)? must be a number|` +
-	`unknown argument \\"(requestBody.no_such_field|requestBody.colour|content_encoding)`)
+	`no stored value|unknown argument \\"(requestBody.no_such_field|requestBody.colour|content_encoding)`)
 
 // Whatever a real AWX took must get past the checks on arguments.
 func TestRecordedRequestsAreAccepted(t *testing.T) {

@@ -27,6 +27,9 @@ type asked struct {
 	names   map[string]string // marker -> SecretField.Name; empty while it has no place
 	fields  []approval.SecretField
 	inClear []string // the names of variables, which only our mask protects
+	rules   *scrub.Rules
+	// complete, when set, turns a body into what will be stored.
+	complete func(body any) any
 }
 
 var (
@@ -71,7 +74,7 @@ func (c checker) asks() error {
 			c.asked.fields = append(c.asked.fields, approval.SecretField{Name: path, Multiline: input.Get("multiline").Bool() || severalLines().MatchString(path)})
 			// A bulk launch does not encrypt a survey's passwords.
 			protected[path] = input.Get("secret").Bool() || c.surveyPassword(path) && !bulkLaunch.has(c.op) || path != "" && path == c.secret
-			if !protected[path] && (c.op.sub == "variable_data" || slices.ContainsFunc(strings.Split(path, "."), vars.InField)) {
+			if !protected[path] && c.isVariable(path) {
 				c.asked.inClear = append(c.asked.inClear, path)
 			}
 		}
@@ -84,11 +87,22 @@ func (c checker) asks() error {
 	probes := c.asked.probes()
 	read := c.asked.read(probes)
 	for _, field := range c.asked.fields {
+		if c.showsVariable(field.Name) {
+			return fmt.Errorf("$ask is not accepted in %.200q: the setting show_names shows that variable to later reads. Use another name, or a credential", field.Name)
+		}
 		if !protected[field.Name] && bytes.Contains(read, []byte(probes[field.Name])) {
 			return fmt.Errorf("$ask is not accepted in %.200q: AAP would store the value in clear and show it to later reads. Use a credential, a survey password, or a variable whose name marks it as a secret, such as db_password", field.Name)
 		}
 	}
 	return nil
+}
+
+func (c checker) isVariable(path string) bool {
+	return c.op.sub == "variable_data" || slices.ContainsFunc(strings.Split(path, "."), vars.InField)
+}
+
+func (c checker) showsVariable(path string) bool {
+	return c.isVariable(path) && c.rules.Shows(path[strings.LastIndexByte(path, '.')+1:])
 }
 
 func (a *asked) mark(body any) (err error) {
@@ -174,7 +188,17 @@ func (a *asked) probes() map[string]string {
 // read is what later reads would show, of variables as text and as objects.
 func (a *asked) read(values map[string]string) []byte {
 	body := a.with(values)
-	return scrub.JSON(scrub.Marshal([]any{body, expand(body)}))
+	if a.complete != nil {
+		body = a.complete(body)
+	}
+	// How a masked value is quoted, or that it is a block of lines, shows nothing of it.
+	shown := expand(scrubbed(a.rules, []any{body, expand(body)}))
+	return scrub.Marshal(rewrite("", shown, func(_ string, leaf any) any {
+		if text, isText := leaf.(string); isText {
+			return strings.TrimSpace(text)
+		}
+		return leaf
+	}))
 }
 
 func (a *asked) with(values map[string]string) any {

@@ -39,7 +39,7 @@ func (v *view) edit() {
 	}
 
 	stored, _ := vars.Decode(object.Raw).(map[string]any)
-	before, after := map[string]any{}, maps.Clone(v.body)
+	before, after := map[string]any{}, v.op.withMerged(v.body, stored)
 	var omitted []string
 	switch {
 	case v.op.sub == "variable_data":
@@ -112,10 +112,10 @@ type side struct {
 
 // diff compares the real values and reports the masked ones, so that a changed
 // secret shows as changed.
-func (p *plan) diff(before, after map[string]any) []approval.Change {
+func (v *view) diff(before, after map[string]any) []approval.Change {
 	of := func(fields map[string]any) side {
 		raw := expand(fields)
-		return side{raw, p.visible(raw), true}
+		return side{raw, v.visible(raw), true}
 	}
 	return compare("", of(before), of(after))
 }
@@ -137,7 +137,10 @@ func compare(path string, before, after side) []approval.Change {
 		}
 		return changes
 	}
+	return []approval.Change{changeOf(path, before, after)}
+}
 
+func changeOf(path string, before, after side) approval.Change {
 	change := approval.Change{Field: path, Old: before.text(), New: after.text()}
 	switch {
 	case !before.present || !after.present:
@@ -146,7 +149,7 @@ func compare(path string, before, after side) []approval.Change {
 	case change.Old == change.New: // such as 5 and "5"
 		change.Old, change.New = encode(before.shown), encode(after.shown)
 	}
-	return []approval.Change{change}
+	return change
 }
 
 func (s side) text() string {

@@ -142,7 +142,7 @@ func TestAPlainWriteIsOneRequest(t *testing.T) {
 	a := start(t, "", nil)
 	a.noWindow = true
 	for _, call := range []string{
-		`POST hosts/ {"name":"a"}`, `PATCH hosts/1/ {"variables":"a: 1"}`, `DELETE hosts/1/`, `POST groups/1/hosts/ {"id":1}`,
+		`POST hosts/ {"name":"a"}`, `PATCH hosts/1/ {"enabled":false}`, `DELETE hosts/1/`, `POST groups/1/hosts/ {"id":1}`,
 		`POST jobs/1/relaunch/`, `POST ad_hoc_commands/ {"credential":1}`,
 	} {
 		if _, err := a.mustPlan(t, call).Run(t.Context(), nil); err != nil {

@@ -27,6 +27,7 @@ type plan struct {
 	request api.Request    // its Body still has $ask where a secret will go
 	body    map[string]any // that Body, when it is an object
 	window  bool
+	rules   *scrub.Rules
 
 	risk     approval.Risk
 	warnings []string        // why the arguments raised the risk
@@ -34,6 +35,20 @@ type plan struct {
 	survey   map[string]bool // variables that are a survey's passwords
 	known    []string        // secrets in the body, such as those that took the place of masks
 	asked    asked
+}
+
+func newPlan(ctx context.Context, op operation, r api.Request, window bool) *plan {
+	class := op.class()
+	p := &plan{
+		request: r, body: map[string]any{}, window: window, rules: scrub.RulesOf(ctx),
+		risk: max(class.Risk, approval.Write), secret: class.Secret, survey: map[string]bool{},
+	}
+	p.asked.rules = p.rules
+	if body, isObject := r.Body.(map[string]any); isObject && body != nil {
+		maps.Copy(p.body, body)
+		p.request.Body = p.body
+	}
+	return p
 }
 
 // checker makes a plan, with only the reads that safety needs.
@@ -47,23 +62,16 @@ type checker struct {
 func Plan(ctx context.Context, s *api.Session, r api.Request, window bool, finish func(api.Request, *rest.Reply) (tool.Result, error)) (*tool.Action, error) {
 	op := parse(r.Service, r.Method, cmp.Or(r.Route, r.Path), r.Path)
 	r.SideEffect = op.method == http.MethodGet
-	body, _ := r.Body.(map[string]any)
-	class := op.class()
-	p := &plan{
-		request: r, body: map[string]any{}, window: window,
-		risk: max(class.Risk, approval.Write), secret: class.Secret, survey: map[string]bool{},
-	}
-	maps.Copy(p.body, body)
-	if body != nil {
-		p.request.Body = p.body
-	}
-
+	p := newPlan(ctx, op, r, window)
 	c := checker{p, newReader(ctx, s, op)}
-	if value, ok := body[p.secret].(string); ok && p.secret != "" && value != tool.Ask {
+	if value, ok := p.body[p.secret].(string); ok && p.secret != "" && value != tool.Ask {
 		tool.Hide(ctx, value)
 		p.known = []string{value}
 	}
-	for _, check := range []func() error{c.bounded, c.minting, c.disassociation, c.masks, c.runs, c.asks} {
+	checks := []func() error{
+		c.bounded, c.uncut, c.minting, c.disassociation, c.testedInputs, c.restoreStored, c.runs, c.strayMasks, c.asks,
+	}
+	for _, check := range checks {
 		if err := check(); err != nil {
 			return nil, err
 		}
@@ -181,6 +189,15 @@ func (p *plan) prompt(op operation, title string) string {
 
 // sends is the whole request. Variables that travel as text are shown opened.
 func (v *view) sends() string {
+	if v.request.Body == nil {
+		return v.requestLine()
+	}
+	var body bytes.Buffer
+	_ = json.Indent(&body, scrub.Marshal(v.visible(expand(v.request.Body))), "", "  ") // it was just encoded
+	return v.requestLine() + "\n" + body.String()
+}
+
+func (v *view) requestLine() string {
 	line := v.op.method + " " + v.request.Path
 	if address, err := v.session.URL(v.ctx, v.request.Path); err == nil {
 		_, below, _ := strings.Cut(address, "://")
@@ -189,10 +206,5 @@ func (v *view) sends() string {
 	if len(v.request.Query) > 0 {
 		line += "?" + v.request.Query.Encode()
 	}
-	if v.request.Body == nil {
-		return line
-	}
-	var body bytes.Buffer
-	_ = json.Indent(&body, scrub.Marshal(v.visible(expand(v.request.Body))), "", "  ") // it was just encoded
-	return line + "\n" + body.String()
+	return line
 }

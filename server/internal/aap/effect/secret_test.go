@@ -130,6 +130,7 @@ func TestATypedSecretNeverComesBack(t *testing.T) {
 func TestAValueThatCannotBeHiddenIsNotSent(t *testing.T) {
 	a := start(t, "", nil)
 	action := a.mustPlan(t, `PATCH hosts/2/ {"variables":"deploy_key: $ask"}`)
+	a.take()
 	for _, value := range []string{"", "/a/path"} {
 		if _, err := action.Run(t.Context(), map[string]string{"variables.deploy_key": value}); err == nil || len(a.take()) > 0 {
 			t.Errorf("%q was sent", value)
@@ -147,7 +148,7 @@ func TestAMaskKeepsTheStoredValue(t *testing.T) {
 		`PATCH hosts/1/ {"variables":"http_port: 1\nansible_become_password: $masked$"}`:      "FAKE-host-secret",
 		`PUT hosts/1/variable_data/ {"ansible_become_password":"$masked$"}`:                   "FAKE-host-secret",
 		`PATCH hosts/8/ {"variables":"port: 2\n# password: $masked$"}`:                        "# password: FAKE-old",
-		`PATCH hosts/1/ {"variables":"ansible_become_password: '$masked$'\nb: yes\nc: 1e10"}`: `FAKE-host-secret\",\"b\":true,\"c\":\"1e10\"`,
+		`PATCH hosts/1/ {"variables":"ansible_become_password: '$masked$'\nb: yes\nc: 1e10"}`: `'FAKE-host-secret'\nb: yes\nc: 1e10`,
 		`PATCH job_templates/8/ {"host_config_key":"$masked$"}`:                               "FAKE-host-config-key",
 		`PATCH projects/7/ {"scm_url":"http://deploy:$masked$@127.0.0.1:32003/new.git"}`:      "deploy:FAKE-scm-password@127.0.0.1:32003/new.git",
 	} {

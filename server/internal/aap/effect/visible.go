@@ -15,21 +15,25 @@ var code = pattern("(?s)\\{\\{.*\\}\\}|\\{%.*%\\}|(?-s:(\\$\\(|[`;|&]).*[ \t]\\S
 // visible is a body, or fields of one, as a person may see it. It is masked
 // like a result, except that a mask never hides what will be executed or the
 // server that something goes to.
-func (p *plan) visible(v any) any { return p.unhide("", "", v, scrubbed(v)) }
+func (v *view) visible(value any) any { return v.unhide("", "", value, scrubbed(v.rules, value)) }
 
-func scrubbed(v any) any { return vars.Decode(string(scrub.JSON(scrub.Marshal(v)))) }
+func scrubbed(rules *scrub.Rules, v any) any {
+	return vars.Decode(string(rules.JSON(scrub.Marshal(v))))
+}
 
 // unhide goes through a value and its scrubbed copy together.
-func (p *plan) unhide(parent, key string, raw, safe any) any {
+func (v *view) unhide(parent, key string, raw, safe any) any {
 	switch raw := raw.(type) {
 	case map[string]any:
 		out := make(map[string]any, len(raw))
 		for name, value := range raw {
 			hidden := child(safe, name)
 			if strings.HasSuffix(key, "_TASK_ENV") && steering().MatchString(name) {
-				hidden = child(scrubbed(map[string]any{name: value}), name)
+				steers := child(scrubbed(v.rules, map[string]any{name: value}), name)
+				v.keepFromRecords(steers, hidden)
+				hidden = steers
 			}
-			out[name] = p.unhide(key, name, value, hidden)
+			out[name] = v.unhide(key, name, value, hidden)
 		}
 		return out
 	case []any:
@@ -40,16 +44,34 @@ func (p *plan) unhide(parent, key string, raw, safe any) any {
 			if i < len(items) {
 				out[i] = items[i]
 			}
-			out[i] = p.unhide(key, "", item, out[i])
+			out[i] = v.unhide(key, "", item, out[i])
 		}
 		return out
 	case string:
-		if vars.InField(parent) && p.survey[key] || parent == "" && key != "" && key == p.secret {
+		if vars.InField(parent) && v.survey[key] || parent == "" && key != "" && key == v.secret {
 			safe = scrub.Mask
 		}
-		return unhideText(key, raw, safe)
+		shown := unhideText(key, raw, safe)
+		v.keepFromRecords(shown, safe)
+		return shown
 	}
 	return safe
+}
+
+// keepFromRecords tells the guard of the secrets in a text that the window shows
+// and a result would mask.
+func (v *view) keepFromRecords(shown, safe any) {
+	text, _ := shown.(string)
+	masked, _ := safe.(string)
+	switch {
+	case text == masked || !strings.Contains(masked, scrub.Mask) || text == tool.Ask || text == encrypted:
+	case masked == scrub.Mask:
+		tool.Hide(v.ctx, text)
+	default:
+		for _, secret := range v.rules.Hidden(scrub.Clean(text)) {
+			tool.Hide(v.ctx, secret)
+		}
+	}
 }
 
 // steering are the environment variables that decide what a job loads and runs.
