@@ -71,6 +71,8 @@ func (a account) notify() {
 	}
 }
 
+const waitsForAYes = "This waits for a yes in the app's window: "
+
 // Login reads a token from in, hidden if that is a terminal, and tests it. If it
 // works, it goes to the keychain and its address to the settings.
 func Login(ctx context.Context, in io.Reader, out io.Writer, who Account) error {
@@ -102,7 +104,11 @@ func Login(ctx context.Context, in io.Reader, out io.Writer, who Account) error 
 
 	connection := a.service.Check(ctx, a.loaded.Settings, a.url, token)
 	if connection.State != server.Connected {
-		return fmt.Errorf("nothing was stored: %s\n%s", doctor.Describe(connection), doctor.Remedy(a.service, connection.State))
+		remedy := doctor.Remedy(a.service, connection.State)
+		for _, change := range a.loaded.Held { // such as the proxy or the CA file that would have helped
+			remedy += "\n" + waitsForAYes + change
+		}
+		return fmt.Errorf("nothing was stored: %s\n%s", doctor.Describe(connection), remedy)
 	}
 	if err := keychain.Set(ctx, a.url, token); err != nil {
 		return fmt.Errorf("the token works but was not stored: %w\n%s", err, doctor.KeychainRemedy(a.service, err))
@@ -121,7 +127,7 @@ func Login(ctx context.Context, in io.Reader, out io.Writer, who Account) error 
 	}
 	if now, err := supervisor.ReadSettings(a.file, config.Environ()); err == nil {
 		for _, change := range now.Held {
-			fmt.Fprintln(out, "This waits for a yes in the app's window:", change)
+			fmt.Fprintln(out, waitsForAYes+change)
 		}
 	}
 	return nil

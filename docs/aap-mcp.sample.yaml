@@ -15,6 +15,9 @@ confirm: writes
 # ca_file: company-ca.pem
 ignore-certificate-errors: false
 
+# A proxy for every request. Without it, HTTPS_PROXY applies.
+# proxy: http://proxy.example.com:3128
+
 request_timeout: 30s
 default-page-size: 10
 enable_metrics: false

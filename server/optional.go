@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"net/url"
 	"os"
 	"reflect"
 
@@ -48,7 +49,12 @@ func newOptional(st *state, window bool) (o optional) {
 	if window && st.settings.Shell.Enabled {
 		home, _ := os.UserHomeDir() // a tray app's working folder is anyone's guess
 		var err error
-		shellTools, err = shell.New(shell.Options{Settings: st.settings.Shell, Hidden: []string{st.tokens.AAP, st.tokens.Woodpecker}, Dir: home})
+		hidden := []string{st.tokens.AAP, st.tokens.Woodpecker}
+		if proxy, err := url.Parse(st.settings.Proxy); err == nil {
+			password, _ := proxy.User.Password()
+			hidden = append(hidden, password)
+		}
+		shellTools, err = shell.New(shell.Options{Settings: st.settings.Shell, Hidden: hidden, Dir: home})
 		if err != nil {
 			o.warnings = append(o.warnings, "the shell stays off: "+err.Error())
 		}

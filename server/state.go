@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"os"
 	"reflect"
 	"slices"
 	"time"
@@ -62,7 +61,7 @@ func (s *Server) ApplyPartial(settings config.Settings, tokens Tokens, missing T
 // adopt puts settings and tokens into st, and starts what they make necessary.
 func (s *Server) adopt(st *state, settings config.Settings, tokens Tokens) error {
 	old := *st
-	certificates, _ := os.ReadFile(settings.CAFile) // only to notice an edit; newClient reports trouble
+	certificates, _ := rest.ReadCAFile(settings.CAFile) // only to notice an edit; newClient reports trouble
 	st.settings, st.tokens, st.caFile = settings, tokens, string(certificates)
 	client, err := newClient(settings, s.observe)
 	if err != nil {
@@ -106,11 +105,13 @@ func sameLoad(a, b config.Settings) bool {
 
 func sameClient(a, b *state) bool {
 	return a.caFile == b.caFile && a.settings.IgnoreCertificateErrors == b.settings.IgnoreCertificateErrors &&
-		a.settings.RequestTimeout == b.settings.RequestTimeout
+		a.settings.RequestTimeout == b.settings.RequestTimeout && a.settings.Proxy == b.settings.Proxy
 }
 
 func newClient(s config.Settings, observe func(rest.Request, int, time.Duration)) (*rest.Client, error) {
-	return rest.New(rest.Options{CAFile: s.CAFile, Insecure: s.IgnoreCertificateErrors, Timeout: s.RequestTimeout, Observe: observe})
+	return rest.New(rest.Options{
+		CAFile: s.CAFile, Proxy: s.Proxy, Insecure: s.IgnoreCertificateErrors, Timeout: s.RequestTimeout, Observe: observe,
+	})
 }
 
 // settled returns the state once any update under way is done. A worker that an

@@ -29,6 +29,7 @@ func options(s *Settings, dir string) []option {
 		{key: "elicitation", variable: "ELICITATION", set: boolean(&s.Elicitation)},
 		{key: "ignore-certificate-errors", variable: "IGNORE_CERTIFICATE_ERRORS", set: boolean(&s.IgnoreCertificateErrors), upstream: true},
 		{key: "ca_file", variable: "CA_FILE", set: path(&s.CAFile, dir)},
+		{key: "proxy", set: proxyAddress(&s.Proxy)},
 		{key: "request_timeout", variable: "REQUEST_TIMEOUT", set: duration(&s.RequestTimeout, time.Second)},
 		{key: "enable_metrics", variable: "ENABLE_METRICS", set: boolean(&s.Metrics), upstream: true},
 		{key: "default-page-size", variable: "DEFAULT_PAGE_SIZE", set: number(&s.PageSize, 1, 200)},

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
@@ -51,6 +53,9 @@ func SetService(file, name string, enabled bool) error {
 	})
 }
 
+// lockTime bounds the wait for another writer, during which the app's window stands still.
+const lockTime = 3 * time.Second
+
 // save lets change alter the value of a top-level key.
 func save(file, key string, change func(*yaml.Node)) error {
 	target, err := realPath(file)
@@ -58,7 +63,12 @@ func save(file, key string, change func(*yaml.Node)) error {
 		return notSaved(file, err)
 	}
 	lock := flock.New(file + ".lock") // the app and a command may save at once
-	if err := lock.Lock(); err != nil {
+	wait, cancel := context.WithTimeout(context.Background(), lockTime)
+	defer cancel()
+	_, err = lock.TryLockContext(wait, 5*time.Millisecond)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("cannot save %s, which is unchanged: another process holds the lock %s", file, lock.Path())
+	} else if err != nil {
 		return notSaved(file, err)
 	}
 	defer lock.Close()

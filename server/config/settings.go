@@ -13,6 +13,7 @@ type Settings struct {
 	Elicitation             bool
 	IgnoreCertificateErrors bool
 	CAFile                  string
+	Proxy                   string // for every outbound request; it may hold a password, so it is never shown whole
 	RequestTimeout          time.Duration
 	Metrics                 bool
 	PageSize                int

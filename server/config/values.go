@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -116,6 +117,34 @@ func address(into *string) func(string) error {
 			return errors.New("must be the server's address alone, with no ?, # or @ in it")
 		}
 		*into = strings.TrimRight(u.String(), "/")
+		return nil
+	}
+}
+
+// proxyAddress never repeats its input in an error, since that may hold a password.
+func proxyAddress(into *string) func(string) error {
+	return func(text string) error {
+		if text == "" {
+			return nil
+		}
+		bare := !strings.Contains(text, "://")
+		if bare {
+			text = "http://" + text
+		}
+		u, err := url.Parse(strings.TrimRight(text, "/"))
+		if err != nil || u.Hostname() == "" || u.Path != "" || strings.ContainsAny(text, "?#") {
+			return errors.New("must be an address such as http://proxy.example.com:3128, not that of a PAC file; " +
+				`in a user name or password, write / as %2F, ? as %3F, # as %23, % as %25 and \ as %5C`)
+		}
+		if !slices.Contains([]string{"http", "https", "socks5", "socks5h"}, u.Scheme) {
+			return errors.New("must start with http://, https:// or socks5://")
+		}
+		// A bare word, such as "none", is not taken for a host.
+		if (bare || u.Port() != "") && number(new(int), 1, 65535)(u.Port()) != nil {
+			return errors.New("must end in a port from 1 to 65535, as in proxy.example.com:3128; for no proxy, remove the line")
+		}
+		u.Host = strings.ToLower(u.Host)
+		*into = u.String()
 		return nil
 	}
 }

@@ -16,6 +16,7 @@ func guarded(s config.Settings) map[string]any {
 		KeyConfirm:               string(cmp.Or(s.Confirm, config.ConfirmWrites)),
 		KeyIgnoreCertificates:    s.IgnoreCertificateErrors,
 		KeyCAFile:                s.CAFile,
+		KeyProxy:                 s.Proxy,
 		KeyWoodpecker:            s.Woodpecker.Enabled,
 		KeyWoodpeckerURL:         s.Woodpecker.URL,
 		KeyWoodpeckerWrites:      s.Woodpecker.AllowWrites,
@@ -81,6 +82,11 @@ func restrain(accepted, next config.Settings) (config.Settings, []string) {
 	if next.CAFile != "" && next.CAFile != accepted.CAFile {
 		changes = append(changes, fmt.Sprintf("The certificate authorities in %q are trusted.", next.CAFile))
 		next.CAFile = accepted.CAFile
+	}
+	// Unlike the first address, the first proxy waits too: the tokens are there already.
+	if next.Proxy != "" && next.Proxy != accepted.Proxy {
+		changes = append(changes, fmt.Sprintf("Requests and their tokens go through the proxy %q.", ShownProxy(next.Proxy)))
+		next.Proxy = accepted.Proxy
 	}
 	keepOff(accepted.Shell.Enabled, &next.Shell.Enabled, "The shell is turned on: clients can ask to run commands on this computer.")
 	keepOut(accepted.Shell.UnaskedCommands, &next.Shell.UnaskedCommands, "Shell commands that start with %q run without a question.")

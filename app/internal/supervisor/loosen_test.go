@@ -12,15 +12,16 @@ func TestLooseningWaitsAndTighteningDoesNot(t *testing.T) {
 	accepted := config.Defaults()
 	accepted.Shell = config.Shell{UnaskedCommands: []string{"ls"}, BannedCommands: []string{"curl"}}
 	for want, loosen := range map[string]func(*config.Settings){
-		"AAP":                func(s *config.Settings) { s.AllowWrites = true },
-		"Woodpecker":         func(s *config.Settings) { s.Woodpecker.AllowWrites = true },
-		"only destructive":   func(s *config.Settings) { s.Confirm = config.ConfirmDestructive },
-		"no longer checked":  func(s *config.Settings) { s.IgnoreCertificateErrors = true },
-		"/ca.pem":            func(s *config.Settings) { s.CAFile = "/ca.pem" },
-		"shell is turned on": func(s *config.Settings) { s.Shell.Enabled = true },
-		`"make"`:             func(s *config.Settings) { s.Shell.UnaskedCommands = []string{"make", "ls"} },
-		`"/src"`:             func(s *config.Settings) { s.Shell.UnaskedFolders = []string{"/src"} },
-		"`curl`":             func(s *config.Settings) { s.Shell.BannedCommands = nil },
+		"AAP":                 func(s *config.Settings) { s.AllowWrites = true },
+		"Woodpecker":          func(s *config.Settings) { s.Woodpecker.AllowWrites = true },
+		"only destructive":    func(s *config.Settings) { s.Confirm = config.ConfirmDestructive },
+		"no longer checked":   func(s *config.Settings) { s.IgnoreCertificateErrors = true },
+		"/ca.pem":             func(s *config.Settings) { s.CAFile = "/ca.pem" },
+		`"http://proxy:3128"`: func(s *config.Settings) { s.Proxy = "http://me:secret@proxy:3128" },
+		"shell is turned on":  func(s *config.Settings) { s.Shell.Enabled = true },
+		`"make"`:              func(s *config.Settings) { s.Shell.UnaskedCommands = []string{"make", "ls"} },
+		`"/src"`:              func(s *config.Settings) { s.Shell.UnaskedFolders = []string{"/src"} },
+		"`curl`":              func(s *config.Settings) { s.Shell.BannedCommands = nil },
 	} {
 		harmless := accepted
 		harmless.Port = 1

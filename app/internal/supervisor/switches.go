@@ -18,6 +18,7 @@ const (
 	KeyWrites             = "allow_write_operations"
 	KeyConfirm            = "confirm"
 	KeyCAFile             = "ca_file"
+	KeyProxy              = "proxy"
 	KeyIgnoreCertificates = "ignore-certificate-errors"
 	KeySkillsPath         = "skills_path"
 	KeyWoodpecker         = "woodpecker.enabled"

@@ -73,7 +73,8 @@ func (f *connectForm) finish(c server.Connection, err error) {
 		f.connected()
 	default:
 		f.say(notice(danger, column(5, strong.line(sentence(string(c.State))), when(c.Detail != "", quoted(c.Detail))),
-			when(c.State == server.Untrusted, newButton("Choose a CA file…", f.w.chooseCA))))
+			when(c.State == server.Untrusted, newButton("Choose a CA file…", f.w.chooseCA)),
+			when(c.State == server.Unreachable, f.w.proxyButton())))
 	}
 }
 

@@ -17,7 +17,7 @@ func (w *window) services() object {
 	}
 	return w.scrolling("Services",
 		section("Ansible Automation Platform",
-			card(w.tokenRow(supervisor.AAP, w.snap.AAP), w.writesRow(), w.certificateRow()),
+			card(w.tokenRow(supervisor.AAP, w.snap.AAP), w.writesRow(), w.certificateRow(), w.proxyRow()),
 			when(len(parts) > 0, card(parts...))),
 		section("Optional", w.woodpeckerCard(), w.shellCard()),
 		w.restartNotice(),

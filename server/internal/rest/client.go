@@ -12,6 +12,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptrace"
+	"net/url"
 	"os"
 	"strconv"
 	"sync/atomic"
@@ -24,6 +25,7 @@ const MaxReply = 32 << 20
 // Options set up a Client. The zero value is usable.
 type Options struct {
 	CAFile   string        // PEM certificates trusted beside the system's
+	Proxy    string        // its address, which may hold a password; empty leaves the choice to HTTPS_PROXY and HTTP_PROXY
 	Insecure bool          // no certificate checks
 	Timeout  time.Duration // for one request, retries included; 0 means 30 s
 	// Observe is told of every attempt. status is 0 when no reply came.
@@ -33,6 +35,7 @@ type Options struct {
 // Client never follows a redirect, so a token goes only where it was sent.
 type Client struct {
 	reads, writes http.RoundTripper
+	proxy         func(*url.URL) (*url.URL, error)
 	options       Options
 }
 
@@ -67,11 +70,13 @@ func (r *Reply) OK() bool { return r.Status/100 == 2 }
 // New makes a Client.
 func New(o Options) (*Client, error) {
 	o.Timeout = cmp.Or(o.Timeout, 30*time.Second)
+	proxy := chooseProxy(o.Proxy)
 	reads := &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		TLSClientConfig:     &tls.Config{InsecureSkipVerify: o.Insecure},
-		MaxIdleConnsPerHost: 16,
-		IdleConnTimeout:     time.Minute,
+		Proxy:                  func(r *http.Request) (*url.URL, error) { return proxy(r.URL) },
+		OnProxyConnectResponse: checkTunnel,
+		TLSClientConfig:        &tls.Config{InsecureSkipVerify: o.Insecure},
+		MaxIdleConnsPerHost:    16,
+		IdleConnTimeout:        time.Minute,
 	}
 	if o.CAFile != "" {
 		roots, err := trusted(o.CAFile)
@@ -84,11 +89,19 @@ func New(o Options) (*Client, error) {
 	// and a stale one would leave the outcome unknown for no reason.
 	writes := reads.Clone()
 	writes.DisableKeepAlives = true
-	return &Client{reads: reads, writes: writes, options: o}, nil
+	return &Client{reads: reads, writes: writes, proxy: proxy, options: o}, nil
+}
+
+// ReadCAFile refuses a pipe or a device, whose reading might never end.
+func ReadCAFile(file string) ([]byte, error) {
+	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", file)
+	}
+	return os.ReadFile(file)
 }
 
 func trusted(file string) (*x509.CertPool, error) {
-	pem, err := os.ReadFile(file)
+	pem, err := ReadCAFile(file)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the CA file: %w", err)
 	}
@@ -126,7 +139,7 @@ func (c *Client) Do(ctx context.Context, r Request) (*Reply, error) {
 	var body bytes.Buffer
 	body.Grow(int(max(response.ContentLength, 0)) + bytes.MinRead)
 	if _, err := body.ReadFrom(io.LimitReader(response.Body, limit+1)); err != nil {
-		return nil, failure(r, err, true)
+		return nil, c.failure(r, err, true)
 	}
 	if int64(body.Len()) > limit {
 		return nil, tooLarge(r, limit)
@@ -183,6 +196,12 @@ func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 
 	start, status := time.Now(), 0
 	response, err := transport.RoundTrip(request)
+	// A plain HTTP request has no tunnel, so the proxy's refusal comes as its reply.
+	if err == nil && response.StatusCode == http.StatusProxyAuthRequired && c.proxyHost(r) != "" {
+		_ = response.Body.Close()
+		err = errProxyLogin
+		connected.Store(false)
+	}
 	if err == nil {
 		status = response.StatusCode
 	}
@@ -190,7 +209,7 @@ func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 		c.options.Observe(r, status, time.Since(start))
 	}
 	if err != nil {
-		return nil, failure(r, err, connected.Load())
+		return nil, c.failure(r, err, connected.Load())
 	}
 	return response, nil
 }

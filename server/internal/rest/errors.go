@@ -42,23 +42,29 @@ func Untrusted(err error) bool {
 // OutcomeUnknown ends the error of a write that may have been carried out.
 const OutcomeUnknown = "The outcome is unknown: the change may have been made. It was not retried. Read the object, or list the newest runs, before trying again"
 
-func failure(r Request, cause error, mayHaveArrived bool) *Error {
+func (c *Client) failure(r Request, cause error, mayHaveArrived bool) *Error {
 	host := "the server"
 	if u, err := url.Parse(r.URL); err == nil {
 		host = u.Host
 	}
+	proxy := c.proxyHost(r)
 	var message string
 	switch {
 	case Untrusted(cause):
 		message = "the certificate of " + host + " is not trusted; set a CA file that holds its issuer"
 	case errors.Is(cause, context.DeadlineExceeded):
 		message = host + " did not answer in time"
+		if proxy != "" {
+			message += ", through the proxy " + proxy
+		}
 	case errors.Is(cause, context.Canceled):
 		message = "the request to " + host + " was canceled"
 	case mayHaveArrived:
 		message = "the connection to " + host + " broke"
+	case proxy != "":
+		message = host + " cannot be reached through the proxy " + proxy + "; check both addresses, the network and any VPN"
 	default:
-		message = host + " is down or unreachable; check the address, the network and any VPN"
+		message = host + " is down or unreachable; check the address, the network and any VPN, and whether it needs a proxy"
 	}
 	if r.Writes() && mayHaveArrived {
 		message += ". " + OutcomeUnknown

@@ -29,6 +29,7 @@ type Rig struct {
 
 	mu          sync.Mutex
 	tokens      map[string]string
+	log         []byte
 	broken      error
 	muzzled     error
 	frozen      sync.RWMutex // held while the keychain does not answer
@@ -60,7 +61,8 @@ func (r *Rig) Start(env config.Env) {
 	}
 	var err error
 	r.Supervisor, err = supervisor.Start(supervisor.Options{
-		Dir: r.Dir, Env: env, Demo: r.Demo, Approver: r.Approver, Beacon: beacon{r}, Logger: slog.New(slog.DiscardHandler),
+		Dir: r.Dir, Env: env, Demo: r.Demo, Approver: r.Approver, Beacon: beacon{r},
+		Logger: slog.New(slog.NewTextHandler(logWriter{r}, nil)),
 		Keychain: supervisor.Keychain{Get: r.get, Unlock: r.get, Set: r.set,
 			Delete: func(ctx context.Context, url string) error { return r.set(ctx, url, "") }},
 	})
@@ -137,6 +139,9 @@ func (r *Rig) Stored(url string) string { return locked(r, func() string { retur
 // KeychainCalls counts the Supervisor's calls of the keychain.
 func (r *Rig) KeychainCalls() int { return locked(r, func() int { return r.calls }) }
 
+// Logged returns the app's log.
+func (r *Rig) Logged() string { return locked(r, func() string { return string(r.log) }) }
+
 // Port returns what bridges were last told.
 func (r *Rig) Port() int { return locked(r, func() int { return r.port }) }
 
@@ -162,6 +167,15 @@ func (r *Rig) set(_ context.Context, url, token string) error {
 		r.tokens[url] = token
 	}
 	return r.broken
+}
+
+type logWriter struct{ r *Rig }
+
+func (w logWriter) Write(line []byte) (int, error) {
+	w.r.mu.Lock()
+	defer w.r.mu.Unlock()
+	w.r.log = append(w.r.log, line...)
+	return len(line), nil
 }
 
 type beacon struct{ r *Rig }
