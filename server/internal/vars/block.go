@@ -11,11 +11,7 @@ import (
 // fillEmptyDocument writes the first variables, below any comments and above an end marker.
 func (e *editor) fillEmptyDocument(steps *plan) {
 	if null := e.root; null.end > null.start {
-		if e.text.startsLine(null.start) && e.text.skipSpaces(null.end) == e.text.lineEnd(null.end) {
-			e.remove(null.start, e.text.nextLine(null.end))
-		} else {
-			e.remove(e.text.spacesBefore(null.start), null.end)
-		}
+		e.removeWithLine(null.start, null.end)
 	}
 	at := e.text.nextToken(e.root.end)
 	if e.padded && e.text == "\n" {
@@ -24,6 +20,14 @@ func (e *editor) fillEmptyDocument(steps *plan) {
 	for _, name := range steps.names {
 		e.insert(at, e.style.lines(e.style.blockEntry(name, steps.inside[name].result(nil)), 0))
 	}
+}
+
+// removeWithLine removes a value and the spaces before it, and its line if that is then empty.
+func (e *editor) removeWithLine(start, end int) {
+	if e.text.startsLine(start) && e.text.skipSpaces(end) == e.text.lineEnd(end) {
+		end = e.text.nextLine(end)
+	}
+	e.remove(e.text.spacesBefore(start), end)
 }
 
 // replaceInBlock writes a new value in two pieces, between which the comment on its line stays.
@@ -43,19 +47,11 @@ func (e *editor) replaceInBlock(p place, properties string, value any) {
 		r.body = indented(r.body, len("- ")) // or a list would continue the one that holds it
 	}
 
-	start, end := old.start, old.end
-	switch {
-	case old.isBlockScalar():
-		end = old.body + len(e.header(old))
-		e.remove(e.text.nextLine(end), e.text.nextLine(old.end))
-	case old.isBlockCollection() && e.text.startsLine(old.body):
-		end = old.propsEnd
-		if start == old.body {
-			start, end = p.afterKey, p.afterKey
-		}
-		e.remove(e.text.spacesBefore(old.body), e.text.nextLine(old.end))
-	}
-	if len(r.body) > 0 && e.text.skipWhite(p.afterKey) == start && (r.head == "" || e.text.startsLine(start)) {
+	start, end := e.clearBelowHead(p)
+	if len(r.body) > 0 && e.text.startsLine(start) {
+		e.removeWithLine(start, end)
+		start, end = p.afterKey, p.afterKey
+	} else if len(r.body) > 0 && (r.head == "" || p.key == nil) {
 		start = p.afterKey
 	}
 	if start == p.afterKey && r.head != "" {
@@ -63,6 +59,32 @@ func (e *editor) replaceInBlock(p place, properties string, value any) {
 	}
 	e.replace(start, end, r.head)
 	e.insert(e.text.nextLine(end), e.style.lines(r.body, e.text.column(p.start)))
+}
+
+// clearBelowHead removes the lines of a value that lie below its key, anchor, tag
+// or block header. It gives the bytes of the value that are left.
+func (e *editor) clearBelowHead(p place) (start, end int) {
+	old := p.value
+	end = old.end
+	if old.isBlockScalar() {
+		end = old.body + len(e.header(old))
+		e.remove(e.text.nextLine(end), e.text.nextLine(old.end))
+	}
+	hasProperties := old.start < old.body
+	switch {
+	case !e.text.startsLine(old.body):
+		return old.start, end
+	case old.isBlockCollection():
+		e.remove(e.text.spacesBefore(old.body), e.text.nextLine(end))
+	case hasProperties:
+		e.removeWithLine(old.body, end)
+	default:
+		return old.start, end
+	}
+	if hasProperties {
+		return old.start, old.propsEnd
+	}
+	return p.afterKey, p.afterKey
 }
 
 // regroupBlock removes and adds the lines of entries.
@@ -89,9 +111,12 @@ func (e *editor) regroupBlock(p place, group regrouping) {
 			e.insert(e.text.nextLine(entries[before-1].value.end), e.style.lines(lines, column))
 		}
 	}
+	var above *node // the last value above the entry that stays
 	for i, entry := range entries {
-		if group.removed[i] && i > 0 {
-			e.remove(e.text.spacesBefore(entry.start), e.text.nextLine(entry.value.end))
+		if !group.removed[i] {
+			above = entry.value.lastInBlock()
+		} else if i > 0 {
+			e.remove(e.text.spacesBefore(entry.start), e.endOfRemoval(entry, above))
 		}
 	}
 	if len(group.kept) == 0 && len(group.additions) == 0 {
@@ -100,15 +125,34 @@ func (e *editor) regroupBlock(p place, group regrouping) {
 	e.editFirstLine(p, group, top.String())
 }
 
+// endOfRemoval is the end of an entry's lines. Below a block scalar, that includes what would
+// otherwise become part of the scalar: comments indented under the entry, and blank lines after |+.
+func (e *editor) endOfRemoval(gone entry, above *node) int {
+	end := e.text.nextLine(gone.value.end)
+	if above == nil || !above.isBlockScalar() {
+		return end
+	}
+	for line := end; line < len(e.text) && e.text.endsLine(line); line = e.text.nextLine(line) {
+		first := e.text.skipSpaces(line)
+		switch {
+		case first-line > e.text.column(gone.start):
+			end = e.text.nextLine(line)
+		case e.text.has(first, "#"):
+			return end
+		case strings.Contains(e.header(above), "+"):
+			end = e.text.nextLine(line)
+		}
+	}
+	return end
+}
+
 // header is the | or > of a block scalar, with its indicators.
 func (e *editor) header(n *node) string { return blockHeader.FindString(string(e.text[n.body:])) }
 
 // openScalar finds a block scalar that ends both a collection and text with no final
 // line break. A line after it would add that break to its value.
 func (e *editor) openScalar(n *node) *node {
-	for n.isBlockCollection() {
-		n = n.entries[len(n.entries)-1].value
-	}
+	n = n.lastInBlock()
 	endsText := e.padded && n.isBlockScalar() && e.text.nextLine(n.end) == len(e.text)
 	if !endsText || e.dropped[n.Node] || strings.Contains(e.header(n), "-") {
 		return nil
@@ -170,7 +214,7 @@ func (e *editor) markEmpty(p place) {
 	case p.parent != nil:
 		e.insert(p.afterKey, " "+brackets)
 	case n.Kind == yaml.SequenceNode, e.text.nextToken(n.end) < len(e.text):
-		// AAP takes a document of nothing but comments, but not a lone end marker.
+		// A document of nothing but comments is an empty mapping to AAP. A lone end marker is an error.
 		e.insert(e.text.nextLine(n.end), brackets+e.style.newline)
 	}
 }

@@ -92,6 +92,10 @@ func outline(text string, data any) (*document, error) {
 		doc.style = jsonStyle(doc.text, doc.root)
 		return doc, nil
 	}
+	// Python reads these as JSON. Edited as YAML, they would turn into text.
+	if data != nil && Valid(strings.NewReplacer("NaN", "0", "Infinity", "0").Replace(text)) {
+		return nil, errors.New("the stored variables are JSON with NaN or Infinity in it; make the edit in AAP")
+	}
 	parsed, err := parseYAML(text)
 	if err != nil {
 		return nil, err

@@ -56,6 +56,7 @@ func TestReplacingAValueKeepsTheRest(t *testing.T) {
 		{"a:\n- x # c\n- y\n", `a.0={"p":1,"q":2}`, "a:\n- p: 1 # c\n  q: 2\n- y\n"},
 		{"a:\n- p: 1\n  q: 2\n- y\n", `a.0="x"`, "a:\n- x\n- y\n"},
 		{"a: &unused 1\n", `a=2`, "a: &unused 2\n"},
+		{"a: &unused # c\n  1\n", `a=2`, "a: &unused 2 # c\n"},
 		{"a: !!str 1\n", `a=2`, "a: 2\n"},
 		{"a: 1\na: 2\n", `a=3`, "a: 1\na: 3\n"},
 		{"? a\n: 1\n", `a=3`, "? a\n: 3\n"},
@@ -107,6 +108,9 @@ func TestABlockScalarAtTheEndKeepsItsValue(t *testing.T) {
 func TestUnsetRemovesOnlyTheEntry(t *testing.T) {
 	checkEdits(t, []editCase{
 		{"# about a\na: 1 # c\n\n# about b\nb: 2\n", `-a`, "# about a\n\n# about b\nb: 2\n"},
+		{"a: 1\nb:\n  - 1\n  # - 2\n", `-b`, "a: 1\n  # - 2\n"},
+		{"a: |\n  x\nb:\n  - 1\n  # - 2\n\n# c\n", `-b`, "a: |\n  x\n\n# c\n"},
+		{"a: |+\n  x\nb: 1\n\nc: 1\n", `-b`, "a: |+\n  x\nc: 1\n"},
 		{"a: 1\r\nb: 2", `-b`, "a: 1"},
 		{"a:\n  x: |\n    y\n  z:\n  - 1\nb: 2\n", `-a`, "b: 2\n"},
 		{"a: # c\n  x: 1\nb:\n- 1\n", `-a.x ; -b.0`, "a: {} # c\nb: []\n"},
@@ -122,6 +126,7 @@ func TestUnsetRemovesOnlyTheEntry(t *testing.T) {
 		{"l:\n- a: 1\n", `-l.0.a`, "l:\n- {}\n"},
 		{"l: [a, b, c, d] # c\n", `-l.0 ; -l.2 ; -l.3`, "l: [b] # c\n"},
 		{"l: [\n  a, # 1\n  b, # 2\n  c # 3\n]\n", `-l.2`, "l: [\n  a, # 1\n  b # 2\n]\n"},
+		{"l: [\n# c\n  a]\n", `-l.0`, "l: [\n# c\n  ]\n"},
 		{"l: [ # c\n  a\n]\n", `-l.0`, "l: [ # c\n]\n"},
 	})
 }
@@ -230,13 +235,14 @@ func TestRefusalsNameTheCauseAndNoValue(t *testing.T) {
 		{"a: !unsafe [SECRET]", `a="{{ SECRET }}"`, "would drop an !unsafe tag"},
 		{"a: 1", `a=1e999`, "too large"},
 		{"a: 1", `b.c=` + strings.Repeat("[", 63) + strings.Repeat("]", 63), "levels deep"},
+		{`{"a": -Infinity, "b": 1}`, `b="SECRET"`, "NaN or Infinity"},
 		{"a: *SECRET", `b=1`, "no anchor has that name"},
 		{"a: \"SECRET\\q\"", `b=1`, "unknown escape"},
 		{"a: SECRET: x", `b=1`, "neither JSON nor YAML"},
 		{"- SECRET", `b=1`, "the document is a list"},
 		{"SECRET", `b=1`, "do not map names to values"},
 		{"a: 1\n---\nb: SECRET", `b=1`, "more than one document"},
-		{"a: |\n  SECRET\nb: 1\n  # joins a\n", `-b`, "would alter more than was asked"},
+		{"a: [k: SECRET]", `a.0.new=1`, "would alter more than was asked"},
 	} {
 		got, err := Edit(c.text, parseChanges(t, c.script))
 		if err == nil || got != "" || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "SECRET") {

@@ -138,7 +138,7 @@ func (e *editor) refillFlow(p place, group regrouping) {
 		like = n.entries[0].value.Style
 	}
 	text := e.flowValue(value, like, p.start)
-	if e.style.json || !strings.Contains(string(e.text[n.body:n.end]), " #") {
+	if e.style.json || !strings.Contains(string(e.text[n.body:n.end]), "#") {
 		e.replace(n.body, n.end, text)
 		return
 	}

@@ -36,6 +36,14 @@ func (n *node) isBlockScalar() bool { return n.Style&(yaml.LiteralStyle|yaml.Fol
 
 func (n *node) isBlockCollection() bool { return len(n.entries) > 0 && !n.isFlow() }
 
+// lastInBlock is the value with which n ends: n itself, unless it is a block collection.
+func (n *node) lastInBlock() *node {
+	for n.isBlockCollection() {
+		n = n.entries[len(n.entries)-1].value
+	}
+	return n
+}
+
 func (e entry) isMerge() bool { return e.key != nil && e.key.Tag == "!!merge" }
 
 // walk visits n and every key and value inside it, in the order of the text.

@@ -178,7 +178,7 @@ func (r reading) checkNewNames(dotted string) error {
 	_, appends := r.value.([]any)
 	for i, next := range r.rest {
 		if next.name == "" {
-			return errors.New(`a variable's name has an empty part; write a dot that belongs to a key as \.`)
+			return errors.New(`a variable's name has an empty part; write \. for a dot that belongs to a key`)
 		}
 		if _, err := strconv.Atoi(next.name); err == nil && next.bracketed && (i > 0 || !appends) {
 			return fmt.Errorf("%s names an item of a list that does not exist; set the whole list", dotted)

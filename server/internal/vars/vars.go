@@ -1,5 +1,7 @@
 // Package vars reads Ansible variables, and any other JSON or YAML from
-// outside, as AAP would and at a bounded cost.
+// outside, as AAP would and at a bounded cost. It also edits variables in
+// place: Edit plans the changes on the data, finds the bytes of each entry from
+// the parsed nodes, replaces only those, and reads the result back.
 package vars
 
 import (

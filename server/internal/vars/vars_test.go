@@ -37,6 +37,7 @@ func TestUnusableYAMLIsRefused(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"at: 1:30":          "quote it",
+		"at: 1:30.5":        "quote it",
 		"- a":               "map names",
 		"a: 1\n---\nb: 2":   "more than one document",
 		"a: !vault abc":     "!vault",
@@ -120,4 +121,14 @@ func FuzzVariables(f *testing.F) {
 			t.Fatalf("%q became %s, %v", text, data, err)
 		}
 	})
+}
+
+// An unquoted password may begin with the mark of an alias or a tag.
+func TestErrorsQuoteNoValue(t *testing.T) {
+	for _, text := range []string{"password: *SECRET", "password: !SECRET"} {
+		_, err := Exact(text)
+		if err == nil || strings.Contains(err.Error(), "SECRET") || !strings.Contains(err.Error(), "quote") {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
 }

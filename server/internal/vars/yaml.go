@@ -88,7 +88,7 @@ func (r *yamlReader) doubts(node *yaml.Node, why error) {
 func (r *yamlReader) value(node *yaml.Node) (any, error) {
 	tagged := node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.ShortTag(), "!!")
 	if tagged {
-		r.doubts(node, errors.New("JSON has no tags, such as !vault; quote a value that begins with !"))
+		r.doubts(node, errors.New("JSON has no tags, such as !vault; if the ! is part of the value, quote it"))
 	}
 	switch {
 	case node.Kind == yaml.AliasNode:
@@ -160,6 +160,7 @@ var (
 	yamlFalse = regexp.MustCompile(`^(no|No|NO|off|Off|OFF|false|False|FALSE)$`)
 	yamlInt   = regexp.MustCompile(`^[-+]?(0b[01_]+|0[0-7_]*|[1-9][\d_]*|0x[\da-fA-F_]+)$`)
 	yamlClock = regexp.MustCompile(`^[-+]?[1-9][\d_]*(:[0-5]?\d)+$`)
+	yamlTimer = regexp.MustCompile(`^[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*$`)
 	yamlFloat = regexp.MustCompile(`^([-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)([eE][-+]\d+)?$`)
 	yamlInf   = regexp.MustCompile(`^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
 )
@@ -189,6 +190,8 @@ func plainScalar(text string) (value any, doubt error) {
 			n.Neg(n)
 		}
 		return json.Number(n.String()), errors.New("an unquoted value such as 1:30 would be read as the number 90; quote it")
+	case yamlTimer.MatchString(text):
+		return text, errors.New("an unquoted value such as 1:30.5 would be read as the number 90.5; quote it")
 	case yamlInf.MatchString(text):
 		return text, errors.New("JSON has no .inf or .nan")
 	case yamlFloat.MatchString(text):
