@@ -78,7 +78,7 @@ func (c checker) storedLaunch() error {
 	t, err := c.storedTemplate(sent)
 	if err != nil {
 		c.escalate(cleanupUnknown)
-		return nil
+		return nil //nolint:nilerr // the call is asked about as destructive, not refused
 	}
 	if t.id == "" {
 		return c.refusePromptsOfEmptyNode()
