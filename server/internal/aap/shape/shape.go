@@ -44,11 +44,6 @@ func Read(ctx context.Context, s *api.Session, r api.Request, selected []string)
 	return tool.Result{Data: shape(rules, r, reply.Status, body, selected).json(), Status: reply.Status}, nil
 }
 
-// Reply is ReplyWith the built-in rules.
-func Reply(s *api.Session, r api.Request, reply *rest.Reply, selected []string) (tool.Result, error) {
-	return ReplyWith(nil, s, r, reply, selected)
-}
-
 // ReplyWith shapes the reply to a write.
 func ReplyWith(rules *scrub.Rules, s *api.Session, r api.Request, reply *rest.Reply, selected []string) (tool.Result, error) {
 	result := tool.Result{Status: reply.Status}
