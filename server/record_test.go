@@ -80,6 +80,9 @@ func TestEveryRefusedCallIsRecordedWithoutItsSecrets(t *testing.T) {
 			t.Errorf("%+v is recorded as %s", c, got.Raw)
 		}
 	}
+	if writes, _ := activity.Read(s.AuditFile, activity.Filter{WritesOnly: true}, 0); len(writes) != 3 {
+		t.Errorf("%d refused calls count as writes, want 3", len(writes))
+	}
 	if text := auditText(t, s); strings.Contains(text, secret) {
 		t.Errorf("the secret is in the audit log:\n%s", text)
 	}

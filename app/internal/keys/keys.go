@@ -113,7 +113,10 @@ func withID(id string) func(Key) bool {
 	return func(key Key) bool { return key.ID == id }
 }
 
-func (s *Store) lock(try func(*flock.Flock, context.Context, time.Duration) (bool, error), wait time.Duration) (*flock.Flock, error) {
+// tryLock is TryLockContext or TryRLockContext.
+type tryLock func(*flock.Flock, context.Context, time.Duration) (bool, error)
+
+func (s *Store) lock(try tryLock, wait time.Duration) (*flock.Flock, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), wait)
 	defer cancel()
 	lock := flock.New(s.file + ".lock")

@@ -21,7 +21,7 @@ var (
 	ErrStranger = errors.New("the listener did not prove that it is the aap-mcp app")
 )
 
-var errNoRecord = fmt.Errorf("%w where clients can find it: it could not save its port, perhaps because the disk is full", ErrNoPort)
+var errNoRecord = fmt.Errorf("%w where clients can find it: its port is not saved, perhaps as the disk is full", ErrNoPort)
 
 const (
 	proofTimeout  = 10 * time.Second

@@ -76,15 +76,14 @@ func (s *Supervisor) problems(snap Snapshot) []Problem {
 // AuditProblem names the reason why the audit log cannot be written.
 func AuditProblem(cause error) Problem {
 	const meanwhile = " Until then clients can read, but a change that cannot be recorded is refused."
-	problem := Problem{Name: "Audit log cannot be written", Advice: "Check the log folder's permissions.", Detail: cause.Error(), Fix: Retry}
+	name, advice := "Audit log cannot be written", "Check the log folder's permissions."
 	switch {
 	case errors.Is(cause, activity.ErrFull):
-		problem.Name, problem.Advice = "Disk full", "Free some space."
+		name, advice = "Disk full", "Free some space."
 	case errors.Is(cause, activity.ErrLocked):
-		problem.Name, problem.Advice = "Audit log locked", "End or resume the program that holds it, such as a suspended aap-mcp."
+		name, advice = "Audit log locked", "End or resume the program that holds it, such as a suspended aap-mcp."
 	}
-	problem.Advice += meanwhile
-	return problem
+	return Problem{Name: name, Advice: advice + meanwhile, Detail: cause.Error(), Fix: Retry}
 }
 
 func connectionProblems(service Service, c server.Connection, token credential) []Problem {

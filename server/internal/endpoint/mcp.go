@@ -24,7 +24,8 @@ var relay = &mcp.Tool{Name: "relay", InputSchema: json.RawMessage(`{"type":"obje
 
 var (
 	errGone     = errors.New("the caller has gone")
-	errNoAnswer = errors.New("the question to the user got no answer in time, or the client could not show it. Nothing was changed. " + guard.NoDialogAdvice)
+	errNoAnswer = errors.New("the question to the user got no answer in time, or the client could not show it. " +
+		"Nothing was changed. " + guard.NoDialogAdvice)
 )
 
 // codeRefused is the JSON-RPC code of a request that this server will not serve.
@@ -132,7 +133,8 @@ func (e *Endpoint) callTool(ctx context.Context, request *mcp.CallToolRequest) (
 	}
 
 	c := e.newCall(v, found.Service)
-	c.Name, c.Args, c.Schema, c.Hidden = found.WireName(), found.Args, found.Schema, found.Hidden
+	c.Name, c.Args = found.WireName(), found.Args
+	c.Risk, c.Schema, c.Hidden = found.Risk, found.Schema, found.Hidden
 	c.Resolve = func() (guard.Target, error) { return e.resolve(v, found) }
 	c.Progress = progress(ctx, request)
 	c.Answer = answerOf(request.Params)

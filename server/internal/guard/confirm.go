@@ -47,7 +47,8 @@ const (
 )
 
 // NoDialogAdvice ends the refusal of a call whose question the user may not have seen.
-const NoDialogAdvice = "Do not try again unless the user asks. If they saw no dialog, tell them that this client may be unable to show one, " +
+const NoDialogAdvice = "Do not try again unless the user asks. " +
+	"If they saw no dialog, tell them that this client may be unable to show one, " +
 	"and that they can use it interactively, or restart this server with ELICITATION=false"
 
 // refusal gives what to record as the decider of a choice other than Yes, and what to tell the model.
@@ -56,9 +57,11 @@ func (c Choice) refusal() (by string, err error) {
 	case No:
 		return "elicitation", errDenied
 	case Declined:
-		return "client-decline", errors.New("the client declined to confirm this call, for the user or by itself, so it is denied. " + NoDialogAdvice)
+		const declined = "the client declined to confirm this call, for the user or by itself, so it is denied. "
+		return "client-decline", errors.New(declined + NoDialogAdvice)
 	}
-	return "client-cancel", errors.New("the client closed the question with no answer, so this call is denied. " + NoDialogAdvice)
+	const closed = "the client closed the question with no answer, so this call is denied. "
+	return "client-cancel", errors.New(closed + NoDialogAdvice)
 }
 
 // needsToken is the reply to the first call of the two-call route.

@@ -61,6 +61,7 @@ type Call struct {
 	Instance         string // for the record
 	Unknown          bool   // Name is the caller's own text, and Resolve says why it leads to no tool
 	Args             map[string]any
+	Risk             approval.Risk   // as tool.Tool.Risk; none for an unknown tool
 	Schema           json.RawMessage // as tool.Tool.Schema
 	Hidden           []string        // as tool.Tool.Hidden
 	// Resolve says how the call may run right now. It is asked again after
@@ -131,6 +132,9 @@ func (g *Guard) Do(ctx context.Context, call Call) Reply {
 		Service: call.Service, Instance: call.Instance, Tool: call.Name,
 	}}
 	defer close(r.ended)
+	if call.Risk != 0 {
+		r.record.Risk = call.Risk.String()
+	}
 	token, _ := call.Args[tool.ConfirmToken].(string)
 	r.Args = maps.Clone(call.Args)
 	delete(r.Args, tool.ConfirmToken)
@@ -145,7 +149,8 @@ func (g *Guard) Do(ctx context.Context, call Call) Reply {
 func (r *run) do(ctx context.Context, confirmToken string) (result tool.Result, err error) {
 	defer func() {
 		if p := recover(); p != nil {
-			r.Logger.Error("a call panicked", "tool", r.Name, "panic", r.recordMask().text(fmt.Sprint(p)), "stack", string(debug.Stack()))
+			cause := r.recordMask().text(fmt.Sprint(p))
+			r.Logger.Error("a call panicked", "tool", r.Name, "panic", cause, "stack", string(debug.Stack()))
 			err = errors.New("aap-mcp hit a fault of its own in this call; its log has the details")
 		}
 	}()

@@ -53,7 +53,7 @@ var shownSecrets = map[string]string{
 	"plain":      "~salt & ~pepper 42~",
 	"quotes":     `~it's "~a" & b~`,
 	"escapes":    "~a\\n\t<~b> & \\u0026 ~",
-	"lines":      "~a; b\n~\n  ~fi\r\n~the last line",
+	"lines":      "~a; b\n~\n~ & c~\n  ~fi\r\n~the last line",
 	"control":    "~a\x1b[0m & \r~b\u200b~",
 	"short":      ";~",
 	"one":        "~",

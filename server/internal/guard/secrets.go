@@ -96,8 +96,13 @@ func (m recordMask) maskShort(text string) string {
 func (m recordMask) text(text string) string { return m.maskShort(m.scrubber.Text(visible(text))) }
 
 func (m recordMask) arguments(args map[string]any) []byte {
-	shown := clone(args, func(text string) string { return m.maskShort(visible(text)) })
-	return m.scrubber.JSON(scrub.Marshal(shown))
+	data := m.scrubber.JSON(scrub.Marshal(clone(args, visible)))
+	if m.short == nil {
+		return data
+	}
+	// Short secrets come last, or one that is part of a longer one would keep that from being found.
+	masked, _ := tool.ParseArgs(data)
+	return scrub.Marshal(clone(masked, m.maskShort))
 }
 
 // field masks one side of an edit. Apart from its name, a value does not show that it is a secret.
