@@ -3,6 +3,7 @@ package scrub
 import (
 	"cmp"
 	"encoding/json"
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,6 +18,7 @@ const (
 	notifier      // a notification template's settings, whose URLs are secrets
 	wording       // names inputs, and holds none
 	changes       // the activity stream's changes
+	keyring       // below a name such as team_keys, whose values may be names
 	sealed        // below a name in mask_names, where every value is masked
 )
 
@@ -27,9 +29,17 @@ type place struct {
 	shown bool    // by show_names
 }
 
-// member judges the value of a key in an object of zone z. list is true when
-// that value is an array.
-func (z zone) member(name string, list bool) place {
+// zoneBelow is the zone of an object that a secret's name of this level holds.
+func zoneBelow(level secrecy) zone {
+	if level == someKey {
+		return keyring
+	}
+	return closed
+}
+
+// member judges the value of a key in an object of zone z. The key is in snake
+// case and has this level. list is true when the value is an array.
+func (z zone) member(name string, level secrecy, list bool) place {
 	if z == wording {
 		return place{}
 	}
@@ -40,12 +50,14 @@ func (z zone) member(name string, list bool) place {
 		return place{zone: notifier}
 	case "changes":
 		return place{zone: changes}
-	case "mattermost_url", "rocketchat_url":
-		return place{level: sure}
 	}
-	switch level := classify(name); {
+	switch {
+	case z == closed && level > maybe && level < unlisted && level != plural:
+		return place{level: unlisted, zone: closed}
 	case level > maybe:
-		return place{level: level, zone: closed}
+		return place{level: level, zone: zoneBelow(level)}
+	case z == keyring && !knownHarmless(name):
+		return place{level: someKey, zone: keyring}
 	case z == notifier && name == "url":
 		return place{level: sure}
 	case z == changes && name == "value": // a setting, which may be an environment
@@ -59,7 +71,7 @@ func (z zone) member(name string, list bool) place {
 	case knownHarmless(name):
 		return place{zone: closed}
 	}
-	return place{level: likely, zone: closed}
+	return place{level: unlisted, zone: closed}
 }
 
 // walker reads valid JSON once and notes what to change.
@@ -90,8 +102,8 @@ func (w *walker) placeOf(z zone, key, name string, record bool) place {
 	case !record && !neverShown[name] && w.rules.Shows(key):
 		return place{zone: zoneBelowShown(name), shown: true}
 	}
-	p := z.member(name, w.next() == '[')
-	if key == "PWD" {
+	p := z.member(name, classify(key, name), w.next() == '[')
+	if key == "PWD" && strings.HasPrefix(w.doc[w.at:], `"/`) { // a shell's folder
 		p.level = public
 	}
 	return p
@@ -137,19 +149,51 @@ func (w *walker) value(p place) string {
 
 // list also reads its items as a command's arguments, and as the lines of a text.
 func (w *walker) list(p place) {
-	afterFlag, inKey := false, false
+	command := scanner{s: w.doc}
+	announced, inKey := public, false
 	for w.at++; w.next() != ']'; {
-		item := p
-		if afterFlag || inKey && !strings.HasPrefix(w.doc[w.at:], `"-----END`) {
-			item = place{level: max(sure, p.level), zone: p.zone}
+		if inKey && !strings.HasPrefix(w.doc[w.at:], `"-----END`) || w.isMarked(command.found) {
+			announced = sure
 		}
+		item := p
+		if announced > p.level {
+			item = place{level: announced, zone: p.zone}
+		}
+		start := w.at
 		text := w.value(item)
-		afterFlag = w.rules.secretFlag(text)
+		announced = w.rules.announces(text)
+		if program := path.Base(text); len(command.found) == 0 && w.at-start > len(program)+1 {
+			command.phrases(phrases.startingWith(program), w.at-1-len(program), w.at-1)
+		}
 		if text != Mask {
 			inKey = strings.HasSuffix(text, "PRIVATE KEY-----") && !strings.Contains(text, "-----END")
 		}
 	}
 	w.at++
+}
+
+// isMarked reports whether one of these secrets starts in the next value.
+func (w *walker) isMarked(secrets []finding) bool {
+	if len(secrets) == 0 || w.doc[w.at] != '"' {
+		return false
+	}
+	ahead := walker{doc: w.doc, at: w.at}
+	value := ahead.scalar()
+	return slices.ContainsFunc(secrets, func(f finding) bool { return f.start > value.start && f.start < value.end })
+}
+
+// announces is what an item of a list says of the next: an option's argument,
+// or the second of a name and a value.
+func (r *Rules) announces(item string) secrecy {
+	switch {
+	case strings.HasPrefix(item, "--"):
+		return r.optionLevel(item)
+	case strings.HasPrefix(item, "-"): // -storepass, or an order such as -password
+		return min(r.optionLevel(item), maybe)
+	case mayEndName(item) && r.siblingLevel(item) > maybe:
+		return hint
+	}
+	return public
 }
 
 func (w *walker) object(z zone) {
@@ -175,7 +219,7 @@ func (w *walker) object(z zone) {
 			}
 		}
 		p := w.placeOf(z, shown, name, record)
-		if (name == "value" || name == "default") && first != '{' && first != '[' {
+		if valueNames[name] && first != '{' && first != '[' {
 			held = append(held, waiting{w.scalar(), p})
 			continue
 		}
@@ -187,15 +231,13 @@ func (w *walker) object(z zone) {
 			w.judge(v, p)
 			continue
 		}
-		switch text := w.value(p); name {
-		case "name", "key", "variable":
+		switch text := w.value(p); {
+		case labelNames[name]:
 			marked = max(marked, w.rules.siblingLevel(text))
-		case "type": // a survey's password
-			marked = max(marked, builtIn.siblingLevel(text))
-		case "events": // a Woodpecker secret
-			if first == '[' {
-				marked = max(marked, sure)
-			}
+		case name == "type" && builtIn.siblingLevel(text) > maybe: // a survey's password
+			marked = max(marked, sure)
+		case name == "events" && first == '[': // a Woodpecker secret
+			marked = max(marked, sure)
 		}
 	}
 	w.Scrubber, w.inVariables = scrubber, inVariables
@@ -210,18 +252,6 @@ func (w *walker) object(z zone) {
 		w.judge(h.scalar, h.place)
 	}
 	w.Scrubber = scrubber
-}
-
-// siblingLevel is what text, as the "name" in an object, says of its "value".
-func (r *Rules) siblingLevel(text string) secrecy {
-	if len(text) > maxJudged || strings.Contains(text, " ") {
-		return public
-	}
-	level := r.level(text)
-	if level <= maybe {
-		return public
-	}
-	return max(level, sure)
 }
 
 type scalar struct {
@@ -279,7 +309,7 @@ func (w *walker) judge(v scalar, p place) string {
 	switch {
 	case p.level != public && secretValue(p.level, Clean(text)), !v.quoted && len(text) >= 6 && w.known.is(text):
 		if w.found != nil {
-			w.found(text)
+			w.found(cmp.Or(p.level, sure), text)
 		}
 		text = Mask
 	case p.shown && foreignToken(text) && isWord(text) && len(w.known.find(text, nil)) == 0:

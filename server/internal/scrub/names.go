@@ -1,69 +1,48 @@
 package scrub
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
 
-// secrecy is what a name says about its value.
+// secrecy is what a name says about its value. The table showing has the kinds
+// of value that each level leaves alone.
 type secrecy int
 
 const (
-	public secrecy = iota
-	maybe          // "key" or "auth" alone: a secret if the value looks random
-	plural         // holds secrets, or counts them
-	likely         // a secret, unless the value is a path or a small number
-	sure
-	chosen // named in mask_names: masked whatever it looks like
+	public    secrecy = iota
+	hint              // project_key, license: a secret only if the value is random
+	maybe             // key or auth alone: a secret if the value could be a password
+	someKey           // a key that may open something, or only name it
+	related           // password_x, where x is a word that we do not know
+	plural            // holds secrets, or counts them
+	likely            // db_pass, tacacs_key
+	unlisted          // not known to be harmless, in a place for secrets
+	secretKey         // api_key: a secret, unless it says where the key is
+	sure              // db_password
+	chosen            // named in mask_names: masked whatever it looks like
 )
 
-func set(words string) map[string]bool {
-	members := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		members[word] = true
-	}
-	return members
-}
-
-var (
-	// describing words end the name of something about a secret, such as token_url.
-	describing = set(`age algorithm at attempts bits budget checking command count created date days dir
-		enabled endpoint env environment error expiration expire expires expiry field file filename files fingerprint format
-		header host hosts id ids label len length lifetime limit max method min minutes mode modified name names
-		namespace needed path paths policy port prefix prompt provider pub public ref regex required role scope scopes seconds
-		server size source start state status time timeout ttl type uri url used user username validators var variable version
-		c conf go html j java js json log md py rb rs sh ts txt yaml yml`)
-	// plainKeys are the words before "key" that make it no secret.
-	plainKeys = set(`authorized cache config dict foreign gpg group hash host idempotency index lookup map object
-		partition primary pub public range s sort tag unique valid`)
-	// notSecret are names that the rules would misjudge.
-	notSecret = set(`confirm_token from_secret update_password oldpwd`)
-	// harmless names keep their values where the rest are masked: in a
-	// credential's inputs, an environment, headers, or below a secret's name.
-	harmless = set(`accept api_url api_version auth_url authorize become_method become_username cloud_environment cloud_name
-		content_type created description domain email enum events expires format from_secret gpg_public_key host hostname
-		id images kind label maximum max_length minimum min_length modified name namespace note org_id organization port project
-		project_domain_name project_region_name region repo_id request_timeout required scope server state subscription tenant
-		type url user user_agent user_id username vault_id verify_ssl
-		ad_hoc_command_id awx_host awx_private_data_dir home http_proxy https_proxy inventory_id inventory_source_id
-		inventory_update_id job_id lang lc_all lc_ctype logname max_event_res no_proxy path project_revision project_update_id pwd
-		pythonpath shell shlvl term tmp tmpdir tz virtual_env
-		ansible_callback_plugins ansible_callbacks_enabled ansible_collections_path ansible_collections_paths ansible_config
-		ansible_library ansible_roles_path ansible_ssh_control_path_dir ansible_stdout_callback`)
-	secretEndings = []string{"password", "passwd", "passphrase", "secret", "token", "apikey", "privatekey", "secretkey", "accesskey"}
-)
+// maxName is how much of the end of a name is judged.
+const maxName = 128
 
 // knownHarmless takes a name in snake case.
 func knownHarmless(name string) bool {
 	return harmless[name] || strings.HasPrefix(name, "ansible_base_")
 }
 
-// classify takes a name in snake case.
-func classify(name string) secrecy {
-	switch name {
-	case "key", "auth", "sig", "signature", "credentials":
-		return maybe
-	case "host_config_key":
+// classify judges a name as it was written, by its last noun and the words around that.
+// name is the same in snake case.
+func classify(written, name string) secrecy {
+	if namesSecretInOtherScript(written) {
 		return sure
 	}
-	level, previous, last := public, "", false
+	if level, ok := wholeNames[name]; ok {
+		return level
+	}
+	level, previous := public, ""
+	var after []string
 	for word := range strings.SplitSeq(name, "_") {
 		for word != "" && isDigit(word[len(word)-1]) {
 			word = word[:len(word)-1]
@@ -71,63 +50,123 @@ func classify(name string) secrecy {
 		if word == "" {
 			continue
 		}
-		l := classifyWord(previous, word)
-		if last = l != public; last {
-			level = l
+		// A weak noun does not outweigh a strong one, as in password_auth.
+		own, isNoun := classifyWord(previous, word)
+		if isNoun && (own != hint || level <= hint || strings.HasPrefix(word, "key")) {
+			level, after = own, after[:0]
+		} else if level != public {
+			after = append(after, word)
 		}
 		previous = word
 	}
-	switch {
-	case level == public || notSecret[name]:
-		return public
-	case last:
+	if level == public || len(after) == 0 {
 		return level
-	case strings.HasSuffix(name, "secret_id"), strings.Contains(name, "webhook") && strings.HasSuffix(name, "url"):
-		return sure
-	case describing[previous], strings.HasPrefix(name, "pass_"), level == maybe:
-		return public
 	}
-	return min(level, likely)
+	return classifyEnding(name, level, after)
 }
 
-func classifyWord(previous, word string) secrecy {
-	switch word {
-	case "key", "keys":
-		switch {
-		case previous == "" || plainKeys[previous]:
-			return public
-		case word == "keys":
-			return plural
-		case previous == "api" || previous == "private" || previous == "secret" || previous == "access":
-			return sure
-		}
-		return likely
-	case "pass", "pw", "pwd", "pin", "psk", "otp", "passcode", "authkey", "activationkey", "sessionid", "creds",
-		"sshpass", "pgpass", "dbpass", "adminpass", "rootpass", "storepass", "keypass", "bindpw", "rootpw", "adminpw", "dbpwd":
-		return likely
-	case "community":
-		if strings.HasPrefix(previous, "snmp") {
-			return likely
-		}
-	case "pat": // a personal access token
-		if strings.HasPrefix(previous, "git") || previous == "gh" || previous == "azure" {
-			return likely
-		}
-	case "authorization", "cookie":
+// classifyEnding judges a name in which other words come after a noun of this level.
+func classifyEnding(name string, level secrecy, after []string) secrecy {
+	last := after[len(after)-1]
+	switch {
+	case strings.Contains(name, "webhook") && last == "url":
 		return sure
-	case "passwords", "secrets", "tokens", "cookies":
-		return plural
-	case "webhook", "auth", "credentials", "jwt", "salt":
-		return maybe
+	case strings.HasSuffix(name, "secret_id"): // Vault's is a secret, and AWS's is a name
+		return someKey
+	case namesPrivateKey(name) && level > hint:
+		return secretKey
+	case describing[last]:
+		return public
+	case !slices.ContainsFunc(after, func(word string) bool { return !carriers[word] }):
+		return min(level, likely)
+	case level <= maybe:
+		return public
+	case slices.ContainsFunc(after, func(word string) bool { return topics[word] }), strings.HasPrefix(name, "pass_"):
+		return hint
 	}
-	if len(word) >= len("token") {
-		for _, ending := range secretEndings {
-			if word[len(word)-1] == ending[len(ending)-1] && strings.HasSuffix(word, ending) {
-				return sure
+	return min(level, related)
+}
+
+// classifyWord judges one word of a name, and reports whether it is a noun.
+func classifyWord(previous, word string) (secrecy, bool) {
+	if !nounEndings.has(word) {
+		return public, false
+	}
+	if level, ok := qualified(previous, word); ok {
+		return level, true
+	}
+	if level, ok := nouns[word]; ok {
+		if previous == "" && strings.HasPrefix(word, "key") {
+			return hint, true
+		}
+		return level, true
+	}
+	if len(word) < len("dbpw") || ordinaryWords[word] {
+		return public, false
+	}
+	return classifyJoined(word)
+}
+
+func qualified(previous, noun string) (secrecy, bool) {
+	if previous == "" {
+		return public, false
+	}
+	singular, many := strings.CutSuffix(noun, "s")
+	if !many || noun == "pass" {
+		singular, many = noun, false
+	}
+	level, ok := qualifiers[singular][previous]
+	if many {
+		level = min(level, plural)
+	}
+	return level, ok
+}
+
+var sureWords = strings.Fields(sureEndings)
+
+// classifyJoined judges words that were run together, such as licensekey.
+func classifyJoined(word string) (secrecy, bool) {
+	for _, noun := range sureWords {
+		if len(word) <= len(noun) {
+			continue
+		}
+		if word[len(word)-1] == noun[len(noun)-1] && strings.HasSuffix(word, noun) {
+			return classifyWord(strings.TrimSuffix(word, noun), noun)
+		}
+		if word[0] == noun[0] && strings.HasPrefix(word, noun) && carriers[word[len(noun):]] {
+			return likely, true
+		}
+	}
+	for _, noun := range joinedEndings {
+		if word[len(word)-1] != noun[len(noun)-1] || !strings.HasSuffix(word, noun) {
+			continue
+		}
+		// The longest qualifier decides, as "access" does in awsaccesskey.
+		stem := strings.TrimSuffix(word, noun)
+		stem = stem[max(len(stem)-len("instrumentation"), 0):]
+		for from := 0; from == 0 || len(stem)-from >= len("api"); from++ {
+			if level, ok := qualified(stem[from:], noun); ok {
+				return level, true
 			}
 		}
+		if nouns[noun] == someKey {
+			return maybe, true
+		}
+		return nouns[noun], true
 	}
-	return public
+	return public, false
+}
+
+func namesSecretInOtherScript(name string) bool {
+	for i := range len(name) {
+		if name[i] >= utf8.RuneSelf {
+			lower := strings.ToLower(name[max(len(name)-maxName, 0):])
+			return slices.ContainsFunc(otherScripts, func(noun string) bool {
+				return strings.HasSuffix(lower, noun) || strings.HasPrefix(lower, noun+"_")
+			})
+		}
+	}
+	return false
 }
 
 // snake writes apiKey, API-KEY and api.key as api_key.

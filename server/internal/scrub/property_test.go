@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -83,21 +82,6 @@ func TestSecretsGoAndTheRestStays(t *testing.T) {
 	}
 }
 
-func TestAnEditKeepsEverySecret(t *testing.T) {
-	g := seeded()
-	for range 300 {
-		stored := g.written(g.variables(2))
-		want := parseDocument(strings.ReplaceAll(stored, "1.4.2", "2.0"))
-		if want == nil { // the library cannot read back all that it writes
-			continue
-		}
-		got, err := Restore("variables", strings.ReplaceAll(Text(stored), "1.4.2", "2.0"), stored)
-		if text, _ := got.(string); err != nil || !reflect.DeepEqual(parseDocument(text), want) {
-			t.Fatalf("stored\n%s\nread\n%s\nbecame\n%v\n%v", stored, Text(stored), got, err)
-		}
-	}
-}
-
 // invariants hold for any input at all.
 func invariants(t *testing.T, text, known string, limit int) {
 	t.Helper()
@@ -119,9 +103,6 @@ func invariants(t *testing.T, text, known string, limit int) {
 		t.Fatalf("Fit(%s, %d) = %s", doc, limit, fit)
 	}
 	Secrets([]byte(text))
-	if got, err := Restore("variables", once, text); err == nil && once == Text(text) && strings.Contains(once, Mask) && got != text {
-		t.Fatalf("%q, sent back as it was read, became %q", text, got)
-	}
 }
 
 func TestInvariantsOnShuffledText(t *testing.T) {

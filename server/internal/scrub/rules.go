@@ -61,7 +61,7 @@ func (r *Rules) level(name string) secrecy {
 	if r.masks(name) {
 		return chosen
 	}
-	level := classify(snake(name))
+	level := classify(name, snake(name))
 	if level != public && r.Shows(name) {
 		return public
 	}

@@ -26,8 +26,8 @@ const (
 type Scrubber struct {
 	rules     *Rules
 	known     *matcher
-	keepLines bool         // a secret of several lines leaves its line ends behind
-	found     func(string) // told of each masked value
+	keepLines bool                              // a secret of several lines leaves its line ends behind
+	found     func(level secrecy, value string) // told of each masked value
 }
 
 // builtIn are the rules that the package's own functions apply.
@@ -58,11 +58,12 @@ func (r *Rules) Text(s string, known ...string) string { return r.New(known...).
 // kept. What is not JSON comes back as a JSON string.
 func (r *Rules) JSON(data []byte, known ...string) []byte { return r.New(known...).JSON(data) }
 
-// Secrets returns the values that JSON would mask.
+// Secrets returns the values that JSON would mask, to be masked elsewhere too. It
+// leaves out a plain word that only a weak sign marks, such as shop in team_key: shop.
 func (r *Rules) Secrets(data []byte) []string {
 	var values []string
-	sc := Scrubber{rules: r, found: func(value string) {
-		if !standsIn(value) { // mask_names masks even "true", which is no use to look for
+	sc := Scrubber{rules: r, found: func(level secrecy, value string) {
+		if worthSeeking(level, value) {
 			values = append(values, value)
 		}
 	}}
@@ -132,7 +133,15 @@ func (sc *Scrubber) edits(s string, z zone, nesting int) []edit {
 	if nesting < maxNesting && !sc.keepLines && isDocument(s) {
 		return sc.jsonEdits(s, z, nesting+1)
 	}
-	spans := sc.known.find(s, scan(s, sc.rules, 0))
+	findings := scan(s, sc.rules, 0)
+	spans := make([]span, len(findings))
+	for i, f := range findings {
+		spans[i] = f.span
+		if sc.found != nil && !strings.Contains(s[f.start:f.end], Mask) {
+			sc.found(f.level, unescaped(s, f.span))
+		}
+	}
+	spans = sc.known.find(s, spans)
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var edits []edit
 	for _, next := range spans {
@@ -142,20 +151,16 @@ func (sc *Scrubber) edits(s string, z zone, nesting int) []edit {
 			edits = append(edits, edit{start: next.start, end: next.end, with: Mask})
 		}
 	}
-	for i, e := range edits {
-		value := s[e.start:e.end]
-		if sc.keepLines {
-			edits[i].with += strings.Repeat("\n", strings.Count(value, "\n"))
-		}
-		if sc.found != nil && !strings.Contains(value, Mask) {
-			sc.found(unescaped(s, e))
+	if sc.keepLines {
+		for i, e := range edits {
+			edits[i].with += strings.Repeat("\n", strings.Count(s[e.start:e.end], "\n"))
 		}
 	}
 	return edits
 }
 
 // unescaped is the value that a quoted span stands for.
-func unescaped(s string, e edit) string {
+func unescaped(s string, e span) string {
 	value := s[e.start:e.end]
 	switch {
 	case e.start > 0 && s[e.start-1] == '\'':

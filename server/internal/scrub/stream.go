@@ -35,7 +35,8 @@ func (r *Rules) Stream(log io.Reader, known []string, emit func(piece string)) e
 		} else if err != nil {
 			return err
 		}
-		text := sc.Text(overlap + string(raw.Next(boundary(raw.String()))))
+		block := raw.String()
+		text := sc.Text(overlap + string(raw.Next(beforeOpenKey(block, boundary(block)))))
 		cut := boundary(text[:max(len(text)-streamOverlap, 0)])
 		emit(text[:cut])
 		overlap = text[cut:]

@@ -3,19 +3,31 @@ package scrub
 import (
 	"cmp"
 	"strings"
+	"unicode/utf8"
 )
 
 type span struct{ start, end int }
 
+// finding is a secret in a text.
+type finding struct {
+	span
+	level secrecy
+}
+
 // scanner finds secrets in free text: logs, YAML, commands and prose. It goes
-// word by word and never returns to what a rule has read, so its time is linear.
+// word by word, and a rule either reads on for good or looks a bounded way
+// around, so its time is linear.
 type scanner struct {
 	s       string
 	rules   *Rules
-	spans   []span
+	found   []finding
 	depth   int             // of scans within scans
 	anchors map[string]span // YAML's, by name
 	named   secrecy         // what the last "name:" said of the next "value:"
+	unnamed span            // the last "value:" that no "name:" came before
+	spared  span            // what a phrase knows to be no secret
+	args    *arguments
+	names   *nameCache
 }
 
 var wordByte = func() (is [256]bool) {
@@ -25,175 +37,227 @@ var wordByte = func() (is [256]bool) {
 	return is
 }()
 
-func scan(s string, rules *Rules, depth int) []span {
+func scan(s string, rules *Rules, depth int) []finding {
 	t := scanner{s: s, rules: rules, depth: depth}
+	if len(s) >= cachedFrom {
+		t.names = new(nameCache)
+	}
+	wideEnd := 0
 	for i := 0; i < len(s); {
-		switch {
-		case wordByte[s[i]]:
+		switch c := s[i]; {
+		case wordByte[c]:
 			end := t.wordEnd(i)
 			i = max(end, t.word(i, end))
-		case t.escapedSpace(i):
+		case c == '\\' && t.escapedSpace(i):
 			i += 2
+		case c == '@':
+			t.login(i)
+			i++
+		case c == '|':
+			t.pipedString(i)
+			i++
+		case c >= utf8.RuneSelf && i >= wideEnd:
+			name := t.wideWord(i)
+			wideEnd = name.end
+			i = max(i+1, t.assignment(name.start, name.end))
 		default:
 			i++
 		}
 	}
-	return t.spans
+	return t.found
+}
+
+// wideWord is the word around the byte at i, with letters that are not ASCII.
+func (t *scanner) wideWord(i int) span {
+	start, end := i, i
+	for wordByte[t.at(start-1)] {
+		start--
+	}
+	for wordByte[t.at(end)] || t.at(end) >= utf8.RuneSelf {
+		end++
+	}
+	return span{start, end}
 }
 
 // word applies the rules that start at a word, and returns how far they read.
 func (t *scanner) word(start, end int) int {
-	word := t.s[start:end]
+	word, after := t.s[start:end], t.at(end)
+	if after == ' ' && len(word) < len(pemBegin) && wordByte[t.at(end+1)] && t.at(start-1) != '<' { // most words
+		return t.beforeSpace(start, end)
+	}
+	if read := t.shape(start, end); read > 0 {
+		return read
+	}
 	switch {
-	case issuedToken(word):
-		t.mask(start, start+len(strings.TrimRight(word, ".")))
-		return end
-	case end == len(t.s) && word[0] != '-':
-		return end
-	case t.has(end, "://"):
+	case after == ':' && t.has(end, "://"):
 		return t.url(start, end+len("://"))
-	case strings.HasSuffix(word, "-----BEGIN"):
+	case after == ':' && word == "arn" && t.has(end, ":aws"): // it may hold "secret:"
+		return t.skip(end, alphanumeric+"-:/")
+	case after == ':' && word == "Private-Lines":
+		return t.puttyKey(end)
+	case after == ' ' && strings.HasSuffix(word, pemBegin):
 		return t.privateKey(end)
-	case t.at(end) == '>' && t.at(start-1) == '<' && t.rules.SecretKey(word):
-		stop := t.until(end+1, "<\n")
-		if t.has(stop, "</") {
-			t.judge(max(sure, t.rules.level(word)), end+1, stop)
+	case after == '(':
+		return t.call(start, end)
+	case t.at(start-1) == '<':
+		if read := t.element(start, end); read > 0 {
+			return read
 		}
-		return stop
 	}
 	if read := t.assignment(start, end); read > 0 {
 		return read
 	}
-	if word[0] == '-' {
-		return t.flag(start, end)
-	}
 	switch {
-	case t.at(end) != ' ':
-	case t.has(start-3, ": &"):
-		t.anchor(word, end+1)
-	case word == "Bearer" || word == "bearer" || word == "Basic":
-		return t.proseValue(end+1, false)
-	case t.has(end, " is ") && t.rules.level(word) >= sure:
-		value := end + len(" is ")
-		return cmp.Or(t.quoted(sure, value, maxJudged), t.proseValue(value, false))
-	case word == "PASSWORD" || word == "BY" && t.has(start-len("IDENTIFIED "), "IDENTIFIED "): // SQL
-		if t.at(end+1) == '\'' {
-			return t.quoted(sure, end+1, maxJudged)
-		}
-	case (word == "password" || word == "secret") && isDigit(t.at(end+1)) && t.at(end+2) == ' ': // a network device's hash type
-		return t.proseValue(end+3, false)
-	case word == "password":
-		return t.proseValue(end+1, false)
+	case after == ' ' || after == '\t':
+		return t.beforeSpace(start, end)
+	case isQuote(after) || after == '\\':
+		return t.beforeQuote(start, end)
 	}
 	return end
 }
 
-// follows reports whether a command stands shortly before i, on its line.
-func (t *scanner) follows(i int, command string) bool {
-	before := t.s[max(i-100, 0):i]
-	return strings.Contains(before[strings.LastIndexAny(before, "\n;|&")+1:], command)
-}
-
-// flag masks the argument after an option such as --password.
-func (t *scanner) flag(start, end int) int {
+// beforeSpace applies the rules for a word that other words follow.
+func (t *scanner) beforeSpace(start, end int) int {
 	word, value := t.s[start:end], end+1
-	if len(word) > 2 && word[1] == 'p' && (t.follows(start, "mysql") || strings.HasSuffix(t.s[:start], "sshpass ")) {
-		return t.judge(sure, start+2, t.bareEnd(start+2, ""))
+	if word[0] == '-' {
+		return t.option(start, end, value)
 	}
-	if t.has(end, `", "`) || t.has(end, `', '`) { // a command as a list
-		value = end + 3
-	} else if t.at(end) != ' ' {
+	if candidates := phrases.startingWith(word); candidates != nil {
+		t.phrases(candidates, start, end)
+	}
+	switch {
+	case t.at(start-1) == '&' && t.has(start-3, ": &"):
+		t.anchor(word, value)
+		return end
+	case word == "Bearer" || word == "bearer" || word == "Basic":
+		return t.proseValue(value, false)
+	case !mayEndName(word) && t.rules == nil:
 		return end
 	}
+	level := t.name(word).level
+	if level < related || level == plural {
+		return end
+	}
+	t.phrases(phrases.afterName, start, end)
 	switch {
-	case t.at(value) == '-':
-	case t.rules.secretFlag(word), word == "-p" && (strings.HasSuffix(t.s[:start], "sshpass ") || t.follows(start, " login ")):
-		if read := t.quoted(sure, value, 0); read > 0 {
-			return read
-		}
-		return t.judge(sure, value, t.bareEnd(value, ""))
-	case word == "-u" || word == "--user":
-		if colon := t.until(value, ": \n"); t.at(colon) == ':' && !t.has(colon, "://") {
-			return t.judge(plural, colon+1, t.bareEnd(colon+1, ""))
-		}
+	case level >= secretKey && t.has(end, " is "):
+		value = end + len(" is ")
+		return cmp.Or(t.quoted(level, value, maxJudged), t.proseValue(value, false))
+	case word == "PASSWORD" && t.at(value) == '\'': // SQL
+		return t.quoted(sure, value, maxJudged)
+	case word == "password" && t.indentedPair(start, value):
+		return t.proseValue(value, true)
+	case word == "password":
+		return t.proseValue(value, false)
 	}
 	return end
 }
 
-func (r *Rules) secretFlag(word string) bool {
-	if !strings.HasPrefix(word, "--") || strings.ContainsAny(word, "= ") {
-		return false
+// indentedPair reports an indented line of two words, as a device's configuration has.
+func (t *scanner) indentedPair(start, value int) bool {
+	return t.at(start-1) == ' ' && t.startsLine(start) && t.endsLine(t.bareEnd(value, ""))
+}
+
+// beforeQuote applies the rules for a word that ends a string, which may be one of a list.
+func (t *scanner) beforeQuote(start, end int) int {
+	quote := t.skip(end, `\`)
+	if !isQuote(t.at(quote)) || t.at(quote+1) != ',' && t.at(quote+1) != ' ' {
+		return end
+	}
+	word := t.s[start:end]
+	t.phrases(phrases.startingWith(word), start, end)
+	if t.at(quote+1) != ',' || word[0] != '-' && !mayEndName(word) && t.rules == nil {
+		return end
+	}
+	next := t.skip(quote+2, " \n")
+	switch {
+	case !isQuote(t.at(t.skip(next, `\u`))):
+		return end
+	case word[0] == '-':
+		return t.option(start, end, next)
+	}
+	return t.pair(start, end, next)
+}
+
+// option masks the argument at value of an option such as --password.
+func (t *scanner) option(start, end, value int) int {
+	word := t.s[start:end]
+	if t.at(t.skip(value, `\"'`)) == '-' && !isQuote(t.at(value)) || t.has(value+1, "--") {
+		return end
+	}
+	if word == "-u" || word == "--user" {
+		return t.userAndPassword(end, t.skip(value, `\"'`))
+	}
+	level := t.rules.optionLevel(word)
+	if level == public {
+		return end
+	}
+	if read := t.quoted(level, value, 0); read > 0 {
+		return read
+	}
+	stop := t.bareEnd(value, "")
+	if stop == value || isShellSyntax(t.s[value:stop]) && level != chosen || sentenceWords[t.s[value:stop]] {
+		return end
+	}
+	return t.judge(level, value, stop)
+}
+
+func (t *scanner) userAndPassword(end, user int) int {
+	colon := t.until(user, ": \n")
+	if t.at(colon) != ':' || t.has(colon, "://") {
+		return end
+	}
+	return t.judge(plural, colon+1, t.bareEnd(colon+1, ""))
+}
+
+// optionLevel is what an option such as --password or -storepass says of the next argument.
+func (r *Rules) optionLevel(word string) secrecy {
+	if len(word) < len("-key") || word[0] != '-' || strings.ContainsAny(word, "= ") {
+		return public
+	}
+	level := r.level(word)
+	if level == public || level == chosen {
+		return level
 	}
 	name := snake(word)
-	return r.level(word) >= likely && !strings.HasPrefix(name, "ask_") && !strings.HasPrefix(name, "no_") && !strings.HasSuffix(name, "_stdin")
-}
-
-// url masks a webhook's address whole, and the password in any other. Its query
-// is left to the rule for assignments.
-func (t *scanner) url(start, host int) int {
-	end := host
-	for end < len(t.s) && t.s[end] > ' ' && strings.IndexByte("\"<>\\`", t.s[end]) < 0 && !t.has(end, "://") {
-		end++
-	}
-	rest := strings.TrimRight(t.s[host:end], "'),.;]}")
-	if webhook(rest) {
-		t.mask(start, host+len(rest))
-		return end
-	}
-	authority := t.s[host:min(end, t.until(host, "/?# \n"))]
-	at := strings.LastIndexByte(authority, '@')
-	if _, port, ok := strings.Cut(authority, ":"); at < 0 && ok && authority[0] != '[' && strings.Trim(port, "0123456789"+cutMark) != "" {
-		// No port, so a password: one with a slash in it, or one that was cut.
-		if at = strings.LastIndexByte(rest, '@'); at < 0 && host+len(authority) == len(t.s) {
-			at = strings.LastIndex(authority, cutMark)
+	for _, prefix := range []string{"ask_", "no_", "generate_", "show_", "with_", "use_"} {
+		if strings.HasPrefix(name, prefix) {
+			return public
 		}
 	}
-	if at < 0 {
-		return host
+	switch {
+	case strings.HasSuffix(name, "_stdin"):
+		return public
+	case level == likely && !strings.HasSuffix(name, "key"):
+		return sure
 	}
-	user, _, hasPassword := strings.Cut(t.s[host:host+at], ":")
-	if len(user) >= 16 && looksRandom(user) && !strings.ContainsAny(user, "@%") {
-		t.mask(host, host+len(user))
-	}
-	if hasPassword {
-		t.judge(sure, host+len(user)+1, host+at)
-	}
-	return host + at
+	return level
 }
 
-// maxKey is the size of a long private key.
-const maxKey = 16 << 10
+func (t *scanner) mask(start, end int) { t.found = append(t.found, finding{span{start, end}, sure}) }
 
-// privateKey masks the body of a PEM block. The first line stays, so that a
-// block which arrives in two pieces is still known for what it is.
-func (t *scanner) privateKey(label int) int {
-	dashes := t.until(label, "-\n")
-	if !strings.Contains(t.s[label:dashes], "PRIVATE KEY") || !t.has(dashes, "-----") {
-		return label
-	}
-	start := dashes + len("-----")
-	// It ends at its last line, whatever a log put before each of the others.
-	// If that was cut off, it ends where the text stops looking like a key.
-	end := start
-	if n := strings.Index(t.s[start:min(start+maxKey, len(t.s))], "-----"); n >= 0 && t.has(start+n, "-----END") {
-		end += n
-	}
-	for end < len(t.s) && !t.has(end, "-----") && (wordByte[t.s[end]] || strings.IndexByte("+/=\\\n\t :,$\"'#>|", t.s[end]) >= 0) {
-		end++
-	}
-	start = min(t.skip(start, " \t\n"), end)
-	t.judge(sure, start, start+len(strings.TrimRight(t.s[start:end], " \t\n\"',")))
-	return end
-}
-
-func (t *scanner) mask(start, end int) { t.spans = append(t.spans, span{start, end}) }
-
-// judge masks a span that is a secret at this level, and returns its end.
+// judge masks a span that is a secret at this level, and returns its end. What
+// is no secret as a whole may still hold one.
 func (t *scanner) judge(level secrecy, start, end int) int {
-	if start < end && secretValue(level, t.s[start:end]) {
-		t.mask(start, end)
+	if start >= end || level == public {
+		return end
+	}
+	if level != chosen && start >= t.spared.start && start < t.spared.end {
+		level = hint
+	}
+	value := t.s[start:end]
+	switch {
+	case secretValue(level, value):
+		end = t.throughKey(start, end)
+		t.found = append(t.found, finding{span{start, end}, level})
+	case mayHoldSecret(value) && t.depth < maxNesting:
+		t.shallow(start, end)
 	}
 	return end
+}
+
+func mayHoldSecret(value string) bool {
+	return value != Mask && (len(value) >= 20 || !isWord(value))
 }
 
 // at is the byte at i. Beyond either end, the text has line ends.
@@ -229,8 +293,23 @@ func (t *scanner) until(i int, stops string) int {
 }
 
 func (t *scanner) skip(i int, bytes string) int {
-	for i < len(t.s) && strings.IndexByte(bytes, t.s[i]) >= 0 {
+	for i < len(t.s) && among(t.s[i], bytes) {
 		i++
 	}
 	return i
+}
+
+// among is quicker than strings.IndexByte for the few bytes that rules ask about.
+func among(c byte, bytes string) bool {
+	for i := range len(bytes) {
+		if bytes[i] == c {
+			return true
+		}
+	}
+	return false
+}
+
+// endsLine reports whether a line ends at i, which may be one within a string.
+func (t *scanner) endsLine(i int) bool {
+	return t.at(i) == '\n' || t.escapedSpace(i) || t.closesString(i)
 }

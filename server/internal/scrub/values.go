@@ -8,32 +8,40 @@ import (
 // encrypted is AAP's own mask.
 const encrypted = "$encrypted$"
 
-var (
-	// reference matches a value that only names a variable or a lookup.
-	reference = regexp.MustCompile(`^(?:(?:Bearer|Basic|Token) )?(?:` +
-		`\{\{[^'"{}]*\}\}|\$\{\{[^'"{}]*\}\}|\{\{ *(?:lookup|query)\([^|={}]*\) *\}\}|\$\$?\{\w+\}|\$\$?[A-Z_]+|\$\(.*)$`)
-	filePath = regexp.MustCompile(`^(?:~|\.{1,2}|/Users/\w+)?(?:/[a-z0-9_.-]+)+/?$`)
-	address  = regexp.MustCompile(`^[a-z0-9-]+(?:\.[a-z0-9-]+)+(?::\d+)?$`)
-)
-
-// maxJudged is the longest value that is looked at before it is masked.
-const maxJudged = 256
+// showing has the kinds of value that are no secret under a name of each level.
+var showing = [...]kind{
+	hint:      ^random,
+	maybe:     ^(random | guessable),
+	someKey:   pointer | fullPath | location | count | setting | identifier,
+	related:   pointer | fullPath | location | count | setting,
+	plural:    pointer | fullPath | location | count | number,
+	likely:    pointer | fullPath | location | count,
+	unlisted:  pointer | fullPath | count,
+	secretKey: pointer | fullPath | location,
+	sure:      pointer,
+}
 
 // secretValue reports whether value is to be masked under a name of this level.
 func secretValue(level secrecy, value string) bool {
 	switch {
 	case level == chosen:
 		return !isPlaceholder(value)
-	case level == public || standsIn(value):
+	case level == public, level <= maybe && len(value) < 8, standsIn(value):
 		return false
-	case level == maybe:
-		return len(value) >= 12 && !strings.Contains(value, " ") && looksRandom(value)
-	case level == sure || len(value) > maxJudged:
+	case level == sure && classesIn(value)&(spaces|pathMarks) == 0: // no pointer, so there is no need to look closer
 		return true
-	case strings.Trim(value, "0123456789") == "":
-		return level == likely && len(value) >= minKnown
 	}
-	return strings.IndexByte("/~.", value[0]) < 0 || !filePath.MatchString(value)
+	return showing[level]&kindOf(value) == 0
+}
+
+// worthSeeking reports whether a value that was masked at this level is to be
+// masked wherever else it stands. A plain word on a weak sign is not: it may
+// well be the name of a job or a host too.
+func worthSeeking(level secrecy, value string) bool {
+	if standsIn(value) { // mask_names masks even "true"
+		return false
+	}
+	return level > related || kindOf(value) != plainWord || strings.ContainsAny(value, "0123456789")
 }
 
 // isPlaceholder reports whether a value is empty, or stands for one that AAP or
@@ -46,13 +54,19 @@ func isPlaceholder(value string) bool {
 	return false
 }
 
+// reference matches a value that only names a variable or a lookup.
+var reference = regexp.MustCompile(`^(?:(?:Bearer|Basic|Token) )?(?:` +
+	`\$?\{\{(?:[^'"{}]|\[['"]+[\w.-]+['"]+\])*\}\}|\{\{ *(?:lookup|query)\([^|{}]*\)[\w.]* *\}\}|` +
+	`\$\$?\{\w+\}|\$\$?[A-Z_]+|\$env:\w+|\$\(.*)$`)
+
 // standsIn reports whether a value under a secret's name is not the secret.
 func standsIn(value string) bool {
 	if len(value) > maxJudged {
 		return false
 	}
 	switch value {
-	case Mask, encrypted, "ASK", "$ask", "hidden", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER", "~", "{}", "[]":
+	case Mask, encrypted, "ASK", "$ask", "hidden", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER", "NOT_LOGGING_PARAMETER",
+		"NOT_LOGGING_PASSWORD", "~", "{}", "[]", "<redacted>", "[REDACTED]", "<sensitive>", "(sensitive value)", "<none>":
 		return true
 	}
 	if len(value) <= len("false") {
@@ -67,7 +81,9 @@ func standsIn(value string) bool {
 	return (strings.Contains(value, "{{") || strings.Contains(value, "$")) && reference.MatchString(value)
 }
 
-// looksRandom tells a word that may be a secret from one of a sentence.
+var address = regexp.MustCompile(`^[a-z0-9-]+(?:\.[a-z0-9-]+)+(?::\d+)?$`)
+
+// looksRandom tells a word that may be a password from one of a sentence.
 func looksRandom(word string) bool {
 	if len(word) < 6 || standsIn(word) {
 		return false
@@ -78,51 +94,31 @@ func looksRandom(word string) bool {
 		digit = digit || isDigit(c)
 		lower = lower || isLower(c)
 		innerUpper = innerUpper || i > 0 && isUpper(c)
-		symbol = symbol || strings.IndexByte("!@#$%^&*+=", c) >= 0
+		symbol = symbol || among(c, "!@#$%^&*+=")
 	}
-	return (digit || symbol || lower && innerUpper) && (len(word) > maxJudged || !filePath.MatchString(word) && !address.MatchString(word))
-}
-
-// tokenPrefixes start the tokens of well-known issuers, and our own client keys.
-var tokenPrefixes = []string{
-	"aapmcp_", "ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "glrt-", "xoxb-", "xoxp-", "xoxa-", "xapp-",
-	"sk-", "sk_live_", "rk_live_", "hvs.", "hvb.", "npm_", "pypi-", "dckr_pat_", "AIza", "ya29.",
-}
-
-// foreignToken reports whether a word is a well-known token, but not one of ours.
-func foreignToken(word string) bool {
-	return issuedToken(word) && !strings.Contains(word, "aapmcp_")
-}
-
-// issuedToken reports whether a word has the shape of a well-known token.
-func issuedToken(word string) bool {
-	if len(word) < 20 {
+	if !digit && !symbol && (!lower || !innerUpper) {
 		return false
 	}
-	if strings.HasPrefix(word, "eyJ") {
-		return strings.Count(word, ".") >= 2
+	if len(word) > maxJudged || !strings.ContainsAny(word, "./-") {
+		return true
 	}
-	if strings.HasPrefix(word, "AKIA") || strings.HasPrefix(word, "ASIA") {
-		return len(word) == 20 && word == strings.ToUpper(word)
-	}
-	for _, prefix := range tokenPrefixes {
-		if word[0] == prefix[0] && strings.HasPrefix(word, prefix) {
-			return strings.ContainsAny(word[len(prefix):], "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")
-		}
-	}
-	return false
+	return kindOf(word)&(pointer|fullPath|location|setting) == 0 && !address.MatchString(word)
 }
 
-// webhook reports whether a URL, less its scheme, is one whose path is its key.
-func webhook(url string) bool {
-	host, path, _ := strings.Cut(url, "/")
-	if strings.HasPrefix(host, "hooks.") || strings.Contains(host, "webhook.") {
-		return len(path) >= 8
+// sentenceWords are common where a command or a setting is talked about, and
+// not written out, as in "enable secret on all routers".
+var sentenceWords = set(`a accepted after again all already an and are argument as at be been before but by can cannot changed
+	completed config configuration configured could denied did does done empty exists expired failed failure first for from
+	given has have here if in incorrect instead into invalid is it its may mismatch missing must no not of ok on only or
+	provided rejected removed requires revoked set settings should specified string strings succeeded success successful
+	successfully supplied support than that the then this times to too unauthorized unchanged undefined unknown updated
+	using value values via was were when which while will with without would wrong`)
+
+func ofASentence(word string) bool {
+	word = strings.ToLower(strings.TrimRight(word, ".,:!?)]"))
+	switch word {
+	case "public", "manager", "secure", "user", "server": // people do choose these
+		return false
 	}
-	for _, marker := range []string{"hook/", "hooks/"} {
-		if _, key, ok := strings.Cut(path, marker); ok && len(key) >= 8 && strings.Trim(key, "abcdefghijklmnopqrstuvwxyz-_/.#") != "" {
-			return true
-		}
-	}
-	return false
+	return sentenceWords[word] || describing[word] || topics[word]
 }

@@ -6,10 +6,11 @@ import "strings"
 // and the lines indented below it. Comments and layout stay.
 func (t *scanner) yamlValue(level secrecy, i, column int) int {
 	i = t.afterTags(i)
-	if c := t.at(i); level == maybe && (c == '\n' || c == '#') {
-		return i
-	} else if c != '\n' && c != '#' {
+	if t.at(i) != '\n' && t.at(i) != '#' {
 		return t.yamlScalar(level, i, column)
+	}
+	if level <= maybe {
+		return i
 	}
 	// A map or a list follows: only values known to be harmless stay.
 	read := t.comment(i)
@@ -27,7 +28,7 @@ func (t *scanner) yamlValue(level secrecy, i, column int) int {
 		for t.has(start, "- ") {
 			start = t.skip(start+1, " ")
 		}
-		inner, end := max(level, likely), t.lineValueEnd(start)
+		inner, end := itemLevel(level), t.lineValueEnd(start)
 		if name, _, ok := strings.Cut(t.s[start:end]+" ", ": "); ok && !strings.ContainsAny(name, "{[") && !t.insideQuotes(start, name) {
 			indent = start - line
 			inner = t.memberLevel(level, strings.Trim(name, `"'`))
@@ -53,7 +54,16 @@ func (t *scanner) memberLevel(outer secrecy, name string) secrecy {
 	case t.rules.Shows(name):
 		return public
 	}
-	return closed.member(snake(name), false).level
+	snaked := snake(name)
+	return zoneBelow(outer).member(snaked, classify(name, snaked), false).level
+}
+
+// itemLevel judges the items of a list that a name of this level holds.
+func itemLevel(level secrecy) secrecy {
+	if level == plural { // they are no counts
+		return likely
+	}
+	return level
 }
 
 // anchor notes where the value of &name is, in case a secret's name refers to it.
@@ -82,7 +92,8 @@ func (t *scanner) shallow(start, end int) int {
 		return t.judge(sure, start, end)
 	}
 	for _, found := range scan(t.s[start:end], t.rules, t.depth+1) {
-		t.mask(start+found.start, start+found.end)
+		found.span = span{start + found.start, start + found.end}
+		t.found = append(t.found, found)
 	}
 	return end
 }
@@ -128,9 +139,6 @@ func (t *scanner) yamlScalar(level secrecy, i, column int) int {
 	if t.at(end-1) == ',' && isQuote(t.at(t.skip(end, "\n "))) { // JSON, a member on each line
 		end--
 	}
-	if level == maybe && !secretValue(level, t.s[i:end]) {
-		return t.shallow(i, end)
-	}
 	return t.judge(level, i, end)
 }
 
@@ -167,10 +175,10 @@ func (t *scanner) lineValueEnd(i int) int {
 // flow masks the values in brackets or braces that open at i. If they never
 // close, it ends at the first line that is not indented.
 func (t *scanner) flow(level secrecy, i int) int {
-	if level == maybe {
+	if level <= maybe {
 		return i
 	}
-	outer := max(level, likely)
+	outer := itemLevel(level)
 	level = outer
 	for depth := 0; i < len(t.s); {
 		switch c := t.s[i]; {
@@ -183,7 +191,7 @@ func (t *scanner) flow(level secrecy, i int) int {
 			}
 			level = outer
 			i++
-		case c == '\n' && strings.IndexByte(" \t\n]}", t.at(i+1)) < 0:
+		case c == '\n' && !among(t.at(i+1), " \t\n]}"):
 			return i
 		case c <= ' ' || c == ',' || c == ':':
 			i++
@@ -201,7 +209,7 @@ func (t *scanner) flowItem(level secrecy, i int, outer secrecy) (int, secrecy) {
 	end := t.quoted(public, i, 0)
 	isQuoted := end > 0
 	if !isQuoted {
-		for end = i + 1; strings.IndexByte(",]}\n", t.at(end)) < 0 && !t.has(end, ": "); {
+		for end = i + 1; !among(t.at(end), ",]}\n") && !t.has(end, ": "); {
 			end++
 		}
 	}

@@ -1,0 +1,119 @@
+package scrub
+
+import "strings"
+
+// This file finds values whose name stands beside them, and not before a colon.
+
+// siblingLevel is what text, as the "name" in an object, says of its "value".
+func (r *Rules) siblingLevel(text string) secrecy {
+	if len(text) > maxJudged || strings.Contains(text, " ") {
+		return public
+	}
+	return r.level(text)
+}
+
+// label notes what a "name:" from start on, whose own value is at i, says of the
+// "value:" beside it. It reports whether that is the name of a secret.
+func (t *scanner) label(start, i int) bool {
+	if t.at(i) == 'u' && isQuote(t.at(i+1)) {
+		i++
+	}
+	i = t.skip(i, `\"'`)
+	end := t.wordEnd(i)
+	t.named = public
+	if end-i <= maxJudged {
+		t.named = t.name(t.s[i:end]).level
+	}
+	if t.named <= maybe {
+		return false
+	}
+	if closing := t.skip(end, `\"'`); t.at(closing) == '>' { // <entry key="password">text</entry>
+		t.elementText(t.named, closing+1)
+	}
+	earlier := t.unnamed
+	t.unnamed = span{}
+	if earlier.end > 0 && t.sameObject(earlier.start, start) {
+		t.assignment(earlier.start, earlier.end)
+	}
+	return true
+}
+
+// sameObject reports whether two names are near members of one object, in braces or in YAML.
+func (t *scanner) sameObject(first, second int) bool {
+	if second <= first || second-first > maxJudged || strings.ContainsAny(t.s[first:second], "{}<>") {
+		return false
+	}
+	between := t.s[first:second]
+	if !strings.Contains(between, "\n") {
+		return true
+	}
+	firstColumn, _ := t.column(first)
+	secondColumn, _ := t.column(second)
+	return firstColumn == secondColumn && !strings.Contains(between, "- ")
+}
+
+// pair masks the string at next, after one that names a secret: the second
+// argument of define('DB_PASSWORD', 'x'), or the second item of a list.
+func (t *scanner) pair(start, end, next int) int {
+	level := t.name(t.s[start:end]).level
+	closing := t.afterQuoted(t.skip(next, "u"))
+	if level <= maybe || closing == 0 || t.at(closing) == ':' {
+		return end
+	}
+	opening := start
+	for strings.IndexByte(`\"' `, t.at(opening-1)) >= 0 {
+		opening--
+	}
+	if t.at(opening-1) != '(' || !wordByte[t.at(opening-2)] {
+		level = hint
+	}
+	return t.quoted(level, next, maxJudged)
+}
+
+// call masks the argument of a function such as setPassword("x"), and the
+// second of one such as auth("user", "x").
+func (t *scanner) call(start, end int) int {
+	if !isQuote(t.at(t.skip(end+1, `\`))) {
+		return end
+	}
+	word := t.s[start:end]
+	word = word[strings.LastIndexByte(word, '.')+1:]
+	level := t.name(word).level
+	switch {
+	case level == maybe || word == "login" || strings.HasSuffix(word, "Credential"):
+		return max(end, t.secondOfTwo(end+1))
+	case level < likely:
+		return end
+	case word != "PASSWORD" && !hasPrefixFold(word, "set") && !hasPrefixFold(word, "with"):
+		level = hint // get_secret("name")
+	}
+	return t.quoted(level, end+1, maxJudged)
+}
+
+// secondOfTwo masks the password in ("user", "password"), whose first quote is
+// at i. It returns how far it read, or 0.
+func (t *scanner) secondOfTwo(i int) int {
+	near := scanner{s: t.s[:min(i+maxJudged, len(t.s))]}
+	comma := near.afterQuoted(i)
+	if comma == 0 || t.at(comma) != ',' {
+		return 0
+	}
+	return t.quoted(likely, t.skip(comma+1, " "), maxJudged)
+}
+
+// pipedString masks the string before the pipe at i in "x" | ConvertTo-SecureString.
+func (t *scanner) pipedString(i int) {
+	if !hasPrefixFold(t.s[t.skip(i+1, " "):], "ConvertTo-SecureString") {
+		return
+	}
+	from := max(i-maxJudged, 0)
+	before := strings.TrimRight(t.s[from:i], " ")
+	if before == "" || !isQuote(before[len(before)-1]) {
+		return
+	}
+	quote := before[len(before)-1]
+	before = strings.TrimRight(before[:len(before)-1], `\`)
+	if opening := strings.LastIndexByte(before, quote); opening >= 0 {
+		t.judge(sure, from+opening+1, from+len(before))
+	}
+}
