@@ -125,22 +125,21 @@ func TestAQuestionIsRecordedBeforeItIsAnswered(t *testing.T) {
 }
 
 func TestJunkCallsTakeLittleRoomInTheLog(t *testing.T) {
-	const rounds = 100
-	s := demoWithWindow(t, &servertest.Window{}, "controller.jobs_list")
+	s := demoWithWindow(t, &servertest.Window{}, "controller.jobs_list", "controller.hosts_partial_update")
 	client := s.Connect("/mcp", servertest.Key)
 	junk := strings.Repeat("junk.", 4000)
-	for range rounds {
-		client.Fails("jobs_list", fmt.Sprintf(`{"search":%q,"page_size":"many"}`, junk))
-		client.Fails(junk, `{}`)
-	}
-	s.Connect("/mcp", servertest.Key+"2").Fails("another_client", `{}`)
-	s.Close()
+	client.Fails(junk, `{}`)
+	client.Fails("no_such_tool", fmt.Sprintf(`{"id":%q}`, junk))
+	client.Fails("jobs_list", fmt.Sprintf(`{"search":%q,"page_size":"many"}`, junk))
+	client.Fails("hosts_partial_update", fmt.Sprintf(`{"id":"no such host","description":%q}`, junk))
+	client.Call("jobs_list", fmt.Sprintf(`{"search":%q}`, junk))
 
-	text := auditText(t, s)
-	if len(text) > 200_000 {
-		t.Errorf("%d junk calls took %d bytes", 2*rounds, len(text))
+	if calls := auditedCalls(t, s); len(calls) != 5 {
+		t.Errorf("%d calls are recorded, want 5", len(calls))
 	}
-	if !strings.Contains(text, "another_client") || !strings.Contains(text, "140 more calls") {
-		t.Errorf("the log ends in %s", text[len(text)-1000:])
+	for line := range strings.Lines(auditText(t, s)) {
+		if len(line) > 3000 {
+			t.Errorf("a record has %d bytes: %.300s", len(line), line)
+		}
 	}
 }

@@ -48,7 +48,6 @@ type Guard struct {
 	grants    []*grant
 	tickets   []ticket
 	paused    map[string]bool
-	refusals  map[string]refusals // by caller
 	reviewDue bool
 }
 
@@ -85,7 +84,7 @@ type Target struct {
 
 // New makes a Guard.
 func New(o Options) *Guard {
-	g := &Guard{Options: o, paused: map[string]bool{}, refusals: map[string]refusals{}}
+	g := &Guard{Options: o, paused: map[string]bool{}}
 	g.life, g.quit = context.WithCancel(context.Background())
 	return g
 }
@@ -97,7 +96,6 @@ func (g *Guard) Close() {
 	g.mu.Unlock()
 	g.Review()
 	g.running.Wait()
-	g.sumUpRefusals()
 }
 
 // run is one call on its way.

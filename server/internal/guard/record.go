@@ -160,14 +160,11 @@ func (g *Guard) recordFirst(record activity.Record) error {
 func (r *run) recordEnd() {
 	record := r.record
 	sent := record.Outcome != activity.NotRun && record.Risk != approval.Read.String()
-	refused := record.Outcome == activity.NotRun && record.Decision == ""
-	seen := record.Preview != nil && !refused && record.DecidedBy != byHangUp
+	seen := record.Preview != nil && record.Decision != "" && record.DecidedBy != byHangUp
 	if !sent && !seen {
 		record = brief(record)
 	}
-	if !refused || r.countRefusal(r.CallerID, record) {
-		r.audit(record)
-	}
+	r.audit(record)
 }
 
 // audit records what can no longer be refused. Whoever supplies Options.Audit reports its failure.

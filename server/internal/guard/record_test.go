@@ -136,16 +136,3 @@ func TestALateAnswerEndsWithItsKey(t *testing.T) {
 		w.expect(t, 1, 0)
 	})
 }
-
-func TestRefusalsAreRecordedAgainAfterAMinute(t *testing.T) {
-	inWorld(t, "and the rest are counted", true, func(t *testing.T, w *world) {
-		for range maxRefusals + 5 {
-			w.call("a", `{}`).expect(t, "missing argument")
-		}
-		time.Sleep(refusalPeriod + time.Second)
-		w.call("a", `{}`).expect(t, "missing argument")
-		if len(w.records) != maxRefusals+2 || !strings.HasPrefix(w.records[maxRefusals].Error, "5 more calls") {
-			t.Errorf("%d records: %+v", len(w.records), w.records[maxRefusals:])
-		}
-	})
-}
