@@ -28,7 +28,14 @@ func Clients() []string { return clients.IDs() }
 
 // Register adds this program to an MCP client's config, and tells the user on out.
 func Register(out io.Writer, client string) error {
-	return editClient(out, client, clients.Register, "%s is registered in %s.\n")
+	if err := editClient(out, client, clients.Register, "%s is registered in %s.\n"); err != nil {
+		return err
+	}
+	if !hasTray {
+		fmt.Fprintln(out, "Warning: this headless build has no tray app for the client to start. "+
+			"Keep the tray app running, or register from that instead.")
+	}
+	return nil
 }
 
 // Unregister revokes a client's key, removes our entry from its config, and tells the user on out.
@@ -59,8 +66,14 @@ func Bridge(ctx context.Context, in io.Reader, out, log io.Writer, client string
 	if err != nil {
 		return err
 	}
+	start := running.Start
+	if !hasTray {
+		start = func(string) (<-chan error, error) {
+			return nil, errors.New("the client's entry names a headless build, which has no tray app to start")
+		}
+	}
 	return bridge.Run(ctx, in, out, bridge.Options{
-		Dir: dir, Client: client, Version: server.Version, Start: running.Start,
+		Dir: dir, Client: client, Version: server.Version, Start: start,
 		Logger: slog.New(slog.NewTextHandler(log, nil)),
 	})
 }

@@ -26,7 +26,10 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/config"
 )
 
-const appID = "io.github.aap-mcp"
+const (
+	appID   = "io.github.aap-mcp"
+	hasTray = true
+)
 
 func init() { hush.End() }
 

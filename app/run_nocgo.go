@@ -7,6 +7,8 @@ import (
 	"errors"
 )
 
+const hasTray = false
+
 // Run would run the tray app, which needs cgo.
 func Run(context.Context, bool) error {
 	return errors.New("this build has no tray app; run `aap-mcp serve`, or build with CGO_ENABLED=1")

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/natefinch/atomic"
+
+	"github.com/aap-mcp/aap-mcp/app/internal/place"
 )
 
 func itemFile() (string, error) {
@@ -23,13 +25,14 @@ func itemFile() (string, error) {
 	return filepath.Join(dir, "autostart/aap-mcp.desktop"), err
 }
 
-// Enabled reports whether the login item exists.
+// Enabled reports whether the login item exists, and names a path that lasts.
 func Enabled() bool {
 	file, err := itemFile()
-	if err == nil {
-		_, err = os.Stat(file)
+	if err != nil {
+		return false
 	}
-	return err == nil
+	item, err := os.ReadFile(file)
+	return err == nil && place.CheckLasting(string(item)) == nil
 }
 
 func add(program string) error {

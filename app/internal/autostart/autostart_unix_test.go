@@ -30,3 +30,15 @@ func TestAnAwkwardPathStaysOneArgument(t *testing.T) {
 		t.Errorf("the launch agent starts %q (%v)", plist.Arguments, err)
 	}
 }
+
+func TestATranslocatedAppIsNoLoginItem(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", "")
+	const program = "/private/var/folders/x/T/AppTranslocation/1F0C/d/aap-mcp.app/Contents/MacOS/aap-mcp"
+	if err := enable(program); err == nil || !strings.Contains(err.Error(), "Applications") {
+		t.Errorf("got %v", err)
+	}
+	if err := add(program); err != nil || Enabled() {
+		t.Errorf("such an item of an earlier release counts as on: %v (%v)", Enabled(), err)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/keys"
+	"github.com/aap-mcp/aap-mcp/app/internal/place"
 )
 
 // State says how a client stands.
@@ -71,6 +72,14 @@ func change(store *keys.Store, id string, do func(system, *keys.Store, client) (
 }
 
 func (s system) register(store *keys.Store, c client) (detail string, err error) {
+	if err := place.CheckLasting(s.program); err != nil {
+		return "", err
+	}
+	if s.goos == "windows" && c.inAppData {
+		if err := place.CheckUnpackaged(s.getenv); err != nil {
+			return "", err
+		}
+	}
 	path, _ := c.locate(s)
 	detail = c.next
 	err = edit(path, c.format, func(old entry) (entry, error) {
@@ -130,9 +139,12 @@ func (s system) staleness(store *keys.Store, c client, file config) string {
 	command, _ := file.entry["command"].(string)
 	registered, err := os.Stat(command)
 	self, _ := os.Stat(s.program)
+	fleeting := place.CheckLasting(command)
 	switch {
 	case err != nil || !filepath.IsAbs(command):
 		return fmt.Sprintf("Its entry starts %q, which is not the path of a program.", command)
+	case fleeting != nil:
+		return fleeting.Error() + "."
 	case !os.SameFile(registered, self):
 		return fmt.Sprintf("Its entry starts another copy of aap-mcp, %q.", command)
 	case len(file.raw) != len(file.text) && !c.format.lenient():

@@ -12,10 +12,11 @@ import (
 
 // client is an MCP client whose config we can edit.
 type client struct {
-	id, name string
-	format   format
-	typed    bool   // its entries say "type": "stdio"
-	next     string // what the user does after a change
+	id, name  string
+	format    format
+	typed     bool   // its entries say "type": "stdio"
+	inAppData bool   // on Windows its config is in AppData, and the client is no packaged app
+	next      string // what the user does after a change
 	// locate returns the config file, and a folder that exists where the client is installed.
 	locate func(system) (file, folder string)
 }
@@ -40,7 +41,7 @@ var table = []client{
 		locate: func(s system) (string, string) { return within(s.home, ".cursor", "mcp.json") },
 	},
 	{
-		id: "vscode", name: "VS Code", format: jsonFormat{key: "servers", comments: true}, typed: true,
+		id: "vscode", name: "VS Code", format: jsonFormat{key: "servers", comments: true}, typed: true, inAppData: true,
 		next:   "Reload the VS Code window.",
 		locate: func(s system) (string, string) { return within(s.appData(), "Code", "User", "mcp.json") },
 	},
