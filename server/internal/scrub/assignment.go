@@ -28,13 +28,29 @@ func (t *scanner) assignment(start, end int) int {
 		return 0
 	case !a.colon && !a.spaceSign && a.spaceValue: // NAME= with no value
 		return 0
-	case !a.quotedName && (t.has(a.value, `", "`) || t.has(a.value, "\",\n") || t.has(a.value, "\"}\n")):
-		return 0 // a prompt, at the end of a string
+	case !a.quotedName && t.isPrompt(a):
+		return 0
 	}
 	if a.quotedName && isQuote(t.at(start-1)) {
 		a.name.start--
 	}
 	return t.assignedValue(a)
+}
+
+// isPrompt reports a name that has only the end of its string after it, as in "Password: ".
+func (t *scanner) isPrompt(a assigned) bool {
+	switch {
+	case !isQuote(t.at(a.value)):
+		return false
+	case t.has(a.value, `", "`) || t.has(a.value, "\",\n") || t.has(a.value, "\"}\n"):
+		return true
+	case t.at(a.value+1) != '\n':
+		return false
+	}
+	// The quote ends a line. It opens a value only where a name can start a member.
+	start := a.name.start
+	_, first := t.column(start)
+	return !first && t.at(start-1) != '{' && !t.has(start-2, ", ") && !t.has(start-len("export "), "export ")
 }
 
 func (t *scanner) readAssignment(start, end int) (assigned, bool) {

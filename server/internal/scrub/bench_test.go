@@ -34,6 +34,9 @@ func BenchmarkGrowth(b *testing.B) {
 		{"one line of URLs", text("a://b:c"), 0},
 		{"unclosed openings", text("\x1b]-----BEGIN PRIVATE KEY----- (<token> : &a "), 0},
 		{"quotes in a list", func(size int) string { return "token: [" + repeat(`"`)(size) }, 0},
+		{"one line of commands", text("mysql curl aws docker login echo a | password for "), 0},
+		{"unclosed quotes", text("token: 'a\npassword: \"a\n"), 0},
+		{"one line of logins", text("a:b@é<token "), 0},
 		{"many known values", text("aaaaaaaaaaaaaaaa1 "), 1000},
 	} {
 		b.Run(c.name, func(b *testing.B) {

@@ -13,6 +13,7 @@ const (
 	pointer  kind = 1 << iota // a public key, an ARN, a system path or an error message
 	fullPath                  // from the root or the home folder
 	location                  // any other path, or a plain URL
+	codedURL                  // a URL with a random part, which may be its key
 	count                     // up to three digits
 	number
 	setting    // enabled, 30d, 1.2.3, web:8080
@@ -142,14 +143,14 @@ func locationKind(value string) kind {
 		if path == "" || madeOfWords(path) {
 			return location
 		}
-		return random
+		return codedURL
 	}
 	isFile := extension != value && extensions[extension] && !strings.ContainsAny(value, "=+!$#&")
 	rooted := slash && among(value[0], "/~.")
 	switch {
 	case !slash && !isFile:
 		return 0
-	case !madeOfWords(value) && (!isFile || !slash) && (!rooted || !lowerPath.MatchString(value)):
+	case !madeOfWords(value) && (!slash || !isFile && !lowerPath.MatchString(value)):
 		return 0
 	case slices.ContainsFunc(systemFolders, func(folder string) bool { return strings.HasPrefix(value, folder) }):
 		return pointer
@@ -161,4 +162,4 @@ func locationKind(value string) kind {
 	return identifier
 }
 
-var lowerPath = regexp.MustCompile(`^(?:~|\.{1,2}|/Users/\w+)?(?:/[a-z0-9_.-]+)+/?$`)
+var lowerPath = regexp.MustCompile(`^(?:~|\.{1,2}|/Users/\w+|[a-z]+)?(?:/[a-z0-9_.-]+)+/?$`)

@@ -127,3 +127,21 @@ func TestAPlainWordOnAWeakSignIsNotSought(t *testing.T) {
 		t.Errorf("Secrets = %q, want %q", got, want)
 	}
 }
+
+// A random key must not pass for a path or a name by chance, under a name that says little.
+func TestRandomKeysAreMasked(t *testing.T) {
+	g := seeded()
+	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	for _, alphabet := range []string{letters, letters + "+/", letters + "-_", letters + "!#%*.:-_/~", "0123456789abcdef"} {
+		for range 3000 {
+			key := make([]byte, 20+g.IntN(30))
+			for i := range key {
+				key[i] = alphabet[g.IntN(len(alphabet))]
+			}
+			name := g.pick("stripe_key", "api_key", "db_pass", "auth", "password")
+			if got := JSON(Marshal(map[string]string{name: string(key)})); !strings.Contains(string(got), `"`+Mask+`"`) {
+				t.Errorf("%s shows", got)
+			}
+		}
+	}
+}

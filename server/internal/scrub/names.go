@@ -32,8 +32,8 @@ func knownHarmless(name string) bool {
 	return harmless[name] || strings.HasPrefix(name, "ansible_base_")
 }
 
-// classify judges a name as it was written, by its last noun and the words around that.
-// name is the same in snake case.
+// classify judges a name by its last noun and the words around that. It takes
+// the name both as it was written and in snake case.
 func classify(written, name string) secrecy {
 	if namesSecretInOtherScript(written) {
 		return sure
@@ -50,7 +50,7 @@ func classify(written, name string) secrecy {
 		if word == "" {
 			continue
 		}
-		// A weak noun does not outweigh a strong one, as in password_auth.
+		// A mere hint does not outweigh an earlier noun, as in password_login.
 		own, isNoun := classifyWord(previous, word)
 		if isNoun && (own != hint || level <= hint || strings.HasPrefix(word, "key")) {
 			level, after = own, after[:0]
@@ -59,10 +59,18 @@ func classify(written, name string) secrecy {
 		}
 		previous = word
 	}
+	if level == likely && strings.HasSuffix(name, "signing_key") && signsPackages(name) {
+		return hint
+	}
 	if level == public || len(after) == 0 {
 		return level
 	}
 	return classifyEnding(name, level, after)
+}
+
+// signsPackages reports a name whose signing key is a public one, or its fingerprint.
+func signsPackages(name string) bool {
+	return slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return packageSigners[word] })
 }
 
 // classifyEnding judges a name in which other words come after a noun of this level.

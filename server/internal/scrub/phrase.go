@@ -25,7 +25,7 @@ type step struct {
 	optional bool     // matches as often as it can, or not at all
 	gap      bool     // ...
 	end      bool     // $
-	slot     string   // secret, guess, random, quoted or shown
+	slot     string   // secret, guess, random, generated, quoted or shown
 	upTo     string   // ends the slot within its argument
 }
 
@@ -42,7 +42,7 @@ var phrases = parsePhrases(phraseTable)
 
 func parsePhrases(table string) *phraseBook {
 	book := &phraseBook{byWord: map[string][]phrase{}}
-	lists := map[string][]string{}
+	lists := map[string][]string{"PIPE": {"|"}, "BRACE": {"{"}}
 	for line := range strings.Lines(table) {
 		fields := strings.Fields(line)
 		switch {
@@ -85,8 +85,6 @@ func parseStep(field string, lists map[string][]string) step {
 		switch list, ok := lists[choice]; {
 		case ok:
 			s.choices = append(s.choices, list...)
-		case choice == "PIPE":
-			s.choices = append(s.choices, "|")
 		default:
 			s.choices = append(s.choices, choice)
 		}

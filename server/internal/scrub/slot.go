@@ -33,7 +33,7 @@ func (t *scanner) slotIn(s *step, i int) (span, bool) {
 func (t *scanner) fill(slot string, at span) {
 	value, before := t.s[at.start:at.end], t.at(at.start-1)
 	inQuotes := isQuote(before) && !t.args.inList
-	if !inQuotes && (slot == "guess" || slot == "random") {
+	if !inQuotes && slot != "secret" && slot != "shown" {
 		value = strings.TrimRight(value, ".,:)]}")
 	}
 	var secret bool
@@ -48,8 +48,9 @@ func (t *scanner) fill(slot string, at span) {
 	case slot == "guess":
 		secret = looksRandom(value) && !strings.Contains(value, "://")
 	case slot == "random":
-		isCode := strings.ContainsAny(strings.TrimRight(value, "="), "\"'`=(;")
-		secret = !isCode && secretValue(hint, value)
+		secret = !isCode(value) && secretValue(hint, value)
+	case slot == "generated":
+		secret = looksGenerated(value)
 	}
 	if secret && secretValue(sure, value) {
 		t.mask(at.start, at.start+len(value))

@@ -130,6 +130,9 @@ func (t *scanner) beforeSpace(start, end int) int {
 		t.anchor(word, value)
 		return end
 	case word == "Bearer" || word == "bearer" || word == "Basic":
+		if stop := t.wordEnd(value); t.at(stop) == '=' && t.at(stop+1) > ' ' && t.at(stop+1) != '=' && stop-value < 12 {
+			return end // a parameter, such as realm=
+		}
 		return t.proseValue(value, false)
 	case !mayEndName(word) && t.rules == nil:
 		return end
@@ -188,6 +191,14 @@ func (t *scanner) option(start, end, value int) int {
 	if word == "-u" || word == "--user" {
 		return t.userAndPassword(end, t.skip(value, `\"'`))
 	}
+	if word == "-p" || word == "-P" || word == "-w" { // a password to many programs, and a port or a path to others
+		value = t.skip(value, `\"'`)
+		stop := t.bareEnd(value, "")
+		if looksGenerated(t.s[value:stop]) {
+			t.mask(value, stop)
+		}
+		return end
+	}
 	level := t.rules.optionLevel(word)
 	if level == public {
 		return end
@@ -212,7 +223,7 @@ func (t *scanner) userAndPassword(end, user int) int {
 
 // optionLevel is what an option such as --password or -storepass says of the next argument.
 func (r *Rules) optionLevel(word string) secrecy {
-	if len(word) < len("-key") || word[0] != '-' || strings.ContainsAny(word, "= ") {
+	if len(word) < len("-pw") || word[0] != '-' || strings.ContainsAny(word, "= ") {
 		return public
 	}
 	level := r.level(word)

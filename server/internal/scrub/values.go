@@ -11,13 +11,13 @@ const encrypted = "$encrypted$"
 // showing has the kinds of value that are no secret under a name of each level.
 var showing = [...]kind{
 	hint:      ^random,
-	maybe:     ^(random | guessable),
-	someKey:   pointer | fullPath | location | count | setting | identifier,
+	maybe:     ^(random | guessable | codedURL),
+	someKey:   pointer | fullPath | location | codedURL | count | setting | identifier,
 	related:   pointer | fullPath | location | count | setting,
 	plural:    pointer | fullPath | location | count | number,
-	likely:    pointer | fullPath | location | count,
+	likely:    pointer | fullPath | location | codedURL | count,
 	unlisted:  pointer | fullPath | count,
-	secretKey: pointer | fullPath | location,
+	secretKey: pointer | fullPath | location | codedURL,
 	sure:      pointer,
 }
 
@@ -66,7 +66,8 @@ func standsIn(value string) bool {
 	}
 	switch value {
 	case Mask, encrypted, "ASK", "$ask", "hidden", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER", "NOT_LOGGING_PARAMETER",
-		"NOT_LOGGING_PASSWORD", "~", "{}", "[]", "<redacted>", "[REDACTED]", "<sensitive>", "(sensitive value)", "<none>":
+		"NOT_LOGGING_PASSWORD", "~", "{}", "[]", "!", "!!", "[REDACTED]", "(sensitive value)",
+		"<redacted>", "<sensitive>", "<hidden>", "<none>", "<password>", "<token>", "<secret>":
 		return true
 	}
 	if len(value) <= len("false") {
@@ -74,6 +75,9 @@ func standsIn(value string) bool {
 		case "true", "false", "yes", "no", "null", "none":
 			return true
 		}
+	}
+	if strings.HasPrefix(value, "__omit_place_holder__") {
+		return true
 	}
 	if strings.Trim(value, "* ") == "" || strings.HasPrefix(value, "/api/") && strings.HasSuffix(value, "/") {
 		return true
@@ -104,6 +108,19 @@ func looksRandom(word string) bool {
 	}
 	return kindOf(word)&(pointer|fullPath|location|setting) == 0 && !address.MatchString(word)
 }
+
+// looksGenerated reports a word that a password generator would make, and that
+// no name, path, id or digest looks like.
+func looksGenerated(word string) bool {
+	const mixture = smallLetters | capitals | digits
+	has := classesIn(word)
+	if has&mixture != mixture || has&(pathMarks|spaces) != 0 || strings.HasPrefix(word, "AAAA") { // a public key
+		return false
+	}
+	return !isCode(word) && secretValue(hint, word)
+}
+
+func isCode(word string) bool { return strings.ContainsAny(strings.TrimRight(word, "="), "\"'`=(;") }
 
 // sentenceWords are common where a command or a setting is talked about, and
 // not written out, as in "enable secret on all routers".

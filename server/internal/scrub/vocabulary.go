@@ -30,14 +30,15 @@ const sureEndings = `password passwd passphrase secret token passwort kennwort w
 // nouns are the words that may name a secret.
 var nouns = levels(map[secrecy]string{
 	sure: sureEndings + ` authorization cookie passw pswd pword passwrd pasword senha haslo heslo parola parol sifre lozinka
-		geslo geheimnis mdp dockerconfigjson dockercfg mnemonic`,
-	likely: `pass pw pwd psk otp totp passcode sessionid creds masterauth phash stringdata`,
+		geslo geheim geheimnis secreto secrete segredo mdp dockerconfigjson dockercfg mnemonic`,
+	likely: `pass pw pwd psk otp totp passcode sessionid creds zugangsdaten masterauth phash stringdata`,
 	plural: `passwords passwds passphrases secrets tokens cookies`,
 	// A PIN may be a version's or a board's, and a community may be BGP's.
 	related: `pin`,
 	someKey: `key keys clave chave schluessel cred community communities`,
 	maybe:   `webhook auth credentials jwt salt`,
-	hint:    `credential bearer license licence seed pepper encrypt priv preshared sas hec keytab hmac htpasswd`,
+	hint: `credential bearer license licence seed pepper encrypt priv preshared sas hec keytab keyfile hmac htpasswd
+		authentication registration recovery signing unlock login sa`,
 })
 
 // qualifiers give a noun another level when they stand just before it.
@@ -57,15 +58,17 @@ var qualifiers = map[string]map[string]secrecy{
 			parameter parent password path plan pool prefix project property query queue record redis reg registry repo
 			repository required resource result route routing row search section selector setting shard sharding shortcut sonar
 			source space state surrogate sysctl table taint target template tenant tfstate ticket time toleration topic topology
-			translation username value var variable yaml zone recv allowed expected missing max min num total`,
+			translation username value var variable yaml zone recv allowed expected missing max min num total such invalid
+			duplicate unknown s`,
 		public: `apt authorised authorized cache config dict foreign gpg group hash host idempotency index lookup map object
-			partition pgp pub public publishable range rpm s site sort tag trusted unique valid yum`,
+			partition pgp pub public publishable range rpm site sort tag trusted unique valid yum`,
 	}),
 	"secret": levels(map[secrecy]string{
-		maybe: `existing pull tls ca cert certs certificate ingress k kube kubernetes external sealed`,
+		maybe: `existing pull tls ca cert certs certificate ingress k kube kubernetes external sealed password key
+			configuration config registry credentials`,
 	}),
 	"token": levels(map[secrecy]string{
-		hint:   `max min num total`,
+		hint:   `max min num total expired invalid unexpected missing`,
 		public: `next page continuation pagination idempotency`,
 	}),
 	"password": levels(map[secrecy]string{hint: `update ask require expire`}),
@@ -88,6 +91,7 @@ var qualifiers = map[string]map[string]secrecy{
 	"code": levels(map[secrecy]string{
 		likely: `access activation auth backup enrollment license licence pin recovery reg registration security unlock`,
 	}),
+	"salt":   levels(map[secrecy]string{likely: `auth nonce in password hash`}),
 	"answer": levels(map[secrecy]string{likely: `security secret`}),
 	"hash":   levels(map[secrecy]string{likely: `nt ntlm lm admin root bcrypt shadow`}),
 	"md":     levels(map[secrecy]string{likely: `bgp ospf tcp`}), // md5, less its digit
@@ -103,6 +107,7 @@ var (
 	ordinaryWords = set(`bypass compass encompass overpass underpass surpass trespass askpass getpass gopass keepass lastpass
 		nopass nopasswd chpasswd gpasswd htpasswd mkpasswd ldappasswd slappasswd oldpwd sacred monkey donkey turkey hockey
 		jockey whiskey hotkey turnkey valkey hkey fkey rekey hotkeys monkeys`)
+	packageSigners = set(`apt git gpg pgp repo rpm yum`)
 	// otherScripts end the name of a secret, in letters that are not ASCII.
 	otherScripts = strings.Fields(`contraseña lösenord hasło şifre jelszó schlüssel пароль токен секрет 密码 密碼 密钥 口令
 		パスワード 비밀번호`)
@@ -124,7 +129,9 @@ var (
 		module mount option options owner page pair param parameter pattern period permissions plugin policies project
 		quality question rate realm region regexp remember renew renewal requirements reset retention retries retry reuse ring
 		rotate rotation rounds rule rules samesite schedule scheme secure selector separator spec storage store strategy
-		strength subject suffix sync tags template threshold title types usage validation validity warn warning window`)
+		strength subject suffix sync tags template threshold title types usage validation validity warn warning window
+		age annotations blacklist characters dest destination detection dictionary difok flags flow format identity index
+		labels last length login margin number order priority prompt protocol sha src target timeout unit version`)
 	// carriers after a noun leave it the secret itself, as in password_hash.
 	carriers = set(`admin b base bytes clear code confirm confirmation content contents crypt current data default dev
 		encoded encrypted hash hashed hex material new old pem phrase plain plaintext previous prod production raw root

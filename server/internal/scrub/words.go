@@ -62,7 +62,11 @@ func wordKind(value string, has classes) kind {
 		return random
 	case !words:
 		return freeText
-	case hasDigit && len(value) >= telling && (onePart || mixedCase || soundsSecret(value)):
+	case has&^joiners == digits && len(value) > 20: // groups of digits
+		return random
+	case hasDigit && len(value) >= telling && (mixedCase || soundsSecret(value)):
+		return guessable
+	case hasDigit && onePart && (len(value) >= 12 || strings.HasSuffix(value, "123")):
 		return guessable
 	case mixedCase && !onePart && len(value) >= 12:
 		return guessable

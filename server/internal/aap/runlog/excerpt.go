@@ -90,6 +90,7 @@ func (l Log) search(ctx context.Context, q Query, start, end int) (Excerpt, erro
 	var w window
 	var before []Line
 	total, matches, after := 0, 0, 0
+	masked := false
 	show := func(line Line, mark string) {
 		text := line.Text
 		if len(text) > wideLine/2 {
@@ -99,10 +100,13 @@ func (l Log) search(ctx context.Context, q Query, start, end int) (Excerpt, erro
 	}
 	err := l.Each(ctx, q.Search, func(line Line) {
 		total++
+		inRange := line.Number >= start && line.Number < end
+		masked = masked || inRange && line.Masked
 		switch {
-		case line.Number < start || line.Number >= end:
+		case !inRange:
 		case line.Match != "":
-			if matches++; w.full {
+			matches++
+			if w.full {
 				return
 			}
 			for _, earlier := range before {
@@ -119,8 +123,14 @@ func (l Log) search(ctx context.Context, q Query, start, end int) (Excerpt, erro
 		}
 	})
 	e := w.excerpt(total)
-	if e.Matches = &matches; w.full {
+	e.Matches = &matches
+	switch {
+	case w.full:
 		e.More = fmt.Sprintf("Cut to fit. For later matches search again with start_line=%d.", e.End)
+	case matches == 0 && masked:
+		// This must not depend on what the masks hide, or it would confirm a guess at a secret.
+		e.More = "Nothing matched, but parts of this output are masked as secrets, and a search cannot see into them. " +
+			"Search for " + scrub.Mask + " to find those lines."
 	}
 	return e, err
 }
@@ -149,7 +159,8 @@ type window struct {
 
 // add takes lines until one does not fit.
 func (w *window) add(number int, text string) {
-	if w.full = w.full || w.size+cost(text) > budget; !w.full {
+	w.full = w.full || w.size+cost(text) > budget
+	if !w.full {
 		w.lines = append(w.lines, Line{Number: number, Text: strings.Clone(text)})
 		w.size += cost(text)
 	}

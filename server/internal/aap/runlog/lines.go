@@ -32,6 +32,7 @@ type Line struct {
 	Number int
 	Text   string // a very long line has lost its middle
 	Match  string // the text around the first match, if there is one
+	Masked bool   // holds a mask; set only in a search
 }
 
 // open always takes the whole log. AAP serves no range above 1 MiB, and a
@@ -87,6 +88,7 @@ func (s *splitter) write(piece string) {
 
 func (s *splitter) add(text string) {
 	s.Text += text
+	s.Masked = s.Masked || s.search != "" && strings.Contains(text, scrub.Mask)
 	if s.search != "" && s.Match == "" {
 		lower := strings.ToLower(s.Text)
 		if i := strings.Index(lower, s.search); i >= 0 {
