@@ -9,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
@@ -60,8 +59,8 @@ func (c checker) answers(template string, offer gjson.Result, options map[string
 		// Were a secret that repeats the template's let through, a caller
 		// could test guesses at it.
 		value, has := own[name]
-		secrets := scrub.RulesOf(c.ctx).Secrets(scrub.Marshal(map[string]any{name: value}))
-		repeated := has && same(value, given[name]) && len(secrets) == 0
+		secret := hasMask(scrubbed(c.rules, map[string]any{name: value}))
+		repeated := has && same(value, given[name]) && !secret
 		if !offer.Get("ask_variables_on_launch").Bool() && !slices.Contains(surveyed, name) && !repeated {
 			dropped = append(dropped, name)
 		}
@@ -103,7 +102,7 @@ func (c checker) wanted(question gjson.Result) string {
 		notes = append(notes, least.Raw+" to "+most.Raw)
 	}
 	name := question.Get("variable").Str
-	if preset != "" && kind != "password" && !scrub.RulesOf(c.ctx).SecretKey(name) {
+	if preset != "" && kind != "password" && !c.rules.SecretKey(name) {
 		notes = append(notes, fmt.Sprintf("default %q", preset))
 	}
 	return fmt.Sprintf("%q (%s)", name, strings.Join(notes, ", "))
