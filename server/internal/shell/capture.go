@@ -22,6 +22,7 @@ const (
 type capture struct {
 	head, tail []byte
 	total      int64
+	rules      *scrub.Rules
 }
 
 func (c *capture) Write(p []byte) (int, error) {
@@ -37,11 +38,12 @@ func (c *capture) Write(p []byte) (int, error) {
 
 // text returns the scrubbed stream. With a gap it comes as two parts.
 func (c *capture) text(secrets []string) (head, tail []rune, gap bool) {
+	scrubber := c.rules.New(secrets...)
 	if c.total == int64(len(c.head)+len(c.tail)) {
-		all := []rune(scrub.Text(string(c.head)+string(c.tail), secrets...))
+		all := []rune(scrubber.Text(string(c.head) + string(c.tail)))
 		return all[:len(all)/2], all[len(all)/2:], false
 	}
-	head, tail = []rune(scrub.Text(string(c.head), secrets...)), []rune(scrub.Text(string(c.tail), secrets...))
+	head, tail = []rune(scrubber.Text(string(c.head))), []rune(scrubber.Text(string(c.tail)))
 	return head[:len(head)-min(margin, len(head)/2)], tail[min(margin, len(tail)/2):], true
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -50,7 +51,8 @@ func (s *service) run(ctx context.Context, c command) (tool.Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
-	var stdout, stderr capture
+	rules := scrub.RulesOf(ctx)
+	stdout, stderr := capture{rules: rules}, capture{rules: rules}
 	cmd := shellCommand(ctx, c.Shell, c.Text)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Dir, &stdout, &stderr, grace
 	var secrets []string

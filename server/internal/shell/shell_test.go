@@ -21,6 +21,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/config"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -256,5 +257,13 @@ func TestACommandCopiedFromAResultIsRefused(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "stands in a result") {
 			t.Errorf("%s: %v", standIn, err)
 		}
+	}
+}
+
+func TestOutputFollowsMaskNamesAndShowNames(t *testing.T) {
+	ctx := scrub.WithRules(t.Context(), scrub.NewRules([]string{"site_code"}, []string{"demo_*"}))
+	got, err := execute(ctx, Options{Dir: scratch(t)}, "echo site_code=north demo_password=letmein", nil)
+	if err != nil || !strings.Contains(got, "site_code=$masked$ demo_password=letmein") {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
