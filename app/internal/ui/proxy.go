@@ -10,7 +10,7 @@ import (
 func (w *window) proxyRow() object {
 	proxy := w.snap.Settings.Proxy
 	if proxy == "" {
-		return row("Proxy", "None is named. The system's proxy settings are not read.", w.proxyButton())
+		return row("Proxy", "None is named. HTTPS_PROXY is read, but not the system's proxy settings.", w.proxyButton())
 	}
 	return row("Proxy", "Requests go through "+supervisor.ShownProxy(proxy),
 		newButton("Remove", func() { w.set(supervisor.KeyProxy, "") }), w.proxyButton())
