@@ -54,7 +54,7 @@ func TestQuittingDoesNotDependOnFyne(t *testing.T) {
 			case <-time.After(5 * time.Second):
 				t.Errorf("the app still runs after 5 s; serving: %v", serves())
 				thaw()
-				<-ended
+				check(t, <-ended)
 			}
 			if left, _ := os.ReadFile(d.file("run/app.json")); json.Unmarshal(left, &running) != nil || running.Port != 0 {
 				t.Errorf("the server was not stopped in good order: bridges are still sent to port %d", running.Port)

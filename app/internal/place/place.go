@@ -51,7 +51,7 @@ func CheckUnpackaged(getenv func(string) string) error {
 	}
 	probe, err := os.CreateTemp(getenv("APPDATA"), "aap-mcp-probe-")
 	if err != nil {
-		return nil //nolint:nilerr // the write that follows reports a folder that cannot be written
+		return nil // the write that follows reports a folder that cannot be written
 	}
 	defer os.Remove(probe.Name())
 	defer probe.Close()
