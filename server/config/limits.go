@@ -26,9 +26,13 @@ var limitingLists = []string{"services", "mask_names", "skills_disabled", "shell
 var formerToolsets = []string{"categories", "personas"}
 
 var (
-	keyAboutTools = regexp.MustCompile(`tool_?set|tools$|tool_?names?$|(allow|white|deny|black|block)_?list`)
-	toolName      = regexp.MustCompile(`^((controller|gateway|eda|galaxy|lightspeed|woodpecker)\.\w+_\w+` +
-		`|\w+_(list|retrieve|read|create|update|destroy))$`)
+	keyAboutToolsets = regexp.MustCompile(`tool_?set`)
+	keyAboutTools    = regexp.MustCompile(`tools$|tool_?names?$|(allow|white|deny|black|block)_?list`)
+	keyLikeEnabled   = regexp.MustCompile(`^(is_?)?((en|dis)abled?|(in)?active)$`)
+
+	fullToolName = regexp.MustCompile(`^(controller|gateway|eda|galaxy|lightspeed|woodpecker|shell)\.\w+_\w+$`)
+	bareToolName = regexp.MustCompile(`^(\w+_(list|retrieve|read|create|update|destroy)|(diagnose|wait_for)_\w+` +
+		`|job_output|edit_variables|execute_command)$`)
 )
 
 // alike reports whether two names differ by no more than a slip of the finger.
@@ -50,17 +54,15 @@ func (l *loader) meantLimit(e entry) string {
 	switch {
 	case alike(key, "confirm") && value == string(ConfirmWrites):
 		return "confirm"
-	case keyAboutTools.MatchString(key) && strings.Contains(key, "mode"), alike(key, "toolset_modes"):
+	case keyAboutToolsets.MatchString(key) && strings.Contains(key, "mode"), alike(key, "toolset_modes"):
 		return "toolset_modes"
-	case keyAboutTools.MatchString(key), alike(key, "toolsets"):
+	case keyAboutToolsets.MatchString(key), alike(key, "toolsets"):
 		return "toolsets"
-	case holds(e, switchesToolsetOff):
-		return "toolset_modes"
-	case holds(e, func(e entry) bool { return fold(e.key.Value) == "toolsets" }):
-		return "toolsets"
-	case l.hasToolsets: // that list is understood, and the built-in toolsets are off
+	case slices.Contains(formerToolsets, key) && l.hasToolsets: // replaced, as in the upstream
 		return ""
-	case slices.Contains(formerToolsets, key), holds(e, namesATool):
+	case l.holds(e, switchesToolsetOff):
+		return "toolset_modes"
+	case slices.Contains(formerToolsets, key), l.holds(e, listsTools):
 		return "toolsets"
 	}
 	return ""
@@ -70,20 +72,56 @@ func switchesToolsetOff(e entry) bool {
 	return slices.Contains(builtInToolsets, fold(e.key.Value)) && fold(e.value.Value) == string(Off)
 }
 
-func namesATool(e entry) bool { return toolName.MatchString(fold(e.value.Value)) }
+// listsTools asks less of a name the more its key and its place in a list say.
+func listsTools(e entry) bool {
+	key, value := fold(e.key.Value), strings.ToLower(e.value.Value)
+	aboutTools := keyAboutTools.MatchString(key)
+	if key == "toolsets" || fullToolName.MatchString(value) || aboutTools && bareToolName.MatchString(value) {
+		return true
+	}
+	return e.value.Kind == yaml.SequenceNode && slices.ContainsFunc(e.value.Content, func(item *yaml.Node) bool {
+		name := strings.ToLower(item.Value)
+		return bareToolName.MatchString(name) || aboutTools && strings.Contains(name, "_")
+	})
+}
 
-// holds reports whether e, or an entry or item within it, matches. What has an
-// anchor is there to be used elsewhere in the file, and is judged there.
-func holds(e entry, matches func(entry) bool) bool {
+// holds reports whether e, or an entry or item within it, matches. What a
+// setting refers to by an alias is judged there.
+func (l *loader) holds(e entry, matches func(entry) bool) bool {
 	switch {
-	case e.value.Anchor != "":
+	case l.aliased[e.value]:
 		return false
 	case matches(e):
 		return true
 	case e.value.Kind == yaml.MappingNode:
-		return slices.ContainsFunc(entries(e.value), func(inner entry) bool { return holds(inner, matches) })
+		return slices.ContainsFunc(entries(e.value), func(inner entry) bool { return l.holds(inner, matches) })
 	}
-	return slices.ContainsFunc(e.value.Content, func(item *yaml.Node) bool { return holds(entry{e.key, item}, matches) })
+	return slices.ContainsFunc(e.value.Content, func(item *yaml.Node) bool { return l.holds(entry{e.key, item}, matches) })
+}
+
+// survey notes what meantLimit needs to know about the whole file.
+func (l *loader) survey(root *yaml.Node) {
+	if root.Kind != yaml.MappingNode {
+		return
+	}
+	for _, e := range entries(root) {
+		l.hasToolsets = l.hasToolsets || fold(e.key.Value) == "toolsets" && !isNull(e.value)
+	}
+	for pair := range slices.Chunk(root.Content, 2) {
+		if isSetting(pair[0].Value) || pair[0].ShortTag() == "!!merge" {
+			l.markAliased(pair[1])
+		}
+	}
+}
+
+func (l *loader) markAliased(n *yaml.Node) {
+	if n.Kind == yaml.AliasNode && !l.aliased[n.Alias] {
+		l.aliased[n.Alias] = true
+		l.markAliased(n.Alias)
+	}
+	for _, inner := range n.Content {
+		l.markAliased(inner)
+	}
 }
 
 // checkModes refuses a misspelt toolset that is switched off, since the real one

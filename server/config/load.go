@@ -34,8 +34,9 @@ type loader struct {
 	file string
 	errs []error
 
-	hasToolsets bool              // the file lists toolsets of its own
-	modePlaces  map[string]string // where each toolset's mode is written, by folded name
+	hasToolsets bool                // the file lists toolsets of its own
+	aliased     map[*yaml.Node]bool // what a setting refers to by an alias
+	modePlaces  map[string]string   // where each toolset's mode is written, by folded name
 }
 
 func load(file, text string, env Env) (Loaded, error) {
@@ -43,11 +44,9 @@ func load(file, text string, env Env) (Loaded, error) {
 	if err != nil {
 		return Loaded{}, err
 	}
-	l := &loader{file: file, modePlaces: map[string]string{}}
+	l := &loader{file: file, modePlaces: map[string]string{}, aliased: map[*yaml.Node]bool{}}
 	l.Settings, l.Fixed = Defaults(), map[string]string{}
-	l.hasToolsets = root.Kind == yaml.MappingNode && slices.ContainsFunc(entries(root), func(e entry) bool {
-		return fold(e.key.Value) == "toolsets" && !isNull(e.value)
-	})
+	l.survey(root)
 	l.section(root, "", options(&l.Settings, filepath.Dir(file)))
 	l.spellModes()
 	l.checkModes()

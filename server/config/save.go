@@ -20,8 +20,7 @@ import (
 // It replaces the file atomically and keeps its comments, order, mode and
 // symlink. A file that does not load, before or after, is left as it is.
 func Set(file string, value any, key ...string) error {
-	if len(key) == 0 || !slices.Contains(structured, fold(key[0])) &&
-		!slices.ContainsFunc(options(new(Settings), ""), func(o option) bool { return o.key != "" && fold(o.key) == fold(key[0]) }) {
+	if len(key) == 0 || !isSetting(key[0]) {
 		return fmt.Errorf("there is no setting %q", strings.Join(key, "."))
 	}
 	var node yaml.Node

@@ -12,6 +12,12 @@ import (
 // structured are the keys that hold more than a value or a list.
 var structured = []string{"services", "toolsets", "toolset_modes", "woodpecker", "shell"}
 
+// isSetting reports whether key is one of the file's top-level keys.
+func isSetting(key string) bool {
+	named := func(o option) bool { return o.key != "" && fold(o.key) == fold(key) }
+	return slices.Contains(structured, fold(key)) || slices.ContainsFunc(options(new(Settings), ""), named)
+}
+
 // section reads the top of the file, or the section whose keys start with prefix.
 func (l *loader) section(n *yaml.Node, prefix string, known []option) {
 	name, example := "the file", "base_url: https://aap.example.com"
@@ -115,9 +121,10 @@ func (l *loader) service(n *yaml.Node) Service {
 		return s
 	}
 	known := serviceOptions(&s, filepath.Dir(l.file))
-	for _, e := range l.mapping(n, "a service", "name: controller") {
-		isSwitch := boolean(new(bool))(e.value.Value) == nil
-		if isSwitch && !slices.ContainsFunc(known, func(o option) bool { return o.key == fold(e.key.Value) }) {
+	all := l.mapping(n, "a service", "name: controller")
+	hasSwitch := slices.ContainsFunc(all, func(e entry) bool { return fold(e.key.Value) == "enabled" })
+	for _, e := range all {
+		if !hasSwitch && (alike(e.key.Value, "enabled") || keyLikeEnabled.MatchString(fold(e.key.Value))) {
 			l.fail(l.at(e.key), `the unknown key %.80q would leave this service on; its switch is "enabled"`, e.key.Value)
 			continue
 		}
