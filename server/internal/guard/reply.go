@@ -15,10 +15,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
-const (
-	defaultBudget    = 40_000
-	errorEnvelopeLen = 200
-)
+const errorEnvelopeLen = 200
 
 // Reply is what goes back to the client.
 type Reply struct {
@@ -39,9 +36,9 @@ type failure struct {
 
 func (f failure) reply() Reply {
 	// Escaping can multiply the length, so the cut is tightened until it fits.
-	for limit := defaultBudget - errorEnvelopeLen; ; limit /= 2 {
+	for limit := tool.DefaultBudget - errorEnvelopeLen; ; limit /= 2 {
 		f.Error = scrub.FitText(f.Error, limit)
-		if out := scrub.Marshal(f); len(out) <= defaultBudget {
+		if out := scrub.Marshal(f); len(out) <= tool.DefaultBudget {
 			return Reply{Text: string(out), IsError: true}
 		}
 	}
@@ -96,7 +93,7 @@ func (r *run) succeeded(result tool.Result) (reply Reply) {
 	if result.Warning != "" {
 		reply.Text = result.Warning + "\n"
 	}
-	budget := cmp.Or(r.target.Tool.Budget, defaultBudget) - len(reply.Text)
+	budget := cmp.Or(r.target.Tool.Budget, tool.DefaultBudget) - len(reply.Text)
 	data, text := []byte(result.Data), result.Text
 	if !result.Verbatim {
 		if text != "" {

@@ -11,14 +11,18 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
-// parseDocument reads JSON or YAML as AAP does. It is nil for anything but an
-// object or a list.
-func parseDocument(text string) any {
-	switch v, _ := vars.Parse(text); v.(type) {
-	case map[string]any, []any:
-		return v
+// parse reads JSON or YAML as AAP does. It is nil for anything but an object or
+// a list. Callers share the result, and must not change it.
+func (e *editor) parse(text string) any {
+	document, done := e.parsed[text]
+	if !done {
+		switch v, _ := vars.Parse(text); v.(type) {
+		case map[string]any, []any:
+			document = v
+		}
+		e.parsed[text] = document
 	}
-	return nil
+	return document
 }
 
 // open gives the data of a document that is stored as text. An edit in JSON of
@@ -26,14 +30,14 @@ func parseDocument(text string) any {
 // of the text: an escape such as \e, for one, is a character that gets dropped.
 func (e *editor) open(old original, sentAsJSON bool) original {
 	text, _ := old.stored.(string)
-	document := parseDocument(text)
+	document := e.parse(text)
 	if document == nil {
 		return old
 	}
 	shown, _ := old.shown.(string)
-	old.stored, old.shown = document, parseDocument(shown)
+	old.stored, old.shown = document, e.parse(shown)
 	if old.shown == nil || sentAsJSON && !json.Valid([]byte(text)) {
-		old.shown = e.view(document)
+		old.shown = e.rules.View(document)
 	}
 	return old
 }
@@ -58,7 +62,7 @@ func (e *editor) document(path vars.Path, sent string, data any, old original) (
 
 // layOut writes want as sent is laid out, with as many of the stored bytes as it can.
 func (e *editor) layOut(want any, sent string, old original) (string, error) {
-	if text := e.restoreLines(sent, old, true); vars.Equal(parseDocument(text), want) {
+	if text := e.restoreLines(sent, old, true); vars.Equal(e.parse(text), want) {
 		return text, nil
 	}
 	// A changed line hides something, as it does when all of a document is one line.

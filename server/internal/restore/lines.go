@@ -3,6 +3,8 @@ package restore
 import (
 	"slices"
 	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -19,11 +21,13 @@ func (e *editor) restoreLines(sent string, old original, inOrder bool) string {
 	stored, marked := strings.CutPrefix(stored, byteOrderMark)
 	storedLines, shownLines := e.rules.Lines(stored), strings.Split(shown, "\n")
 	sentLines := strings.Split(strings.ReplaceAll(sent, "\r\n", "\n"), "\n")
-	if len(storedLines) != len(shownLines) || !sharesLine(sentLines, shownLines) {
+	isEdit := strings.Contains(sent, scrub.Mask) || sharesLine(sentLines, shownLines)
+	if len(storedLines) != len(shownLines) || !isEdit {
 		return sent
 	}
 
 	sources := matchLines(sentLines, shownLines, storedLines, inOrder)
+	storedStarts := matchStarts(shownLines, storedLines)
 	sentCRLF, lastStored := strings.Contains(sent, "\r\n"), len(storedLines)-1
 	var text strings.Builder
 	if marked && !strings.HasPrefix(sent, byteOrderMark) {
@@ -33,6 +37,8 @@ func (e *editor) restoreLines(sent string, old original, inOrder bool) string {
 		source, repeated := sources[i]
 		if repeated {
 			line = storedLines[source]
+		} else if start, end := splitAfterMasks(line); storedStarts[start] != "" {
+			line = storedStarts[start] + end
 		}
 		// A new line, or one that had no end, ends as the stored one in its place does.
 		if !repeated || source == lastStored {
@@ -85,6 +91,8 @@ func matchLines(sent, shown, stored []string, inOrder bool) map[int]int {
 		case !differ[line]:
 			sources[i] = places[line][0]
 		case !inOrder:
+		case uses[line] != len(places[line]) && strings.Contains(line, scrub.Mask) && isComment(line):
+			// No data tells which of the commented secrets was removed.
 		case i < head:
 			sources[i] = i
 		case len(sent)-i <= tail:
@@ -95,6 +103,32 @@ func matchLines(sent, shown, stored []string, inOrder bool) map[int]int {
 		seen[line]++
 	}
 	return sources
+}
+
+func isComment(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#") }
+
+// splitAfterMasks parts a line after its last mask. With no mask, start is empty.
+func splitAfterMasks(line string) (start, end string) {
+	i := strings.LastIndex(line, scrub.Mask)
+	if i < 0 {
+		return "", line
+	}
+	return line[:i+len(scrub.Mask)], line[i+len(scrub.Mask):]
+}
+
+// matchStarts gives the stored text behind each start of a line that is shown just
+// once, for an edit that changes only what follows a mask, such as its comment.
+func matchStarts(shown, stored []string) map[string]string {
+	starts := map[string]string{}
+	for i, line := range shown {
+		start, end := splitAfterMasks(line)
+		storedStart, sameEnd := strings.CutSuffix(strings.TrimSuffix(stored[i], "\r"), end)
+		if _, repeated := starts[start]; repeated || !sameEnd || start == "" {
+			storedStart = ""
+		}
+		starts[start] = storedStart
+	}
+	return starts
 }
 
 // commonEnds counts the lines that a and b share at the start, and after those at the end.

@@ -19,6 +19,9 @@ func (e *editor) list(path vars.Path, sent []any, old original) ([]any, error) {
 	p := pairing{sent: sent, stored: stored, sourceOf: map[int]int{}, taken: map[int]bool{}}
 	p.pairUnchanged()
 	p.pairChanged()
+	if len(sent) == 1 && len(stored) == 1 && nameOf(sent[0]) == nameOf(stored[0].shown) {
+		p.pair(0, 0)
+	}
 
 	result := make([]any, len(sent))
 	for i, item := range sent {
@@ -37,7 +40,7 @@ func (e *editor) list(path vars.Path, sent []any, old original) ([]any, error) {
 	}
 	for j, item := range stored {
 		if !p.taken[j] {
-			e.drop(below(path, strconv.Itoa(j)), item)
+			e.dropItem(item)
 		}
 	}
 	return result, nil
@@ -126,7 +129,7 @@ func (p *pairing) pairChanged() {
 }
 
 // namingWords end the fields that say who or what an item is, the surest first.
-var namingWords = strings.Fields("variable name login username user account email id uid key alias label host hostname")
+var namingWords = strings.Fields("variable login username user account name email id uid key alias label host hostname")
 
 // nameOf gives the field that names an item, with its value, or "".
 func nameOf(item any) string {

@@ -8,6 +8,7 @@ package restore
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -25,11 +26,12 @@ const Encrypted = "$encrypted$"
 // Fields returns what to store when sent replaces stored whole. Both are decoded
 // JSON, whose strings may hold JSON or YAML. Neither is changed.
 func Fields(rules *scrub.Rules, sent, stored map[string]any) (map[string]any, error) {
-	if err := checkNotCut(sent, stored); err != nil {
+	shown := rules.View(stored)
+	if err := checkNotCut(sent, shown); err != nil {
 		return nil, err
 	}
 	e := newEditor(rules)
-	result, err := e.object(nil, sent, original{stored: stored, shown: e.view(stored)})
+	result, err := e.object(nil, sent, original{stored: stored, shown: shown})
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +43,8 @@ func Fields(rules *scrub.Rules, sent, stored map[string]any) (map[string]any, er
 
 // editor walks one edit, and notes what the checks at its end need.
 type editor struct {
-	rules *scrub.Rules
+	rules  *scrub.Rules
+	parsed map[string]any // by text, since a big document is slow to parse
 
 	kept         []keptSecret
 	destinations []vars.Path          // the hosts and addresses that the edit changes
@@ -53,11 +56,8 @@ type editor struct {
 type keptSecret struct{ from, to vars.Path }
 
 func newEditor(rules *scrub.Rules) *editor {
-	return &editor{rules: rules, written: map[string]vars.Path{}}
+	return &editor{rules: rules, parsed: map[string]any{}, written: map[string]vars.Path{}}
 }
-
-// view is a value as a read shows it.
-func (e *editor) view(v any) any { return vars.Decode(string(e.rules.JSON(scrub.Marshal(v)))) }
 
 // original is a stored value and what a read shows of it. The zero value is
 // nothing stored.
@@ -112,6 +112,9 @@ func (e *editor) value(path vars.Path, sent any, old original) (any, error) {
 		return e.object(path, sent, e.open(old, true))
 	case []any:
 		return e.list(path, sent, e.open(old, true))
+	case json.Number: // an IP address can be written as one
+		e.replaceText(path, sent.String(), old)
+		return sent, nil
 	}
 	e.drop(path, old)
 	return sent, nil
@@ -155,6 +158,14 @@ func (e *editor) drop(path vars.Path, old original) {
 	if _, isText := old.stored.(string); isText {
 		e.replaceText(path, "", old)
 	}
+}
+
+// dropItem is drop for an item of a list. Its destinations go with its own secrets,
+// and its place is now another item's.
+func (e *editor) dropItem(old original) {
+	destinations := e.destinations
+	e.drop(old.path, old)
+	e.destinations = destinations
 }
 
 // ErrRefused ends the refusal of an edit that could be made with the real values.

@@ -2,6 +2,7 @@ package restore
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,16 +54,18 @@ const hostVariables = "---\n# ours\nrelease: 1.4.2\n\ndb_password: \"a\\\"b\"  #
 func TestAMaskKeepsTheStoredValue(t *testing.T) {
 	const key = "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEAAAAA\nQyNTUxOQAAACBx\n-----END OPENSSH PRIVATE KEY-----"
 	checkExamples(t, map[string]example{
-		"no mask":           {`{"a":1}`, `null`, `{"a":1}`, ""},
-		"whole value":       {`"$masked$"`, `123456`, `123456`, ""},
-		"unchanged text":    editOf(strings.ReplaceAll(hostVariables, "\n", "\r\n"), "", ""),
-		"layout is kept":    editOf(hostVariables, "1.4.2", "2.0\nport: 9"),
-		"comment by a mask": editOf(hostVariables, "rotate", "rotated"),
-		"one line of JSON":  editOf(`{"n": 9007199254740993, "pin": 1234, "port": 80}`, "80", "81"),
-		"flow style":        editOf("db: {password: 'a b', port: 80}\n", "80", "81"),
-		"vault block":       editOf("a: 1\ntoken: !vault |\n  x\n  y\n", "1", "2"),
-		"anchor":            editOf("token: &t hunter\nother_token: *t\nport: 80\n", "80", "81"),
-		"pasted key":        editOf("ssh_private_key: \""+key+"\"\nport: 80\n", "80", "81"),
+		"no mask":             {`{"a":1}`, `null`, `{"a":1}`, ""},
+		"whole value":         {`"$masked$"`, `123456`, `123456`, ""},
+		"unchanged text":      editOf(strings.ReplaceAll(hostVariables, "\n", "\r\n"), "", ""),
+		"layout is kept":      editOf(hostVariables, "1.4.2", "2.0\nport: 9"),
+		"comment by a mask":   editOf(hostVariables, "rotate", "rotated"),
+		"a number's comment":  editOf("db_password: 0123456 # rotated 2023\n", "2023", "2024"),
+		"one of two comments": refused(editOf("a: 1\n# password: one\n# password: two\n", "# password: $masked$\n", ""), "comment"),
+		"one line of JSON":    editOf(`{"n": 9007199254740993, "pin": 1234, "port": 80}`, "80", "81"),
+		"flow style":          editOf("db: {password: 'a b', port: 80}\n", "80", "81"),
+		"vault block":         editOf("a: 1\ntoken: !vault |\n  x\n  y\n", "1", "2"),
+		"anchor":              editOf("token: &t hunter\nother_token: *t\nport: 80\n", "80", "81"),
+		"pasted key":          editOf("ssh_private_key: \""+key+"\"\nport: 80\n", "80", "81"),
 		"YAML sent as map": {
 			`{"db_password":"$masked$","ansible_host":"db1"}`, text(hostVariables),
 			`{"ansible_host":"db1","db_password":"a\"b"}`, "",
@@ -102,6 +105,9 @@ func TestItemsArePairedByWhatIsVisible(t *testing.T) {
 		"unnamed, moved":      kept(unnamed, `[{"who":"b","zone":3,"token":"B"},{"who":"a","zone":1,"token":"A"}]`),
 		"namesakes": kept(`[{"name":"a","db":"x","password":"A"},{"name":"a","db":"y","password":"B"}]`,
 			`[{"name":"a","db":"y","n":1,"password":"B"}]`),
+		"the only item": kept(`[{"port":1,"password":"A"}]`, `[{"port":2,"password":"A"}]`),
+		"a server goes": kept(`[{"name":"a","host":"h1","password":"A"},{"name":"b","host":"h2","password":"B"}]`,
+			`[{"name":"b","host":"h2","password":"B"}]`),
 		"alike, all back": kept(`{"tokens":["A","B"]}`, `{"tokens":["A","B","C"]}`),
 		"in text": {
 			text("u:\n- name: bo # second\n  password: $masked$"), text("u:\n- name: al\n  password: one\n- name: bo # second\n  password: two"),
@@ -114,6 +120,7 @@ func TestItemsArePairedByWhatIsVisible(t *testing.T) {
 		},
 
 		"a new name":      refused(kept(users, `[{"login":"c","shell":"sh","password":"A"}]`), uncertain),
+		"a new login":     refused(kept(`[{"login":"a","name":"Admin","password":"A"}]`, `[{"login":"c","name":"Admin","password":"A"}]`), uncertain),
 		"two claims":      refused(kept(users, `[{"login":"a","n":1,"password":"A"},{"login":"a","n":2,"password":"A"}]`), uncertain),
 		"unnamed, mixed":  refused(kept(unnamed, `[{"who":"a","zone":2,"token":"A"}]`), uncertain),
 		"alike, one less": refused(kept(`{"tokens":["A","B"]}`, `{"tokens":["B","C"]}`), uncertain),
@@ -160,6 +167,8 @@ func TestOnlyASecretsOwnDestinationCounts(t *testing.T) {
 		{"app: {url: OLD}\ndb: {password: hunter}", false},
 		{"servers:\n- {name: a, host: OLD}\n- {name: b, host: b, password: hunter}", false},
 		{"server: {port: OLD, password: hunter}", false},
+		{"admin_email_address: OLD\npassword: hunter", false},
+		{"no_proxy: OLD\npassword: hunter", false},
 		{"db_url: https://db/OLD\ndb_password: hunter", false},
 
 		{"db_host: OLD\ndb_password: hunter", true},
@@ -172,7 +181,14 @@ func TestOnlyASecretsOwnDestinationCounts(t *testing.T) {
 		{"ansible_ssh_common_args: -J OLD\nansible_password: hunter", true},
 		{"https_proxy: http://OLD\ngithub_token: hunter", true},
 		{"servers:\n- {name: b, host: OLD, password: hunter}", true},
-		{"dsn_1: pg://u:pw@OLD/a", true},
+		{"ansible_host: !unsafe OLD\nansible_password: hunter", true},
+		{"dns_api_url: https://OLD\napi_token: hunter", true},
+		{"proxy_env: {https_proxy: OLD}\napi_token: hunter", true},
+		{"db_hosts: {primary: OLD}\ndb_password: hunter", true},
+		{"ldap_server1: OLD\nldap_password: hunter", true},
+		{"pghost: OLD\ndb_password: hunter", true},
+		{"db_host_name: OLD\ndb_password: hunter", true},
+		{"AUTOMATION_ANALYTICS_URL: https://OLD\nREDHAT_PASSWORD: hunter", true},
 	} {
 		e := editOf(c.document, "OLD", "other")
 		if c.refused {
@@ -182,9 +198,13 @@ func TestOnlyASecretsOwnDestinationCounts(t *testing.T) {
 	}
 	const hook = `{"url":"https://h/x","password":"$encrypted$"}`
 	checkExamples(t, map[string]example{
-		"host removed":   refused(editOf(hostVariables, "ansible_host: db1\n", ""), "ansible_host"),
-		"URL scheme":     {`"http://u:$masked$@h/a"`, `"https://u:pw@h/a"`, "", "changes the host"},
-		"AAP's own mask": {strings.Replace(hook, "//h", "//other", 1), hook, "", "url"},
+		"host removed":     refused(editOf(hostVariables, "ansible_host: db1\n", ""), "ansible_host"),
+		"host as a number": refused(editOf("a: 1\nansible_password: hunter", "a: 1", "ansible_host: 3405803777"), "ansible_host"),
+		"a number stays":   editOf("a: 1\nhost: 7\npassword: hunter", "a: 1", "a: 2"),
+		"URL in text":      refused(editOf("dsn_1: pg://u:pw@h/a", "@h", "@other"), "changes the host"),
+		"URL query":        refused(editOf("pg://u:pw@h/a", "/a", "/a?host=other"), "the query"),
+		"URL scheme":       {`"http://u:$masked$@h/a"`, `"https://u:pw@h/a"`, "", "changes the host"},
+		"AAP's own mask":   {strings.Replace(hook, "//h", "//other", 1), hook, "", "url"},
 	})
 }
 
@@ -195,9 +215,11 @@ func TestACutDocumentIsRefusedWithoutItsMarker(t *testing.T) {
 	}
 	whole := strings.Join(lines, "\n")
 	checkExamples(t, map[string]example{
-		"both ends":      {text(strings.Join(append(lines[:900:900], lines[3100:]...), "\n")), text(whole), "", "would drop the rest"},
-		"whole":          editOf(whole, "setting_7: on", "setting_7: off"),
-		"something else": {text("a: 1"), text(whole), text("a: 1"), ""},
+		"both ends":           {text(strings.Join(slices.Concat(lines[:900], lines[3100:]), "\n")), text(whole), "", "would drop the rest"},
+		"both ends, and more": {text(strings.Join(lines[:900], "\n") + strings.Repeat("\n# more", 6000)), text(whole), "", "would drop the rest"},
+		"a big secret":        editOf("token: "+strings.Repeat("x", 33_000)+"\n"+strings.Join(lines[:800], "\n"), "setting_7: on", "setting_7: off"),
+		"whole":               editOf(whole, "setting_7: on", "setting_7: off"),
+		"something else":      {text("a: 1"), text(whole), text("a: 1"), ""},
 	})
 }
 
@@ -211,7 +233,7 @@ func FuzzFields(f *testing.F) {
 			t.Errorf("%q over %q would write a mask: %q", sent, stored, got)
 		}
 		stored = strings.ToValidUTF8(stored, "?") // as it is after JSON
-		if len(stored) > resultLimit/8 || strings.TrimSpace(stored) == "" {
+		if len(stored) > repeatLimit/2 || strings.TrimSpace(stored) == "" {
 			return
 		}
 		if got, err := restoreValue(scrub.Text(stored), stored); err != nil || got != stored {

@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"encoding/json"
 	"net/url"
 	"strings"
 
@@ -28,7 +29,7 @@ func (e *editor) text(path vars.Path, sent string, old original) (any, error) {
 	}
 
 	if hasPlaceholder(sent) || isText && stored != old.shown {
-		if document := parseDocument(sent); document != nil {
+		if document := e.parse(sent); document != nil {
 			return e.document(path, sent, document, old)
 		}
 	}
@@ -63,6 +64,9 @@ func (e *editor) keep(path vars.Path, old original) {
 // read shows, so that a refusal never tells whether a guess at a secret is right.
 func (e *editor) replaceText(path vars.Path, sent string, old original) {
 	shown, _ := old.shown.(string)
+	if number, isNumber := old.shown.(json.Number); isNumber && number.String() == sent {
+		return
+	}
 	if isDestination(path) && origin(sent) != origin(shown) {
 		e.destinations = append(e.destinations, path)
 	}
@@ -96,9 +100,12 @@ func (e *editor) address(path vars.Path, sent string, old original) (string, err
 	}
 	restored.WriteString(sentParts[len(secrets)])
 
+	// A database's address takes another host in its query.
 	result := restored.String()
-	if origin(result) != origin(stored) || strings.Count(result, "://") != strings.Count(stored, "://") {
-		return "", refusal(path, "keeps a masked secret and also changes the host that it goes to")
+	_, query, _ := strings.Cut(sent, "?")
+	_, shownQuery, _ := strings.Cut(e.rules.Text(stored), "?")
+	if origin(result) != origin(stored) || query != shownQuery || strings.Count(result, "://") != strings.Count(stored, "://") {
+		return "", refusal(path, "keeps a masked secret and also changes the host or the query of its URL")
 	}
 	e.keep(path, old)
 	return result, nil

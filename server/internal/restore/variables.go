@@ -21,13 +21,17 @@ func Variables(rules *scrub.Rules, text string, changes []vars.Change) (string, 
 		return "", fmt.Errorf("the stored variables cannot be read: %w", err)
 	}
 	e := newEditor(rules)
-	root := original{path: vars.Path{field}, stored: data, shown: e.view(data)}
+	e.parsed[text] = data
+	root := original{path: vars.Path{field}, stored: data, shown: e.rules.View(data)}
 
 	restored := slices.Clone(changes)
 	for i, change := range changes {
 		old, path := root.at(change.Path), append(vars.Path{field}, PathAfter(change.Path, data, changes)...)
-		if change.Unset {
-			e.drop(old.path, old)
+		if change.Unset && isIndex(change.Path[len(change.Path)-1]) {
+			e.dropItem(old)
+			continue
+		} else if change.Unset {
+			e.drop(path, old)
 			continue
 		}
 		restored[i].Value, err = e.value(path, change.Value, old)
@@ -58,8 +62,8 @@ func Variables(rules *scrub.Rules, text string, changes []vars.Change) (string, 
 // secretsOf gives the paths that a read masks, as text or as data.
 func (e *editor) secretsOf(text string, root original) []vars.Path {
 	var paths []vars.Path
-	for _, view := range []any{root.shown, parseDocument(e.rules.Text(text))} {
-		visitMasks(nil, view, func(path vars.Path, _ int) { paths = append(paths, path) })
+	for _, view := range []any{root.shown, e.parse(e.rules.Text(text))} {
+		e.visitMasks(nil, view, func(path vars.Path, _ int) { paths = append(paths, path) })
 	}
 	slices.SortFunc(paths, slices.Compare)
 	return slices.CompactFunc(paths, slices.Equal)

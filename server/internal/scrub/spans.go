@@ -1,6 +1,13 @@
 package scrub
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
+)
+
+// View returns decoded JSON as a read shows it.
+func (r *Rules) View(v any) any { return vars.Decode(string(r.JSON(Marshal(v)))) }
 
 // Hidden returns the stretches of clean text that Text replaces, in order.
 func (r *Rules) Hidden(text string) []string {

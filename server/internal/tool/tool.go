@@ -9,6 +9,9 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/config"
 )
 
+// DefaultBudget is the most characters in a result, unless its tool says otherwise.
+const DefaultBudget = 40_000
+
 // Tool declares one tool. It does not change once a catalogue holds it.
 type Tool struct {
 	Service     string   // with Name, makes the config name "service.name"
@@ -26,7 +29,7 @@ type Tool struct {
 	Hints     *Hints        // nil derives them from Risk and Escalates
 	AdminOnly bool          // not listed to a user known not to be a superuser
 	Hidden    []string      // arguments that are secrets though their names do not say so
-	Budget    int           // the most characters in a result; 0 means 40,000
+	Budget    int           // the most characters in a result; 0 means DefaultBudget
 
 	// Needs names, by config name, the tools that a call stands for. The caller
 	// must be able to reach each of them. args are as the client sent them, not

@@ -11,7 +11,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
-	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
@@ -192,7 +191,7 @@ func (a *asked) read(values map[string]string) []byte {
 		body = a.complete(body)
 	}
 	// How a masked value is quoted, or that it is a block of lines, shows nothing of it.
-	shown := expand(scrubbed(a.rules, []any{body, expand(body)}))
+	shown := expand(a.rules.View([]any{body, expand(body)}))
 	return scrub.Marshal(rewrite("", shown, func(_ string, leaf any) any {
 		if text, isText := leaf.(string); isText {
 			return strings.TrimSpace(text)
@@ -249,28 +248,4 @@ var unprintable = pattern(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
 // quote writes a string that JSON and YAML read alike.
 func quote(s string) string {
 	return unprintable().ReplaceAllStringFunc(encode(s), func(c string) string { return fmt.Sprintf(`\u%04x`, []rune(c)[0]) })
-}
-
-// without keeps secrets out of an error. AAP may quote a value cut short or
-// escaped, so a reason that has even a piece of one is dropped whole.
-func without(err error, secrets []string) error {
-	failure, ok := errors.AsType[*rest.Error](err)
-	if err == nil || ok && failure.Status == 0 {
-		return err // with no reply, nothing can have been echoed
-	}
-	message := err.Error()
-	for _, secret := range secrets {
-		piece := min(len(secret), 5)
-		for i := 0; piece > 0 && i+piece <= len(secret); i++ {
-			if !strings.Contains(message, secret[i:i+piece]) {
-				continue
-			}
-			withheld := fmt.Sprintf("AAP answered %d. Its reason is withheld, since it may repeat part of a secret", rest.Status(err))
-			if strings.Contains(message, rest.OutcomeUnknown) {
-				withheld += ". " + rest.OutcomeUnknown
-			}
-			return &rest.Error{Status: rest.Status(err), Message: withheld}
-		}
-	}
-	return err
 }

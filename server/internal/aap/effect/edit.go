@@ -38,6 +38,7 @@ func (v *view) edit() {
 		return
 	}
 
+	v.keepStoredFromRecords(object)
 	stored, _ := vars.Decode(object.Raw).(map[string]any)
 	before, after := map[string]any{}, v.op.withMerged(v.body, stored)
 	var omitted []string

@@ -33,7 +33,8 @@ type plan struct {
 	warnings []string        // why the arguments raised the risk
 	secret   string          // Class.Secret
 	survey   map[string]bool // variables that are a survey's passwords
-	known    []string        // secrets in the body, such as those that took the place of masks
+	known    []string        // secrets that the caller put in the body
+	echoes   echoes
 	asked    asked
 }
 
@@ -101,7 +102,7 @@ func Plan(ctx context.Context, s *api.Session, r api.Request, window bool, finis
 			request.Body, known = body, append(known, p.known...)
 			reply, err := s.Do(ctx, request)
 			if err != nil {
-				return tool.Result{}, without(err, known)
+				return tool.Result{}, p.echoes.withhold(err, known)
 			}
 			var result tool.Result
 			if minting.has(op) {
@@ -110,7 +111,7 @@ func Plan(ctx context.Context, s *api.Session, r api.Request, window bool, finis
 				result, err = finish(p.request, reply)
 			}
 			result.Known = append(result.Known, known...)
-			return result, without(err, known)
+			return result, p.echoes.withhold(err, known)
 		},
 	}, nil
 }

@@ -43,6 +43,9 @@ func (c checker) testedInputs() error {
 	return nil
 }
 
+// replacesAll reports a body that is one document, and not fields of an object.
+func (o operation) replacesAll() bool { return o.sub == "variable_data" || surveyEdit.has(o) }
+
 func (o operation) replacesStored() bool { return o.edits() || surveyEdit.has(o) }
 
 // restoreStored puts back what a read hid, wherever an edit repeats that read.
@@ -73,7 +76,7 @@ func (c checker) restoreStored() error {
 	}
 	c.adopt(restored)
 	if keepsSecret {
-		c.known = append(c.known, c.rules.Secrets(scrub.Marshal(c.body))...)
+		c.echoes = echoes{kept: c.rules.Secrets(scrub.Marshal(c.body)), own: text}
 	}
 	return nil
 }
@@ -93,7 +96,7 @@ func neverReadable(err error) bool {
 // comparable gives the body with the secrets that AAP keeps beside it unasked,
 // and the stored fields that those replace.
 func (c checker) comparable(object map[string]any) (sent, stored map[string]any) {
-	if c.op.sub == "variable_data" || surveyEdit.has(c.op) {
+	if c.op.replacesAll() {
 		return c.body, object
 	}
 	sent, stored = c.op.withMerged(c.body, object), map[string]any{}
@@ -123,7 +126,7 @@ func (o operation) withMerged(body, stored map[string]any) map[string]any {
 
 // adopt makes restored the body, less what comparable added.
 func (c checker) adopt(restored map[string]any) {
-	if c.op.sub == "variable_data" || surveyEdit.has(c.op) {
+	if c.op.replacesAll() {
 		clear(c.body) // a name may have changed
 		maps.Copy(c.body, restored)
 		return

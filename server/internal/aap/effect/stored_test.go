@@ -221,6 +221,37 @@ func TestWhatOnlyTheWindowShowsIsNotRecorded(t *testing.T) {
 	contains(t, "the audit log", s.audit(t), "db_password", "!FAKE", "!pepper")
 }
 
+func TestAnAliasDoesNotBringASecretIntoTheRecord(t *testing.T) {
+	s := startStore(t)
+	const stored = "db_password: &p FAKE-one\ncopy: *p"
+	s.put(stored)
+	s.write("db_password: &p $masked$\ncopy: other")
+	s.put(stored)
+	contains(t, "the reply", s.OK("edit_variables", onHost(`"unset":["copy"]`)), "!FAKE")
+	contains(t, "the audit log", s.audit(t), "variables.copy", "!FAKE")
+}
+
+func TestAGuessBesideAKeptSecretLearnsNothing(t *testing.T) {
+	s := startStore(t)
+	a := start(t, "", map[string]any{"GET hosts/1/": `{"variables":"db_password: FAKE-right"}`})
+	for _, guess := range []string{"FAKE-right", "other-word"} {
+		sent := "db_password: $masked$\nnote: " + guess
+		s.put("db_password: FAKE-right")
+		contains(t, "the reply", s.write(sent).Text, "note: "+guess)
+
+		a.set("PATCH hosts/1/", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(http.StatusBadRequest)
+			fmt.Fprint(w, asJSON(map[string]string{"detail": "bad " + guess}))
+		}))
+		_, err := a.mustPlan(t, "PATCH hosts/1/ "+asJSON(map[string]string{"variables": sent})).Run(t.Context(), nil)
+		contains(t, "the error", fmt.Sprint(err), "bad "+guess)
+		_, err = a.mustPlan(t, `PATCH hosts/1/ {"variables":"db_password: $masked$"}`).Run(t.Context(), nil)
+		if withheld := strings.Contains(fmt.Sprint(err), "withheld"); withheld != (guess == "FAKE-right") {
+			t.Errorf("AAP repeated %s, and the error is %v", guess, err)
+		}
+	}
+}
+
 func parsed(t *testing.T, text string) map[string]any {
 	t.Helper()
 	data, err := vars.Read(text)

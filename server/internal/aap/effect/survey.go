@@ -59,7 +59,7 @@ func (c checker) answers(template string, offer gjson.Result, options map[string
 		// Were a secret that repeats the template's let through, a caller
 		// could test guesses at it.
 		value, has := own[name]
-		secret := hasMask(scrubbed(c.rules, map[string]any{name: value}))
+		secret := hasMask(c.rules.View(map[string]any{name: value}))
 		repeated := has && same(value, given[name]) && !secret
 		if !offer.Get("ask_variables_on_launch").Bool() && !slices.Contains(surveyed, name) && !repeated {
 			dropped = append(dropped, name)

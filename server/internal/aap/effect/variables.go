@@ -66,7 +66,7 @@ func PlanVariables(ctx context.Context, s *api.Session, edit VariableEdit, windo
 	if err != nil {
 		return nil, err
 	}
-	stored := vp.object.Get(vp.field).Str
+	stored := readVariables(vp.plan.rules, vp.object.Get(vp.field).Str)
 	vp.hideSecrets(ctx, stored)
 	vp.planned, err = vp.apply(stored, edit.Set)
 	if err != nil {
@@ -113,27 +113,23 @@ func (vp *variablesPlan) setOf(body any) map[string]any {
 
 // hideSecrets keeps the values that replace secrets out of the audit log, also if
 // the edit is then refused. A name such as env.0.value does not say that it is one.
-func (vp *variablesPlan) hideSecrets(ctx context.Context, stored string) {
-	data, _ := vars.Read(stored)
-	shown, _ := scrubbed(vp.plan.rules.ForAudit(), data).(map[string]any)
+func (vp *variablesPlan) hideSecrets(ctx context.Context, stored shownVariables) {
 	for name, value := range vp.Set {
-		path, err := vars.Locate(data, name)
-		old, _ := vars.At(shown, path)
-		if text, isText := value.(string); isText && err == nil && old == scrub.Mask && !vp.plan.rules.Shows(path[len(path)-1]) {
+		path, err := vars.Locate(stored.raw, name)
+		if text, isText := value.(string); isText && err == nil && stored.at(path).shown == scrub.Mask {
 			tool.Hide(ctx, text)
 		}
 	}
 }
 
 // apply makes the edit, with the given values, on stored text.
-func (vp *variablesPlan) apply(stored string, set map[string]any) (editedVariables, error) {
-	data, err := vars.Read(stored)
-	if err != nil {
-		return editedVariables{}, fmt.Errorf("the stored variables cannot be edited until they are corrected: %w", err)
+func (vp *variablesPlan) apply(stored shownVariables, set map[string]any) (editedVariables, error) {
+	if stored.err != nil {
+		return editedVariables{}, fmt.Errorf("the stored variables cannot be edited until they are corrected: %w", stored.err)
 	}
 	var changes []vars.Change
 	for i, name := range slices.Concat(keys(set), vp.Unset) {
-		path, err := vars.Locate(data, name)
+		path, err := vars.Locate(stored.raw, name)
 		if err != nil {
 			return editedVariables{}, err
 		}
@@ -142,11 +138,11 @@ func (vp *variablesPlan) apply(stored string, set map[string]any) (editedVariabl
 		}
 		changes = append(changes, vars.Change{Path: path, Value: set[name], Unset: i >= len(set)})
 	}
-	text, err := restore.Variables(vp.plan.rules, stored, changes)
+	text, err := restore.Variables(vp.plan.rules, stored.text, changes)
 	if err != nil {
 		return editedVariables{}, err
 	}
-	return compareVariables(vp.plan.rules, stored, text, changes), nil
+	return compareVariables(stored, readVariables(vp.plan.rules, text), changes), nil
 }
 
 func (vp *variablesPlan) preview(ctx context.Context, title string) approval.Preview {
@@ -155,6 +151,7 @@ func (vp *variablesPlan) preview(ctx context.Context, title string) approval.Pre
 		Title: title, Instance: vp.session.Base, Target: nameOf(vp.object),
 		Sends: v.requestLine() + "\n" + vp.field + ": the stored text, with only these changes",
 	}
+	v.keepStoredFromRecords(vp.object)
 	v.place(vp.object)
 	v.changes(vp.planned.forWindow(v, vp.field))
 	if len(vp.planned.changed) == 0 {
@@ -182,7 +179,10 @@ func (vp *variablesPlan) run(ctx context.Context, typed map[string]string) (tool
 	if err != nil {
 		return tool.Result{}, fmt.Errorf("%w. Nothing was changed", err)
 	}
-	edited, err := vp.apply(object.Get(vp.field).Str, vp.setOf(body))
+	edited := vp.planned
+	if text := object.Get(vp.field).Str; text != vp.object.Get(vp.field).Str || len(typed) > 0 {
+		edited, err = vp.apply(readVariables(vp.plan.rules, text), vp.setOf(body))
+	}
 	if err != nil || !edited.replacesSame(vp.planned) {
 		return tool.Result{}, errors.New("someone changed these variables during the call. Nothing was changed; call again")
 	}
@@ -193,7 +193,8 @@ func (vp *variablesPlan) run(ctx context.Context, typed map[string]string) (tool
 	request := vp.Request
 	request.Body = map[string]any{vp.field: edited.text}
 	if _, err := vp.session.Do(ctx, request); err != nil {
-		return tool.Result{}, without(err, slices.Concat(known, vp.plan.rules.Secrets(scrub.Marshal(request.Body))))
+		sent := echoes{kept: vp.plan.rules.Secrets(scrub.Marshal(request.Body)), own: vp.plan.bodyText()}
+		return tool.Result{}, sent.withhold(err, known)
 	}
 	return result, nil
 }

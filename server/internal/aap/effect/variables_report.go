@@ -28,14 +28,16 @@ type changedVariable struct {
 	secret          bool
 }
 
-func compareVariables(rules *scrub.Rules, stored, text string, changes []vars.Change) editedVariables {
-	before, after := readVariables(rules, stored), readVariables(rules, text)
-	out := editedVariables{text: text, before: before.raw, after: after.raw}
+func compareVariables(before, after shownVariables, changes []vars.Change) editedVariables {
+	out := editedVariables{text: after.text, before: before.raw, after: after.raw}
 	for _, change := range changes {
 		c := changedVariable{path: change.Path, pathAfter: restore.PathAfter(change.Path, before.raw, changes)}
 		c.old = before.at(c.path)
 		if !change.Unset {
 			c.new = after.at(c.pathAfter)
+		}
+		if c.new.present && c.old.shown == scrub.Mask {
+			c.new.shown = scrub.Mask // whether or not it is the same, and whatever it looks like
 		}
 		// A secret always counts as changed, or the reply would confirm a guess.
 		c.secret = hasMask(c.old.shown) || hasMask(c.new.shown)
@@ -51,11 +53,16 @@ func compareVariables(rules *scrub.Rules, stored, text string, changes []vars.Ch
 func hasMask(shown any) bool { return strings.Contains(encode(shown), scrub.Mask) }
 
 // shownVariables are variables, with what a read of their data and of their text shows.
-type shownVariables struct{ raw, asData, asText map[string]any }
+type shownVariables struct {
+	text                string
+	err                 error // why the text cannot be read
+	raw, asData, asText map[string]any
+}
 
 func readVariables(rules *scrub.Rules, text string) (v shownVariables) {
-	v.raw, _ = vars.Read(text)
-	v.asData, _ = scrubbed(rules, v.raw).(map[string]any)
+	v.text = text
+	v.raw, v.err = vars.Read(text)
+	v.asData, _ = rules.View(v.raw).(map[string]any)
 	v.asText, _ = vars.Read(rules.Text(text))
 	return v
 }

@@ -114,6 +114,16 @@ func TestEditVariablesRefuses(t *testing.T) {
 	contains(t, "the variables", s.stored(), "host: other\n  password: 'new-one'\n  pool: 6", "value: abc", "!MODE")
 }
 
+func TestEditVariablesRemovesAServerFromAList(t *testing.T) {
+	s := startStore(t)
+	const second = "- {name: b, host: h2, password: FAKE-b}\n"
+	s.put("dbs:\n- {name: a, host: h1, password: FAKE-a}\n" + second)
+	s.OK("edit_variables", onHost(`"unset":["dbs.0"]`))
+	if s.stored() != "dbs:\n"+second {
+		t.Errorf("stored %q", s.stored())
+	}
+}
+
 func TestAGuessAtASecretLearnsNothing(t *testing.T) {
 	s := startStore(t)
 	for _, form := range []string{

@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
@@ -15,11 +17,7 @@ var code = pattern("(?s)\\{\\{.*\\}\\}|\\{%.*%\\}|(?-s:(\\$\\(|[`;|&]).*[ \t]\\S
 // visible is a body, or fields of one, as a person may see it. It is masked
 // like a result, except that a mask never hides what will be executed or the
 // server that something goes to.
-func (v *view) visible(value any) any { return v.unhide("", "", value, scrubbed(v.rules, value)) }
-
-func scrubbed(rules *scrub.Rules, v any) any {
-	return vars.Decode(string(rules.JSON(scrub.Marshal(v))))
-}
+func (v *view) visible(value any) any { return v.unhide("", "", value, v.rules.View(value)) }
 
 // unhide goes through a value and its scrubbed copy together.
 func (v *view) unhide(parent, key string, raw, safe any) any {
@@ -29,7 +27,7 @@ func (v *view) unhide(parent, key string, raw, safe any) any {
 		for name, value := range raw {
 			hidden := child(safe, name)
 			if strings.HasSuffix(key, "_TASK_ENV") && steering().MatchString(name) {
-				steers := child(scrubbed(v.rules, map[string]any{name: value}), name)
+				steers := child(v.rules.View(map[string]any{name: value}), name)
 				v.keepFromRecords(steers, hidden)
 				hidden = steers
 			}
@@ -71,6 +69,14 @@ func (v *view) keepFromRecords(shown, safe any) {
 		for _, secret := range v.rules.Hidden(scrub.Clean(text)) {
 			tool.Hide(v.ctx, secret)
 		}
+	}
+}
+
+// keepStoredFromRecords tells the guard of an object's secrets. In a comparison of
+// its variables, a YAML alias can bring one under a harmless name.
+func (v *view) keepStoredFromRecords(object gjson.Result) {
+	for _, secret := range v.rules.ForAudit().Secrets([]byte(object.Raw)) {
+		tool.Hide(v.ctx, secret)
 	}
 }
 
