@@ -115,7 +115,7 @@ A toolset is **listed** (in the client's tool list), **on demand** (reached thro
 
 On ~/mcp~, a tool that is on demand also answers a direct call by its name, unless the toolset that holds ~call_tool~ has been switched off. A tool that is off never answers. ~call_read_tool~ is a ~call_tool~ that refuses everything but reads, so that a client can run it without asking. It is listed only while ~call_tool~ can reach a write, and is not on ~/mcp/discover~. The default list has at most 40 tools and 20 kB.
 
-An argument that holds an id takes a number or, where its description says so, an exact name. Its type is declared as ~["integer", "string"]~.
+An argument that holds an id takes a number or, where its description says so, an exact name. Where it takes both, its type is declared as ~["integer", "string"]~.
 
 This page has the tools that the program carries. An AAP gateway's own OpenAPI documents add more, for the gateway, EDA, galaxy and lightspeed too. A toolset in the settings names a tool with its service: ~controller.jobs_list~, ~woodpecker.get_pipeline~, ~aap.search_tools~.
 

@@ -65,6 +65,7 @@ func TestEveryRefusedCallIsRecordedWithoutItsSecrets(t *testing.T) {
 		{"/mcp", key, "create_secret", `{"name":"deploy","Value":"SECRET"}`, woodpecker, "deploy"},
 		{"/mcp", server.DemoToken, "create_secret", `{"value":"SECRET"}`, aap, "value"},
 		{"/mcp", key, "job_templates_launch_create", `{"id":"Deploy","extra_vars":{"answer":"SECRET"}}`, aap, "Deploy"},
+		{"/mcp", key, "job_templates_launch_create", `{"id":"Deploy","requestBody":"extra_vars:\n  answer: SECRET"}`, aap, "Deploy"},
 		{"/mcp/job_management", key, "jobs_list", `{"value":"SECRET"}`, aap, "value"},
 	} {
 		arguments := strings.ReplaceAll(c.arguments, "SECRET", secret)
@@ -80,8 +81,8 @@ func TestEveryRefusedCallIsRecordedWithoutItsSecrets(t *testing.T) {
 			t.Errorf("%+v is recorded as %s", c, got.Raw)
 		}
 	}
-	if writes, _ := activity.Read(s.AuditFile, activity.Filter{WritesOnly: true}, 0); len(writes) != 3 {
-		t.Errorf("%d refused calls count as writes, want 3", len(writes))
+	if writes, _ := activity.Read(s.AuditFile, activity.Filter{WritesOnly: true}, 0); len(writes) != 4 {
+		t.Errorf("%d refused calls count as writes, want 4", len(writes))
 	}
 	if text := auditText(t, s); strings.Contains(text, secret) {
 		t.Errorf("the secret is in the audit log:\n%s", text)

@@ -43,9 +43,6 @@ type Tokens struct {
 type Options struct {
 	Settings config.Settings
 	Tokens   Tokens
-	// TokenError says why Tokens has none for an address, such as a locked keychain, or
-	// returns ErrTokenPending. Only New and Apply call it, on their caller's goroutine.
-	TokenError func(address string) error
 	// DefaultBearer is the AAP token of a caller that presents none to a loopback listener.
 	DefaultBearer string
 	// Approver is the window. With none, people are asked through their

@@ -54,7 +54,9 @@ func (c *builder) body(given any) (any, error) {
 	if err := c.checkRequired(fields); err != nil {
 		return nil, err
 	}
-	if c.service == "controller" && !c.isSurvey() {
+	if c.isSurvey() {
+		decodeQuestions(fields["spec"])
+	} else if c.service == "controller" {
 		if err := checkNarrowing(fields); err != nil {
 			return nil, err
 		}
@@ -69,6 +71,27 @@ func (c *builder) body(given any) (any, error) {
 
 // isSurvey reports a body that AAP stores whole, with any keys that it does not know.
 func (c *builder) isSurvey() bool { return strings.HasSuffix(c.op.Route, "/survey_spec/") }
+
+// decodeQuestions reads the choices and bounds that came as JSON in a string, as some
+// clients send them. They have no one type, so the schema cannot do it.
+func decodeQuestions(spec any) {
+	questions, _ := spec.([]any)
+	for _, item := range questions {
+		question, _ := item.(map[string]any)
+		decoded := func(field string) any {
+			text, _ := question[field].(string)
+			return vars.Decode(text)
+		}
+		if choices, isList := decoded("choices").([]any); isList {
+			question["choices"] = choices
+		}
+		for _, bound := range []string{"min", "max"} {
+			if number, isNumber := decoded(bound).(json.Number); isNumber {
+				question[bound] = number
+			}
+		}
+	}
+}
 
 func (c *builder) join(schema *tool.Schema, inner map[string]any) (map[string]any, error) {
 	link := c.binding.Body.Kind == spec.Link

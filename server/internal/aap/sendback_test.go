@@ -53,6 +53,15 @@ func TestASurveyIsSentBackAsItWasStored(t *testing.T) {
 	}
 }
 
+func TestChoicesAndBoundsMayComeAsJSONInAString(t *testing.T) {
+	aap := record(t)
+	connect(t, aap.URL, builtIn(t)[:1]).OK("job_templates_survey_spec_create", `{"id": 7, "name": "", "description": "", "spec": [
+		{"question_name": "Q", "variable": "q", "type": "multiselect", "required": true, "choices": "[\"a\",\"b\"]", "min": "1"}]}`)
+	if sent := aap.last(t).Body; !strings.Contains(sent, `"choices":["a","b"],"min":1,`) {
+		t.Errorf("sent %s", sent)
+	}
+}
+
 func TestChoicesGivenAsLinesCanBeAnswered(t *testing.T) {
 	client := onTheDemo(t)
 	client.OK("job_templates_survey_spec_create", `{"id": 7, "name": "", "description": "", "spec": [

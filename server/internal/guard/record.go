@@ -69,14 +69,14 @@ func (r *run) recordArguments() {
 // an argument which the tool does not declare, such as a misspelt one, and that inside
 // variables, objects and lists, which may hold the answer to a survey's password question.
 func maskUnjudged(args map[string]any, schema json.RawMessage) {
-	var declared struct {
-		Properties map[string]json.RawMessage `json:"properties"`
-	}
+	var declared tool.Schema
 	_ = json.Unmarshal(schema, &declared) // a broken schema declares nothing
 	for name, value := range args {
+		property := declared.Properties[name]
+		scalar := property != nil && property.Type != "object" && property.Type != "array"
 		text, isText := value.(string)
 		plain := isText && !vars.InField(name) && strings.IndexAny(strings.TrimSpace(text), "{[") != 0
-		if declared.Properties[name] == nil || !plain {
+		if !scalar || !plain {
 			args[name] = clone(value, func(string) string { return scrub.Mask })
 		}
 	}
