@@ -1,20 +1,26 @@
 package scrub
 
+import "strings"
+
 const (
 	// A command is read this far and no further, which keeps the time linear.
 	maxArguments   = 48
 	maxCommandSize = 4 << 10
+	// maxRepeats of its own first word end a command, since each starts another.
+	maxRepeats = 6
 )
 
 // arguments are the words that follow one in a text, split as a shell or a list
 // splits them. They are read only when asked for.
 type arguments struct {
-	text   scanner // ends where reading must stop
-	first  string  // the word that they follow
-	at     int
-	inList bool // as in ["mysql", "-p"]
-	ended  bool
-	read   []argument
+	text    scanner // ends where reading must stop
+	first   string  // the word that they follow
+	at      int
+	inList  bool // as in ["mysql", "-p"]
+	inLines bool // the items of a list in YAML
+	ended   bool
+	repeats int
+	read    []argument
 }
 
 type argument struct {
@@ -27,7 +33,8 @@ type argument struct {
 func (a *arguments) reset(s string, start, end int) {
 	a.text.s = s[:min(end+maxCommandSize, len(s))]
 	a.first, a.at, a.read = s[start:end], end, a.read[:0]
-	a.inList, a.ended = false, false
+	a.inList, a.ended, a.repeats = false, false, 0
+	a.inLines = a.text.at(end) == '\n'
 	if quote := a.text.skip(end, `\`); isQuote(a.text.at(quote)) {
 		a.at = quote + 1
 		a.inList = a.text.at(a.at) == ','
@@ -40,9 +47,10 @@ func (a *arguments) has(i int) bool { return i < len(a.read) || a.readTo(i) }
 func (a *arguments) readTo(i int) bool {
 	for i >= len(a.read) && !a.ended {
 		next := a.next()
-		// The same command again is read from there, and not twice.
-		a.ended = next.start == next.end || len(a.read) == maxArguments ||
-			len(a.read) > 3 && a.text.s[next.start:next.end] == a.first
+		if strings.HasSuffix(a.text.s[next.start:next.end], a.first) {
+			a.repeats++
+		}
+		a.ended = next.start == next.end || len(a.read) == maxArguments || a.repeats > maxRepeats
 		if !a.ended {
 			inner := a.text.unquoted(next)
 			a.read = append(a.read, argument{inner, a.text.s[inner.start:inner.end], inner != next})
@@ -69,9 +77,15 @@ func (a *arguments) next() span {
 		}
 		return span{start, max(start, t.afterQuoted(start))}
 	}
+	if a.inLines {
+		start := t.nextItem(a.at)
+		return span{start, t.until(start, "\n")}
+	}
 	start := t.skip(a.at, " \t")
-	for t.has(start, "\\\n") { // the command goes on
-		start = t.skip(start+2, " \t")
+	for _, continuation := range []string{"\\\n", `\\\n`} { // as a shell has it, and within JSON
+		for t.has(start, continuation) {
+			start = t.skip(start+len(continuation), " \t")
+		}
 	}
 	if t.at(start) == '|' && t.at(start+1) != '|' {
 		return span{start, start + 1}
@@ -80,6 +94,16 @@ func (a *arguments) next() span {
 		return span{}
 	}
 	return span{start, t.argumentEnd(start)}
+}
+
+// nextItem is the start of the item of a YAML list on the line after the one
+// that ends at i. If there is none, it is the end of the text.
+func (t *scanner) nextItem(i int) int {
+	dash := t.skip(i+1, " ")
+	if !t.has(dash, "- ") {
+		return len(t.s)
+	}
+	return dash + len("- ")
 }
 
 // argumentEnd is the end of a shell's word, parts of which may be quoted.

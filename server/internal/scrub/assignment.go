@@ -155,7 +155,7 @@ func (t *scanner) afterColon(a assigned) int {
 	case a.spaceValue && (isQuote(before) || t.afterEscapedLine(start)):
 		return t.judge(level, value, t.innerEnd(value, before))
 	case a.spaceValue && (before == '{' || t.has(start-2, "{ ") || t.has(start-2, ", ")):
-		return t.judge(level, value, t.until(value, ",}\n"))
+		return t.judge(level, value, t.memberEnd(value))
 	}
 	name := strings.ToLower(t.s[start:a.name.end])
 	compound := level >= secretKey && strings.ContainsAny(name, "_-")

@@ -34,6 +34,17 @@ func (t *scanner) innerEnd(i int, opening byte) int {
 	return i
 }
 
+// memberEnd is the end of a value in braces, or after a comma in a sentence. It
+// leaves out the quotes that close the strings around it.
+func (t *scanner) memberEnd(i int) int {
+	end := t.until(i, ",}\n")
+	quotes := `\"`
+	if t.at(end) == '\n' {
+		quotes = `\"'`
+	}
+	return i + len(strings.TrimRight(t.s[i:end], quotes))
+}
+
 // connectionValueEnd is the end of a value in a connection string, which may hold spaces.
 func (t *scanner) connectionValueEnd(i int) int {
 	end := t.bareEnd(i, ";")

@@ -57,10 +57,11 @@ func (c labelled) check(t *testing.T) {
 	}
 }
 
+var shorthand = strings.NewReplacer("§", "‹Hq4FAKEw7Tn8Kd›", "⏎", "\n")
+
 // readCase reads a line in the notation of testdata/cases/README.md.
 func readCase(t *testing.T, line string, variable bool) labelled {
-	line = strings.NewReplacer("§", "‹Hq4FAKEw7Tn8Kd›", "⏎", "\n").Replace(line)
-	line = strings.ReplaceAll(line, "›", "‹")
+	line = strings.ReplaceAll(shorthand.Replace(line), "›", "‹")
 	var c labelled
 	for i, part := range strings.Split(line, "‹") {
 		c.Line += part
@@ -77,11 +78,7 @@ func readCase(t *testing.T, line string, variable bool) labelled {
 }
 
 func TestLabelledCases(t *testing.T) {
-	files, err := filepath.Glob("testdata/cases/*.txt")
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no cases: %v", err)
-	}
-	for _, file := range files {
+	for _, file := range caseFiles(t) {
 		name := filepath.Base(file)
 		t.Run(name, func(t *testing.T) {
 			for _, line := range readLines(t, file) {
@@ -107,6 +104,25 @@ func TestSharedCases(t *testing.T) {
 		}
 		c.check(t)
 	}
+}
+
+// caseLines are all the labelled cases as text, with each secret between ‹ and ›.
+func caseLines(t *testing.T) []string {
+	var lines []string
+	for _, file := range caseFiles(t) {
+		for _, line := range readLines(t, file) {
+			lines = append(lines, shorthand.Replace(line))
+		}
+	}
+	return lines
+}
+
+func caseFiles(t *testing.T) []string {
+	files, err := filepath.Glob("testdata/cases/*.txt")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	return files
 }
 
 func readLines(t *testing.T, file string) []string {

@@ -31,7 +31,7 @@ var (
 	publicKeyLine = regexp.MustCompile(`^(?:\S+ )?(?:ssh-(?:rsa|dss|ed25519)|ecdsa-sha2-\S+|sk-\S+@openssh\.com) AAAA`)
 	resourceID    = regexp.MustCompile(`^(?:arn:aws[\w-]*:[\w-]+:[\w-]*:\d*:\S+|/subscriptions/[\w-]+/\S+|projects/[\w-]+/\S+)$`)
 	settingShape  = regexp.MustCompile(`^(?:\d+ ?(?:ms|[smhdwy]|min|(?:second|minute|hour|day|week|month|year)s?)|` +
-		`[v~^=<>]*\d+(?:\.[\d*x]+)+(?:[-+~:][\w.]+)?|[a-z0-9.-]+:\d{1,5}|\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?)$`)
+		`[v~^=<>]*\d+(?:\.[\d*x]+)+(?:[-+~:,][\w.<>=]+)?|[a-z0-9.-]+:\d{1,5}|\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?)$`)
 	ticket      = regexp.MustCompile(`^[A-Z]{2,10}-\d{1,6}$`)
 	fingerprint = regexp.MustCompile(`^(?:0x)?(?:[0-9A-F]{8}|[0-9A-F]{16}|[0-9A-F]{40})$|^SHA256:`)
 	windowsPath = regexp.MustCompile(`^(?:[A-Za-z]:|HK[A-Z_]+:?|Cert:|\\)\\[\w\\ .$()-]+$`)
@@ -39,18 +39,20 @@ var (
 	systemFolders = strings.Fields(`/etc/ /run/ /var/ /opt/ /srv/ /usr/ /home/ /root/ /mnt/ /tmp/ ~/ secret/ kv/ op:// vault:`)
 	extensions    = set(`asc cer cfg conf crt csv der gpg gz html ini j2 jar jks json key keytab log p12 p8 pem pfx png ppk
 		pub sql tar tfstate tgz txt xml yaml yml zip`)
-	settingWords = set(`always auto automatic daily default disabled enabled general manual monthly never off omit on optional
+	settingWords = set(`always auto automatic daily default disabled enabled general latest manual monthly never off omit on optional
 		required weekly yearly`)
 	// resourceWords in a name such as prod-keypair tell it from a pass phrase.
 	resourceWords = set(`ansible api app aws bastion ca cert ci db deploy dev ec2 eu keypair kp kv ops prod production qa
 		ssh stage staging tls us web`)
 	// messages start what a program says about a secret that it could not get or use.
 	messages = []string{
-		"permission denied", "no such file", "not found", "connection refused", "connection reset", "timed out",
-		"access denied", "this field ", "must be ", "must not ", "is required", "is not ", "cannot be ", "could not ",
-		"unable to ", "failed to ", "invalid format", "invalid value", "operation not permitted", "command not found",
-		"unbound variable", "all authentication tokens", "authentication token", "authentication fail", "password updated",
-		"password unchanged", "password expiry", "files sss", "files systemd", "sss files", "401 unauthorized", "403 forbidden",
+		"permission denied", "no such file", "not found", "not set", "not shown", "connection refused",
+		"connection reset", "timed out", "access denied", "this field ", "must be ", "must not ", "is required",
+		"required field", "required but", "is not ", "cannot be ", "could not ", "unable to ", "failed to ",
+		"invalid format", "invalid value", "operation not permitted", "command not found", "unbound variable",
+		"all authentication tokens", "authentication token", "authentication fail", "password updated",
+		"password unchanged", "password expiry", "files sss", "files systemd", "sss files", "401 unauthorized",
+		"403 forbidden",
 	}
 )
 
@@ -97,7 +99,12 @@ func numberKind(value string) kind {
 }
 
 func isMessage(value string) bool {
-	return len(value) <= maxJudged && slices.ContainsFunc(messages, func(start string) bool { return hasPrefixFold(value, start) })
+	if len(value) > maxJudged {
+		return false
+	}
+	value = strings.TrimLeft(value, "(<[")
+	return strings.Contains(value, " not found") ||
+		slices.ContainsFunc(messages, func(start string) bool { return hasPrefixFold(value, start) })
 }
 
 func hasPrefixFold(s, prefix string) bool {

@@ -92,9 +92,8 @@ func outline(v any) any {
 
 // An edit pairs what was read with what is stored, so masks must leave a document's outline alone.
 func TestMaskedDocumentsKeepTheirOutline(t *testing.T) {
-	files, _ := filepath.Glob("testdata/cases/*.txt")
 	var cases []any
-	for _, file := range files {
+	for _, file := range caseFiles(t) {
 		for _, line := range readLines(t, file) {
 			c := readCase(t, line, strings.HasPrefix(filepath.Base(file), "variables"))
 			if c.Variable != nil {

@@ -12,6 +12,7 @@ type secrecy int
 
 const (
 	public    secrecy = iota
+	faint             // credential: a secret only if a generator made the value
 	hint              // project_key, license: a secret only if the value is random
 	maybe             // key or auth alone: a secret if the value could be a password
 	someKey           // a key that may open something, or only name it
@@ -52,7 +53,8 @@ func classify(written, name string) secrecy {
 		}
 		// A mere hint does not outweigh an earlier noun, as in password_login.
 		own, isNoun := classifyWord(previous, word)
-		if isNoun && (own != hint || level <= hint || strings.HasPrefix(word, "key")) {
+		outweighed := own != public && own <= hint && level > hint && !strings.HasPrefix(word, "key")
+		if isNoun && !outweighed {
 			level, after = own, after[:0]
 		} else if level != public {
 			after = append(after, word)

@@ -107,7 +107,7 @@ func invariants(t *testing.T, text, known string, limit int) {
 
 func TestInvariantsOnShuffledText(t *testing.T) {
 	g := seeded()
-	samples := slices.Concat(masked, untouched)
+	samples := slices.Concat(masked, untouched, caseLines(t))
 	for range 5000 {
 		text := ""
 		for range 1 + g.IntN(4) {

@@ -61,6 +61,9 @@ var masked = []string{
 	"subscription-manager register --activationkey=‹one›; sshpass -p‹two› ssh -p22 h",
 	"-----BEGIN PGP PRIVATE KEY BLOCK-----\n‹Version: 2 (Linux)\n\nlQOY›\n-----END PGP PRIVATE KEY BLOCK-----",
 	"[web] -----BEGIN PRIVATE KEY-----\n‹[web] MIIE\n[web]› -----END PRIVATE KEY-----",
+	"cmd:\n  - ldapsearch\n  - -w\n  - ‹one›\n  - --password\n  - ‹two›\n  - -x\nrc: 0",
+	"mount -o user=al,password=‹one›,vers=3; snmp-server user al g v3 auth sha ‹one› priv aes 128 ‹two›",
+	"Server=db;Password=‹one two›;User=al and al:‹one›@tcp(db:3306)/shop",
 	"cut short by AAP: https://deploy:‹hunt›…",
 }
 

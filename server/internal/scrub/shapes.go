@@ -81,9 +81,9 @@ func (t *scanner) shape(start, end int) int {
 		}
 	}
 	switch after := t.at(end); {
-	case after == '$' && t.at(start-1) == '$' && cryptSchemes[word] && !t.has(start-len(Mask), Mask):
+	case after == '$' && t.at(start-1) == '$' && cryptSchemes[word] && !t.has(start-len(Mask), Mask) && !t.has(end, Mask):
 		stop := t.skip(end, alphanumeric+"./$=,+-")
-		if stop-end > 8 && !t.has(end, Mask) {
+		if stop-end > 8 {
 			return t.judge(sure, start-1, start+len(strings.TrimRight(t.s[start:stop], ",")))
 		}
 	case after == '}' && t.at(start-1) == '{' && ldapSchemes[word]:
@@ -182,7 +182,7 @@ func (t *scanner) login(i int) {
 	case isOracle && strings.Contains(oracle, "/"):
 		t.judge(sure, i-len(oracle)+strings.IndexByte(oracle, '/')+1, i)
 		return
-	case separator < 0 && strings.Count(login, "/") == 1:
+	case separator < 0 && strings.Count(login, "/") == 1 && !t.has(i, "@latest"):
 		separator = strings.IndexByte(login, '/')
 	}
 	if isOracle || separator <= 0 || !wordByte[login[separator-1]] {

@@ -20,6 +20,9 @@ func (t *scanner) label(start, i int) bool {
 	}
 	i = t.skip(i, `\"'`)
 	end := t.wordEnd(i)
+	for t.at(end) == '/' && end-i <= maxJudged { // a path in a store of secrets
+		end = t.wordEnd(end + 1)
+	}
 	t.named = public
 	if end-i <= maxJudged {
 		t.named = t.name(t.s[i:end]).level

@@ -112,6 +112,11 @@ func (t *scanner) word(start, end int) int {
 		return t.beforeSpace(start, end)
 	case isQuote(after) || after == '\\':
 		return t.beforeQuote(start, end)
+	case after == '\n' && t.has(start-2, "- "): // a command as a list in YAML
+		t.phrases(phrases.startingWith(word), start, end)
+		if word[0] == '-' && t.nextItem(end) < len(t.s) {
+			return t.option(start, end, t.nextItem(end))
+		}
 	}
 	return end
 }
@@ -182,69 +187,6 @@ func (t *scanner) beforeQuote(start, end int) int {
 	return t.pair(start, end, next)
 }
 
-// option masks the argument at value of an option such as --password.
-func (t *scanner) option(start, end, value int) int {
-	word := t.s[start:end]
-	if t.at(t.skip(value, `\"'`)) == '-' && !isQuote(t.at(value)) || t.has(value+1, "--") {
-		return end
-	}
-	if word == "-u" || word == "--user" {
-		return t.userAndPassword(end, t.skip(value, `\"'`))
-	}
-	if word == "-p" || word == "-P" || word == "-w" { // a password to many programs, and a port or a path to others
-		value = t.skip(value, `\"'`)
-		stop := t.bareEnd(value, "")
-		if looksGenerated(t.s[value:stop]) {
-			t.mask(value, stop)
-		}
-		return end
-	}
-	level := t.rules.optionLevel(word)
-	if level == public {
-		return end
-	}
-	if read := t.quoted(level, value, 0); read > 0 {
-		return read
-	}
-	stop := t.bareEnd(value, "")
-	if stop == value || isShellSyntax(t.s[value:stop]) && level != chosen || sentenceWords[t.s[value:stop]] {
-		return end
-	}
-	return t.judge(level, value, stop)
-}
-
-func (t *scanner) userAndPassword(end, user int) int {
-	colon := t.until(user, ": \n")
-	if t.at(colon) != ':' || t.has(colon, "://") {
-		return end
-	}
-	return t.judge(plural, colon+1, t.bareEnd(colon+1, ""))
-}
-
-// optionLevel is what an option such as --password or -storepass says of the next argument.
-func (r *Rules) optionLevel(word string) secrecy {
-	if len(word) < len("-pw") || word[0] != '-' || strings.ContainsAny(word, "= ") {
-		return public
-	}
-	level := r.level(word)
-	if level == public || level == chosen {
-		return level
-	}
-	name := snake(word)
-	for _, prefix := range []string{"ask_", "no_", "generate_", "show_", "with_", "use_"} {
-		if strings.HasPrefix(name, prefix) {
-			return public
-		}
-	}
-	switch {
-	case strings.HasSuffix(name, "_stdin"):
-		return public
-	case level == likely && !strings.HasSuffix(name, "key"):
-		return sure
-	}
-	return level
-}
-
 func (t *scanner) mask(start, end int) { t.found = append(t.found, finding{span{start, end}, sure}) }
 
 // judge masks a span that is a secret at this level, and returns its end. What
@@ -261,7 +203,7 @@ func (t *scanner) judge(level secrecy, start, end int) int {
 	case secretValue(level, value):
 		end = t.throughKey(start, end)
 		t.found = append(t.found, finding{span{start, end}, level})
-	case mayHoldSecret(value) && t.depth < maxNesting:
+	case mayHoldSecret(value):
 		t.shallow(start, end)
 	}
 	return end

@@ -28,6 +28,8 @@ func secretValue(level secrecy, value string) bool {
 		return !isPlaceholder(value)
 	case level == public, level <= maybe && len(value) < 8, standsIn(value):
 		return false
+	case level == faint:
+		return looksGenerated(value) && !strings.Contains(value, "++") // AAP joins names so
 	case level == sure && classesIn(value)&(spaces|pathMarks) == 0: // no pointer, so there is no need to look closer
 		return true
 	}
@@ -67,7 +69,8 @@ func standsIn(value string) bool {
 	switch value {
 	case Mask, encrypted, "ASK", "$ask", "hidden", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER", "NOT_LOGGING_PARAMETER",
 		"NOT_LOGGING_PASSWORD", "~", "{}", "[]", "!", "!!", "[REDACTED]", "(sensitive value)",
-		"<redacted>", "<sensitive>", "<hidden>", "<none>", "<password>", "<token>", "<secret>":
+		"<redacted>", "<sensitive>", "<hidden>", "<none>", "<password>", "<token>", "<secret>",
+		"expired", "invalid", "missing", "undefined":
 		return true
 	}
 	if len(value) <= len("false") {
@@ -89,7 +92,7 @@ var address = regexp.MustCompile(`^[a-z0-9-]+(?:\.[a-z0-9-]+)+(?::\d+)?$`)
 
 // looksRandom tells a word that may be a password from one of a sentence.
 func looksRandom(word string) bool {
-	if len(word) < 6 || standsIn(word) {
+	if len(word) < 6 || standsIn(word) || strings.HasPrefix(word, "[success=") { // PAM's
 		return false
 	}
 	var digit, symbol, lower, innerUpper bool

@@ -24,20 +24,21 @@ func levels(lists map[secrecy]string) map[string]secrecy {
 }
 
 // sureEndings name a secret at the end of any word, as in dbpassword.
-const sureEndings = `password passwd passphrase secret token passwort kennwort wachtwoord motdepasse contrasena contrasenia
-	losenord passord adgangskode salasana jelszo authtok`
+const sureEndings = `password passwd passphrase secret token passwort kennwort wachtwoord motdepasse contrasena
+	contrasenia contrasenya losenord passord adgangskode salasana jelszo authtok`
 
 // nouns are the words that may name a secret.
 var nouns = levels(map[secrecy]string{
-	sure: sureEndings + ` authorization cookie passw pswd pword passwrd pasword senha haslo heslo parola parol sifre lozinka
-		geslo geheim geheimnis secreto secrete segredo mdp dockerconfigjson dockercfg mnemonic`,
-	likely: `pass pw pwd psk otp totp passcode sessionid creds zugangsdaten masterauth phash stringdata`,
+	sure: sureEndings + ` authorization cookie passw pswd pword passwrd pasword senha haslo heslo parola parol sifre
+		lozinka geslo geheim geheimnis secreto secrete segredo mdp dockerconfigjson dockercfg mnemonic`,
+	likely: `pass pw pwd psk otp totp passcode sessionid creds zugangsdaten masterauth phash pwhash stringdata`,
 	plural: `passwords passwds passphrases secrets tokens cookies`,
 	// A PIN may be a version's or a board's, and a community may be BGP's.
 	related: `pin`,
-	someKey: `key keys clave chave schluessel cred community communities`,
+	someKey: `key keys clave chave schluessel cred secretid community communities`,
 	maybe:   `webhook auth credentials jwt salt`,
-	hint: `credential bearer license licence seed pepper encrypt priv preshared sas hec keytab keyfile hmac htpasswd
+	faint:   `credential pat shadow assertion unseal sp`,
+	hint: `bearer license licence seed pepper encrypt priv preshared sas hec keytab keyfile hmac htpasswd
 		authentication registration recovery signing unlock login sa`,
 })
 
@@ -45,26 +46,27 @@ var nouns = levels(map[secrecy]string{
 var qualifiers = map[string]map[string]secrecy{
 	"key": levels(map[secrecy]string{
 		secretKey: `api private priv secret access`,
-		likely: `account activation admin aes agent app application auth authentication bgp cipher client consumer crypt decrypt
-			decryption deploy eigrp enc encrypt encryption enrollment fernet gossip hmac hsrp ike ingest instrumentation
-			integration ipsec isis jwt licence license luks master md ntp ospf pass preshared privacy product psk radius
-			recovery registration rndc root security serial session shared sign signing snmp subscription tacacs tsig unlock
-			unseal vault vpn vrrp webhook wep wifi wlan wpa write`,
+		likely: `account activation admin aes agent app application auth authentication bgp cipher client consumer
+			crypt decrypt decryption deploy eigrp enc encrypt encryption enrollment fernet gossip hmac hsrp ike
+			ingest instrumentation integration ipsec isis jwt licence license luks master md ntp ospf pass preshared
+			privacy product psk radius recovery registration rndc root security serial session shared sign signing
+			snmp subscription tacacs tsig unlock unseal vault vpn vrrp webhook wep wifi wlan wpa write`,
 		maybe: `primary secondary`,
-		hint: `aggregation annotation artifact attribute backup binding blob bucket business column composite configmap context
-			correlation data dedup dedupe dimension distribution ec entity entry env epic etcd event existing feature field file
-			filter flag grouping header hot id image inventory issue item jira join json kms kv label leader list locale lock log
-			match message meta metadata metric modifier name natural node option order ordering org organization output param
-			parameter parent password path plan pool prefix project property query queue record redis reg registry repo
-			repository required resource result route routing row search section selector setting shard sharding shortcut sonar
-			source space state surrogate sysctl table taint target template tenant tfstate ticket time toleration topic topology
-			translation username value var variable yaml zone recv allowed expected missing max min num total such invalid
-			duplicate unknown s`,
-		public: `apt authorised authorized cache config dict foreign gpg group hash host idempotency index lookup map object
-			partition pgp pub public publishable range rpm site sort tag trusted unique valid yum`,
+		hint: `aggregation annotation artifact attribute backup binding blob bucket business column composite
+			configmap context correlation data dedup dedupe dimension distribution ec entity entry env epic etcd
+			event existing feature field file filter flag grouping header hot id image inventory issue item jira
+			join json kms kv label leader list locale lock log match message meta metadata metric modifier name
+			natural node option order ordering org organization output param parameter parent password path plan
+			pool prefix project property query queue record redis reg registry repo repository required resource
+			result route routing row search section selector setting shard sharding shortcut sonar source space
+			state surrogate sysctl table taint target template tenant tfstate ticket time toleration topic topology
+			translation username value var variable yaml zone recv allowed expected missing max min num total such
+			invalid duplicate unknown s user dashboard`,
+		public: `apt authorised authorized cache config dict foreign gpg group hash host idempotency index lookup map
+			object partition pgp pub public publishable range rpm site sort tag trusted unique valid yum`,
 	}),
 	"secret": levels(map[secrecy]string{
-		maybe: `existing pull tls ca cert certs certificate ingress k kube kubernetes external sealed password key
+		maybe: `existing pull tls ca cert certs certificate ingress k8s kube kubernetes external sealed password key
 			configuration config registry credentials`,
 	}),
 	"token": levels(map[secrecy]string{
@@ -73,11 +75,14 @@ var qualifiers = map[string]map[string]secrecy{
 	}),
 	"password": levels(map[secrecy]string{hint: `update ask require expire`}),
 	"pass": levels(map[secrecy]string{
-		hint: `fastcgi uwsgi scgi grpc first second third last final single multi two fsck fs mount render tests low high band`,
+		hint: `fastcgi uwsgi scgi grpc first second third last final single multi two fsck fs mount render tests
+			low high band`,
+		related: `proxy`,
 	}),
 	"pin": levels(map[secrecy]string{
 		likely: `sim card user so hsm token admin pkcs bitlocker tpm voicemail`,
-		public: `version apt package pkg release kernel image chart gpio led relay sensor cpu core numa repo yum dnf pip`,
+		public: `version apt package pkg release kernel image chart gpio led relay sensor cpu core numa repo yum dnf
+			pip`,
 	}),
 	"community": levels(map[secrecy]string{
 		likely: `snmp snmpd snmpv ro rw read write trap`,
@@ -89,7 +94,8 @@ var qualifiers = map[string]map[string]secrecy{
 	"seed":       levels(map[secrecy]string{likely: `totp otp mfa wallet`, public: `random`}),
 	"pat":        levels(map[secrecy]string{likely: `git github gitlab gitea gh azure ado devops docker jira api`}),
 	"code": levels(map[secrecy]string{
-		likely: `access activation auth backup enrollment license licence pin recovery reg registration security unlock`,
+		likely: `access activation auth backup enrollment license licence pin recovery reg registration security
+			unlock`,
 	}),
 	"salt":   levels(map[secrecy]string{likely: `auth nonce in password hash`}),
 	"answer": levels(map[secrecy]string{likely: `security secret`}),
@@ -104,48 +110,51 @@ var (
 	// joinedEndings are nouns that may be run together with a qualifier, as in ftppass.
 	joinedEndings = strings.Fields(`pass pwd pw psk key keys cred creds community`)
 	// ordinaryWords only end like a noun.
-	ordinaryWords = set(`bypass compass encompass overpass underpass surpass trespass askpass getpass gopass keepass lastpass
-		nopass nopasswd chpasswd gpasswd htpasswd mkpasswd ldappasswd slappasswd oldpwd sacred monkey donkey turkey hockey
-		jockey whiskey hotkey turnkey valkey hkey fkey rekey hotkeys monkeys`)
+	ordinaryWords = set(`bypass compass encompass overpass underpass surpass trespass askpass getpass gopass keepass
+		lastpass nopass nopasswd chpasswd gpasswd htpasswd mkpasswd ldappasswd slappasswd oldpwd sacred monkey
+		donkey turkey hockey jockey whiskey hotkey turnkey valkey hkey fkey rekey hotkeys monkeys`)
 	packageSigners = set(`apt git gpg pgp repo rpm yum`)
 	// otherScripts end the name of a secret, in letters that are not ASCII.
 	otherScripts = strings.Fields(`contraseña lösenord hasło şifre jelszó schlüssel пароль токен секрет 密码 密碼 密钥 口令
 		パスワード 비밀번호`)
 
 	// describing words end the name of something about a secret, such as token_url.
-	describing = set(`age algorithm alias arn at attempts bits budget checking command comment count created date days dir
-		directory enabled endpoint env environment error expiration expire expires expiry field file filename files
-		fingerprint format header host hosts id ids label len length lifetime limit max method min minutes mode modified
-		name names namespace needed path paths policy port prefix prompt provider pub public ref regex required role scope
-		scopes seconds server size source start state status time timeout ttl type uri url used user username validators
-		var variable version
-		c conf go html j java js json log md py rb rs sh ts txt yaml yml`)
+	describing = set(`age algorithm alias arn at attempts bits budget checking command comment count created date
+		days dir directory enabled endpoint env environment error expiration expire expires expiry field file
+		filename files fingerprint format header host hosts id ids label len length lifetime limit max method min
+		minutes mode modified name names namespace needed path paths policy port prefix prompt provider pub public
+		ref regex required role scope scopes seconds server size source start state status time timeout ttl type uri
+		url used user username validators var variable version c conf go html j java js json log md py rb rs sh ts
+		txt yaml yml`)
 	// topics after a noun make the name one about a secret too, unless its value looks random.
-	topics = set(`action alg algo algorithms attr attribute aud audience authentication backend backends bucket cache change
-		chars charset check checks cipher claim claims class cmd complexity cost curve delay description digits disabled domain
-		driver duration encoder encoding encryption engine exchange expire expiration expiry flag generation generator grace
-		group groups handler helper hint history hours httponly interval issuer iterations kind lease level lifespan link
-		location lock lockout management manager max maxage maxlen maximum mechanism message methods min minlen minimum modes
-		module mount option options owner page pair param parameter pattern period permissions plugin policies project
-		quality question rate realm region regexp remember renew renewal requirements reset retention retries retry reuse ring
-		rotate rotation rounds rule rules samesite schedule scheme secure selector separator spec storage store strategy
-		strength subject suffix sync tags template threshold title types usage validation validity warn warning window
-		age annotations blacklist characters dest destination detection dictionary difok flags flow format identity index
-		labels last length login margin number order priority prompt protocol sha src target timeout unit version`)
+	topics = set(`action alg algo algorithms attr attribute aud audience authentication backend backends bucket cache
+		change chars charset check checks cipher claim claims class cmd complexity cost curve delay description
+		digits disabled domain driver duration encoder encoding encryption engine exchange expire expiration expiry
+		flag generation generator grace group groups handler helper hint history hours httponly interval issuer
+		iterations kind lease level lifespan link location lock lockout management manager max maxage maxlen maximum
+		mechanism message methods min minlen minimum modes module mount option options owner page pair param
+		parameter pattern period permissions plugin policies project quality question rate realm region regexp
+		remember renew renewal requirements reset retention retries retry reuse ring rotate rotation rounds rule
+		rules samesite schedule scheme secure selector separator spec storage store strategy strength subject suffix
+		sync tags template threshold title types usage validation validity warn warning window recipients age
+		annotations blacklist characters dest destination detection dictionary difok flags flow format identity
+		index labels last length login margin number order priority prompt protocol sha src target timeout unit
+		version`)
 	// carriers after a noun leave it the secret itself, as in password_hash.
-	carriers = set(`admin b base bytes clear code confirm confirmation content contents crypt current data default dev
-		encoded encrypted hash hashed hex material new old pem phrase plain plaintext previous prod production raw root
-		staging str string test text unlock v val value word`)
+	carriers = set(`admin b base bytes clear code confirm confirmation content contents crypt current data default
+		dev encoded encrypted hash hashed hex material new old pem phrase plain plaintext previous prod production
+		raw root staging str string test text unlock v val value word`)
 
 	// wholeNames are names that their words would misjudge.
 	wholeNames = levels(map[secrecy]string{
 		sure:   `host_config_key mattermost_url rocketchat_url`,
 		maybe:  `key sig signature x_amz_signature x_goog_signature`,
-		public: `keys credential confirm_token from_secret update_password`,
+		public: `keys confirm_token from_secret update_password`,
 	})
 
 	// labelNames say what the value beside them is, as in {"name": "DB_PASSWORD", "value": "x"}.
-	labelNames = set(`name key variable var option param parameter parameter_key parameter_name setting property question`)
+	labelNames = set(`name key variable var option param parameter parameter_key parameter_name setting property
+		question`)
 	valueNames = set(`value val default parameter_value`)
 
 	// harmless names keep their values where the rest are masked: in a

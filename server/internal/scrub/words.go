@@ -58,6 +58,8 @@ func wordKind(value string, has classes) kind {
 		return identifier
 	case hasDigit && (has&smallLetters == 0 || mixedCase) && fingerprint.MatchString(value):
 		return guessable
+	case !words && has&pathMarks != 0 && madeOfWords(strings.Replace(value, "@", ".", 1)): // a mail address
+		return guessable
 	case !words && len(value) >= telling:
 		return random
 	case !words:

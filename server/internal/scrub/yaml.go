@@ -89,7 +89,10 @@ func (t *scanner) shallow(start, end int) int {
 		return max(start, end)
 	}
 	if t.depth == maxNesting {
-		return t.judge(sure, start, end)
+		if secretValue(sure, t.s[start:end]) {
+			t.mask(start, end)
+		}
+		return end
 	}
 	for _, found := range scan(t.s[start:end], t.rules, t.depth+1) {
 		found.span = span{start + found.start, start + found.end}

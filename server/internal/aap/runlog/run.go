@@ -43,18 +43,19 @@ var ordinary = regexp.MustCompile(`^/|://| |^[a-z0-9-]+(\.[a-z0-9-]+)+$`)
 // Known returns the secret values in a run's detail, which its output may repeat.
 func Known(rules *scrub.Rules, detail []byte) []string {
 	var known []string
+	strict := rules.ForAudit() // show_names does not reach an environment
 	gjson.ParseBytes(detail).ForEach(func(name, value gjson.Result) bool {
 		switch name.Str {
 		case "extra_vars", "artifacts", "source_vars", "scm_url", "module_args":
-			known = append(known, rules.Secrets([]byte(value.Raw))...)
+			known = append(known, rules.Secrets([]byte("{"+name.Raw+":"+value.Raw+"}"))...)
 		case "job_env":
 			// Most of an environment is masked only for being unknown. Hunting for
 			// its words, paths and addresses would shred the output.
 			value.ForEach(func(name, value gjson.Result) bool {
-				if rules.ForAudit().SecretKey(name.Str) || len(value.Str) >= 12 && !ordinary.MatchString(value.Str) {
-					known = append(known, rules.ForAudit().Secrets([]byte(`{"job_env":{`+name.Raw+":"+value.Raw+"}}"))...)
+				if strict.SecretKey(name.Str) || len(value.Str) >= 12 && !ordinary.MatchString(value.Str) {
+					known = append(known, strict.Secrets([]byte(`{"job_env":{`+name.Raw+":"+value.Raw+"}}"))...)
 				} else {
-					known = append(known, rules.ForAudit().Secrets([]byte(value.Raw))...)
+					known = append(known, strict.Secrets([]byte(value.Raw))...)
 				}
 				return true
 			})

@@ -26,9 +26,6 @@ var (
 	word       = regexp.MustCompile(`\w+`)
 )
 
-// Check is CheckWith the built-in rules.
-func Check(r api.Request) error { return CheckWith(nil, r) }
-
 // CheckWith refuses filters, ordering and search that could give a masked value
 // away a letter at a time. A filter names fields, which show_names does not reach.
 func CheckWith(rules *scrub.Rules, r api.Request) error {
