@@ -89,7 +89,7 @@ func (b *backend) plan(ctx context.Context, op *spec.Operation, risk approval.Ri
 	}
 	if risk != approval.Read {
 		return effect.Plan(ctx, c.session, r, call.Window, func(sent api.Request, reply *rest.Reply) (tool.Result, error) {
-			return shape.ReplyWith(scrub.RulesOf(ctx), c.session, sent, reply, c.selected)
+			return shape.Reply(scrub.RulesOf(ctx), c.session, sent, reply, c.selected)
 		})
 	}
 	return &tool.Action{Risk: risk, Run: func(ctx context.Context, _ map[string]string) (tool.Result, error) {
@@ -132,7 +132,7 @@ func (c *builder) request(ctx context.Context, args map[string]any) (api.Request
 		}
 		r.Encode = encoder(c.binding.Body)
 	}
-	if err := shape.CheckWith(scrub.RulesOf(ctx), r); err != nil {
+	if err := shape.Check(scrub.RulesOf(ctx), r); err != nil {
 		return r, err
 	}
 	if r.Path, err = c.fillPath(ctx); err != nil {

@@ -26,9 +26,9 @@ var (
 	word       = regexp.MustCompile(`\w+`)
 )
 
-// CheckWith refuses filters, ordering and search that could give a masked value
+// Check refuses filters, ordering and search that could give a masked value
 // away a letter at a time. A filter names fields, which show_names does not reach.
-func CheckWith(rules *scrub.Rules, r api.Request) error {
+func Check(rules *scrub.Rules, r api.Request) error {
 	for _, key := range slices.Sorted(maps.Keys(r.Query)) {
 		names := []string{key}
 		switch values := strings.Join(r.Query[key], " "); key {

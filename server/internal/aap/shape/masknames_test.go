@@ -11,7 +11,7 @@ import (
 func TestFiltersFollowMaskNamesButNotShowNames(t *testing.T) {
 	rules := scrub.NewRules([]string{"desc*"}, []string{"*"})
 	for filter, refused := range map[string]bool{"description__startswith": true, "webhook_key": true, "name": false} {
-		err := CheckWith(rules, api.Request{Service: "controller", Query: url.Values{filter: {"a"}}})
+		err := Check(rules, api.Request{Service: "controller", Query: url.Values{filter: {"a"}}})
 		if (err != nil) != refused {
 			t.Errorf("%s gave %v", filter, err)
 		}

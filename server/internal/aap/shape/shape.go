@@ -24,7 +24,7 @@ import (
 // Read sends a read and shapes its reply. selected names the fields wanted.
 func Read(ctx context.Context, s *api.Session, r api.Request, selected []string) (tool.Result, error) {
 	rules := scrub.RulesOf(ctx)
-	if err := CheckWith(rules, r); err != nil {
+	if err := Check(rules, r); err != nil {
 		return tool.Result{}, err
 	}
 	controller := strings.HasPrefix(r.Path, api.Controller)
@@ -44,8 +44,8 @@ func Read(ctx context.Context, s *api.Session, r api.Request, selected []string)
 	return tool.Result{Data: shape(rules, r, reply.Status, body, selected).json(), Status: reply.Status}, nil
 }
 
-// ReplyWith shapes the reply to a write.
-func ReplyWith(rules *scrub.Rules, s *api.Session, r api.Request, reply *rest.Reply, selected []string) (tool.Result, error) {
+// Reply shapes the reply to a write.
+func Reply(rules *scrub.Rules, s *api.Session, r api.Request, reply *rest.Reply, selected []string) (tool.Result, error) {
 	result := tool.Result{Status: reply.Status}
 	doc := gjson.ParseBytes(reply.Body)
 	var remarks object

@@ -108,14 +108,14 @@ func TestCheck(t *testing.T) {
 		hosts/?job_events__stdout__contains=a hosts/1/job_events/?search=a jobs/1/job_events/?not__search=a ad_hoc_commands/1/events/?search=a
 		activity_stream/?search=a users/1/activity_stream/?changes__contains=a notifications/?search=a notifications/?recipients__gt=a
 		projects/?scm_url__startswith=a job_templates/?host_config_key__gt=a schedules/?extra_data__contains=a inventories/?host_filter__contains=a`) {
-		if err := CheckWith(nil, request(target)); err == nil || scrub.Text(err.Error()) != err.Error() {
+		if err := Check(nil, request(target)); err == nil || scrub.Text(err.Error()) != err.Error() {
 			t.Errorf("%s: %v", target, err)
 		}
 	}
 	for _, target := range strings.Fields(`hosts/?search=variables hosts/?name__icontains=stdout&order_by=-name hosts/?host_filter=name=token-01+and+groups__name=db
 		hosts/?inventory__search=prod jobs/1/job_events/?failed=true&task__icontains=a&host__search=web job_templates/?ask_variables_on_launch=true
 		jobs/?status=error credentials/?credential_type__name=a inventories/1/script/?hostvars=1 hosts/?ansible_facts_modified__gt=2026`) {
-		if err := CheckWith(nil, request(target)); err != nil {
+		if err := Check(nil, request(target)); err != nil {
 			t.Errorf("%s: %v", target, err)
 		}
 	}
@@ -156,7 +156,7 @@ func TestReply(t *testing.T) {
 	} {
 		r := request(c.target)
 		r.Method, r.Body = c.method, c.sent
-		result, err := ReplyWith(nil, s, r, &rest.Reply{Status: c.status, Body: []byte(c.body)}, nil)
+		result, err := Reply(nil, s, r, &rest.Reply{Status: c.status, Body: []byte(c.body)}, nil)
 		if err != nil || result.Status != c.status || !strings.Contains(string(result.Data), c.want) {
 			t.Errorf("%s %s gave %s, %v; want %s", c.method, c.target, result.Data, err, c.want)
 		}
