@@ -89,14 +89,19 @@ func (t *scanner) readAssignment(start, end int) (assigned, bool) {
 func (t *scanner) assignedLevel(a assigned) secrecy {
 	name := t.name(t.s[a.name.start:a.name.end])
 	before := t.at(a.name.start - 1)
+	if a.colon {
+		t.notePlace(a, name)
+	}
 	switch {
 	case name.level == chosen:
 	case name.isLabel && t.label(a.name.start, a.value):
 		return public
+	case name.word == "type" && t.wordAt(a.value) == "password": // a survey's question
+		t.mark(sure, a.name.start)
 	case name.isValue:
 		level := t.named
 		t.named, t.unnamed = public, span{}
-		if level == public {
+		if level < sure {
 			t.unnamed = a.name
 		}
 		return level

@@ -80,18 +80,23 @@ func (t *scanner) proseValue(i int, last bool) int {
 		return i
 	case looksRandom(word), len(word) > maxJudged: // too long to read again for each name inside it
 		return t.judge(sure, i, i+len(word))
-	case last && t.endsLine(end) && !ofASentence(word):
+	case last && t.endsLine(end) && !sentenceWords[strings.ToLower(word)] && !describing[word]:
 		return t.judge(sure, i, i+len(word))
 	}
 	return i
 }
 
-// weakProseValue masks the word at i, after a name that says little, if it could be a password.
+// weakProseValue masks the word at i, after a name that says little, if it
+// could be a password or ends the line.
 func (t *scanner) weakProseValue(level secrecy, i int) int {
 	end := t.bareEnd(i, "")
 	word := strings.TrimRight(t.s[i:end], ".:)")
-	if len(word) <= maxJudged && !looksRandom(word) {
+	switch {
+	case len(word) > maxJudged, level > maybe && t.endsLine(end) && !sentenceWords[word]:
+	case !looksRandom(word):
 		return i
+	case level == maybe:
+		level = someKey
 	}
 	return t.judge(level, i, i+len(word))
 }

@@ -37,6 +37,8 @@ func BenchmarkGrowth(b *testing.B) {
 		{"one line of commands", text("mysql curl aws docker login echo a | password for "), 0},
 		{"unclosed quotes", text("token: 'a\npassword: \"a\n"), 0},
 		{"one line of logins", text("a:b@é<token "), 0},
+		{"nested places and aliases", text("inputs: &a {password: *a, "), 0},
+		{"siblings", text("value: a\nkind: Secret\ndata:\n  name: token\nname: x\n"), 0},
 		{"many known values", text("aaaaaaaaaaaaaaaa1 "), 1000},
 	} {
 		b.Run(c.name, func(b *testing.B) {

@@ -4,75 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 )
-
-// zone is how the place of a value changes the rules for it.
-type zone int
-
-const (
-	open     zone = iota
-	closed        // an object whose values are masked, save those known to be harmless
-	notifier      // a notification template's settings, whose URLs are secrets
-	wording       // names inputs, and holds none
-	changes       // the activity stream's changes
-	keyring       // below a name such as team_keys, whose values may be names
-	sealed        // below a name in mask_names, where every value is masked
-)
-
-// place is what the names above a value say about it.
-type place struct {
-	level secrecy // for the value, or for each item of a list
-	zone  zone    // for the members of an object
-	shown bool    // by show_names
-}
-
-// zoneBelow is the zone of an object that a secret's name of this level holds.
-func zoneBelow(level secrecy) zone {
-	if level == someKey {
-		return keyring
-	}
-	return closed
-}
-
-// member judges the value of a key in an object of zone z. The key is in snake
-// case and has this level. list is true when the value is an array.
-func (z zone) member(name string, level secrecy, list bool) place {
-	if z == wording {
-		return place{}
-	}
-	switch name {
-	case "inputs", "credential_inputs", "headers", "job_env", "ansible_env", "awx_task_env", "galaxy_task_env":
-		return place{zone: closed}
-	case "notification_configuration":
-		return place{zone: notifier}
-	case "changes":
-		return place{zone: changes}
-	}
-	switch {
-	case z == closed && level > maybe && level < unlisted && level != plural:
-		return place{level: unlisted, zone: closed}
-	case level > maybe:
-		return place{level: level, zone: zoneBelow(level)}
-	case z == keyring && !knownHarmless(name):
-		return place{level: someKey, zone: keyring}
-	case z == notifier && name == "url":
-		return place{level: sure}
-	case z == changes && name == "value": // a setting, which may be an environment
-		return place{zone: closed}
-	case z != closed:
-		return place{level: level}
-	case name == "dependencies":
-		return place{zone: wording}
-	case list && (name == "fields" || name == "metadata"), name == "properties":
-		return place{} // these describe inputs, in a credential type or a schema
-	case knownHarmless(name):
-		return place{zone: closed}
-	}
-	return place{level: unlisted, zone: closed}
-}
 
 // walker reads valid JSON once and notes what to change.
 type walker struct {
@@ -98,23 +34,15 @@ var (
 func (w *walker) placeOf(z zone, key, name string, record bool) place {
 	switch {
 	case z == sealed || w.rules.masks(key):
-		return place{level: chosen, zone: sealed}
-	case !record && !neverShown[name] && w.rules.Shows(key):
-		return place{zone: zoneBelowShown(name), shown: true}
+		return below(chosen)
+	case !record && !neverShown[name] && name != "changes" && w.rules.Shows(key):
+		return place{shown: true}
 	}
 	p := z.member(name, classify(key, name), w.next() == '[')
 	if key == "PWD" && strings.HasPrefix(w.doc[w.at:], `"/`) { // a shell's folder
 		p.level = public
 	}
 	return p
-}
-
-// zoneBelowShown is the zone under a name that show_names has.
-func zoneBelowShown(name string) zone {
-	if name == "changes" {
-		return changes
-	}
-	return open
 }
 
 func (sc *Scrubber) jsonEdits(doc string, z zone, nesting int) []edit {
@@ -204,7 +132,7 @@ func (w *walker) object(z zone) {
 		place
 	}
 	var held []waiting
-	marked, record := public, false
+	marked, record, isSecret := public, false, false
 	scrubber, inVariables := w.Scrubber, w.inVariables
 	for w.at++; w.next() != '}'; {
 		w.Scrubber, w.inVariables = scrubber, inVariables
@@ -219,6 +147,9 @@ func (w *walker) object(z zone) {
 			}
 		}
 		p := w.placeOf(z, shown, name, record)
+		if name == "data" && first == '{' && p.zone != sealed && (isSecret || w.secretKindFollows()) {
+			p.zone = secretData
+		}
 		if valueNames[name] && first != '{' && first != '[' {
 			held = append(held, waiting{w.scalar(), p})
 			continue
@@ -236,6 +167,8 @@ func (w *walker) object(z zone) {
 			marked = max(marked, w.rules.siblingLevel(text))
 		case name == "type" && builtIn.siblingLevel(text) > maybe: // a survey's password
 			marked = max(marked, sure)
+		case name == "kind":
+			isSecret = text == "Secret"
 		case name == "events" && first == '[': // a Woodpecker secret
 			marked = max(marked, sure)
 		}
@@ -252,6 +185,15 @@ func (w *walker) object(z zone) {
 		w.judge(h.scalar, h.place)
 	}
 	w.Scrubber = scrubber
+}
+
+// secretKind ends the data of a Kubernetes Secret whose fields are sorted by name.
+var secretKind = regexp.MustCompile(`^\}\s*,\s*(?:"immutable":\s*\w+,\s*)?"kind":\s*"Secret"`)
+
+// secretKindFollows reports whether the object that opens here is such data.
+func (w *walker) secretKindFollows() bool {
+	members := w.doc[w.at+1:]
+	return secretKind.MatchString(members[strings.IndexAny(members, "{}"):])
 }
 
 type scalar struct {

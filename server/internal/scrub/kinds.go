@@ -12,13 +12,15 @@ type kind int
 const (
 	pointer  kind = 1 << iota // a public key, an ARN, a system path or an error message
 	fullPath                  // from the root or the home folder
-	location                  // any other path, or a plain URL
+	location                  // a file, a path in a folder for keys, or a plain URL
 	codedURL                  // a URL with a random part, which may be its key
 	count                     // up to three digits
 	number
 	setting    // enabled, 30d, 1.2.3, web:8080
 	identifier // orders.created, customer_id, OPS-1234, prod-keypair
-	plainWord  // shop, lemon-tree
+	plainWord  // shop
+	hyphenated // lemon-tree
+	passphrase // correct-horse-battery
 	freeText   // has spaces, or is too short to tell
 	guessable  // Summer2024: words and digits, as people make passwords
 	random
@@ -34,21 +36,27 @@ var (
 		`[v~^=<>]*\d+(?:\.[\d*x]+)+(?:[-+~:,][\w.<>=]+)?|[a-z0-9.-]+:\d{1,5}|\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?)$`)
 	ticket      = regexp.MustCompile(`^[A-Z]{2,10}-\d{1,6}$`)
 	fingerprint = regexp.MustCompile(`^(?:0x)?(?:[0-9A-F]{8}|[0-9A-F]{16}|[0-9A-F]{40})$|^SHA256:`)
+	lowerPath   = regexp.MustCompile(`^(?:~|\.{1,2}|/Users/\w+|[a-z]+)?(?:/[a-z0-9_.-]+)+/?$`)
+	// camelWords, such as Shop/DbHost, are what base64 seldom looks like.
+	camelWords  = regexp.MustCompile(`^/?(?:(?:[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*|[A-Z]{2,4}|\d)\d*(?:/|$))+$`)
 	windowsPath = regexp.MustCompile(`^(?:[A-Za-z]:|HK[A-Z_]+:?|Cert:|\\)\\[\w\\ .$()-]+$`)
 
-	systemFolders = strings.Fields(`/etc/ /run/ /var/ /opt/ /srv/ /usr/ /home/ /root/ /mnt/ /tmp/ ~/ secret/ kv/ op:// vault:`)
+	systemFolders = strings.Fields(`/etc/ /run/ /var/ /opt/ /srv/ /usr/ /home/ /root/ /mnt/ /tmp/ ~/ op://`)
+	secretStores  = strings.Fields(`secret/ kv/ vault:`)
+	keyFolders    = set(`.ssh alias cert certs config files keys pki roles secrets ssh ssl tls`)
 	extensions    = set(`asc cer cfg conf crt csv der gpg gz html ini j2 jar jks json key keytab log p12 p8 pem pfx png ppk
 		pub sql tar tfstate tgz txt xml yaml yml zip`)
 	settingWords = set(`always auto automatic daily default disabled enabled general latest manual monthly never off omit on optional
 		required weekly yearly`)
 	// resourceWords in a name such as prod-keypair tell it from a pass phrase.
 	resourceWords = set(`ansible api app aws bastion ca cert ci db deploy dev ec2 eu keypair kp kv ops prod production qa
-		ssh stage staging tls us web`)
+		regcred ssh stage staging tls us web`)
 	// messages start what a program says about a secret that it could not get or use.
 	messages = []string{
 		"permission denied", "no such file", "not found", "not set", "not shown", "connection refused",
-		"connection reset", "timed out", "access denied", "this field ", "must be ", "must not ", "is required",
-		"required field", "required but", "is not ", "cannot be ", "could not ", "unable to ", "failed to ",
+		"connection reset", "timed out", "access denied", "this field ", "is required",
+		"required field", "required but", "must be at least", "must be set", "must not be", "is not set",
+		"is not defined", "is not valid", "is not a valid", "cannot be empty", "could not read", "unable to read", "failed to read",
 		"invalid format", "invalid value", "operation not permitted", "command not found", "unbound variable",
 		"all authentication tokens", "authentication token", "authentication fail", "password updated",
 		"password unchanged", "password expiry", "files sss", "files systemd", "sss files", "401 unauthorized",
@@ -103,8 +111,12 @@ func isMessage(value string) bool {
 		return false
 	}
 	value = strings.TrimLeft(value, "(<[")
-	return strings.Contains(value, " not found") ||
+	return strings.HasSuffix(value, " not found") || strings.Contains(value, " not found in ") ||
 		slices.ContainsFunc(messages, func(start string) bool { return hasPrefixFold(value, start) })
+}
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }
 
 func hasPrefixFold(s, prefix string) bool {
@@ -114,10 +126,14 @@ func hasPrefixFold(s, prefix string) bool {
 // isPublicKey reports whether value holds public keys or certificates, and nothing else.
 func isPublicKey(value string) bool {
 	value = strings.TrimSpace(value)
-	if label, ok := strings.CutPrefix(value, "-----BEGIN "); ok {
-		label, _, _ = strings.Cut(label, "-")
-		isPublic := label == "CERTIFICATE" || strings.Contains(label, "PUBLIC KEY")
-		return isPublic && strings.HasSuffix(value, "-----") && !strings.Contains(value, "PRIVATE KEY")
+	if blocks, ok := strings.CutPrefix(value, pemBegin); ok {
+		for block := range strings.SplitSeq(blocks, pemBegin) {
+			label, _, _ := strings.Cut(block, "-")
+			if label != " CERTIFICATE" && !strings.Contains(label, "PUBLIC KEY") {
+				return false
+			}
+		}
+		return strings.HasSuffix(value, pemDashes)
 	}
 	for line := range strings.Lines(value) {
 		if !strings.Contains(line, " AAAA") || !publicKeyLine.MatchString(strings.TrimSpace(line)) {
@@ -135,11 +151,9 @@ func locationKind(value string) kind {
 			value = "./" + rest
 		}
 	}
-	slash := strings.Contains(value, "/")
-	extension := value[strings.LastIndexByte(value, '.')+1:]
 	scheme, afterScheme, isURL := strings.Cut(value, "://")
 	switch {
-	case among(value[0], "a/p") && (slash || strings.HasPrefix(value, "arn:")) && resourceID.MatchString(value):
+	case hasAnyPrefix(value, "arn:", "/subscriptions/", "projects/") && resourceID.MatchString(value):
 		return pointer
 	case strings.Contains(value, `\`) && windowsPath.MatchString(value):
 		return location
@@ -152,21 +166,31 @@ func locationKind(value string) kind {
 		}
 		return codedURL
 	}
-	isFile := extension != value && extensions[extension] && !strings.ContainsAny(value, "=+!$#&")
-	rooted := slash && among(value[0], "/~.")
-	switch {
-	case !slash && !isFile:
-		return 0
-	case !madeOfWords(value) && (!slash || !isFile && !lowerPath.MatchString(value)):
-		return 0
-	case slices.ContainsFunc(systemFolders, func(folder string) bool { return strings.HasPrefix(value, folder) }):
-		return pointer
-	case rooted:
-		return fullPath
-	case isFile || value == strings.ToLower(value):
-		return location
-	}
-	return identifier
+	return pathKind(value)
 }
 
-var lowerPath = regexp.MustCompile(`^(?:~|\.{1,2}|/Users/\w+|[a-z]+)?(?:/[a-z0-9_.-]+)+/?$`)
+// pathKind judges what may be a path. Words between slashes, as in admin/admin,
+// may be a password too, so a path needs another sign.
+func pathKind(value string) kind {
+	dot := strings.LastIndexByte(value, '.')
+	isFile := dot >= 0 && extensions[value[dot+1:]] && !strings.ContainsAny(value, "=+!$#&")
+	folder, rest, slash := strings.Cut(value, "/")
+	deep := strings.Contains(rest, "/")
+	lower := value == strings.ToLower(value)
+	readable := madeOfWords(value) || slash && isFile || deep && lowerPath.MatchString(value)
+	switch {
+	case !slash && !isFile, !readable:
+		return 0
+	case hasAnyPrefix(value, systemFolders...), lower && hasAnyPrefix(value, secretStores...):
+		return pointer
+	case !lower && strings.Trim(value, base64Bytes) == "" && !camelWords.MatchString(value):
+		return 0
+	case hasAnyPrefix(value, "/", "./", "../") && (lower || isFile || deep):
+		return fullPath
+	case isFile || keyFolders[folder]:
+		return location
+	case lower || deep:
+		return identifier
+	}
+	return 0
+}

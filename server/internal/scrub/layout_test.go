@@ -120,9 +120,10 @@ func TestMaskedDocumentsKeepTheirOutline(t *testing.T) {
 
 func TestAPlainWordOnAWeakSignIsNotSought(t *testing.T) {
 	variables := "jira_project_key: shop\nteam_key: north\npassword_whatever: monthly\nteam_keys: {a: south}\n" +
-		"db_password: orange\ndb_pass: lemon\nstripe_key: q8ZkT3vw9Xb1\ntacacs_key: cisco"
+		"db_password: orange\ndb_pass: lemon\nstripe_key: q8ZkT3vw9Xb1\ntacacs_key: cisco\n" +
+		"password_mysql: plum\ncluster_key: correct-horse-battery\ninputs:\n  stage: production"
 	got := Secrets(Marshal(map[string]string{"extra_vars": variables}))
-	if want := []string{"cisco", "lemon", "orange", "q8ZkT3vw9Xb1"}; !reflect.DeepEqual(got, want) {
+	if want := []string{"cisco", "correct-horse-battery", "lemon", "orange", "plum", "q8ZkT3vw9Xb1"}; !reflect.DeepEqual(got, want) {
 		t.Errorf("Secrets = %q, want %q", got, want)
 	}
 }

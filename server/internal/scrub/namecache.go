@@ -7,10 +7,11 @@ const cachedFrom = 8 << 10
 
 // nameInfo is what a word means as a name.
 type nameInfo struct {
-	word    string
-	level   secrecy
-	isLabel bool // one of labelNames
-	isValue bool // one of valueNames
+	word     string
+	level    secrecy
+	isLabel  bool // one of labelNames
+	isValue  bool // one of valueNames
+	isClosed bool // one of closedNames
 }
 
 // nameCache holds the names last judged, since a log repeats a few of them.
@@ -29,7 +30,7 @@ func (t *scanner) name(word string) nameInfo {
 
 func (r *Rules) nameInfo(word string) nameInfo {
 	name := snake(word)
-	info := nameInfo{word: word, isLabel: labelNames[name], isValue: valueNames[name]}
+	info := nameInfo{word: word, isLabel: labelNames[name], isValue: valueNames[name], isClosed: closedNames[name]}
 	if r == nil {
 		info.level = classify(word, name)
 	} else {

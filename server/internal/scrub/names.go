@@ -11,18 +11,20 @@ import (
 type secrecy int
 
 const (
-	public    secrecy = iota
-	faint             // credential: a secret only if a generator made the value
-	hint              // project_key, license: a secret only if the value is random
-	maybe             // key or auth alone: a secret if the value could be a password
-	someKey           // a key that may open something, or only name it
-	related           // password_x, where x is a word that we do not know
-	plural            // holds secrets, or counts them
-	likely            // db_pass, tacacs_key
-	unlisted          // not known to be harmless, in a place for secrets
-	secretKey         // api_key: a secret, unless it says where the key is
-	sure              // db_password
-	chosen            // named in mask_names: masked whatever it looks like
+	public     secrecy = iota
+	faint              // credential: a secret only if a generator made the value
+	hint               // project_key, license: a secret only if the value is random
+	about              // password_store, user_key: as maybe, and so are the values below it
+	maybe              // key or auth alone: a secret if the value could be a password
+	secretName         // password_secret: a secret, or the name of a Kubernetes Secret
+	someKey            // a key that may open something, or only name it
+	related            // password_x, where x is a word that we do not know
+	plural             // holds secrets, or counts them
+	likely             // db_pass, tacacs_key
+	unlisted           // not known to be harmless, in a place for secrets
+	secretKey          // api_key: a secret, unless it says where the key is
+	sure               // db_password
+	chosen             // named in mask_names: masked whatever it looks like
 )
 
 // maxName is how much of the end of a name is judged.
@@ -64,6 +66,9 @@ func classify(written, name string) secrecy {
 	if level == likely && strings.HasSuffix(name, "signing_key") && signsPackages(name) {
 		return hint
 	}
+	if strings.HasSuffix(name, "captcha_site_key") { // every visitor gets it
+		return public
+	}
 	if level == public || len(after) == 0 {
 		return level
 	}
@@ -89,10 +94,16 @@ func classifyEnding(name string, level secrecy, after []string) secrecy {
 		return public
 	case !slices.ContainsFunc(after, func(word string) bool { return !carriers[word] }):
 		return min(level, likely)
+	case level == about:
+		return hint
 	case level <= maybe:
 		return public
-	case slices.ContainsFunc(after, func(word string) bool { return topics[word] }), strings.HasPrefix(name, "pass_"):
-		return hint
+	case strings.HasPrefix(name, "pass_"):
+		return about
+	case accounts[last] && strings.Contains(name, "pass"):
+		return min(level, related)
+	case slices.ContainsFunc(after, func(word string) bool { return topics[word] }):
+		return about
 	}
 	return min(level, related)
 }
@@ -126,8 +137,11 @@ func qualified(previous, noun string) (secrecy, bool) {
 		singular, many = noun, false
 	}
 	level, ok := qualifiers[singular][previous]
-	if many {
-		level = min(level, plural)
+	switch {
+	case many && level == hint:
+		return about, ok
+	case many:
+		return min(level, plural), ok
 	}
 	return level, ok
 }

@@ -61,6 +61,7 @@ func TestShowNamesHasLimits(t *testing.T) {
 	for _, marked := range []string{
 		`{"inputs":{"password":"‹x›","code":"‹y›","more":"‹z›"},"password":"x"}`,
 		`{"changes":{"inputs":"{\"password\": \"‹x›\"}","value":"{\"ANY\": \"‹x›\"}","variables":"password: x"}}`,
+		`{"variables":"a: &a ‹x›\ninputs:\n  password: ‹y›\n  code: *a\nheaders: {Authorization: ‹z›}\npassword: x"}`,
 		`{"job_env":{"SHOP":"‹x›"},"notification_configuration":{"url":"‹https://h/x›","token":"‹x›"}}`,
 		`{"spec":[{"variable":"code","type":"password","default":"‹x›"}]}`,
 		`{"id":3,"token":"‹x›","scm_url":"https://al:‹x›@h/"}`,

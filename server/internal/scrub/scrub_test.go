@@ -64,6 +64,18 @@ var masked = []string{
 	"cmd:\n  - ldapsearch\n  - -w\n  - ‹one›\n  - --password\n  - ‹two›\n  - -x\nrc: 0",
 	"mount -o user=al,password=‹one›,vers=3; snmp-server user al g v3 auth sha ‹one› priv aes 128 ‹two›",
 	"Server=db;Password=‹one two›;User=al and al:‹one›@tcp(db:3306)/shop",
+	"env:\n- value: \"‹a - {b›\"\n  name: DB_PASSWORD\n- value: eighty\n  name: project_key\n- value: ‹two›\n  name: TOKEN",
+	"- value: ‹" + strings.Repeat("long", 100) + "›\n  note: x\n  name: DB_PASSWORD\n- name: TOKEN\n  key: a\n  value: ‹x›",
+	"- default: ‹one›\n  type: password\n- type: password\n  variable: code\n  default: ‹two›\n- default: three",
+	"a:\n- &a ‹one›\n- &b shown\nc: &c |\n  ‹two›\nd: &d\n  al: ‹three›\npassword: *a\ndb: {token: *c}\npasswords: *d",
+	"a: {b: &b ‹one›, c: 1}\nd: !unsafe &d '‹two›'\ntokens: [*b, *d]\ne: &e {X-Own: ‹three›}\nheaders: *e",
+	"uri:\n  headers:\n    X-Own: ‹one›\n    Accept: text/html\n  method: GET\ninputs: {username: al, code: ‹two›}",
+	"kind: Secret\ndata:\n  url: ‹b25l›\n  b: \"{{ b | b64encode }}\"\n---\nkind: ConfigMap\ndata:\n  a: shown",
+	"- data: {a: shown}\n  kind: ConfigMap\n- data:\n    a: ‹b25l›\n  kind: Secret\n- data: {a: shown}",
+	"stringData:\n  dsn: ‹one›\n  username: al",
+	`ok => {"data": {"url": "‹b25l›"}, "kind": "Secret", "next": {"data": {"a": "shown"}}}`,
+	`[{"data": {"url": "‹b25l›"}, "kind": "Secret"}, {"kind": "Secret", "data": {"a": "‹b25l›"}}, {"data": {"a": "b"}}]`,
+	"password_store:\n  engine: keepass\n  al: ‹Summer2024›\n  passwords:\n    bo: ‹orange›\nnext: Summer2024",
 	"cut short by AAP: https://deploy:‹hunt›…",
 }
 
@@ -83,6 +95,7 @@ var untouched = []string{
 	"-----BEGIN CERTIFICATE-----\nMIIE\n-----END CERTIFICATE-----",
 	`ok => {"prompt": "Enter the password:", "echo": "no"}`,
 	`header("Bearer " + name); the password policy; secret db-creds-2 not found`,
+	"inputs:\n  fields:\n  - id: code\n    help_text: Yours\nheaders: [one, two]\nheaders:\n- one",
 	"bypass: cache\ncompass: north\ncommunity: general\nfile_pat: x.log\nsee http://example.com:84…",
 	"Basic authentication needs a Bearer token; naïve 日本語",
 }

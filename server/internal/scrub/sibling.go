@@ -23,36 +23,67 @@ func (t *scanner) label(start, i int) bool {
 	for t.at(end) == '/' && end-i <= maxJudged { // a path in a store of secrets
 		end = t.wordEnd(end + 1)
 	}
-	t.named = public
+	level := public
 	if end-i <= maxJudged {
-		t.named = t.name(t.s[i:end]).level
+		level = t.name(t.s[i:end]).level
 	}
-	if t.named <= maybe {
-		return false
+	if closing := t.skip(end, `\"'`); level > maybe && t.at(closing) == '>' { // <entry key="password">text</entry>
+		t.elementText(level, closing+1)
 	}
-	if closing := t.skip(end, `\"'`); t.at(closing) == '>' { // <entry key="password">text</entry>
-		t.elementText(t.named, closing+1)
+	t.mark(level, start)
+	return level > maybe
+}
+
+// mark gives a level to the "value:" in the same object as the member at start.
+func (t *scanner) mark(level secrecy, start int) {
+	if t.named > level && t.sameObject(t.namedAt, start) {
+		level = t.named
+	}
+	t.named, t.namedAt = level, start
+	if level <= maybe {
+		return
 	}
 	earlier := t.unnamed
-	t.unnamed = span{}
 	if earlier.end > 0 && t.sameObject(earlier.start, start) {
 		t.assignment(earlier.start, earlier.end)
 	}
-	return true
+	t.unnamed = span{}
 }
 
-// sameObject reports whether two names are near members of one object, in braces or in YAML.
+// sameObject reports whether two names are members of one object, in braces or in YAML.
 func (t *scanner) sameObject(first, second int) bool {
-	if second <= first || second-first > maxJudged || strings.ContainsAny(t.s[first:second], "{}<>") {
+	if second <= first {
 		return false
 	}
 	between := t.s[first:second]
-	if !strings.Contains(between, "\n") {
-		return true
+	column, inYAML := t.column(first)
+	if !inYAML || !strings.Contains(between, "\n") {
+		near := len(between) <= maxJudged || isQuote(t.at(first-1))
+		otherTag := strings.Contains(between, ">") && strings.Contains(between, "<")
+		return near && !otherTag && balanced(between)
 	}
-	firstColumn, _ := t.column(first)
+	for i := t.until(first, "\n"); i < second; i = t.until(i+1, "\n") {
+		start := t.skip(i+1, " ")
+		if start-i-1 < column && !among(t.at(start), "#\n") || t.has(i, "\n---") {
+			return false
+		}
+	}
 	secondColumn, _ := t.column(second)
-	return firstColumn == secondColumn && !strings.Contains(between, "- ")
+	return secondColumn == column
+}
+
+// balanced reports whether s closes the braces that it opens, and no others.
+func balanced(s string) bool {
+	depth := 0
+	for i := 0; i < len(s) && depth >= 0; i++ {
+		switch s[i] {
+		case '{':
+			depth++
+		case '}':
+			depth--
+		}
+	}
+	return depth == 0
 }
 
 // pair masks the string at next, after one that names a secret: the second

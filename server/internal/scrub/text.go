@@ -18,16 +18,20 @@ type finding struct {
 // word by word, and a rule either reads on for good or looks a bounded way
 // around, so its time is linear.
 type scanner struct {
-	s       string
-	rules   *Rules
-	found   []finding
-	depth   int             // of scans within scans
-	anchors map[string]span // YAML's, by name
-	named   secrecy         // what the last "name:" said of the next "value:"
-	unnamed span            // the last "value:" that no "name:" came before
-	spared  span            // what a phrase knows to be no secret
-	args    *arguments
-	names   *nameCache
+	s          string
+	rules      *Rules
+	found      []finding
+	depth      int            // of scans within scans
+	anchors    map[string]int // where the value of each of YAML's starts
+	revisits   []revisit
+	named      secrecy  // what the last "name:" said of the next "value:"
+	namedAt    int      // where that "name:" is
+	unnamed    span     // the last "value:" that no "name:" came before
+	secretKind span     // the last "kind:", if it is "kind: Secret"
+	data       assigned // the last "data:"
+	spared     span     // what a phrase knows to be no secret
+	args       *arguments
+	names      *nameCache
 }
 
 var wordByte = func() (is [256]bool) {
@@ -53,6 +57,9 @@ func scan(s string, rules *Rules, depth int) []finding {
 		case c == '@':
 			t.login(i)
 			i++
+		case c == '&':
+			t.anchor(i)
+			i++
 		case c == '|':
 			t.pipedString(i)
 			i++
@@ -64,6 +71,7 @@ func scan(s string, rules *Rules, depth int) []finding {
 			i++
 		}
 	}
+	t.revisit()
 	return t.found
 }
 
@@ -131,9 +139,6 @@ func (t *scanner) beforeSpace(start, end int) int {
 		t.phrases(candidates, start, end)
 	}
 	switch {
-	case t.at(start-1) == '&' && t.has(start-3, ": &"):
-		t.anchor(word, value)
-		return end
 	case word == "Bearer" || word == "bearer" || word == "Basic":
 		if stop := t.wordEnd(value); t.at(stop) == '=' && t.at(stop+1) > ' ' && t.at(stop+1) != '=' && stop-value < 12 {
 			return end // a parameter, such as realm=
@@ -200,6 +205,7 @@ func (t *scanner) judge(level secrecy, start, end int) int {
 	}
 	value := t.s[start:end]
 	switch {
+	case !isQuote(t.at(start-1)) && t.alias(below(level), value):
 	case secretValue(level, value):
 		end = t.throughKey(start, end)
 		t.found = append(t.found, finding{span{start, end}, level})
@@ -235,6 +241,12 @@ func (t *scanner) wordEnd(i int) int {
 		i++
 	}
 	return i
+}
+
+// wordAt is the word at i, which may be in quotes.
+func (t *scanner) wordAt(i int) string {
+	i = t.skip(i, `\"'`)
+	return t.s[i:t.wordEnd(i)]
 }
 
 // until is the index of the first of stops from i on, or the end of the text.

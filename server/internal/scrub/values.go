@@ -10,15 +10,17 @@ const encrypted = "$encrypted$"
 
 // showing has the kinds of value that are no secret under a name of each level.
 var showing = [...]kind{
-	hint:      ^random,
-	maybe:     ^(random | guessable | codedURL),
-	someKey:   pointer | fullPath | location | codedURL | count | setting | identifier,
-	related:   pointer | fullPath | location | count | setting,
-	plural:    pointer | fullPath | location | count | number,
-	likely:    pointer | fullPath | location | codedURL | count,
-	unlisted:  pointer | fullPath | count,
-	secretKey: pointer | fullPath | location | codedURL,
-	sure:      pointer,
+	hint:       ^random,
+	about:      ^(random | guessable | codedURL),
+	maybe:      ^(random | guessable | codedURL),
+	secretName: pointer | fullPath | location | count | identifier | hyphenated,
+	someKey:    pointer | fullPath | location | codedURL | count | setting | identifier,
+	related:    pointer | fullPath | location | count | setting,
+	plural:     pointer | fullPath | location | count | number,
+	likely:     pointer | fullPath | location | codedURL | count,
+	unlisted:   pointer | fullPath | count,
+	secretKey:  pointer | fullPath | location | codedURL,
+	sure:       pointer,
 }
 
 // secretValue reports whether value is to be masked under a name of this level.
@@ -43,7 +45,9 @@ func worthSeeking(level secrecy, value string) bool {
 	if standsIn(value) { // mask_names masks even "true"
 		return false
 	}
-	return level > related || kindOf(value) != plainWord || strings.ContainsAny(value, "0123456789")
+	const longestWord = 15
+	return level > someKey || len(value) > longestWord || classesIn(value)&digits != 0 ||
+		kindOf(value)&(plainWord|hyphenated|identifier) == 0
 }
 
 // isPlaceholder reports whether a value is empty, or stands for one that AAP or

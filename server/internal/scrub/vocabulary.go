@@ -31,7 +31,7 @@ const sureEndings = `password passwd passphrase secret token passwort kennwort w
 var nouns = levels(map[secrecy]string{
 	sure: sureEndings + ` authorization cookie passw pswd pword passwrd pasword senha haslo heslo parola parol sifre
 		lozinka geslo geheim geheimnis secreto secrete segredo mdp dockerconfigjson dockercfg mnemonic`,
-	likely: `pass pw pwd psk otp totp passcode sessionid creds zugangsdaten masterauth phash pwhash stringdata`,
+	likely: `pass pw pwd psk otp totp passcode sessionid creds zugangsdaten masterauth phash pwhash`,
 	plural: `passwords passwds passphrases secrets tokens cookies`,
 	// A PIN may be a version's or a board's, and a community may be BGP's.
 	related: `pin`,
@@ -52,31 +52,32 @@ var qualifiers = map[string]map[string]secrecy{
 			privacy product psk radius recovery registration rndc root security serial session shared sign signing
 			snmp subscription tacacs tsig unlock unseal vault vpn vrrp webhook wep wifi wlan wpa write`,
 		maybe: `primary secondary`,
-		hint: `aggregation annotation artifact attribute backup binding blob bucket business column composite
-			configmap context correlation data dedup dedupe dimension distribution ec entity entry env epic etcd
-			event existing feature field file filter flag grouping header hot id image inventory issue item jira
-			join json kms kv label leader list locale lock log match message meta metadata metric modifier name
-			natural node option order ordering org organization output param parameter parent password path plan
-			pool prefix project property query queue record redis reg registry repo repository required resource
-			result route routing row search section selector setting shard sharding shortcut sonar source space
-			state surrogate sysctl table taint target template tenant tfstate ticket time toleration topic topology
-			translation username value var variable yaml zone recv allowed expected missing max min num total such
-			invalid duplicate unknown s user dashboard`,
+		about: `blob bucket data ec env file jira kms node org organization password pool queue reg registry site
+			sonar tenant user zone`,
+		hint: `aggregation allowed annotation artifact attribute binding business column composite configmap
+			context correlation dashboard dedup dedupe dimension distribution duplicate entity entry epic event
+			existing expected feature field filter flag grouping header hot id image invalid inventory issue item
+			join json kv label leader list locale lock log match max message meta metadata metric min missing
+			modifier name natural num option order ordering output param parameter parent path plan prefix project
+			property query record redis repo repository required resource result route routing row s search
+			section selector setting shard sharding shortcut source space state such surrogate sysctl table taint
+			target template tfstate ticket time toleration topic topology total translation unknown username value
+			var variable yaml`,
 		public: `apt authorised authorized cache config dict foreign gpg group hash host idempotency index lookup map
-			object partition pgp pub public publishable range rpm site sort tag trusted unique valid yum`,
+			object partition pgp pub public publishable range recv rpm sort tag trusted unique valid yum`,
 	}),
 	"secret": levels(map[secrecy]string{
-		maybe: `existing pull tls ca cert certs certificate ingress k8s kube kubernetes external sealed password key
-			configuration config registry credentials`,
+		about:      `existing pull tls ingress k8s kube kubernetes sealed`,
+		secretName: `ca cert certs certificate external password key configuration config registry credentials`,
 	}),
 	"token": levels(map[secrecy]string{
-		hint:   `max min num total expired invalid unexpected missing`,
-		public: `next page continuation pagination idempotency`,
+		hint:   `max min num total expired invalid unexpected missing page`,
+		public: `next continuation pagination idempotency`,
 	}),
-	"password": levels(map[secrecy]string{hint: `update ask require expire`}),
+	"password": levels(map[secrecy]string{hint: `update ask expire`}),
 	"pass": levels(map[secrecy]string{
-		hint: `fastcgi uwsgi scgi grpc first second third last final single multi two fsck fs mount render tests
-			low high band`,
+		hint:    `fastcgi uwsgi scgi grpc single multi two fsck render tests low high band`,
+		about:   `first second third last final`,
 		related: `proxy`,
 	}),
 	"pin": levels(map[secrecy]string{
@@ -120,26 +121,27 @@ var (
 
 	// describing words end the name of something about a secret, such as token_url.
 	describing = set(`age algorithm alias arn at attempts bits budget checking command comment count created date
-		days dir directory enabled endpoint env environment error expiration expire expires expiry field file
+		days dir enabled endpoint env environment error expiration expire expires expiry field file
 		filename files fingerprint format header host hosts id ids label len length lifetime limit max method min
 		minutes mode modified name names namespace needed path paths policy port prefix prompt provider pub public
-		ref regex required role scope scopes seconds server size source start state status time timeout ttl type uri
+		recipients ref regex required role scope scopes seconds server size source start state status time timeout ttl type uri
 		url used user username validators var variable version c conf go html j java js json log md py rb rs sh ts
 		txt yaml yml`)
 	// topics after a noun make the name one about a secret too, unless its value looks random.
-	topics = set(`action alg algo algorithms attr attribute aud audience authentication backend backends bucket cache
-		change chars charset check checks cipher claim claims class cmd complexity cost curve delay description
-		digits disabled domain driver duration encoder encoding encryption engine exchange expire expiration expiry
-		flag generation generator grace group groups handler helper hint history hours httponly interval issuer
-		iterations kind lease level lifespan link location lock lockout management manager max maxage maxlen maximum
-		mechanism message methods min minlen minimum modes module mount option options owner page pair param
-		parameter pattern period permissions plugin policies project quality question rate realm region regexp
-		remember renew renewal requirements reset retention retries retry reuse ring rotate rotation rounds rule
-		rules samesite schedule scheme secure selector separator spec storage store strategy strength subject suffix
-		sync tags template threshold title types usage validation validity warn warning window recipients age
-		annotations blacklist characters dest destination detection dictionary difok flags flow format identity
-		index labels last length login margin number order priority prompt protocol sha src target timeout unit
-		version`)
+	topics = set(`action age alg algo algorithms annotations attr attribute aud audience authentication backend
+		backends blacklist bucket cache change characters chars charset check checks cipher claim claims class cmd
+		complexity cost curve delay description dest destination detection dictionary difok digits directory disabled
+		domain driver duration encoder encoding encryption engine exchange expiration expire expiry flag flags flow
+		format generation generator grace group groups handler helper hint history hours httponly identity index
+		interval issuer iterations kind labels last lease length level lifespan link location lock lockout login
+		management manager margin max maxage maximum maxlen mechanism message methods min minimum minlen modes module
+		mount number option options order owner page pair param parameter pattern period permissions plugin policies
+		priority project prompt protocol quality question rate realm regexp region remember renew renewal requirements
+		reset retention retries retry reuse ring rotate rotation rounds rule rules samesite schedule scheme secure
+		selector separator sha spec src storage store strategy strength subject suffix sync tags target template
+		threshold timeout title types unit usage validation validity version warn warning window`)
+	// accounts are the topics that may also say whose password it is, as in password_owner.
+	accounts = set(`cache dest destination directory domain group login manager owner project src storage target`)
 	// carriers after a noun leave it the secret itself, as in password_hash.
 	carriers = set(`admin b base bytes clear code confirm confirmation content contents crypt current data default
 		dev encoded encrypted hash hashed hex material new old pem phrase plain plaintext previous prod production

@@ -1,6 +1,9 @@
 package scrub
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // This file tells a value that is made of words from one that is random.
 
@@ -62,31 +65,54 @@ func wordKind(value string, has classes) kind {
 		return guessable
 	case !words && len(value) >= telling:
 		return random
+	case !words && hasDigit && strings.ContainsAny(value, "!@#$%&*"):
+		return random
+	case !words && hasDigit:
+		return guessable
 	case !words:
 		return freeText
-	case has&^joiners == digits && len(value) > 20: // groups of digits
+	case has&^joiners == digits && len(value) > 20, inEvenGroups(value):
 		return random
 	case hasDigit && len(value) >= telling && (mixedCase || soundsSecret(value)):
 		return guessable
 	case hasDigit && onePart && (len(value) >= 12 || strings.HasSuffix(value, "123")):
 		return guessable
-	case mixedCase && !onePart && len(value) >= 12:
+	case mixedCase && len(value) >= 12 && (!onePart || !camelWords.MatchString(value)):
 		return guessable
 	case strings.Count(value, ":") == 1 && !strings.ContainsAny(value, "./"): // user:password
 		return guessable
 	case resourceWords[value]:
 		return identifier
-	case onePart || mixedCase || soundsSecret(value):
+	case onePart || mixedCase:
 		return plainWord
-	case strings.ContainsAny(value, "_.:"):
-		return identifier
 	}
-	for part := range strings.SplitSeq(value, "-") {
-		if resourceWords[part] {
-			return identifier
-		}
+	return joinedKind(value)
+}
+
+// joinedKind judges words in one letter case with separators between them.
+func joinedKind(value string) kind {
+	parts := strings.FieldsFunc(value, separatesWords)
+	namesResource := slices.ContainsFunc(parts, func(part string) bool { return resourceWords[part] })
+	abbreviates := slices.ContainsFunc(parts, func(part string) bool { return len(part) < 4 && !isDigit(part[0]) })
+	onlyHyphens := !strings.ContainsAny(value, "_.:")
+	switch {
+	case len(parts) >= 3 && !abbreviates && !namesResource:
+		return passphrase
+	case onlyHyphens && (soundsSecret(value) || !namesResource):
+		return hyphenated
+	case soundsSecret(value):
+		return plainWord
 	}
-	return plainWord
+	return identifier
+}
+
+// inEvenGroups reports a value such as ABCDE-FGHIJ-KLMNO-PQRST, as licence keys are written.
+func inEvenGroups(value string) bool {
+	if len(value) < 20 || strings.Count(value, "-") < 2 {
+		return false
+	}
+	groups := strings.Split(value, "-")
+	return !slices.ContainsFunc(groups, func(group string) bool { return len(group) != len(groups[0]) })
 }
 
 // soundsSecret reports a value such as my_secret_key, which people do use as one.

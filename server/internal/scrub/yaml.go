@@ -12,7 +12,12 @@ func (t *scanner) yamlValue(level secrecy, i, column int) int {
 	if level <= maybe {
 		return i
 	}
-	// A map or a list follows: only values known to be harmless stay.
+	return t.yamlBlock(below(level), i, column)
+}
+
+// yamlBlock masks the values of the map or list that starts on the line after i.
+func (t *scanner) yamlBlock(p place, i, column int) int {
+	items := itemLevel(p.level)
 	read := t.comment(i)
 	for read < len(t.s) {
 		line := t.skip(read, "\n")
@@ -28,34 +33,37 @@ func (t *scanner) yamlValue(level secrecy, i, column int) int {
 		for t.has(start, "- ") {
 			start = t.skip(start+1, " ")
 		}
-		inner, end := itemLevel(level), t.lineValueEnd(start)
-		if name, _, ok := strings.Cut(t.s[start:end]+" ", ": "); ok && !strings.ContainsAny(name, "{[") && !t.insideQuotes(start, name) {
+		inner, end := items, t.lineValueEnd(start)
+		name, _, isMember := strings.Cut(t.s[start:end]+" ", ": ")
+		if isMember && !strings.ContainsAny(name, "{[") && !t.insideQuotes(start, name) {
 			indent = start - line
-			inner = t.memberLevel(level, strings.Trim(name, `"'`))
+			inner = t.memberLevel(p.zone, strings.Trim(name, `"'`))
+			items = max(itemLevel(p.level), itemLevel(inner))
 			start = t.skip(start+len(name)+1, " \t")
 		}
-		if start = t.afterTags(start); t.at(start) != '\n' && t.at(start) != '#' {
-			if inner == public {
-				start = t.shallow(start, end)
-			} else {
-				start = t.yamlScalar(inner, start, indent)
-			}
+		start = t.afterTags(start)
+		switch {
+		case t.at(start) == '\n' || t.at(start) == '#':
+		case inner == public:
+			start = t.shallow(start, end)
+		default:
+			start = t.yamlScalar(inner, start, indent)
 		}
 		read = t.comment(start)
 	}
 	return read
 }
 
-// memberLevel judges a name in a map that a secret's name of level outer holds.
-func (t *scanner) memberLevel(outer secrecy, name string) secrecy {
+// memberLevel judges a name in a map of zone z.
+func (t *scanner) memberLevel(z zone, name string) secrecy {
 	switch {
-	case outer == chosen || t.rules.masks(name):
+	case z == sealed || t.rules.masks(name):
 		return chosen
 	case t.rules.Shows(name):
 		return public
 	}
 	snaked := snake(name)
-	return zoneBelow(outer).member(snaked, classify(name, snaked), false).level
+	return z.member(snaked, classify(name, snaked), false).level
 }
 
 // itemLevel judges the items of a list that a name of this level holds.
@@ -64,15 +72,6 @@ func itemLevel(level secrecy) secrecy {
 		return likely
 	}
 	return level
-}
-
-// anchor notes where the value of &name is, in case a secret's name refers to it.
-func (t *scanner) anchor(name string, value int) {
-	if t.anchors == nil {
-		t.anchors = map[string]span{}
-	}
-	line := scanner{s: t.s[:min(value+maxJudged, len(t.s))]}
-	t.anchors[name] = span{value, line.lineValueEnd(value)}
 }
 
 // insideQuotes reports whether the colon after name is part of a quoted value.
@@ -109,6 +108,7 @@ func (t *scanner) afterTags(i int) int {
 		if t.at(end) != ' ' && !t.has(end, "\n ") {
 			break
 		}
+		t.anchor(i)
 		i = t.skip(end, " ")
 	}
 	return i
@@ -125,13 +125,6 @@ func (t *scanner) yamlScalar(level secrecy, i, column int) int {
 		return end
 	case value[0] == '[' || value[0] == '{' && !t.has(i, "{{"):
 		return t.flow(level, i)
-	case value[0] == '*' && t.anchors[value[1:]].end > 0: // an alias: the secret is at its anchor
-		anchor := t.anchors[value[1:]]
-		t.anchors[value[1:]] = span{anchor.end, anchor.end}
-		if t.quoted(level, anchor.start, maxJudged) == 0 {
-			t.judge(level, anchor.start, anchor.end)
-		}
-		return end
 	case (value[0] == '|' || value[0] == '>') && strings.Trim(value[1:], "+-0123456789") == "":
 		lineEnd := t.until(end, "\n")
 		end = t.indentedEnd(lineEnd, column, true)
@@ -175,24 +168,30 @@ func (t *scanner) lineValueEnd(i int) int {
 	return end
 }
 
-// flow masks the values in brackets or braces that open at i. If they never
-// close, it ends at the first line that is not indented.
+// flow masks what a secret's name holds in brackets or braces that open at i.
 func (t *scanner) flow(level secrecy, i int) int {
 	if level <= maybe {
 		return i
 	}
-	outer := itemLevel(level)
-	level = outer
+	return t.flowValues(below(level), i)
+}
+
+// flowValues masks the values in brackets or braces that open at i. If they
+// never close, it ends at the first line that is not indented.
+func (t *scanner) flowValues(outer place, i int) int {
+	outer.level = itemLevel(outer.level)
+	level := outer.level
 	for depth := 0; i < len(t.s); {
 		switch c := t.s[i]; {
 		case c == '[' || c == '{':
 			depth++
 			i++
 		case c == ']' || c == '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
-			level = outer
+			level = outer.level
 			i++
 		case c == '\n' && !among(t.at(i+1), " \t\n]}"):
 			return i
@@ -208,7 +207,7 @@ func (t *scanner) flow(level secrecy, i int) int {
 }
 
 // flowItem reads one name or value, and returns the level of what follows it.
-func (t *scanner) flowItem(level secrecy, i int, outer secrecy) (int, secrecy) {
+func (t *scanner) flowItem(level secrecy, i int, outer place) (int, secrecy) {
 	end := t.quoted(public, i, 0)
 	isQuoted := end > 0
 	if !isQuoted {
@@ -219,7 +218,7 @@ func (t *scanner) flowItem(level secrecy, i int, outer secrecy) (int, secrecy) {
 	end = min(end, len(t.s))
 	switch {
 	case t.at(end) == ':':
-		return end, t.memberLevel(outer, strings.Trim(t.s[i:end], `\"'`))
+		return end, t.memberLevel(outer.zone, strings.Trim(t.s[i:end], `\"'`))
 	case level == public:
 		t.shallow(i, end)
 	case isQuoted:
@@ -227,5 +226,5 @@ func (t *scanner) flowItem(level secrecy, i int, outer secrecy) (int, secrecy) {
 	default:
 		t.judge(level, i, i+len(strings.TrimRight(t.s[i:end], " ")))
 	}
-	return end, outer
+	return end, outer.level
 }
