@@ -21,13 +21,8 @@ type walker struct {
 	inVariables bool
 }
 
-var (
-	// variableFields hold variables, where AAP sends them as an object.
-	variableFields = set(`variables extra_vars extra_data artifacts source_vars ansible_facts event_data`)
-	// neverShown fields hold no variables, so show_names reaches nothing in them.
-	neverShown = set(`inputs credential_inputs headers job_env awx_task_env galaxy_task_env notification_configuration
-		mattermost_url rocketchat_url recipients webhook_key host_config_key`)
-)
+// variableFields hold variables, where AAP sends them as an object.
+var variableFields = set(`variables extra_vars extra_data artifacts source_vars ansible_facts event_data`)
 
 // placeOf judges a key in an object of zone z. The fields of a record, which is
 // an object of the API with an id, are no variables.
@@ -35,7 +30,7 @@ func (w *walker) placeOf(z zone, key, name string, record bool) place {
 	switch {
 	case z == sealed || w.rules.masks(key):
 		return below(chosen)
-	case !record && !neverShown[name] && name != "changes" && w.rules.Shows(key):
+	case !record && name != "changes" && w.rules.Shows(key):
 		return place{shown: true}
 	}
 	p := z.member(name, classify(key, name), w.next() == '[')
@@ -142,7 +137,7 @@ func (w *walker) object(z zone) {
 		if w.rules != nil {
 			record = record || name == "id" && !inVariables && w.nesting == 0
 			w.inVariables = inVariables || variableFields[name]
-			if neverShown[name] || z == changes && !variableFields[name] {
+			if neverShown(name) || z == changes && !variableFields[name] {
 				w.Scrubber = scrubber.withoutShowNames()
 			}
 		}

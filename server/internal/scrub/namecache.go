@@ -30,13 +30,10 @@ func (t *scanner) name(word string) nameInfo {
 
 func (r *Rules) nameInfo(word string) nameInfo {
 	name := snake(word)
-	info := nameInfo{word: word, isLabel: labelNames[name], isValue: valueNames[name], isClosed: closedNames[name]}
-	if r == nil {
-		info.level = classify(word, name)
-	} else {
-		info.level = r.level(word)
+	return nameInfo{
+		word: word, level: r.levelOf(word, name),
+		isLabel: labelNames[name], isValue: valueNames[name], isClosed: closedNames[name],
 	}
-	return info
 }
 
 // endings is a set of words that is quick to ask, since it compares only their

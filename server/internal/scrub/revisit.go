@@ -19,17 +19,12 @@ type revisit struct {
 func (t *scanner) notePlace(a assigned, name nameInfo) {
 	switch {
 	case name.isClosed:
-		describesInputs := t.has(t.skip(a.value, "{\\\"' \n"), "fields") // a credential type
-		if describesInputs {
-			return
+		describesInputs := t.wordAt(t.skip(a.value, "{ \n")) == "fields" // a credential type
+		if !describesInputs {
+			t.noteMap(place{zone: closed}, a)
 		}
-		rules := t.rules
-		if neverShown[snake(name.word)] {
-			rules = rules.ForAudit()
-		}
-		t.noteMap(place{zone: closed}, a.value, rules)
-	case name.level == about:
-		t.noteMap(below(about), a.value, t.rules)
+	case name.level == about, name.level > maybe && t.rules != nil && neverShown(snake(name.word)):
+		t.noteMap(below(name.level), a)
 	case name.word == "kind":
 		t.secretKind = span{}
 		if t.wordAt(a.value) == "Secret" {
@@ -49,7 +44,7 @@ func (t *scanner) noteSecretData() {
 		return
 	}
 	if t.sameObject(min(kind.start, data.name.start), max(kind.start, data.name.start)) {
-		t.noteMap(place{zone: secretData}, data.value, t.rules)
+		t.noteMap(place{zone: secretData}, data)
 	}
 	// Only the later of the two can still find its partner.
 	if kind.start < data.name.start {
@@ -59,13 +54,20 @@ func (t *scanner) noteSecretData() {
 	}
 }
 
-func (t *scanner) noteMap(p place, value int, rules *Rules) {
-	value = t.afterTags(value)
-	switch {
-	case t.at(value) == '*':
-		t.alias(p, t.s[value:t.wordEnd(value+1)])
-	case among(t.at(value), "\n#[{"):
-		t.revisits = append(t.revisits, revisit{p, value, rules})
+// noteMap notes the value of a, if it is a map, a list or an alias.
+func (t *scanner) noteMap(p place, a assigned) {
+	next := revisit{p, t.afterTags(a.value), t.rules}
+	if t.rules != nil && neverShown(snake(t.s[a.name.start:a.name.end])) {
+		next.rules = t.rules.ForAudit()
+	}
+	switch c := t.at(next.value); {
+	case c == '*':
+		next.value = t.anchors[t.wordAt(next.value+1)]
+	case !among(c, "\n#[{"):
+		return
+	}
+	if next.value > 0 {
+		t.revisits = append(t.revisits, next)
 	}
 }
 

@@ -35,7 +35,7 @@ func (r *Rules) ForAudit() *Rules {
 
 // Shows reports whether show_names unmasks a variable of this name.
 func (r *Rules) Shows(name string) bool {
-	return r != nil && matchAny(r.show, strings.ToLower(name)) && !r.masks(name) && !namesPrivateKey(snake(name))
+	return r != nil && matchAny(r.show, strings.ToLower(name)) && !r.masks(name) && !neverShown(snake(name))
 }
 
 // SecretKey reports whether a field or variable of this name holds a secret.
@@ -57,18 +57,29 @@ func (r *Rules) masks(name string) bool {
 }
 
 // level judges a name as it was written.
-func (r *Rules) level(name string) secrecy {
+func (r *Rules) level(name string) secrecy { return r.levelOf(name, snake(name)) }
+
+// levelOf is level for a caller that has the name in snake case too.
+func (r *Rules) levelOf(name, snaked string) secrecy {
 	if r.masks(name) {
 		return chosen
 	}
-	level := classify(name, snake(name))
+	level := classify(name, snaked)
 	if level != public && r.Shows(name) {
 		return public
 	}
 	return level
 }
 
+// secretFields hold no variables.
+var secretFields = set(`inputs credential_inputs headers job_env awx_task_env galaxy_task_env
+	notification_configuration mattermost_url rocketchat_url recipients webhook_key host_config_key`)
+
+// neverShown reports a name in snake case below which show_names reaches nothing.
+func neverShown(name string) bool { return secretFields[name] || namesPrivateKey(name) }
+
 func namesPrivateKey(name string) bool {
+	name = strings.TrimSuffix(name, "s")
 	return slices.ContainsFunc([]string{"private_key", "privatekey", "privkey", "key_data"}, func(ending string) bool {
 		return strings.HasSuffix(name, ending)
 	})

@@ -62,6 +62,7 @@ func TestShowNamesHasLimits(t *testing.T) {
 		`{"inputs":{"password":"‹x›","code":"‹y›","more":"‹z›"},"password":"x"}`,
 		`{"changes":{"inputs":"{\"password\": \"‹x›\"}","value":"{\"ANY\": \"‹x›\"}","variables":"password: x"}}`,
 		`{"variables":"a: &a ‹x›\ninputs:\n  password: ‹y›\n  code: *a\nheaders: {Authorization: ‹z›}\npassword: x"}`,
+		`{"wg_private_keys":{"al":"‹x›"},"variables":"wg_private_key:\n  al: ‹x›\nwebhook_key: ‹x›"}`,
 		`{"job_env":{"SHOP":"‹x›"},"notification_configuration":{"url":"‹https://h/x›","token":"‹x›"}}`,
 		`{"spec":[{"variable":"code","type":"password","default":"‹x›"}]}`,
 		`{"id":3,"token":"‹x›","scm_url":"https://al:‹x›@h/"}`,
