@@ -84,7 +84,6 @@ type Server struct {
 	mu         sync.Mutex // held to replace current, and for cancelLoad
 	cancelLoad func()
 	current    atomic.Pointer[state]
-	masks      atomic.Pointer[masks]
 }
 
 // New starts a Server. It does not wait for the network.
@@ -100,7 +99,7 @@ func New(o Options) (*Server, error) {
 	s.current.Store(&state{})
 	s.audit = newRecorder(o)
 	s.guard = newGuard(o, s.audit, s.metrics)
-	s.guard.Rules = s.maskRules
+	s.guard.Rules = func() *scrub.Rules { return s.current.Load().masks }
 	title := "aap-mcp"
 	if o.Demo {
 		title += " (demo)"
@@ -140,22 +139,6 @@ func newGuard(o Options, audit *recorder, m *metrics.Metrics) *guard.Guard {
 			}
 		},
 	})
-}
-
-// masks are the rules that one state's settings give.
-type masks struct {
-	of    *state
-	rules *scrub.Rules
-}
-
-// maskRules returns mask_names and show_names as they are in force.
-func (s *Server) maskRules() *scrub.Rules {
-	st, last := s.current.Load(), s.masks.Load()
-	if last == nil || last.of != st {
-		last = &masks{st, scrub.NewRules(st.settings.MaskNames, st.settings.ShowNames)}
-		s.masks.Store(last)
-	}
-	return last.rules
 }
 
 func (s *Server) startDemo() error {

@@ -13,6 +13,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/catalog"
 	"github.com/aap-mcp/aap-mcp/server/internal/endpoint"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker"
 )
@@ -21,6 +22,7 @@ import (
 type state struct {
 	settings config.Settings
 	tokens   Tokens
+	masks    *scrub.Rules // from mask_names and show_names
 
 	tokenErrors   TokenErrors
 	tokensAwaited chan struct{} // closed once no token is pending; nil if none is
@@ -63,6 +65,7 @@ func (s *Server) adopt(st *state, settings config.Settings, tokens Tokens) error
 	old := *st
 	certificates, _ := rest.ReadCAFile(settings.CAFile) // only to notice an edit; newClient reports trouble
 	st.settings, st.tokens, st.caFile = settings, tokens, string(certificates)
+	st.masks = scrub.NewRules(settings.MaskNames, settings.ShowNames)
 	client, err := newClient(settings, s.observe)
 	if err != nil {
 		settings.CAFile = ""
