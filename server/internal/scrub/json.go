@@ -222,11 +222,6 @@ func (w *walker) scalar() scalar {
 	return scalar{span{start, w.at}, text, true, broken}
 }
 
-func isWord(text string) bool {
-	t := scanner{s: text}
-	return t.wordEnd(0) == len(text)
-}
-
 func decode(quoted string) (text string) {
 	_ = json.Unmarshal([]byte(quoted), &text) // the document is valid
 	return text

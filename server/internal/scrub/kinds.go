@@ -31,12 +31,12 @@ const maxJudged = 256
 
 var (
 	publicKeyLine = regexp.MustCompile(`^(?:\S+ )?(?:ssh-(?:rsa|dss|ed25519)|ecdsa-sha2-\S+|sk-\S+@openssh\.com) AAAA`)
-	resourceID    = regexp.MustCompile(`^(?:arn:aws[\w-]*:[\w-]+:[\w-]*:\d*:\S+|/subscriptions/[\w-]+/\S+|projects/[\w-]+/\S+)$`)
-	settingShape  = regexp.MustCompile(`^(?:\d+ ?(?:ms|[smhdwy]|min|(?:second|minute|hour|day|week|month|year)s?)|` +
+	resourceID    = regexp.MustCompile(`^(?:arn:aws[\w-]*:[\w-]+:[\w-]*:\d*:\S+|` +
+		`/subscriptions/[\w-]+/\S+|projects/[\w-]+/\S+)$`)
+	settingShape = regexp.MustCompile(`^(?:\d+ ?(?:ms|[smhdwy]|min|(?:second|minute|hour|day|week|month|year)s?)|` +
 		`[v~^=<>]*\d+(?:\.[\d*x]+)+(?:[-+~:,][\w.<>=]+)?|[a-z0-9.-]+:\d{1,5}|\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?)$`)
-	ticket      = regexp.MustCompile(`^[A-Z]{2,10}-\d{1,6}$`)
-	fingerprint = regexp.MustCompile(`^(?:0x)?(?:[0-9A-F]{8}|[0-9A-F]{16}|[0-9A-F]{40})$|^SHA256:`)
-	lowerPath   = regexp.MustCompile(`^(?:~|\.{1,2}|/Users/\w+|[a-z]+)?(?:/[a-z0-9_.-]+)+/?$`)
+	ticket    = regexp.MustCompile(`^[A-Z]{2,10}-\d{1,6}$`)
+	lowerPath = regexp.MustCompile(`^(?:~|\.{1,2}|/Users/\w+|[a-z]+)?(?:/[a-z0-9_.-]+)+/?$`)
 	// camelWords, such as Shop/DbHost, are what base64 seldom looks like.
 	camelWords  = regexp.MustCompile(`^/?(?:(?:[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*|[A-Z]{2,4}|\d)\d*(?:/|$))+$`)
 	windowsPath = regexp.MustCompile(`^(?:[A-Za-z]:|HK[A-Z_]+:?|Cert:|\\)\\[\w\\ .$()-]+$`)
@@ -46,8 +46,8 @@ var (
 	keyFolders    = set(`.ssh alias cert certs config files keys pki roles secrets ssh ssl tls`)
 	extensions    = set(`asc cer cfg conf crt csv der gpg gz html ini j2 jar jks json key keytab log p12 p8 pem pfx png ppk
 		pub sql tar tfstate tgz txt xml yaml yml zip`)
-	settingWords = set(`always auto automatic daily default disabled enabled general latest manual monthly never off omit on optional
-		required weekly yearly`)
+	settingWords = set(`always auto automatic daily default disabled enabled general latest manual monthly never off omit on
+		optional required weekly yearly`)
 	// resourceWords in a name such as prod-keypair tell it from a pass phrase.
 	resourceWords = set(`ansible api app aws bastion ca cert ci db deploy dev ec2 eu keypair kp kv ops prod production qa
 		regcred ssh stage staging tls us web`)

@@ -64,7 +64,7 @@ func TestPrivateKeyAcrossTwoBlocksOfAStream(t *testing.T) {
 	for before := 10; before < len(pastedKey)+30; before += 20 {
 		log := strings.Repeat("x\n", (streamBlock-before)/2) + "DEPLOY_KEY=" + pastedKey + "\ndone\n"
 		var got strings.Builder
-		err := Stream(strings.NewReader(log), nil, func(piece string) { got.WriteString(piece) })
+		err := builtIn.Stream(strings.NewReader(log), nil, func(piece string) { got.WriteString(piece) })
 		if err != nil || strings.Contains(got.String(), "SECRET") || strings.Count(got.String(), "\n") != strings.Count(log, "\n") {
 			t.Errorf("with %d bytes in the first block, the log ends %q (%v)", before, got.String()[got.Len()-150:], err)
 		}
@@ -122,7 +122,7 @@ func TestAPlainWordOnAWeakSignIsNotSought(t *testing.T) {
 	variables := "jira_project_key: shop\nteam_key: north\npassword_whatever: monthly\nteam_keys: {a: south}\n" +
 		"db_password: orange\ndb_pass: lemon\nstripe_key: q8ZkT3vw9Xb1\ntacacs_key: cisco\n" +
 		"password_mysql: plum\ncluster_key: correct-horse-battery\ninputs:\n  stage: production"
-	got := Secrets(Marshal(map[string]string{"extra_vars": variables}))
+	got := builtIn.Secrets(Marshal(map[string]string{"extra_vars": variables}))
 	if want := []string{"cisco", "correct-horse-battery", "lemon", "orange", "plum", "q8ZkT3vw9Xb1"}; !reflect.DeepEqual(got, want) {
 		t.Errorf("Secrets = %q, want %q", got, want)
 	}

@@ -82,10 +82,9 @@ func parseStep(field string, lists map[string][]string) step {
 		s.slot, s.upTo, _ = strings.Cut(rest, "}")
 	}
 	for choice := range strings.SplitSeq(field, "|") {
-		switch list, ok := lists[choice]; {
-		case ok:
+		if list, ok := lists[choice]; ok {
 			s.choices = append(s.choices, list...)
-		default:
+		} else {
 			s.choices = append(s.choices, choice)
 		}
 	}

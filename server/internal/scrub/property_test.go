@@ -102,7 +102,7 @@ func invariants(t *testing.T, text, known string, limit int) {
 	if fit := Fit(doc, limit); !json.Valid(fit) || utf8.RuneCount(fit) > limit {
 		t.Fatalf("Fit(%s, %d) = %s", doc, limit, fit)
 	}
-	Secrets([]byte(text))
+	builtIn.Secrets([]byte(text))
 }
 
 func TestInvariantsOnShuffledText(t *testing.T) {
@@ -179,7 +179,7 @@ func TestStreamKeepsLinesAndHidesSecrets(t *testing.T) {
 		for raw.Len() < 5*streamBlock {
 			raw.WriteString(g.pick(pieces...))
 		}
-		err := Stream(iotest.HalfReader(strings.NewReader(raw.String())), []string{"SECRET by value"}, func(s string) { got.WriteString(s) })
+		err := builtIn.Stream(iotest.HalfReader(strings.NewReader(raw.String())), []string{"SECRET by value"}, func(s string) { got.WriteString(s) })
 		for _, kept := range []string{"\n", "PUBLIC"} {
 			if have, want := strings.Count(got.String(), kept), strings.Count(raw.String(), kept); err != nil || have != want {
 				t.Errorf("%s: %d of %d %q are left (%v)", name, have, want, kept, err)
@@ -198,7 +198,7 @@ func FuzzStream(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text, known string) {
 		var got string
-		err := Stream(strings.NewReader(text), []string{known}, func(piece string) { got += piece })
+		err := builtIn.Stream(strings.NewReader(text), []string{known}, func(piece string) { got += piece })
 		if err != nil || strings.Count(got, "\n") != strings.Count(text, "\n") {
 			t.Errorf("the lines of %q became %q: %v", text, got, err)
 		}

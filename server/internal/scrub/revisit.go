@@ -25,12 +25,9 @@ func (t *scanner) notePlace(a assigned, name nameInfo) {
 		}
 	case name.level == about, name.level > maybe && t.rules != nil && neverShown(snake(name.word)):
 		t.noteMap(below(name.level), a)
-	case name.word == "kind":
-		t.secretKind = span{}
-		if t.wordAt(a.value) == "Secret" {
-			t.secretKind = a.name
-			t.noteSecretData()
-		}
+	case name.word == "kind" && t.wordAt(a.value) == "Secret":
+		t.secretKind = a.name
+		t.noteSecretData()
 	case name.word == "data":
 		t.data = a
 		t.noteSecretData()
@@ -105,7 +102,9 @@ func (t *scanner) revisit() {
 		if done[next] {
 			continue
 		}
-		done[next] = true
+		if t.anchors != nil { // only an alias notes a value twice
+			done[next] = true
+		}
 		again := scanner{s: t.s, rules: next.rules, depth: t.depth, anchors: t.anchors}
 		budget -= again.reread(next.place, next.value)
 		for _, f := range again.found {

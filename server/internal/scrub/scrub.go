@@ -33,17 +33,11 @@ type Scrubber struct {
 // builtIn are the rules that the package's own functions apply.
 var builtIn *Rules
 
-// New is Rules.New with the built-in rules.
-func New(known ...string) *Scrubber { return builtIn.New(known...) }
-
 // Text is Rules.Text with the built-in rules.
 func Text(s string, known ...string) string { return builtIn.Text(s, known...) }
 
 // JSON is Rules.JSON with the built-in rules.
 func JSON(data []byte, known ...string) []byte { return builtIn.JSON(data, known...) }
-
-// Secrets is Rules.Secrets with the built-in rules.
-func Secrets(data []byte) []string { return builtIn.Secrets(data) }
 
 // SecretKey is Rules.SecretKey with the built-in rules.
 func SecretKey(name string) bool { return builtIn.SecretKey(name) }

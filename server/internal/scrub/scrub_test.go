@@ -72,6 +72,7 @@ var masked = []string{
 	"uri:\n  headers:\n    X-Own: ‹one›\n    Accept: text/html\n  method: GET\ninputs: {username: al, code: ‹two›}",
 	"kind: Secret\ndata:\n  url: ‹b25l›\n  b: \"{{ b | b64encode }}\"\n---\nkind: ConfigMap\ndata:\n  a: shown",
 	"- data: {a: shown}\n  kind: ConfigMap\n- data:\n    a: ‹b25l›\n  kind: Secret\n- data: {a: shown}",
+	"kind: Secret\nmetadata:\n  ownerReferences:\n  - kind: Deployment\ndata:\n  a: ‹b25l›",
 	"stringData:\n  dsn: ‹one›\n  username: al",
 	`ok => {"data": {"url": "‹b25l›"}, "kind": "Secret", "next": {"data": {"a": "shown"}}}`,
 	`[{"data": {"url": "‹b25l›"}, "kind": "Secret"}, {"kind": "Secret", "data": {"a": "‹b25l›"}}, {"data": {"a": "b"}}]`,
@@ -167,7 +168,7 @@ func TestKnownValues(t *testing.T) {
 	if want := "a $masked$ b $masked$ c $masked$ d 1 mask"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	secrets := Secrets([]byte(`{"extra_vars":"release: 1.4.2\npassword: \"a\\\"b\"\ntoken: $encrypted$","artifacts":{"deploy_key":"k1"}}`))
+	secrets := builtIn.Secrets([]byte(`{"extra_vars":"release: 1.4.2\npassword: \"a\\\"b\"\ntoken: $encrypted$","artifacts":{"deploy_key":"k1"}}`))
 	if want := []string{`a"b`, "k1"}; !slices.Equal(secrets, want) {
 		t.Errorf("Secrets = %q, want %q", secrets, want)
 	}

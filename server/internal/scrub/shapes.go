@@ -143,9 +143,11 @@ func (t *scanner) url(start, host int) int {
 	}
 	authority := t.s[host:min(end, t.until(host, "/?# \n"))]
 	at := strings.LastIndexByte(authority, '@')
-	if _, port, ok := strings.Cut(authority, ":"); at < 0 && ok && authority[0] != '[' && strings.Trim(port, "0123456789"+cutMark) != "" {
+	_, port, hasColon := strings.Cut(authority, ":")
+	if at < 0 && hasColon && authority[0] != '[' && strings.Trim(port, "0123456789"+cutMark) != "" {
 		// No port, so a password: one with a slash in it, or one that was cut.
-		if at = strings.LastIndexByte(rest, '@'); at < 0 && host+len(authority) == len(t.s) {
+		at = strings.LastIndexByte(rest, '@')
+		if at < 0 && host+len(authority) == len(t.s) {
 			at = strings.LastIndex(authority, cutMark)
 		}
 	}

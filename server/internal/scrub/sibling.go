@@ -95,7 +95,7 @@ func (t *scanner) pair(start, end, next int) int {
 		return end
 	}
 	opening := start
-	for strings.IndexByte(`\"' `, t.at(opening-1)) >= 0 {
+	for among(t.at(opening-1), `\"' `) {
 		opening--
 	}
 	if t.at(opening-1) != '(' || !wordByte[t.at(opening-2)] {

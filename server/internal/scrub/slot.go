@@ -40,7 +40,7 @@ func (t *scanner) fill(slot string, at span) {
 	switch {
 	case slot == "shown":
 		t.spared = at
-	case value == "" || before != '\'' && isShellSyntax(value):
+	case value == "" || value == Mask || before != '\'' && isShellSyntax(value):
 	case slot == "secret":
 		secret = before != ' ' || !ofASentence(value)
 	case slot == "quoted":
@@ -60,8 +60,10 @@ func (t *scanner) fill(slot string, at span) {
 // isShellSyntax reports a variable, a switch of Windows, a redirection or a
 // placeholder, where a value could have stood.
 func isShellSyntax(word string) bool {
-	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
-	rest := strings.TrimLeft(word[1:], letters)
+	rest := word[1:]
+	for rest != "" && (isLower(rest[0]) || isUpper(rest[0]) || rest[0] == '_') {
+		rest = rest[1:]
+	}
 	switch word[0] {
 	case '$':
 		return rest == "" || word[1] == '(' || word[1] == '{'

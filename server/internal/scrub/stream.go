@@ -15,11 +15,6 @@ const (
 	streamOverlap = 16 << 10
 )
 
-// Stream is Rules.Stream with the built-in rules.
-func Stream(log io.Reader, known []string, emit func(piece string)) error {
-	return builtIn.Stream(log, known, emit)
-}
-
 // Stream scrubs a log of any size in bounded memory, and hands it to emit in
 // pieces. Lines keep their numbers.
 func (r *Rules) Stream(log io.Reader, known []string, emit func(piece string)) error {
@@ -32,7 +27,8 @@ func (r *Rules) Stream(log io.Reader, known []string, emit func(piece string)) e
 		if errors.Is(err, io.EOF) {
 			emit(sc.Text(overlap + raw.String()))
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		block := raw.String()

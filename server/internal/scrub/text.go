@@ -27,7 +27,7 @@ type scanner struct {
 	named      secrecy  // what the last "name:" said of the next "value:"
 	namedAt    int      // where that "name:" is
 	unnamed    span     // the last "value:" that no "name:" came before
-	secretKind span     // the last "kind:", if it is "kind: Secret"
+	secretKind span     // the last "kind: Secret"
 	data       assigned // the last "data:"
 	spared     span     // what a phrase knows to be no secret
 	args       *arguments
@@ -241,6 +241,11 @@ func (t *scanner) wordEnd(i int) int {
 		i++
 	}
 	return i
+}
+
+func isWord(text string) bool {
+	t := scanner{s: text}
+	return t.wordEnd(0) == len(text)
 }
 
 // wordAt is the word at i, which may be in quotes.

@@ -57,9 +57,9 @@ func wordKind(value string, has classes) kind {
 	mixedCase := has&smallLetters != 0 && has&capitals != 0
 	words := madeOfWords(value)
 	switch {
-	case hasDigit && has&smallLetters == 0 && ticket.MatchString(value):
+	case hasDigit && has&smallLetters == 0 && has&joiners != 0 && ticket.MatchString(value):
 		return identifier
-	case hasDigit && (has&smallLetters == 0 || mixedCase) && fingerprint.MatchString(value):
+	case hasDigit && isFingerprint(value):
 		return guessable
 	case !words && has&pathMarks != 0 && madeOfWords(strings.Replace(value, "@", ".", 1)): // a mail address
 		return guessable
@@ -104,6 +104,13 @@ func joinedKind(value string) kind {
 		return plainWord
 	}
 	return identifier
+}
+
+// isFingerprint reports the id of a PGP key, or the fingerprint of an SSH key.
+func isFingerprint(value string) bool {
+	hex := strings.TrimPrefix(value, "0x")
+	isID := (len(hex) == 8 || len(hex) == 16 || len(hex) == 40) && strings.Trim(hex, "0123456789ABCDEF") == ""
+	return isID || strings.HasPrefix(value, "SHA256:")
 }
 
 // inEvenGroups reports a value such as ABCDE-FGHIJ-KLMNO-PQRST, as licence keys are written.
