@@ -49,7 +49,7 @@ func BenchmarkGrowth(b *testing.B) {
 				}
 				runtime.GC()
 				start := time.Now()
-				Fit(JSON(data, known...), 40000)
+				Fit(builtIn.JSON(data, known...), 40000)
 				return time.Since(start).Seconds()
 			}
 			var small, large float64
@@ -68,7 +68,7 @@ func BenchmarkReply(b *testing.B) {
 	var scrubbing, decoding time.Duration
 	for b.Loop() {
 		start := time.Now()
-		JSON(data, "the-token-of-this-call")
+		builtIn.JSON(data, "the-token-of-this-call")
 		scrubbing += time.Since(start)
 		start = time.Now()
 		if err := json.Unmarshal(data, new(any)); err != nil {

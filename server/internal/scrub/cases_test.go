@@ -45,7 +45,7 @@ func (c labelled) check(t *testing.T) {
 	t.Helper()
 	for form, value := range c.forms(t) {
 		raw := Marshal(map[string]any{"content": value})
-		got := JSON(raw)
+		got := builtIn.JSON(raw)
 		right := len(c.secrets) > 0 || bytes.Equal(got, raw)
 		for _, secret := range c.secrets {
 			right = right && !bytes.Contains(got, []byte(secret))

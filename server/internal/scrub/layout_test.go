@@ -139,7 +139,7 @@ func TestRandomKeysAreMasked(t *testing.T) {
 				key[i] = alphabet[g.IntN(len(alphabet))]
 			}
 			name := g.pick("stripe_key", "api_key", "db_pass", "auth", "password")
-			if got := JSON(Marshal(map[string]string{name: string(key)})); !strings.Contains(string(got), `"`+Mask+`"`) {
+			if got := builtIn.JSON(Marshal(map[string]string{name: string(key)})); !strings.Contains(string(got), `"`+Mask+`"`) {
 				t.Errorf("%s shows", got)
 			}
 		}

@@ -73,7 +73,7 @@ func TestSecretsGoAndTheRestStays(t *testing.T) {
 			text:                                Text(text),
 			"ok => " + string(indented):         Text("ok => " + string(indented)),
 			"ok => " + string(Marshal(vars)):    Text("ok => " + string(Marshal(vars))),
-			`{"variables":` + Quote(text) + "}": string(JSON([]byte(`{"variables":` + Quote(text) + "}"))),
+			`{"variables":` + Quote(text) + "}": string(builtIn.JSON([]byte(`{"variables":` + Quote(text) + "}"))),
 		} {
 			if strings.Contains(got, "SECRET") || strings.Count(got, "PUBLIC") != strings.Count(raw, "PUBLIC") {
 				t.Fatalf("from\n%s\ncame\n%s", raw, got)
@@ -95,8 +95,8 @@ func invariants(t *testing.T, text, known string, limit int) {
 	if text == "" {
 		return
 	}
-	doc := JSON([]byte(text), known)
-	if twice := JSON(doc, known); !json.Valid(doc) || !utf8.Valid(doc) || !bytes.Equal(doc, twice) {
+	doc := builtIn.JSON([]byte(text), known)
+	if twice := builtIn.JSON(doc, known); !json.Valid(doc) || !utf8.Valid(doc) || !bytes.Equal(doc, twice) {
 		t.Fatalf("JSON(%q, %q) = %s, then %s", text, known, doc, twice)
 	}
 	if fit := Fit(doc, limit); !json.Valid(fit) || utf8.RuneCount(fit) > limit {

@@ -36,9 +36,6 @@ var builtIn *Rules
 // Text is Rules.Text with the built-in rules.
 func Text(s string, known ...string) string { return builtIn.Text(s, known...) }
 
-// JSON is Rules.JSON with the built-in rules.
-func JSON(data []byte, known ...string) []byte { return builtIn.JSON(data, known...) }
-
 // SecretKey is Rules.SecretKey with the built-in rules.
 func SecretKey(name string) bool { return builtIn.SecretKey(name) }
 

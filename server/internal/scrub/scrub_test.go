@@ -147,7 +147,7 @@ func TestJSON(t *testing.T) {
 		`{"properties":{"password":{"type":"string","description":"The password"}}}`,
 	} {
 		raw, want := parts(marked)
-		if got := string(JSON([]byte(raw))); got != want {
+		if got := string(builtIn.JSON([]byte(raw))); got != want {
 			t.Errorf("JSON(%s)\n got %s\nwant %s", raw, got, want)
 		}
 	}
@@ -157,7 +157,7 @@ func TestJSON(t *testing.T) {
 		"password: x":                             `"password: $masked$"`,
 		"{\"a\":\"\xff\"}":                        "{\"a\":\"\uFFFD\"}",
 	} {
-		if got := JSON([]byte(raw)); string(got) != want || !json.Valid(got) {
+		if got := builtIn.JSON([]byte(raw)); string(got) != want || !json.Valid(got) {
 			t.Errorf("JSON(%q) = %s, want %s", raw, got, want)
 		}
 	}

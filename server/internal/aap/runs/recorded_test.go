@@ -45,7 +45,7 @@ func (c *client) try(name, args string) ([]byte, error) {
 		return nil, err
 	}
 	result, err := action.Run(c.t.Context(), nil)
-	return scrub.JSON(result.Data), err
+	return new(scrub.Rules).JSON(result.Data), err
 }
 
 func (c *client) call(name, args string, into any) string {

@@ -27,7 +27,7 @@ func request(target string) api.Request {
 
 // shown is a body as the model sees it, less the mark of outside text.
 func shown(target, body string, selected ...string) string {
-	text := string(scrub.JSON(shape(nil, request(target), http.StatusOK, []byte(body), selected).json()))
+	text := string(new(scrub.Rules).JSON(shape(nil, request(target), http.StatusOK, []byte(body), selected).json()))
 	if mark := gjson.Get(text, "untrusted"); mark.Exists() {
 		return strings.Replace(text, `"untrusted":`+mark.Raw+",", "", 1)
 	}
