@@ -5,9 +5,8 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
-
-const byteOrderMark = "\uFEFF"
 
 // restoreLines gives each line that sent repeats from a read its stored bytes.
 // Lines that look alike but differ are told apart by their order, or with inOrder
@@ -18,7 +17,7 @@ func (e *editor) restoreLines(sent string, old original, inOrder bool) string {
 	if stored == shown {
 		return sent
 	}
-	stored, marked := strings.CutPrefix(stored, byteOrderMark)
+	stored, marked := strings.CutPrefix(stored, vars.ByteOrderMark)
 	storedLines, shownLines := e.rules.Lines(stored), strings.Split(shown, "\n")
 	sentLines := strings.Split(strings.ReplaceAll(sent, "\r\n", "\n"), "\n")
 	isEdit := strings.Contains(sent, scrub.Mask) || sharesLine(sentLines, shownLines)
@@ -30,8 +29,8 @@ func (e *editor) restoreLines(sent string, old original, inOrder bool) string {
 	storedStarts := matchStarts(shownLines, storedLines)
 	sentCRLF, lastStored := strings.Contains(sent, "\r\n"), len(storedLines)-1
 	var text strings.Builder
-	if marked && !strings.HasPrefix(sent, byteOrderMark) {
-		text.WriteString(byteOrderMark)
+	if marked && !strings.HasPrefix(sent, vars.ByteOrderMark) {
+		text.WriteString(vars.ByteOrderMark)
 	}
 	for i, line := range sentLines {
 		source, repeated := sources[i]

@@ -25,7 +25,7 @@ func (e *editor) list(path vars.Path, sent []any, old original) ([]any, error) {
 
 	result := make([]any, len(sent))
 	for i, item := range sent {
-		itemPath := below(path, strconv.Itoa(i))
+		itemPath := path.With(strconv.Itoa(i))
 		var source original
 		if j, paired := p.sourceOf[i]; paired {
 			source = stored[j]
@@ -48,7 +48,7 @@ func (e *editor) list(path vars.Path, sent []any, old original) ([]any, error) {
 
 func standsForStored(item any) bool {
 	text := string(scrub.Marshal(item))
-	return strings.Contains(text, scrub.Mask) || strings.Contains(text, `"`+Encrypted+`"`)
+	return strings.Contains(text, scrub.Mask) || strings.Contains(text, `"`+scrub.Encrypted+`"`)
 }
 
 type pairing struct {
@@ -171,7 +171,7 @@ func traits(item any) []string {
 	var found []string
 	walk(nil, item, func(path vars.Path, leaf any) {
 		if text, isText := leaf.(string); isText && hasPlaceholder(text) {
-			visible, _, _ := strings.Cut(strings.ReplaceAll(text, Encrypted, scrub.Mask), scrub.Mask)
+			visible, _, _ := strings.Cut(strings.ReplaceAll(text, scrub.Encrypted, scrub.Mask), scrub.Mask)
 			if visible == "" {
 				return
 			}
@@ -187,11 +187,11 @@ func walk(path vars.Path, v any, visit func(path vars.Path, leaf any)) {
 	switch v := v.(type) {
 	case map[string]any:
 		for name, value := range v {
-			walk(below(path, name), value, visit)
+			walk(path.With(name), value, visit)
 		}
 	case []any:
 		for i, item := range v {
-			walk(below(path, strconv.Itoa(i)), item, visit)
+			walk(path.With(strconv.Itoa(i)), item, visit)
 		}
 	default:
 		visit(path, v)

@@ -20,9 +20,6 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
-// Encrypted is AAP's own mask.
-const Encrypted = "$encrypted$"
-
 // Fields returns what to store when sent replaces stored whole. Both are decoded
 // JSON, whose strings may hold JSON or YAML. Neither is changed.
 func Fields(rules *scrub.Rules, sent, stored map[string]any) (map[string]any, error) {
@@ -81,7 +78,7 @@ func (e *editor) fields(o original) map[string]original {
 		}
 		_, taken := fields[shownName]
 		fields[shownName] = original{
-			path: below(o.path, shownName), stored: value, shown: shown[shownName],
+			path: o.path.With(shownName), stored: value, shown: shown[shownName],
 			name: name, ambiguous: taken,
 		}
 	}
@@ -93,15 +90,13 @@ func (o original) items() []original {
 	shown, _ := o.shown.([]any)
 	items := make([]original, len(stored))
 	for i, value := range stored {
-		items[i] = original{path: below(o.path, strconv.Itoa(i)), stored: value}
+		items[i] = original{path: o.path.With(strconv.Itoa(i)), stored: value}
 		if len(shown) == len(stored) {
 			items[i].shown = shown[i]
 		}
 	}
 	return items
 }
-
-func below(path vars.Path, name string) vars.Path { return append(slices.Clip(path), name) }
 
 // value returns what to store at path, where sent takes the place of old.
 func (e *editor) value(path vars.Path, sent any, old original) (any, error) {
@@ -134,7 +129,7 @@ func (e *editor) object(path vars.Path, sent map[string]any, old original) (map[
 		case !isStored && strings.Contains(name, scrub.Mask):
 			return nil, refusal(path, "has a mask in a name")
 		}
-		value, err := e.value(below(path, name), sent[name], field)
+		value, err := e.value(path.With(name), sent[name], field)
 		if err != nil {
 			return nil, err
 		}
@@ -142,7 +137,7 @@ func (e *editor) object(path vars.Path, sent map[string]any, old original) (map[
 		delete(fields, name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		e.drop(below(path, name), fields[name])
+		e.drop(path.With(name), fields[name])
 	}
 	return result, nil
 }
@@ -150,10 +145,10 @@ func (e *editor) object(path vars.Path, sent map[string]any, old original) (map[
 // drop notes that the edit removes old, or replaces it with something new.
 func (e *editor) drop(path vars.Path, old original) {
 	for name, field := range e.fields(old) {
-		e.drop(below(path, name), field)
+		e.drop(path.With(name), field)
 	}
 	for i, item := range old.items() {
-		e.drop(below(path, strconv.Itoa(i)), item)
+		e.drop(path.With(strconv.Itoa(i)), item)
 	}
 	if _, isText := old.stored.(string); isText {
 		e.replaceText(path, "", old)

@@ -15,7 +15,7 @@ func (e *editor) text(path vars.Path, sent string, old original) (any, error) {
 	masked := strings.Contains(sent, scrub.Mask)
 	whole := strings.TrimSpace(sent)
 	switch {
-	case whole == scrub.Mask || whole == Encrypted:
+	case whole == scrub.Mask || whole == scrub.Encrypted:
 		if old.stored == nil || isText && stored == "" {
 			return nil, refusal(path, "holds "+whole+", but no stored value is there to keep")
 		}
@@ -34,8 +34,8 @@ func (e *editor) text(path vars.Path, sent string, old original) (any, error) {
 		}
 	}
 	e.replaceText(path, sent, old)
-	if HasEncryptedPassword(sent) && !strings.Contains(stored, Encrypted) {
-		sent = strings.ReplaceAll(sent, Encrypted, scrub.Mask)
+	if HasEncryptedPassword(sent) && !strings.Contains(stored, scrub.Encrypted) {
+		sent = strings.ReplaceAll(sent, scrub.Encrypted, scrub.Mask)
 		masked = true
 	}
 	switch {
@@ -50,11 +50,11 @@ func (e *editor) text(path vars.Path, sent string, old original) (any, error) {
 }
 
 func hasPlaceholder(text string) bool {
-	return strings.Contains(text, scrub.Mask) || strings.Contains(text, Encrypted)
+	return strings.Contains(text, scrub.Mask) || strings.Contains(text, scrub.Encrypted)
 }
 
 // HasEncryptedPassword reports AAP's mask in the place of a URL's password.
-func HasEncryptedPassword(text string) bool { return strings.Contains(text, Encrypted+"@") }
+func HasEncryptedPassword(text string) bool { return strings.Contains(text, scrub.Encrypted+"@") }
 
 func (e *editor) keep(path vars.Path, old original) {
 	e.kept = append(e.kept, keptSecret{from: old.path, to: path})

@@ -45,7 +45,7 @@ func Variables(rules *scrub.Rules, text string, changes []vars.Change) (string, 
 	}
 
 	for _, path := range e.secretsOf(text, root) {
-		replaced := slices.ContainsFunc(changes, func(c vars.Change) bool { return within(path, c.Path) })
+		replaced := slices.ContainsFunc(changes, func(c vars.Change) bool { return path.Within(c.Path) })
 		if !replaced {
 			e.kept = append(e.kept, keptSecret{
 				from: append(vars.Path{field}, path...),
@@ -79,16 +79,12 @@ func (o original) at(path vars.Path) original {
 	return found
 }
 
-func within(path, parent vars.Path) bool {
-	return len(path) >= len(parent) && slices.Equal(path[:len(parent)], parent)
-}
-
 // PathAfter says where a value is after changes that remove items before it in a list.
 func PathAfter(path vars.Path, variables map[string]any, changes []vars.Change) vars.Path {
 	after := slices.Clone(path)
 	for _, change := range changes {
 		depth := len(change.Path) - 1
-		if !change.Unset || depth >= len(path) || !within(path, change.Path[:depth]) {
+		if !change.Unset || depth >= len(path) || !path.Within(change.Path[:depth]) {
 			continue
 		}
 		parent, _ := vars.At(variables, change.Path[:depth])

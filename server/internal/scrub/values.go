@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// encrypted is AAP's own mask.
-const encrypted = "$encrypted$"
+// Encrypted is AAP's own mask.
+const Encrypted = "$encrypted$"
 
 // showing has the kinds of value that are no secret under a name of each level.
 var showing = [...]kind{
@@ -54,7 +54,7 @@ func worthSeeking(level secrecy, value string) bool {
 // this server withholds.
 func isPlaceholder(value string) bool {
 	switch value {
-	case "", "null", Mask, encrypted, "ASK", "$ask":
+	case "", "null", Mask, Encrypted, "ASK", "$ask":
 		return true
 	}
 	return false
@@ -71,7 +71,7 @@ func standsIn(value string) bool {
 		return false
 	}
 	switch value {
-	case Mask, encrypted, "ASK", "$ask", "hidden", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER", "NOT_LOGGING_PARAMETER",
+	case Mask, Encrypted, "ASK", "$ask", "hidden", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER", "NOT_LOGGING_PARAMETER",
 		"NOT_LOGGING_PASSWORD", "~", "{}", "[]", "!", "!!", "[REDACTED]", "(sensitive value)",
 		"<redacted>", "<sensitive>", "<hidden>", "<none>", "<password>", "<token>", "<secret>",
 		"expired", "invalid", "missing", "undefined":

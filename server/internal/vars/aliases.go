@@ -48,10 +48,10 @@ func checkMerges(p place, steps *plan, own map[string]int) error {
 			case step == nil:
 			case step.unset:
 				return fmt.Errorf("%s cannot be unset, since the merge (<<) on line %d would bring it back; "+
-					"set it to another value, such as null", p.path.with(name), merge.key.Line)
+					"set it to another value, such as null", p.path.With(name), merge.key.Line)
 			case !step.set && !overridden:
 				return fmt.Errorf("%s comes from the merge (<<) on line %d, so a change inside it would spread; "+
-					"set the whole of %[1]s", p.path.with(name), merge.key.Line)
+					"set the whole of %[1]s", p.path.With(name), merge.key.Line)
 			}
 		}
 	}

@@ -16,7 +16,8 @@ type Change struct {
 	Unset bool
 }
 
-const byteOrderMark = "\uFEFF"
+// ByteOrderMark starts a file that some Windows programs have saved.
+const ByteOrderMark = "\uFEFF"
 
 var errUnsure = errors.New("the variables are laid out so that this edit would alter more than was asked; " +
 	"set the whole variable that holds the value, or make the edit in AAP")
@@ -74,9 +75,9 @@ type document struct {
 // outline takes text that Parse has accepted, and the data that it gave.
 func outline(text string, data any) (*document, error) {
 	doc := &document{data: data}
-	body, marked := strings.CutPrefix(text, byteOrderMark)
+	body, marked := strings.CutPrefix(text, ByteOrderMark)
 	if marked {
-		doc.mark = byteOrderMark
+		doc.mark = ByteOrderMark
 	}
 	if strings.TrimRight(body, lineBreaks) == body {
 		doc.padded = true

@@ -142,12 +142,12 @@ func (e *editor) editInside(p place, steps *plan) error {
 		case step == nil || entry.isMerge():
 		case step.unset:
 			group.removed[i] = true
-			e.discard(entry.key, p.path.with(entry.name))
-			e.discard(entry.value, p.path.with(entry.name))
+			e.discard(entry.key, p.path.With(entry.name))
+			e.discard(entry.value, p.path.With(entry.name))
 			continue
 		case own[entry.name] == i:
 			old, _ := child(p.old, entry.name)
-			if err := e.editValue(place{entry, n, p.path.with(entry.name), old}, step); err != nil {
+			if err := e.editValue(place{entry, n, p.path.With(entry.name), old}, step); err != nil {
 				return err
 			}
 		}

@@ -105,14 +105,14 @@ func (s *sampler) mapping(path Path, column int, inline bool) map[string]any {
 	fields := map[string]any{}
 	for i := range pick(s.t, 1, 2, 3, 4) {
 		text, name := s.key()
-		fields[name] = s.blockEntry(path.with(name), column, inline && i == 0, text+pick(s.t, ":", ":", " :"))
+		fields[name] = s.blockEntry(path.With(name), column, inline && i == 0, text+pick(s.t, ":", ":", " :"))
 	}
 	return fields
 }
 
 func (s *sampler) list(path Path, column int, inline bool) (items []any) {
 	for i := range pick(s.t, 1, 2, 3) {
-		items = append(items, s.blockEntry(path.with(strconv.Itoa(i)), column, inline && i == 0, "-"))
+		items = append(items, s.blockEntry(path.With(strconv.Itoa(i)), column, inline && i == 0, "-"))
 	}
 	return items
 }
@@ -190,14 +190,14 @@ func (s *sampler) flowValue(path Path, further string) any {
 			text, name = s.key()
 			s.write(text + ": ")
 		}
-		fields[name] = s.flowValue(path.with(name), further)
+		fields[name] = s.flowValue(path.With(name), further)
 		items, names = append(items, fields[name]), append(names, name)
 	}
 	s.write(pick(s.t, "", ","))
 	gap()
 	s.write(brackets[1:])
 	for _, name := range names { // removing one moves a comma of its neighbours
-		s.entries = append(s.entries, sampleEntry{path.with(name), start, len(s.text)})
+		s.entries = append(s.entries, sampleEntry{path.With(name), start, len(s.text)})
 	}
 	if brackets == "{}" {
 		return fields

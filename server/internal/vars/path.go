@@ -27,7 +27,13 @@ func (p Path) String() string {
 	return strings.Join(names, ".")
 }
 
-func (p Path) with(name string) Path { return append(slices.Clip(p), name) }
+// With gives the path of a name inside p.
+func (p Path) With(name string) Path { return append(slices.Clip(p), name) }
+
+// Within reports whether p is parent, or lies inside it.
+func (p Path) Within(parent Path) bool {
+	return len(p) >= len(parent) && slices.Equal(p[:len(parent)], parent)
+}
 
 // At gives the value at a path.
 func At(variables map[string]any, p Path) (value any, found bool) { return descend(variables, p) }
@@ -68,7 +74,7 @@ func checkRoom(at Path, value any, name string) error {
 	}
 	if end := strconv.Itoa(len(items)); name != end {
 		return fmt.Errorf("%s is a list of length %s, whose items are numbered from 0; "+
-			"name one of them, or set %s to add one", cmp.Or(at.String(), "the document"), end, at.with(end))
+			"name one of them, or set %s to add one", cmp.Or(at.String(), "the document"), end, at.With(end))
 	}
 	return nil
 }
@@ -154,7 +160,7 @@ func readings(from reading) []reading {
 		if !found {
 			continue
 		}
-		further := readings(reading{from.known.with(name), value, from.rest[i+1:]})
+		further := readings(reading{from.known.With(name), value, from.rest[i+1:]})
 		switch left, fewest := len(further[0].rest), len(best[0].rest); {
 		case left < fewest:
 			best = further
@@ -192,7 +198,7 @@ func (r reading) checkNewNames(dotted string) error {
 	for sibling := range siblings {
 		if strings.HasPrefix(sibling, r.rest[0].name+".") {
 			nested := r.path()
-			return ambiguous(dotted, r.known.with(strings.Join(nested[len(r.known):], ".")), nested)
+			return ambiguous(dotted, r.known.With(strings.Join(nested[len(r.known):], ".")), nested)
 		}
 	}
 	return nil

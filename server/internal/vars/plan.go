@@ -75,7 +75,7 @@ func checkOverlap(changes []Change) error {
 			}
 			return fmt.Errorf("%s is changed twice; keep one of the changes", change.Path)
 		}
-		if len(previous.Path) < len(change.Path) && slices.Equal(previous.Path, change.Path[:len(previous.Path)]) {
+		if change.Path.Within(previous.Path) {
 			return fmt.Errorf("%s lies inside %s, and both are changed; keep one of the changes", change.Path, previous.Path)
 		}
 	}

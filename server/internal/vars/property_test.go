@@ -32,9 +32,9 @@ func drawChange(t *rapid.T, data map[string]any, path Path) Change {
 	case kind == "unset":
 		return Change{Path: path, Unset: true}
 	case kind == "add" && isList:
-		path = path.with(strconv.Itoa(len(items)))
+		path = path.With(strconv.Itoa(len(items)))
 	case kind == "add" && (isMapping || old == nil):
-		path = path.with(drawText(t))
+		path = path.With(drawText(t))
 	case kind == "vary" && isList:
 		from := rapid.IntRange(0, len(items)).Draw(t, "from")
 		to := rapid.IntRange(from, len(items)).Draw(t, "to")

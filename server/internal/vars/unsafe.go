@@ -18,7 +18,7 @@ func keepUnsafe(at Path, old, value any) (_ any, err error) {
 	oldFields, wasMapping := asMapping(old)
 	if fields, ok := asMapping(value); ok && wasMapping {
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			fields[name], err = keepUnsafe(at.with(name), oldFields[name], fields[name])
+			fields[name], err = keepUnsafe(at.With(name), oldFields[name], fields[name])
 			if err != nil {
 				return nil, err
 			}

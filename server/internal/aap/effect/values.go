@@ -9,13 +9,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/aap-mcp/aap-mcp/server/internal/restore"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 // encrypted is what AAP shows for a secret, and takes to mean "keep it".
-const encrypted = restore.Encrypted
+const encrypted = scrub.Encrypted
 
 // encode writes a decoded value.
 func encode(v any) string { return string(scrub.Marshal(v)) }
