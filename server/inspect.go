@@ -27,6 +27,18 @@ func (s *Server) Status() Status {
 		}
 		status.Services = append(status.Services, row)
 	}
+	for _, instance := range st.settings.AllInstances() {
+		row := InstanceStatus{Instance: instance, Connection: Connection{State: NotSetUp}}
+		switch {
+		case instance.ID == config.DefaultInstance:
+			row.Connection, row.Services = st.aap, status.Services
+		case instance.ID == "woodpecker":
+			row.Connection = st.woodpecker
+		case instance.Kind.Local && instance.Enabled:
+			row.Connection.State = Connected
+		}
+		status.Instances = append(status.Instances, row)
+	}
 	skills, err := s.skills.Status()
 	for _, skill := range skills {
 		status.Skills = append(status.Skills, SkillStatus(skill))

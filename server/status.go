@@ -30,9 +30,10 @@ type Connection struct {
 
 // Status is a snapshot of a Server.
 type Status struct {
-	AAP        Connection
+	Instances  []InstanceStatus // of every service, in the order of config.Settings.AllInstances
+	AAP        Connection       // of the default instance
 	Woodpecker Connection
-	Services   []ServiceStatus // the five of AAP
+	Services   []ServiceStatus // the five of AAP, on the default instance
 	Toolsets   []ToolsetStatus
 	Listed     int // tools in tools/list at /mcp
 	Skills     []SkillStatus
@@ -42,6 +43,13 @@ type Status struct {
 	PausedIDs  []string // clients paused one by one
 	Warnings   []string // such as a toolset entry that names no tool
 	AuditErr   error    // why records cannot be written; it may wrap activity.ErrLocked or activity.ErrFull
+}
+
+// InstanceStatus is one instance, with the settings in force, and how it stands.
+type InstanceStatus struct {
+	config.Instance
+	Connection Connection      // NotSetUp while it is off, and Connected while a local one is on
+	Services   []ServiceStatus // its parts that load their tools from a description, if it has any
 }
 
 // ServiceStatus says where one AAP service's tools came from.

@@ -28,6 +28,9 @@ type Record struct {
 	Link      string            `json:"link,omitempty"`  // the run in the service's web interface
 	Bytes     int               `json:"bytes,omitempty"` // sent to the model
 	Duration  time.Duration     `json:"duration_ns,omitempty"`
+
+	// InstanceName is what the instance was called at the time. Records from before there were names have none.
+	InstanceName string `json:"instance_name,omitempty"`
 }
 
 // The values of Record.Decision.

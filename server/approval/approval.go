@@ -72,6 +72,9 @@ type Request struct {
 	Secrets  []SecretField
 	CanGrant bool // Decision.Grant may be offered
 	Changed  bool // asked again, because the target changed after the last Allow
+
+	Instance   string // the name to lead with, such as "staging"; Preview.Instance has its address
+	Production bool   // the user has marked that instance as production
 }
 
 // Decision is the answer to a Request. The zero value denies.
@@ -93,6 +96,8 @@ type Grant struct {
 	Title   string
 	Target  string
 	Expires time.Time
+
+	Instance string // as Request.Instance
 }
 
 // Secret is a newly minted value that only the person may see.

@@ -28,6 +28,18 @@ type Settings struct {
 	Skills                  Skills
 	Woodpecker              Woodpecker
 	Shell                   Shell
+
+	InstanceName string              // another name for the default instance; may be empty
+	Production   bool                // marks the default instance
+	Instances    []InstanceSettings  // further AAP instances, as written; AllInstances gives what is in force
+	Sections     map[string]*Section // of any service that has no field here, by its name
+}
+
+// Section sets up a service that has one instance.
+type Section struct {
+	Enabled     bool
+	URL         string
+	AllowWrites bool
 }
 
 // Confirm is the lowest risk that waits for a person.
