@@ -3,9 +3,11 @@ package restore
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/jsontree"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
@@ -68,19 +70,20 @@ func (e *editor) countMasks(view any) map[string]int {
 }
 
 // visitMasks tells visit of each text that has masks, also inside documents.
-func (e *editor) visitMasks(path vars.Path, view any, visit func(path vars.Path, masks int)) {
-	walk(path, view, func(path vars.Path, leaf any) {
+func (e *editor) visitMasks(parent vars.Path, view any, visit func(path vars.Path, masks int)) {
+	for inner, leaf := range jsontree.Leaves(view) {
 		text, _ := leaf.(string)
 		masks := strings.Count(text, scrub.Mask)
 		if masks == 0 {
-			return
+			continue
 		}
+		path := slices.Concat(parent, inner)
 		if document := e.parse(text); document != nil && len(path) < vars.MaxDepth {
 			e.visitMasks(path, document, visit)
 		} else {
 			visit(path, masks)
 		}
-	})
+	}
 }
 
 // Repeating this much of a value shows that an edit was made from a read of it.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/jsontree"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
@@ -169,31 +170,15 @@ func isVisibleScalar(value any) bool {
 // mask, what comes before the mask is visible.
 func traits(item any) []string {
 	var found []string
-	walk(nil, item, func(path vars.Path, leaf any) {
+	for path, leaf := range jsontree.Leaves(item) {
 		if text, isText := leaf.(string); isText && hasPlaceholder(text) {
 			visible, _, _ := strings.Cut(strings.ReplaceAll(text, scrub.Encrypted, scrub.Mask), scrub.Mask)
 			if visible == "" {
-				return
+				continue
 			}
 			leaf = visible
 		}
 		found = append(found, path.String()+"="+string(scrub.Marshal(leaf)))
-	})
-	return found
-}
-
-// walk tells visit of each value in v that is neither an object nor a list.
-func walk(path vars.Path, v any, visit func(path vars.Path, leaf any)) {
-	switch v := v.(type) {
-	case map[string]any:
-		for name, value := range v {
-			walk(path.With(name), value, visit)
-		}
-	case []any:
-		for i, item := range v {
-			walk(path.With(strconv.Itoa(i)), item, visit)
-		}
-	default:
-		visit(path, v)
 	}
+	return found
 }
