@@ -110,7 +110,7 @@ func Login(ctx context.Context, in io.Reader, out io.Writer, who Account) error 
 		}
 		return fmt.Errorf("nothing was stored: %s\n%s", doctor.Describe(connection), remedy)
 	}
-	if err := keychain.Set(ctx, a.url, token); err != nil {
+	if err := keychain.Set(ctx, keychain.Entry{Address: a.url}, token); err != nil {
 		return fmt.Errorf("the token works but was not stored: %w\n%s", err, doctor.KeychainRemedy(a.service, err))
 	}
 	err = config.Set(a.file, a.url, strings.Split(a.service.Key(), ".")...)
@@ -185,7 +185,7 @@ func Logout(ctx context.Context, out io.Writer, who Account) error {
 	if a.url == "" {
 		return a.noAddress()
 	}
-	switch err := keychain.Delete(ctx, a.url); {
+	switch err := keychain.Delete(ctx, keychain.Entry{Address: a.url}); {
 	case errors.Is(err, keychain.ErrNone):
 		fmt.Fprintf(out, "No token is stored for %s.\n", a.url)
 	case err != nil:

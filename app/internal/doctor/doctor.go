@@ -83,7 +83,7 @@ func (r *report) token(ctx context.Context, service supervisor.Service, settings
 	if address == "" {
 		return ""
 	}
-	token, err := keychain.Get(ctx, address)
+	token, err := keychain.Get(ctx, keychain.Entry{Address: address})
 	if err != nil {
 		r.fail("Keychain", fmt.Sprintf("%s: %v", address, err), KeychainRemedy(service, err))
 	} else {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/app/internal/apptest"
 	"github.com/aap-mcp/aap-mcp/app/internal/doctor"
+	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
 	"github.com/aap-mcp/aap-mcp/app/internal/running"
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor/supervisortest"
@@ -72,7 +73,7 @@ func startApp(t *testing.T, dir string) (app *supervisortest.Rig, quit func()) {
 	app = supervisortest.New(t, "")
 	claim, err := running.Claim(dir, nil)
 	check(t, err)
-	token := func(context.Context, string) (string, error) { return apptest.Token, nil }
+	token := func(context.Context, keychain.Entry) (string, error) { return apptest.Token, nil }
 	app.Supervisor, err = supervisor.Start(supervisor.Options{
 		Dir: dir, Env: config.Env{"MCP_PORT": "0", "BASE_URL": apptest.StartAAP(t).URL},
 		Beacon: claim, Keychain: supervisor.Keychain{Get: token}, Logger: slog.New(slog.DiscardHandler),

@@ -1,12 +1,10 @@
-// Package keychain keeps one token for each service address in the system's keychain.
+// Package keychain keeps one token for each instance and address in the system's keychain.
 package keychain
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/zalando/go-keyring"
@@ -20,7 +18,7 @@ var (
 )
 
 const (
-	// service and account name an entry. Changing either loses every stored token.
+	// service and Entry.account name an entry. Changing either loses every stored token.
 	service = "aap-mcp"
 	// MaxToken is the longest token, in bytes, that every system's keychain holds.
 	MaxToken = 2560
@@ -44,33 +42,33 @@ type request struct {
 	Token   string
 }
 
-// Get returns the token for an address. On Linux it never prompts: a locked keychain is ErrLocked.
-func Get(ctx context.Context, address string) (string, error) {
-	return do(ctx, opGet, address, "")
+// Get returns the token of an entry. On Linux it never prompts: a locked keychain is ErrLocked.
+func Get(ctx context.Context, entry Entry) (string, error) {
+	return do(ctx, opGet, entry, "")
 }
 
 // Unlock is Get, but may raise the system's prompt.
-func Unlock(ctx context.Context, address string) (string, error) {
-	return do(ctx, opUnlock, address, "")
+func Unlock(ctx context.Context, entry Entry) (string, error) {
+	return do(ctx, opUnlock, entry, "")
 }
 
-// Set stores the token for an address. It may raise the system's prompt.
-func Set(ctx context.Context, address, token string) error {
+// Set stores the token of an entry. It may raise the system's prompt.
+func Set(ctx context.Context, entry Entry, token string) error {
 	if token == "" || len(token) > MaxToken {
 		return fmt.Errorf("a token has 1 to %d characters, and this one has %d", MaxToken, len(token))
 	}
-	_, err := do(ctx, opSet, address, token)
+	_, err := do(ctx, opSet, entry, token)
 	return err
 }
 
-// Delete removes the token for an address, or returns ErrNone. It may raise the system's prompt.
-func Delete(ctx context.Context, address string) error {
-	_, err := do(ctx, opDelete, address, "")
+// Delete removes the token of an entry, or returns ErrNone. It may raise the system's prompt.
+func Delete(ctx context.Context, entry Entry) error {
+	_, err := do(ctx, opDelete, entry, "")
 	return err
 }
 
-func do(ctx context.Context, op operation, address, token string) (string, error) {
-	name, err := account(address)
+func do(ctx context.Context, op operation, entry Entry, token string) (string, error) {
+	name, err := entry.account()
 	if err != nil {
 		return "", err
 	}
@@ -90,15 +88,6 @@ func do(ctx context.Context, op operation, address, token string) (string, error
 		return "", fmt.Errorf("%w: it did not answer within %s", ErrUnavailable, timeout)
 	}
 	return "", err
-}
-
-// account gives the spellings of one address the same entry.
-func account(address string) (string, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" {
-		return "", fmt.Errorf("%w: there is no address to store one for", ErrNone)
-	}
-	return u.Scheme + "://" + strings.ToLower(u.Host) + strings.TrimRight(u.EscapedPath(), "/"), nil
 }
 
 // run makes the call in this process. It cannot be interrupted.

@@ -15,9 +15,12 @@ import (
 	"github.com/zalando/go-keyring"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/keychain/keychaintest"
+	"github.com/aap-mcp/aap-mcp/server/config"
 )
 
 const address = "https://aap.example.com"
+
+var entry = Entry{Address: address}
 
 func TestMain(m *testing.M) {
 	if len(os.Args) == 2 && os.Args[1] == ChildCommand {
@@ -38,7 +41,7 @@ func want(t *testing.T, what string, err, state error) {
 
 func wantToken(t *testing.T, address, token string, state error) {
 	t.Helper()
-	got, err := Get(t.Context(), address)
+	got, err := Get(t.Context(), Entry{Address: address})
 	want(t, "Get "+address, err, state)
 	if got != token {
 		t.Fatalf("Get %s = %q, want %q", address, got, token)
@@ -48,13 +51,13 @@ func wantToken(t *testing.T, address, token string, state error) {
 func TestUnlocked(t *testing.T) {
 	keychaintest.NewSession(t).StartKeyring(true)
 	wantToken(t, address, "", ErrNone)
-	want(t, "Set", Set(t.Context(), address, "first"), nil)
-	want(t, "Set again", Set(t.Context(), address, "sécond \"token\""), nil)
+	want(t, "Set", Set(t.Context(), entry, "first"), nil)
+	want(t, "Set again", Set(t.Context(), entry, "sécond \"token\""), nil)
 	wantToken(t, address+"/", "sécond \"token\"", nil)
 	for _, other := range []string{"", "http://aap.example.com", address + ":8443", address + "/other", address + ".test"} {
 		wantToken(t, other, "", ErrNone)
 	}
-	if err := Set(t.Context(), address, strings.Repeat("x", MaxToken+1)); err == nil {
+	if err := Set(t.Context(), entry, strings.Repeat("x", MaxToken+1)); err == nil {
 		t.Error("a token past the limit was stored")
 	}
 
@@ -66,9 +69,9 @@ func TestUnlocked(t *testing.T) {
 		t.Errorf("a shell got %q, %v", out, err)
 	}
 
-	want(t, "Delete", Delete(t.Context(), address), nil)
+	want(t, "Delete", Delete(t.Context(), entry), nil)
 	wantToken(t, address, "", ErrNone)
-	want(t, "Delete again", Delete(t.Context(), address), ErrNone)
+	want(t, "Delete again", Delete(t.Context(), entry), ErrNone)
 }
 
 func TestStoredEntryNames(t *testing.T) {
@@ -83,29 +86,46 @@ func TestStoredEntryNames(t *testing.T) {
 	}
 }
 
+func TestEachInstanceHasItsOwnEntry(t *testing.T) {
+	keychaintest.NewSession(t).StartKeyring(true)
+	entryOf := func(id string) Entry {
+		instance := config.Instance{ID: id, Kind: config.Kind{Several: true}}
+		instance.URL = address
+		return EntryOf(instance)
+	}
+	want(t, "store", keyring.Set("aap-mcp", address, "reader"), nil)
+	want(t, "store", keyring.Set("aap-mcp", "prod_admin at "+address, "admin"), nil)
+	for id, token := range map[string]string{"default": "reader", "prod_admin": "admin", "Prod-Admin": "admin", "prod": ""} {
+		got, _ := Get(t.Context(), entryOf(id))
+		if got != token {
+			t.Errorf("%s has the token %q, want %q", id, got, token)
+		}
+	}
+}
+
 func TestLocked(t *testing.T) {
 	session := keychaintest.NewSession(t)
 	session.StartKeyring(true)
-	want(t, "Set", Set(t.Context(), address, "token"), nil)
+	want(t, "Set", Set(t.Context(), entry, "token"), nil)
 	session.Lock()
 	wantToken(t, address, "", ErrLocked)
 	// The bus has no prompter, which acts as a dismissed prompt.
-	_, err := Unlock(t.Context(), address)
+	_, err := Unlock(t.Context(), entry)
 	want(t, "Unlock", err, ErrLocked)
-	want(t, "Set", Set(t.Context(), address, "other"), ErrLocked)
-	want(t, "Delete", Delete(t.Context(), address), ErrLocked)
+	want(t, "Set", Set(t.Context(), entry, "other"), ErrLocked)
+	want(t, "Delete", Delete(t.Context(), entry), ErrLocked)
 }
 
 func TestNoKeyringYet(t *testing.T) {
 	keychaintest.NewSession(t).StartKeyring(false)
 	wantToken(t, address, "", ErrNone)
-	want(t, "Set", Set(t.Context(), address, "token"), ErrUnavailable)
+	want(t, "Set", Set(t.Context(), entry, "token"), ErrUnavailable)
 }
 
 func TestNoService(t *testing.T) {
 	session := keychaintest.NewSession(t)
 	wantToken(t, address, "", ErrUnavailable)
-	want(t, "Set", Set(t.Context(), address, "token"), ErrUnavailable)
+	want(t, "Set", Set(t.Context(), entry, "token"), ErrUnavailable)
 	t.Setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path="+filepath.Join(session.Home, "no-bus"))
 	wantToken(t, address, "", ErrUnavailable)
 }
@@ -115,6 +135,6 @@ func TestFrozenServiceCanBeAbandoned(t *testing.T) {
 	want(t, "freeze", daemon.Signal(syscall.SIGSTOP), nil)
 	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 	defer cancel()
-	_, err := Get(ctx, address)
+	_, err := Get(ctx, entry)
 	want(t, "Get", err, context.DeadlineExceeded)
 }

@@ -13,9 +13,9 @@ import (
 
 // Keychain holds one token per service URL, as package keychain does.
 type Keychain struct {
-	Get, Unlock func(ctx context.Context, url string) (string, error)
-	Set         func(ctx context.Context, url, token string) error
-	Delete      func(ctx context.Context, url string) error
+	Get, Unlock func(ctx context.Context, entry keychain.Entry) (string, error)
+	Set         func(ctx context.Context, entry keychain.Entry, token string) error
+	Delete      func(ctx context.Context, entry keychain.Entry) error
 }
 
 // Service is a server that has an address and a token.
@@ -141,7 +141,7 @@ func (s *Supervisor) rereadTokens() {
 func (s *Supervisor) readToken(url string) {
 	turn := s.keep(url, s.tokens[url])
 	go func() {
-		token, err := s.opts.Keychain.Get(s.ctx, url)
+		token, err := s.opts.Keychain.Get(s.ctx, keychain.Entry{Address: url})
 		_ = s.update(func() error {
 			now := s.tokens[url]
 			removed := errors.Is(err, keychain.ErrNone) && !now.unsaved
@@ -194,7 +194,7 @@ func (s *Supervisor) Connect(service Service, address, token string) (server.Con
 
 // store puts a token in force. If the keychain refuses it, that is a Problem.
 func (s *Supervisor) store(url, token string) error {
-	err := s.opts.Keychain.Set(s.ctx, url, token)
+	err := s.opts.Keychain.Set(s.ctx, keychain.Entry{Address: url}, token)
 	return s.change(func() error {
 		s.keep(url, credential{token: token, err: err, unsaved: err != nil})
 		return nil
@@ -211,7 +211,7 @@ func (s *Supervisor) Unlock(service Service) error {
 	if demo {
 		return errDemo
 	}
-	token, err := s.opts.Keychain.Unlock(s.ctx, url)
+	token, err := s.opts.Keychain.Unlock(s.ctx, keychain.Entry{Address: url})
 	switch {
 	case err != nil && !errors.Is(err, keychain.ErrNone):
 		return err
@@ -231,7 +231,7 @@ func (s *Supervisor) Forget(service Service) error {
 		return errDemo
 	}
 	url := service.URL(snap.Settings)
-	err := s.opts.Keychain.Delete(s.ctx, url)
+	err := s.opts.Keychain.Delete(s.ctx, keychain.Entry{Address: url})
 	_ = s.change(func() error {
 		s.keep(url, credential{err: keychain.ErrNone})
 		return nil

@@ -64,7 +64,7 @@ func (r *Rig) Start(env config.Env) {
 		Dir: r.Dir, Env: env, Demo: r.Demo, Approver: r.Approver, Beacon: beacon{r},
 		Logger: slog.New(slog.NewTextHandler(logWriter{r}, nil)),
 		Keychain: supervisor.Keychain{Get: r.get, Unlock: r.get, Set: r.set,
-			Delete: func(ctx context.Context, url string) error { return r.set(ctx, url, "") }},
+			Delete: func(ctx context.Context, entry keychain.Entry) error { return r.set(ctx, entry, "") }},
 	})
 	if err != nil {
 		r.t.Fatal(err)
@@ -145,7 +145,8 @@ func (r *Rig) Logged() string { return locked(r, func() string { return string(r
 // Port returns what bridges were last told.
 func (r *Rig) Port() int { return locked(r, func() int { return r.port }) }
 
-func (r *Rig) get(_ context.Context, url string) (string, error) {
+func (r *Rig) get(_ context.Context, entry keychain.Entry) (string, error) {
+	url := entry.Address
 	r.frozen.RLock()
 	defer r.frozen.RUnlock()
 	r.mu.Lock()
@@ -160,7 +161,8 @@ func (r *Rig) get(_ context.Context, url string) (string, error) {
 	return r.tokens[url], nil
 }
 
-func (r *Rig) set(_ context.Context, url, token string) error {
+func (r *Rig) set(_ context.Context, entry keychain.Entry, token string) error {
+	url := entry.Address
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.calls++; r.broken == nil {

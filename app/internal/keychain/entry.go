@@ -1,0 +1,40 @@
+package keychain
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/config"
+)
+
+// Entry names the place of one token. The address is part of it, so an instance
+// that moves to another server finds no token there.
+type Entry struct {
+	Instance string // the name of an added instance; empty for any other
+	Address  string
+}
+
+// EntryOf returns the entry of an instance at its present address.
+// The spellings of one name give equal entries.
+func EntryOf(instance config.Instance) Entry {
+	entry := Entry{Address: instance.URL}
+	if instance.Added() {
+		entry.Instance = strings.ReplaceAll(strings.ToLower(instance.ID), "-", "_")
+	}
+	return entry
+}
+
+// account is the entry's name in the keychain, and the same for the spellings of
+// one address. An address holds no space, so none can pass for an added instance's account.
+func (e Entry) account() (string, error) {
+	u, err := url.Parse(e.Address)
+	if err != nil || u.Host == "" {
+		return "", fmt.Errorf("%w: there is no address to store one for", ErrNone)
+	}
+	address := u.Scheme + "://" + strings.ToLower(u.Host) + strings.TrimRight(u.EscapedPath(), "/")
+	if e.Instance == "" {
+		return address, nil
+	}
+	return e.Instance + " at " + address, nil
+}
