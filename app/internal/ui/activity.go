@@ -53,7 +53,7 @@ func (w *window) activity() object {
 
 func newActivityView(w *window) *activityView {
 	v := &activityView{w: w, body: container.NewStack(), footer: caption.line("Reading the audit log…")}
-	search := newEntry("Filter by tool, name or argument")
+	search := newEntry("Filter by instance, tool or argument")
 	search.OnChanged = func(text string) {
 		v.filter.Text = text
 		v.read()
@@ -155,7 +155,7 @@ func fillRecordRow(o object, r activity.Record) {
 	}
 	outcome, t := outcomeOf(r)
 	strong.set(lines[0], shorten(r.Tool, 100))
-	caption.set(lines[1], shorten(dotted(r.Client, about), 140))
+	caption.set(lines[1], shorten(dotted(r.InstanceName, r.Client, about), 140))
 	strong.in(t).set(lines[2], outcome)
 	caption.set(lines[3], dotted(clock(r.Time), duration(r.Duration)))
 }
@@ -188,9 +188,17 @@ func (w *window) showRecord(r activity.Record) {
 	if r.DecidedBy != "" {
 		decision += " by " + r.DecidedBy
 	}
+	address := r.Instance
+	if address == "" && r.Preview != nil {
+		address = r.Preview.Instance
+	}
 	body := column(6,
-		fact("Time", r.Time.Local().Format(time.DateTime)), fact("Client", r.Client), fact("Tool", dotted(r.Tool, r.Service, r.Risk)),
-		fact("Instance", r.Instance), fact("Arguments", string(r.Arguments)), fact("Decision", decision),
+		fact("Instance", dotted(r.InstanceName, address)),
+		fact("Time", r.Time.Local().Format(time.DateTime)),
+		fact("Client", r.Client),
+		fact("Tool", dotted(r.Tool, r.Service, r.Risk)),
+		fact("Arguments", string(r.Arguments)),
+		fact("Decision", decision),
 		fact("Outcome", dotted(outcome, duration(r.Duration), byteSize(int64(r.Bytes))+" to the model")),
 		fact("Error", r.Error), fact("Link", r.Link), fact("Record", r.ID))
 	if r.Preview != nil {

@@ -138,7 +138,7 @@ func (w *window) remedy(p supervisor.Problem) *button {
 func (w *window) grants() object {
 	var rows []object
 	for _, g := range w.snap.Grants {
-		rows = append(rows, row(dotted(g.Title, g.Target), dotted(g.Client, g.Tool, "until "+clock(g.Expires)),
+		rows = append(rows, row(dotted(g.Title, g.Target), dotted(g.Instance, g.Client, g.Tool, "until "+clock(g.Expires)),
 			newButton("Revoke", func() { w.act(func() error { return w.sup.RevokeGrant(g.ID) }) })))
 	}
 	return when(len(rows) > 0, section(fmt.Sprintf("Allowed again for %.0f minutes", approval.GrantTime.Minutes()), card(rows...)))

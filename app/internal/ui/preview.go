@@ -6,7 +6,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/approval"
 )
 
-// preview shows all of p but its title. Fields to fill in go after the warnings.
+// preview shows all of p but its title and its instance. Fields to fill in go after the warnings.
 func preview(p approval.Preview, fields object) object {
 	warnings := column(6)
 	for _, warning := range p.Warnings {
@@ -27,7 +27,7 @@ func preview(p approval.Preview, fields object) object {
 			container.NewGridWithColumns(2, changedValue(change.Old, danger), changedValue(change.New, good))))
 	}
 	return column(14,
-		subject(p),
+		target(p),
 		when(len(warnings.Objects) > 0, warnings),
 		fields,
 		when(len(p.Changes) > 0, section(count(len(p.Changes), "change"), changes)),
@@ -36,8 +36,8 @@ func preview(p approval.Preview, fields object) object {
 	)
 }
 
-func subject(p approval.Preview) object {
-	return column(6, when(p.Target != "", labelled("Target", quotedList([]string{p.Target}))), labelled("Instance", quotedList([]string{p.Instance})))
+func target(p approval.Preview) object {
+	return when(p.Target != "", labelled("Target", quotedList([]string{p.Target})))
 }
 
 func changedValue(value string, t tone) object {

@@ -47,7 +47,8 @@ func newPrompt(u *UI, q *question) *prompt {
 	p.note.OnChanged = func(string) { p.disarm() }
 	asker := muted.wrap(shorten(q.Client, 60) + " wants to use " + q.Tool)
 	action := spread(title.wrap(q.Preview.Title), p.counter, when(u.snap.Demo, badge("Demo", info)), badge(sentence(q.Risk.String()), riskTones[q.Risk]))
-	head := bar(container.NewBorder(nil, nil, container.NewCenter(logo(40)), nil, padSides(8, 0, column(2, action, asker))))
+	what := container.NewBorder(nil, nil, container.NewCenter(logo(40)), nil, padSides(8, 0, column(2, action, asker)))
+	head := column(0, instanceBand(q.Request), bar(what))
 	p.scroll = container.NewVScroll(pad(14, 20, column(12,
 		when(q.Changed, notice(caution, plain.wrap("The target changed after you allowed this, so nothing was sent. This is how it stands now."))),
 		preview(q.Preview, p.secretFields()))))
@@ -59,6 +60,20 @@ func newPrompt(u *UI, q *question) *prompt {
 			across(8, atLeast(110, 36, newButton("Deny", p.deny)), atLeast(110, 36, p.allow)))))
 	p.content = container.New(layout.NewBorderLayout(head, foot, nil, nil), head, p.scroll, foot)
 	return p
+}
+
+// instanceBand leads a small window with where the call goes. It is outside
+// what scrolls, and the name cannot push the word for production out of sight.
+func instanceBand(r approval.Request) object {
+	name, address, paper := strong, muted, colorSidebar
+	var mark object
+	if r.Production {
+		name, address, paper = strong.in(alarm), plain.in(alarm), alarm.paper
+		mark = badge("PRODUCTION", danger)
+	}
+	name.size = theme.SizeNameSubHeadingText
+	words := column(1, name.wrap(shorten(r.Instance, 80)), address.wrap(shorten(r.Preview.Instance, 200)))
+	return container.NewStack(newFill(paper, "", 0), pad(9, 20, spread(words, mark)))
 }
 
 // bar is the head or the foot of a small window.
@@ -152,14 +167,17 @@ func (p *prompt) pauseClient() {
 func (u *UI) Reveal(r approval.Request, secrets []approval.Secret) {
 	u.post(func() {
 		window := u.app.NewWindow(u.titled("New secret – " + Name))
-		body := column(12, notice(caution, plain.wrap("Copy it now. It is shown only this once, and the model does not see it.")), subject(r.Preview))
+		body := column(12,
+			notice(caution, plain.wrap("Copy it now. It is shown only this once, and the model does not see it.")),
+			target(r.Preview))
 		for _, secret := range secrets {
 			body.Objects = append(body.Objects, section(sentence(secret.Label), spread(quoted(secret.Value), atLeast(84, 0, u.copyButton(secret.Value)))))
 		}
 		// Done starts disabled: a second click on Allow would lose the secret for good.
 		done := newButton("Done", func() { u.dismiss(window) }).as(widget.HighImportance).enabled(false)
 		window.SetCloseIntercept(done.OnTapped)
-		head, scroll := bar(title.wrap(r.Preview.Title)), container.NewVScroll(pad(14, 20, body))
+		head := column(0, instanceBand(r), bar(title.wrap(r.Preview.Title)))
+		scroll := container.NewVScroll(pad(14, 20, body))
 		foot := bar(container.NewHBox(layout.NewSpacer(), atLeast(110, 36, done)))
 		window.SetPadded(false)
 		window.SetContent(container.NewBorder(head, foot, nil, nil, scroll))

@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/software"
 	"fyne.io/fyne/v2/test"
+	"fyne.io/fyne/v2/widget"
 	"pgregory.net/rapid"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -65,6 +66,33 @@ func TestAllowIsDisabledAtFirstForEachQuestionAndWhileTypingGoesOn(t *testing.T)
 	s.Quit()
 	if (<-second).Allow {
 		t.Error("quitting allowed")
+	}
+}
+
+func TestAnApprovalLeadsWithItsInstanceAndKeepsItInView(t *testing.T) {
+	s := newScreen(t, false)
+	for _, production := range []bool{false, true} {
+		r := request("Cursor", "web1")
+		r.Instance = "**eu**-" + strings.Repeat("west", 100)
+		r.Production = production
+		r.Preview.Warnings = slices.Repeat([]string{"This fills the window."}, 40)
+		s.ask(t.Context(), r)
+		press(s.top, fyne.KeyEnd)
+
+		first := all[*widget.RichText](s.top)[0]
+		top := s.app.Driver().AbsolutePositionForObject(first).Y
+		if !strings.HasPrefix(first.String(), "**eu**-west") || top < -inset || top > 20 {
+			t.Errorf("the window leads with %q, at a height of %v", first.String(), top)
+		}
+		said := strings.Contains(words(s.top), "PRODUCTION")
+		red := slices.ContainsFunc(all[*fill](s.top), func(f *fill) bool { return f.paper == colorAlarm })
+		if said != production || red != production {
+			t.Errorf("production is %v, but the word: %v, and red: %v", production, said, red)
+		}
+		if width := s.top.Content().MinSize().Width; width > promptWidth {
+			t.Errorf("the name widens the window to %v", width)
+		}
+		press(s.top, fyne.KeyEscape)
 	}
 }
 
@@ -176,12 +204,12 @@ func TestOutsideTextIsEscaped(t *testing.T) {
 	}
 	s := newScreen(t, false)
 	const bad = "x\u202ey"
-	s.ask(t.Context(), approval.Request{Client: bad, Tool: bad, Risk: approval.Write, Secrets: []approval.SecretField{{Name: bad}}, Preview: approval.Preview{
+	s.ask(t.Context(), approval.Request{Instance: bad, Client: bad, Tool: bad, Risk: approval.Write, Secrets: []approval.SecretField{{Name: bad}}, Preview: approval.Preview{
 		Title: bad, Target: bad, Instance: bad, Warnings: []string{bad}, Unknown: []string{bad}, Sends: bad,
 		Facts: []approval.Fact{{Label: bad, Value: bad, Items: []string{bad}}}, Changes: []approval.Change{{Field: bad, Old: bad, New: bad}},
 	}})
-	if got := words(s.top); strings.Contains(got, "\u202e") || strings.Count(got, `x\u202ey`) != 15 {
-		t.Errorf("want the text escaped, in all 15 places:\n%s", got)
+	if got := words(s.top); strings.Contains(got, "\u202e") || strings.Count(got, `x\u202ey`) != 16 {
+		t.Errorf("want the text escaped, in all 16 places:\n%s", got)
 	}
 }
 

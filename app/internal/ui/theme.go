@@ -20,6 +20,8 @@ const (
 	colorGoodBg  fyne.ThemeColorName = "successBackground"
 	colorWarnBg  fyne.ThemeColorName = "warningBackground"
 	colorErrorBg fyne.ThemeColorName = "errorBackground"
+	colorAlarm   fyne.ThemeColorName = "alarm"
+	colorOnAlarm fyne.ThemeColorName = "foregroundOnAlarm"
 )
 
 // palette holds each colour as RGBA, for the light and the dark theme.
@@ -52,6 +54,8 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	colorGoodBg:                        {0xe1f4e9ff, 0x1a3327ff},
 	colorWarnBg:                        {0xfdf2d9ff, 0x382e19ff},
 	colorErrorBg:                       {0xfdeaeaff, 0x3c2224ff},
+	colorAlarm:                         {0xc42b2bff, 0xb32626ff},
+	colorOnAlarm:                       {0xffffffff, 0xffffffff},
 }
 
 var sizes = map[fyne.ThemeSizeName]float32{
@@ -109,6 +113,7 @@ var (
 	good    = tone{theme.ColorNameSuccess, colorGoodBg}
 	caution = tone{theme.ColorNameWarning, colorWarnBg}
 	danger  = tone{theme.ColorNameError, colorErrorBg}
+	alarm   = tone{colorOnAlarm, colorAlarm} // for production alone
 )
 
 // Icon returns the app's icon.

@@ -216,6 +216,8 @@ func TestActivityFollowsTheLogFiltersItAndShowsOneWhole(t *testing.T) {
 		r := activity.Record{ID: fmt.Sprint(i), Time: time.Now(), Client: "Cursor", Tool: "jobs_list", Risk: "read", Outcome: activity.OK}
 		if i == 0 {
 			r.Tool, r.Risk, r.Preview, r.Link = "hosts_destroy", "destructive", &deleted, "file:///etc/passwd"
+			r.Instance = deleted.Instance
+			r.InstanceName = "staging"
 		}
 		if err := log.Append(r); err != nil {
 			t.Fatal(err)
@@ -225,8 +227,12 @@ func TestActivityFollowsTheLogFiltersItAndShowsOneWhole(t *testing.T) {
 	s.see("The newest 1,000 calls")
 	test.Type(all[*entry](s.window)[0], "web1")
 	s.see("1 call,")
+	s.see("staging · Cursor · Delete a host")
 	s.window.activityView.list.Select(0)
 	s.see("DELETE /api/v2/hosts/1/")
+	if got := words(s.window); !strings.Contains(got, "staging") || strings.Count(got, deleted.Instance) != 1 {
+		t.Errorf("want the instance's name, and its address once:\n%s", got)
+	}
 	s.tap("Open in the browser")
 	s.see("no web address")
 }
