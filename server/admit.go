@@ -24,6 +24,9 @@ func (s *Server) admit(ctx context.Context, bearer string, local bool) (endpoint
 		return endpoint.Caller{}, fmt.Errorf("%w: Bearer token or session ID required", endpoint.ErrUnauthorized)
 	}
 	user, err := st.instance.User(ctx, bearer)
+	if errors.Is(err, api.ErrNoTokens) {
+		return endpoint.Caller{}, fmt.Errorf("%w: %w", endpoint.ErrUnauthorized, api.ErrNoTokens)
+	}
 	if api.Rejected(err) {
 		return endpoint.Caller{}, fmt.Errorf("%w: Invalid or expired token", endpoint.ErrUnauthorized)
 	} else if err != nil {

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 	"sync"
@@ -78,6 +79,8 @@ func judge(c Connection, token string, err error) Connection {
 		c.State = Connected
 	case rest.Untrusted(err):
 		c.State = Untrusted
+	case errors.Is(err, api.ErrNoTokens):
+		c.State = Tokenless
 	case rest.Status(err) == http.StatusUnauthorized:
 		c.State = Rejected
 	default:
@@ -90,7 +93,7 @@ func judge(c Connection, token string, err error) Connection {
 }
 
 func (c Connection) troubled() bool {
-	return c.State == Unreachable || c.State == Untrusted || c.State == Rejected
+	return c.State == Unreachable || c.State == Untrusted || c.State == Rejected || c.State == Tokenless
 }
 
 // observe counts every outbound request, and takes one that contradicts the

@@ -15,6 +15,7 @@ const (
 	Connected   State = "connected"
 	NoToken     State = "no token"
 	Rejected    State = "token rejected"
+	Tokenless   State = "takes no tokens" // the server has none at all, so no other token would help
 	Untrusted   State = "certificate not trusted"
 	Unreachable State = "unreachable"
 )

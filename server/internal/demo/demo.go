@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// Token is the one token that the demo accepts.
+// Token is the token that the demo starts with.
 const Token = "demo-token"
 
 const (
@@ -67,6 +67,7 @@ func (a *aap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	decoder.UseNumber()
 	badBody := decoder.Decode(&in.body)
 	public := path == "" || path == "ping/"
+	scope := a.scopeOf(r)
 
 	switch {
 	case !strings.HasSuffix(r.URL.Path, "/"):
@@ -75,8 +76,10 @@ func (a *aap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		ok(object{"description": "AWX REST API", "current_version": root, "available_versions": object{"v2": root}}).write(w)
 	case !below:
 		noRoute.write(w)
-	case !public && r.Header.Get("Authorization") != "Bearer "+Token:
-		refuse(http.StatusUnauthorized, "The demo accepts only the token %s.", Token).write(w)
+	case !public && scope == "":
+		refuse(http.StatusUnauthorized, "The demo accepts the token %s.", Token).write(w)
+	case scope == "read" && r.Method != http.MethodGet: // as in AWX, it cannot even delete itself
+		refuse(http.StatusForbidden, "This needs the write scope.").write(w)
 	case badBody != nil && !errors.Is(badBody, io.EOF):
 		refuse(http.StatusBadRequest, "JSON parse error - %v", badBody).write(w)
 	default:

@@ -16,9 +16,12 @@ func (a *aap) platform(r request) (reply, bool) {
 	if slug, found := strings.CutPrefix(r.path, "settings/"); found {
 		return a.settings(r, strings.TrimSuffix(slug, "/")), true
 	}
+	if id, found := strings.CutPrefix(r.path, "tokens/"); found && r.method != http.MethodGet {
+		return a.writeToken(r, id), true
+	}
 	switch r.method + " " + r.path {
 	case "GET ":
-		links := object{}
+		links := object{"me": root + "me/"}
 		for list := range a.kinds {
 			links[list] = root + list + "/"
 		}

@@ -50,6 +50,7 @@ func seed(now time.Time) *aap {
 			a.insert(list, fields)
 		}
 	}
+	a.addToken(Token, nil)
 	for _, list := range lists {
 		for _, r := range a.all(list) {
 			for name, into := range r.kind.Links {

@@ -48,6 +48,7 @@ type row struct {
 
 	survey object    // of a template
 	hook   string    // a template's webhook key
+	secret string    // a token's value
 	due    time.Time // when a run moves on by itself
 	output []string  // a run's lines, with colour codes
 	on     *row      // the object of a role, or the role of an assignment or definition

@@ -43,9 +43,10 @@ type Client struct {
 type Request struct {
 	Method      string // empty means GET
 	URL         string
-	Token       string // sent as a bearer when set
-	Accept      string // empty means JSON
-	ContentType string // of Body; empty means JSON
+	Token       string        // sent as a bearer when set
+	Basic       *url.Userinfo // a user name and password, sent in place of Token
+	Accept      string        // empty means JSON
+	ContentType string        // of Body; empty means JSON
 	Body        []byte
 	Limit       int64 // on the reply's body; 0 means MaxReply
 	SideEffect  bool  // a GET that changes something, and so counts as a write
@@ -192,6 +193,10 @@ func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 	}
 	if r.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+r.Token)
+	}
+	if r.Basic != nil {
+		password, _ := r.Basic.Password()
+		request.SetBasicAuth(r.Basic.Username(), password)
 	}
 
 	start, status := time.Now(), 0

@@ -28,8 +28,9 @@ type Instance struct {
 	Base   string // with no final slash
 	Client *rest.Client
 
-	layout atomic.Pointer[Layout]
-	checks singleflight.Group
+	layout  atomic.Pointer[Layout]
+	support atomic.Pointer[tokenSupport]
+	checks  singleflight.Group
 
 	mu    sync.Mutex
 	users map[[sha256.Size]byte]checkedUser
@@ -44,6 +45,7 @@ type Layout struct {
 
 // User is the owner of a token.
 type User struct {
+	ID      int
 	Name    string
 	Limited bool   // known not to be a superuser
 	Product string // AWX or AAP
@@ -98,6 +100,8 @@ func (in *Instance) Layout(ctx context.Context) (*Layout, error) {
 type apiRoot struct {
 	CurrentVersion string            `json:"current_version"`
 	APIs           map[string]string `json:"apis"`
+	Me             string            `json:"me"` // this and Tokens are in a version's index
+	Tokens         string            `json:"tokens"`
 }
 
 func (in *Instance) root(ctx context.Context, path string) (root apiRoot, err error) {
@@ -190,16 +194,13 @@ func (in *Instance) checkUser(ctx context.Context, key [sha256.Size]byte, token 
 	if err != nil {
 		return User{}, err
 	}
-	request := Request{Service: "controller", Path: Controller + "me/"}
-	if layout.Gateway {
-		request = Request{Service: "gateway", Path: "/api/gateway/v1/me/"}
-	}
-	reply, err := in.As(token).Do(ctx, request)
+	reply, err := in.As(token).Do(ctx, layout.account("me/"))
 	if err != nil {
 		return User{}, err
 	}
 	var me struct {
 		Results []struct {
+			ID          int    `json:"id"`
 			Username    string `json:"username"`
 			IsSuperuser *bool  `json:"is_superuser"`
 		} `json:"results"`
@@ -209,6 +210,7 @@ func (in *Instance) checkUser(ctx context.Context, key [sha256.Size]byte, token 
 	}
 	row := me.Results[0]
 	user := User{
+		ID:      row.ID,
 		Name:    row.Username,
 		Limited: row.IsSuperuser != nil && !*row.IsSuperuser,
 		Product: "AWX",

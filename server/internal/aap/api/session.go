@@ -79,7 +79,7 @@ func (s *Session) Do(ctx context.Context, r Request) (*rest.Reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.judge(out, r, reply); err != nil {
+	if err := s.failure(ctx, out, r, reply); err != nil {
 		return nil, err
 	}
 	return reply, nil
@@ -101,12 +101,16 @@ func (s *Session) Open(ctx context.Context, r Request) (io.ReadCloser, error) {
 	}
 	defer response.Body.Close()
 	reply.Body, _ = io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status is the news; a reason is a bonus
-	return nil, s.judge(out, r, reply)
+	return nil, s.failure(ctx, out, r, reply)
 }
 
-func (s *Session) judge(out rest.Request, r Request, reply *rest.Reply) error {
+// failure is the error that a reply stands for, or nil.
+func (s *Session) failure(ctx context.Context, out rest.Request, r Request, reply *rest.Reply) error {
 	if reply.Status == http.StatusUnauthorized {
 		s.forget(s.token)
+		if s.lacksTokens(ctx) {
+			return &rest.Error{Status: reply.Status, Message: "AAP answered 401 Unauthorized", Cause: ErrNoTokens}
+		}
 	}
 	return replyError(out, r.Path, reply)
 }

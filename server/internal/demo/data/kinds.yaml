@@ -10,6 +10,9 @@ users:
   required: [username, password]
   fields: {username: "", email: "", first_name: "", last_name: "", password: $encrypted$, is_superuser: false, is_system_auditor: false}
   state: {last_login: null, external_account: null}
+tokens:
+  type: o_auth2_access_token
+  state: {description: "", scope: write, user: null, application: null, expires: null, token: "************"}
 teams:
   type: team
   owner: organization
