@@ -52,7 +52,7 @@ func (a Account) open() (account, error) {
 	opened.url = opened.service.URL(opened.loaded.Settings)
 	if a.URL != "" {
 		opened.url, err = supervisor.CleanAddress(a.URL)
-	} else if opened.loaded.Moving(opened.service) {
+	} else if opened.loaded.Moving(map[bool]string{false: config.DefaultInstance, true: "woodpecker"}[a.Woodpecker]) {
 		err = fmt.Errorf("another %s address in the settings waits for a yes in the app's window; say which one you mean with --url", opened.service)
 	}
 	return opened, err

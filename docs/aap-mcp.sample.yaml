@@ -11,6 +11,17 @@ allow_write_operations: false
 # What waits for a person: every write ("writes"), or only "destructive" ones.
 confirm: writes
 
+# A name for this instance, and a mark that makes every write to it wait for a person.
+# instance_name: production
+# production: true
+
+# Further instances, for the tray app. They inherit none of the switches here.
+# instances:
+#   staging:
+#     url: https://awx.example.com
+#     allow_write_operations: true
+#     confirm: destructive
+
 # A private certificate authority, as PEM. Prefer it to ignoring certificate errors.
 # ca_file: company-ca.pem
 ignore-certificate-errors: false

@@ -40,7 +40,10 @@ func edit(text, key string, change func(*yaml.Node)) (string, error) {
 		doc = yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{{}}}
 	}
 	expand(&doc)
-	change(child(doc.Content[0], key))
+	change(doc.Content[0])
+	if len(doc.Content[0].Content) == 0 { // the encoder would write {}
+		return strings.ReplaceAll(strings.Join(slices.Delete(lines, from, to), ""), "\n", newline), nil
+	}
 	keepLineComments(&doc)
 
 	var out strings.Builder
@@ -136,6 +139,31 @@ func child(n *yaml.Node, name string) *yaml.Node {
 	key.SetString(name)
 	n.Content = append(n.Content, key, value)
 	return value
+}
+
+// descend returns the value at the end of key, making what is missing on the way.
+func descend(n *yaml.Node, key []string) *yaml.Node {
+	for _, name := range key {
+		n = child(n, name)
+	}
+	return n
+}
+
+// remove deletes key from the mapping n, and each section that this leaves empty.
+func remove(n *yaml.Node, key []string) {
+	for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
+		if fold(n.Content[i].Value) != fold(key[0]) {
+			continue
+		}
+		value := n.Content[i+1]
+		if len(key) > 1 {
+			remove(value, key[1:])
+		}
+		if len(key) == 1 || len(value.Content) == 0 {
+			n.Content = slices.Delete(n.Content, i, i+2)
+		}
+		return
+	}
 }
 
 // assign gives n another value. Its comments stay, as do those of list items that remain.

@@ -112,6 +112,16 @@ func (s Settings) FindInstance(name string) (Instance, bool) {
 	return Instance{}, false
 }
 
+// instanceWithID passes over names, which can go from one instance to another.
+func (s Settings) instanceWithID(id string) (Instance, bool) {
+	for _, instance := range s.AllInstances() {
+		if fold(instance.ID) == fold(id) {
+			return instance, true
+		}
+	}
+	return Instance{}, false
+}
+
 // Answers reports whether name is this instance's ID or name, in any letter case.
 func (i Instance) Answers(name string) bool {
 	return fold(name) == fold(i.ID) || fold(name) == fold(i.Name)
@@ -205,6 +215,21 @@ func (s Settings) onlyInstance(k Kind) Instance {
 	instance.IgnoreCertificateErrors = s.IgnoreCertificateErrors
 	instance.Proxy = s.Proxy
 	return instance
+}
+
+// emptySections is nil unless a service has no field of its own in Settings.
+func emptySections() map[string]*Section {
+	var sections map[string]*Section
+	for _, name := range sectionNames() {
+		if name == kind.Woodpecker.Name || name == kind.Shell.Name {
+			continue
+		}
+		if sections == nil {
+			sections = map[string]*Section{}
+		}
+		sections[name] = new(Section)
+	}
+	return sections
 }
 
 // sectionOf returns nil for a name that has no section.

@@ -30,6 +30,8 @@ var (
 	keyAboutTools    = regexp.MustCompile(`tools$|tool_?names?$|(allow|white|deny|black|block)_?list`)
 	keyLikeEnabled   = regexp.MustCompile(`^(is_?)?((en|dis)abled?|(in)?active)$`)
 
+	keyLikeProduction = regexp.MustCompile(`(^|\.)(is_?)?prod(uction)?(_?(instance|server|mode))?$`)
+
 	fullToolName = regexp.MustCompile(`^(controller|gateway|eda|galaxy|lightspeed|woodpecker|shell)\.\w+_\w+$`)
 	bareToolName = regexp.MustCompile(`^(\w+_(list|retrieve|read|create|update|destroy)|(diagnose|wait_for)_\w+` +
 		`|job_output|edit_variables|execute_command)$`)
@@ -54,6 +56,8 @@ func (l *loader) meantLimit(e entry) string {
 	switch {
 	case alike(key, "confirm") && value == string(ConfirmWrites):
 		return "confirm"
+	case (alike(key, "production") || keyLikeProduction.MatchString(key)) && isOn(value):
+		return "production"
 	case keyAboutToolsets.MatchString(key) && strings.Contains(key, "mode"), alike(key, "toolset_modes"):
 		return "toolset_modes"
 	case keyAboutToolsets.MatchString(key), alike(key, "toolsets"):
@@ -66,6 +70,11 @@ func (l *loader) meantLimit(e entry) string {
 		return "toolsets"
 	}
 	return ""
+}
+
+func isOn(text string) bool {
+	var on bool
+	return boolean(&on)(text) == nil && on
 }
 
 func switchesToolsetOff(e entry) bool {

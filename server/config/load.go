@@ -34,6 +34,8 @@ type loader struct {
 	file string
 	errs []error
 
+	addedInstances *yaml.Node // read last, since their names must differ from instance_name
+
 	hasToolsets bool                // the file lists toolsets of its own
 	aliased     map[*yaml.Node]bool // what a setting refers to by an alias
 	modePlaces  map[string]string   // where each toolset's mode is written, by folded name
@@ -45,9 +47,11 @@ func load(file, text string, env Env) (Loaded, error) {
 		return Loaded{}, err
 	}
 	l := &loader{file: file, modePlaces: map[string]string{}, aliased: map[*yaml.Node]bool{}}
-	l.Settings, l.Fixed = Defaults(), map[string]string{}
+	l.Settings = Defaults()
+	l.Fixed = map[string]string{}
 	l.survey(root)
 	l.section(root, "", options(&l.Settings, filepath.Dir(file)))
+	l.instances(l.addedInstances)
 	l.spellModes()
 	l.checkModes()
 	l.environment(env)

@@ -2,10 +2,10 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -82,21 +82,21 @@ func TestStoredFormatOpens(t *testing.T) {
 
 // Users' files and deployments depend on these names. The snapshot may only grow.
 func TestKeysAndVariables(t *testing.T) {
-	all := options(new(Settings), "")
-	for _, key := range structured {
+	all := append(options(new(Settings), ""), addedInstanceOptions(&InstanceSettings{Name: "NAME"}, "")...)
+	for _, key := range structured() {
 		all = append(all, option{key: key})
 	}
-	var got strings.Builder
+	var got []string
 	manual := read(t, "../../docs/settings.md")
 	for _, o := range append(all, serviceOptions(new(Service), "")...) {
-		fmt.Fprintln(&got, cmp.Or(o.key, "-"), cmp.Or(o.variable, "-"))
+		got = append(got, cmp.Or(o.key, "-")+" "+cmp.Or(o.variable, "-")+"\n")
 		for _, name := range []string{o.key, o.variable} {
 			if name != "" && !strings.Contains(manual, "`"+name+"`") {
 				t.Errorf("docs/settings.md does not describe %s", name)
 			}
 		}
 	}
-	same(t, read(t, "testdata/names.txt"), got.String())
+	same(t, slices.Sorted(strings.Lines(read(t, "testdata/names.txt"))), slices.Sorted(slices.Values(got)))
 }
 
 func TestNothingGivesDefaults(t *testing.T) {

@@ -27,11 +27,25 @@ func Set(file string, value any, key ...string) error {
 	if err := node.Encode(value); err != nil {
 		return err
 	}
-	return save(file, key[0], func(n *yaml.Node) {
-		for _, name := range key[1:] {
-			n = child(n, name)
+	return save(file, key[0], func(top *yaml.Node) { assign(descend(top, key), &node) })
+}
+
+// Unset removes a key and all that is under it, with the same care as Set.
+func Unset(file string, key ...string) error {
+	if len(key) == 0 || !isSetting(key[0]) {
+		return fmt.Errorf("there is no setting %q", strings.Join(key, "."))
+	}
+	return save(file, key[0], func(top *yaml.Node) { remove(top, key) })
+}
+
+// RenameInstance renames an added instance, and keeps its settings and their comments.
+func RenameInstance(file, from, to string) error {
+	return save(file, "instances", func(top *yaml.Node) {
+		for pair := range slices.Chunk(child(top, "instances").Content, 2) {
+			if fold(pair[0].Value) == fold(from) {
+				pair[0].SetString(to)
+			}
 		}
-		assign(n, &node)
 	})
 }
 
@@ -41,7 +55,8 @@ func SetService(file, name string, enabled bool) error {
 	if !slices.ContainsFunc(all, func(s Service) bool { return s.Name == name }) {
 		return fmt.Errorf("there is no service %q", name)
 	}
-	return save(file, "services", func(list *yaml.Node) {
+	return save(file, "services", func(top *yaml.Node) {
+		list := child(top, "services")
 		if isNull(list) { // no list means all of them, so the new list names each
 			assign(list, &yaml.Node{Kind: yaml.SequenceNode})
 			for _, s := range all {
@@ -55,7 +70,7 @@ func SetService(file, name string, enabled bool) error {
 // lockTime bounds the wait for another writer, during which the app's window stands still.
 const lockTime = 3 * time.Second
 
-// save lets change alter the value of a top-level key.
+// save lets change alter one top-level key, in a mapping that holds it if the file has it.
 func save(file, key string, change func(*yaml.Node)) error {
 	target, err := realPath(file)
 	if err != nil {

@@ -7,71 +7,94 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/kind"
 )
 
-// structured are the keys that hold more than a value or a list.
-var structured = []string{"services", "toolsets", "toolset_modes", "woodpecker", "shell"}
+// structured lists the keys that hold more than a value or a list. Toolsets and
+// AAP's services change without a yes, since every write in them still meets
+// its instance's switches.
+func structured() []string {
+	return append([]string{"services", "toolsets", "toolset_modes", "instances"}, sectionNames()...)
+}
+
+// sectionNames lists the services that have a section of their own.
+func sectionNames() []string {
+	var names []string
+	for _, k := range kind.All() {
+		if !k.Several {
+			names = append(names, k.Name)
+		}
+	}
+	return names
+}
 
 // isSetting reports whether key is one of the file's top-level keys.
 func isSetting(key string) bool {
-	named := func(o option) bool { return o.key != "" && fold(o.key) == fold(key) }
-	return slices.Contains(structured, fold(key)) || slices.ContainsFunc(options(new(Settings), ""), named)
+	_, isOption := findOption(options(new(Settings), ""), key)
+	return isOption || slices.Contains(structured(), fold(key))
 }
 
 // section reads the top of the file, or the section whose keys start with prefix.
 func (l *loader) section(n *yaml.Node, prefix string, known []option) {
-	name, example := "the file", "base_url: https://aap.example.com"
+	name := "the file"
+	example := "base_url: https://aap.example.com"
 	if prefix != "" {
-		name, example = strings.TrimSuffix(prefix, "."), "enabled: true"
+		name = strings.TrimSuffix(prefix, ".")
+		example = "enabled: true"
 	}
 	for _, e := range l.mapping(n, name, example) {
-		switch key := prefix + fold(e.key.Value); key {
-		case "services":
+		key := prefix + fold(e.key.Value)
+		switch {
+		case key == "services":
 			l.services(e.value)
-		case "toolsets":
+		case key == "toolsets":
 			l.toolsets(e.value)
-		case "toolset_modes":
+		case key == "toolset_modes":
 			l.toolsetModes(e.value)
-		case "woodpecker", "shell":
+		case key == "instances":
+			l.addedInstances = e.value
+		case slices.Contains(sectionNames(), key):
 			l.section(e.value, key+".", known)
 		default:
-			l.option(e, prefix, known, structured...)
+			l.option(e, prefix, known, structured()...)
 		}
 	}
 }
 
 // option reads one entry. also names further keys that a slip may have meant.
 func (l *loader) option(e entry, prefix string, known []option, also ...string) {
-	key, place := prefix+e.key.Value, l.at(e.key)
-	i := slices.IndexFunc(known, func(o option) bool { return o.key != "" && fold(o.key) == fold(key) })
+	key := prefix + e.key.Value
+	place := l.at(e.key)
+	o, found := findOption(known, key)
 	switch {
-	case i < 0 && l.meantLimit(e) != "":
+	case !found && l.meantLimit(e) != "":
 		l.fail(place, "the unknown key %.80q looks like a limit, and ignoring it would allow more; write it as %q, or remove it",
 			key, l.meantLimit(e))
-	case i < 0:
+	case !found:
 		keys := slices.Clone(also)
-		for _, o := range known {
-			if o.key != "" {
-				keys = append(keys, o.key)
+		for _, other := range known {
+			if other.key != "" {
+				keys = append(keys, other.key)
 			}
 		}
 		l.warn(place, "unknown key %.80q is ignored; the nearest is %q", key, nearest(key, keys))
 	case strings.Contains(e.key.Value, "."):
-		section, rest, _ := strings.Cut(known[i].key, ".")
-		l.fail(place, `write %s as "%s:" with "%s:" indented below it`, known[i].key, section, rest)
+		section, rest, _ := strings.Cut(o.key, ".")
+		l.fail(place, `write %s as "%s:" with "%s:" indented below it`, o.key, section, rest)
 	case isNull(e.value):
-	case known[i].list != nil:
+	case o.list != nil:
 		var items []string
 		for _, item := range l.scalars(e.value, key) {
-			for _, text := range split(item.Value, known[i].variable != "") {
-				items = l.add(items, l.at(item), key, known[i], text)
+			for _, text := range split(item.Value, o.variable != "") {
+				items = l.add(items, l.at(item), key, o, text)
 			}
 		}
-		known[i].list(items)
+		o.list(items)
 	case e.value.Kind != yaml.ScalarNode:
 		l.fail(place, "%s takes one value, on the same line", key)
 	default:
-		l.set(place, key, known[i], e.value.Value)
+		l.set(place, key, o, e.value.Value)
 	}
 }
 
@@ -135,11 +158,15 @@ func (l *loader) service(n *yaml.Node) Service {
 
 func serviceOptions(s *Service, dir string) []option {
 	return []option{
-		{key: "name", set: func(text string) error { s.Name = fold(text); return nil }},
-		{key: "enabled", set: boolean(&s.Enabled)},
-		{key: "local_path", set: path(&s.LocalPath, dir)},
-		{key: "url", set: func(text string) (err error) {
-			if s.URL = text; text != "" {
+		{key: "name", loosens: never, set: func(text string) error {
+			s.Name = fold(text)
+			return nil
+		}},
+		{key: "enabled", set: boolean(&s.Enabled), loosens: never},
+		{key: "local_path", set: path(&s.LocalPath, dir), loosens: never},
+		{key: "url", loosens: never, set: func(text string) (err error) {
+			s.URL = text
+			if text != "" {
 				_, err = webURL(text)
 			}
 			return err

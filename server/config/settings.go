@@ -132,5 +132,6 @@ func Defaults() Settings {
 	for _, name := range []string{"controller", "gateway", "eda", "galaxy", "lightspeed"} {
 		s.Services = append(s.Services, Service{Name: name, Enabled: true})
 	}
+	s.Sections = emptySections()
 	return s
 }

@@ -18,8 +18,10 @@ import (
 
 // fold makes the spellings of one name equal: Base-URL is base_url.
 func fold(name string) string {
-	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(name)))
+	return separators.Replace(strings.ToLower(strings.TrimSpace(name)))
 }
+
+var separators = strings.NewReplacer("-", "_", " ", "_")
 
 // nearest returns the known name that is most like name.
 func nearest(name string, known []string) string {
@@ -147,6 +149,15 @@ func proxyAddress(into *string) func(string) error {
 		*into = u.String()
 		return nil
 	}
+}
+
+// withoutUser returns a proxy's address without its user name and password.
+func withoutUser(proxy string) string {
+	u, err := url.Parse(proxy)
+	if err != nil {
+		return ""
+	}
+	return u.Scheme + "://" + u.Host
 }
 
 // origin gives an address the form in which a browser sends it.

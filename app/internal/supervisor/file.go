@@ -1,13 +1,11 @@
 package supervisor
 
 import (
-	"cmp"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/config"
 )
@@ -27,7 +25,7 @@ type settingsFile struct {
 	warnings []string
 	loaded   bool // the file was good at least once
 	held     Held
-	moving   bool // the held edit has another address for AAP
+	moving   map[string]bool // by instance ID, as Reading.Moving
 	err      error
 }
 
@@ -35,7 +33,8 @@ func newSettingsFile(path string, env config.Env) settingsFile {
 	f := settingsFile{path: path, accepted: acceptedFile(path), env: env, settings: config.Defaults()}
 	// While a file is broken from the start, the window shows what the variables say.
 	if loaded, err := config.Load("", env); err == nil {
-		f.settings, f.fixed = loaded.Settings, loaded.Fixed
+		f.settings = loaded.Settings
+		f.fixed = loaded.Fixed
 	}
 	return f
 }
@@ -48,8 +47,13 @@ type Reading struct {
 	asked config.Settings // as it would be after that yes
 }
 
-// Moving reports whether another address for the service waits for a yes.
-func (r Reading) Moving(service Service) bool { return service.URL(r.asked) != service.URL(r.Settings) }
+// Moving reports whether an edit waits for a yes that gives an instance another
+// address, or puts another instance in its place.
+func (r Reading) Moving(id string) bool {
+	inForce, _ := r.FindInstance(id)
+	asked, _ := r.asked.FindInstance(id)
+	return asked.URL != inForce.URL || asked.ID != inForce.ID
+}
 
 // ReadSettings returns what the app runs with, given this file. It changes nothing.
 func ReadSettings(file string, env config.Env) (Reading, error) {
@@ -58,10 +62,13 @@ func ReadSettings(file string, env config.Env) (Reading, error) {
 		return Reading{}, err
 	}
 	r := Reading{Loaded: loaded, asked: loaded.Settings}
-	r.Settings, r.Held = restrain(loadAccepted(file, env), r.asked) // variables count on both sides, since they are no edit
-	// Whoever made the edit may take it to be in force, so the old server gets no write.
-	r.AllowWrites = r.AllowWrites && !r.Moving(AAP)
-	r.Woodpecker.AllowWrites = r.Woodpecker.AllowWrites && !r.Moving(Woodpecker)
+	r.Settings, r.Held = config.Restrain(loadAccepted(file, env), r.asked) // variables are no edit, so both sides have them
+	for _, instance := range r.AllInstances() {
+		// Whoever made the edit may take it to be in force, so the old server gets no write.
+		if r.Moving(instance.ID) {
+			r.Settings = r.WithWrites(instance.ID, false)
+		}
+	}
 	return r, nil
 }
 
@@ -78,73 +85,62 @@ func loadAccepted(file string, env config.Env) config.Settings {
 }
 
 func (f *settingsFile) load() {
-	var next Reading
-	var unrecorded error
 	written, err := config.Load(f.path, nil)
+	var next Reading
 	if err == nil {
-		unrecorded = f.record(written.Settings)
 		next, err = ReadSettings(f.path, f.env)
 	}
-	if f.err = cmp.Or(err, unrecorded); err != nil {
-		f.settings, _ = restrain(loadAccepted(f.path, f.env), f.settings) // a switch may have been turned off meanwhile
+	if err != nil {
+		f.err = err
+		f.settings, _ = config.Restrain(loadAccepted(f.path, f.env), f.settings) // a switch may have been turned off meanwhile
 		return
 	}
-	if !reflect.DeepEqual(guarded(f.written), guarded(written.Settings)) || !slices.Equal(next.Held, f.held.Changes) {
+	f.err = f.record(written.Settings, next.Production)
+
+	_, looser := config.Restrain(f.written, written.Settings) // the sentences leave out a proxy's password
+	if len(looser) > 0 || !slices.Equal(next.Held, f.held.Changes) {
 		f.held = Held{ID: f.held.ID + 1, Changes: next.Held}
 	}
-	f.settings, f.written, f.fixed, f.warnings = next.Settings, written.Settings, next.Fixed, next.Warnings
-	f.loaded, f.moving = true, next.Moving(AAP)
+	f.settings = next.Settings
+	f.written = written.Settings
+	f.fixed = next.Fixed
+	f.warnings = next.Warnings
+	f.loaded = true
+	f.moving = map[string]bool{}
+	for _, instance := range next.AllInstances() {
+		f.moving[instance.ID] = next.Moving(instance.ID)
+	}
 }
 
 // record accepts what needs no yes. So what the file tightens needs a new one
-// before it is loosened again.
-func (f *settingsFile) record(written config.Settings) error {
+// before it is loosened again. marked is the default instance's production mark
+// as in force, which may rest on an address that only a variable gives.
+func (f *settingsFile) record(written config.Settings, marked bool) error {
 	if _, err := config.Load(f.accepted, nil); err != nil {
 		_ = os.Remove(f.accepted) // or no later yes could be saved
 	}
 	accepted := loadAccepted(f.path, nil)
-	kept, _ := restrain(accepted, written)
-	return f.accept(accepted, kept, nil)
+	kept, _ := config.Restrain(accepted, written)
+	kept.Production = kept.Production || marked
+	return config.SaveRestrained(f.accepted, accepted, kept, blankAddresses(kept))
 }
 
-// accept updates the record, but for the keys in skip. An address is never
-// dropped from it, or the next one would pass as the first.
-func (f *settingsFile) accept(accepted, next config.Settings, skip map[string]string) error {
-	next.BaseURL = cmp.Or(next.BaseURL, accepted.BaseURL)
-	next.Woodpecker.URL = cmp.Or(next.Woodpecker.URL, accepted.Woodpecker.URL)
-	return copyGuarded(f.accepted, accepted, next, skip)
-}
-
-// set saves a choice that the person made in the app, so it needs no second yes.
-func (f *settingsFile) set(value any, key ...string) error {
-	name := strings.Join(key, ".")
-	if err := f.checkFree(name); err != nil {
-		return err
-	}
-	err := config.Set(f.path, value, key...)
-	switch _, isGuarded := guarded(f.settings)[name]; {
-	case !isGuarded:
-	case err == nil:
-		err = config.Set(f.accepted, value, key...)
-	case value == false || value == string(config.ConfirmWrites):
-		// Off must hold though the file says on. Taking the yes back does that, on a full disk by taking all back.
-		if config.Set(f.accepted, value, key...) != nil {
-			_ = os.Remove(f.accepted)
+// blankAddresses returns the keys of the addresses that settings lack. The record
+// keeps its last one for each, or the next would pass as the first.
+func blankAddresses(settings config.Settings) map[string]string {
+	keys := map[string]string{}
+	for _, instance := range settings.AllInstances() {
+		if instance.URL == "" {
+			keys[instance.Key(config.FieldURL)] = "blank"
 		}
 	}
-	return err
-}
-
-func (f *settingsFile) checkFree(key string) error {
-	if variable := f.fixed[key]; variable != "" {
-		return errors.New("the variable " + variable + " fixes this setting; start the app without it to change it here")
-	}
-	return nil
+	return keys
 }
 
 // answer accepts the held edit with this ID, or undoes it in the file.
 func (f *settingsFile) answer(id int, yes bool) error {
-	if f.load(); f.err != nil {
+	f.load()
+	if f.err != nil {
 		return f.err
 	}
 	if id != f.held.ID {
@@ -152,23 +148,14 @@ func (f *settingsFile) answer(id int, yes bool) error {
 	}
 	accepted := loadAccepted(f.path, nil)
 	// What a variable overrides was not shown, so the answer is not about it.
-	if yes {
-		return f.accept(accepted, f.written, f.fixed)
+	if !yes {
+		kept, _ := config.Restrain(accepted, f.written)
+		return config.SaveRestrained(f.path, f.written, kept, f.fixed)
 	}
-	kept, _ := restrain(accepted, f.written)
-	return copyGuarded(f.path, f.written, kept, f.fixed)
-}
-
-// copyGuarded changes a file that says have into one whose guarded settings are want's, but for the keys in skip.
-func copyGuarded(file string, have, want config.Settings, skip map[string]string) error {
-	old := guarded(have)
-	for key, value := range guarded(want) {
-		if skip[key] != "" || reflect.DeepEqual(old[key], value) {
-			continue
-		}
-		if err := config.Set(file, value, strings.Split(key, ".")...); err != nil {
-			return err
-		}
+	skip := blankAddresses(f.written)
+	if f.written.Production {
+		delete(skip, f.written.AllInstances()[0].Key(config.FieldURL)) // or it would go on marking others at that address
 	}
-	return nil
+	maps.Copy(skip, f.fixed)
+	return config.SaveRestrained(f.accepted, accepted, f.written, skip)
 }

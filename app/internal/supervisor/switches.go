@@ -33,7 +33,7 @@ func (s *Supervisor) change(edit func() error) error {
 		before := s.inForce()
 		err := edit()
 		s.file.load()
-		if s.file.settings.BaseURL != before.BaseURL || s.file.moving || s.file.settings.AllowWrites {
+		if s.file.settings.BaseURL != before.BaseURL || s.file.moving[config.DefaultInstance] || s.file.settings.AllowWrites {
 			s.writesUntil = time.Time{} // the hour was for the other instance, or is moot
 		}
 		if !reflect.DeepEqual(listing(before), listing(s.inForce())) {
@@ -110,7 +110,7 @@ func (s *Supervisor) SetWrites(to Writes) error {
 		if err := s.file.checkFree(KeyWrites); err != nil {
 			return err
 		}
-		if s.file.moving && to != WritesOff {
+		if s.file.moving[config.DefaultInstance] && to != WritesOff {
 			return errors.New("another AAP address waits for your yes; accept or undo that edit first")
 		}
 		s.writesUntil = time.Time{}
