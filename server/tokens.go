@@ -39,7 +39,7 @@ func explainMissingToken(tools []*tool.Tool, service string, cause error) []*too
 	var explaining []*tool.Tool
 	for _, original := range tools {
 		t := *original
-		t.Plan = func(ctx context.Context, call *tool.Call) (*tool.Action, error) {
+		t.Plan = func(ctx context.Context, call *tool.Call) (*tool.Step, error) {
 			if call.Token == "" {
 				return nil, fmt.Errorf("nothing was sent, since the %s token cannot be read: %w", service, cause)
 			}

@@ -41,7 +41,7 @@ func newTools(b *backend, operations []spec.Operation) []*tool.Tool {
 			Description: op.Description, Keywords: op.Keywords,
 			Schema: op.Schema, ListSchema: op.ListSchema,
 			Risk: class.Risk, Escalates: class.Escalates, AdminOnly: class.AdminOnly,
-			Plan: func(ctx context.Context, call *tool.Call) (*tool.Action, error) {
+			Plan: func(ctx context.Context, call *tool.Call) (*tool.Step, error) {
 				return b.plan(ctx, op, class.Risk, call)
 			},
 		}
@@ -78,7 +78,7 @@ type builder struct {
 	guessed  bool // the query has a lookup that only AAP can judge
 }
 
-func (b *backend) plan(ctx context.Context, op *spec.Operation, risk approval.Risk, call *tool.Call) (*tool.Action, error) {
+func (b *backend) plan(ctx context.Context, op *spec.Operation, risk approval.Risk, call *tool.Call) (*tool.Step, error) {
 	c := &builder{
 		backend: b, session: b.instance.As(call.Token), op: op,
 		path: map[string]string{}, query: url.Values{}, fields: map[string]any{},
@@ -92,12 +92,12 @@ func (b *backend) plan(ctx context.Context, op *spec.Operation, risk approval.Ri
 			return shape.Reply(scrub.RulesOf(ctx), c.session, sent, reply, c.selected)
 		})
 	}
-	return &tool.Action{Risk: risk, Run: func(ctx context.Context, _ map[string]string) (tool.Result, error) {
+	return &tool.Step{Risk: risk, Send: func(ctx context.Context, _ tool.Secrets) tool.Outcome {
 		result, err := shape.Read(ctx, c.session, r, c.selected)
 		if c.guessed && rest.Status(err) == http.StatusBadRequest {
 			err = fmt.Errorf("%w. %s", err, c.accepted())
 		}
-		return result, err
+		return tool.OutcomeOf(result, err)
 	}}, nil
 }
 

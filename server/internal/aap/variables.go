@@ -76,7 +76,7 @@ func (e *variableEditor) needs(args map[string]any) []string {
 	return []string{edit.Service + "." + edit.Operation}
 }
 
-func (e *variableEditor) plan(ctx context.Context, call *tool.Call) (*tool.Action, error) {
+func (e *variableEditor) plan(ctx context.Context, call *tool.Call) (*tool.Step, error) {
 	var args struct {
 		Kind, ID string
 		Unset    []string

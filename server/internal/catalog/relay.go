@@ -59,7 +59,7 @@ func onlyReading(e *Entry) (*Entry, error) {
 	if e.Risk != approval.Read {
 		return nil, refusal
 	}
-	return e.withPlan(func(ctx context.Context, call *tool.Call) (*tool.Action, error) {
+	return e.withPlan(func(ctx context.Context, call *tool.Call) (*tool.Step, error) {
 		action, err := e.Plan(ctx, call)
 		if err == nil && action.Risk > approval.Read {
 			return nil, refusal

@@ -13,11 +13,11 @@ import (
 
 func TestCallReadToolRefusesAReadThatEscalates(t *testing.T) {
 	peek := &tool.Tool{Service: "a", Name: "peek", Risk: approval.Read, Escalates: true}
-	peek.Plan = func(_ context.Context, call *tool.Call) (*tool.Action, error) {
+	peek.Plan = func(_ context.Context, call *tool.Call) (*tool.Step, error) {
 		if call.Args["remove"] == true {
-			return &tool.Action{Risk: approval.Destructive}, nil
+			return &tool.Step{Risk: approval.Destructive}, nil
 		}
-		return &tool.Action{Risk: approval.Read}, nil
+		return &tool.Step{Risk: approval.Read}, nil
 	}
 	view := catalog.View{Route: catalog.All, Catalog: catalog.New(catalog.Input{Groups: []catalog.Group{{
 		Writes: true, Tools: []*tool.Tool{peek},

@@ -202,7 +202,7 @@ func (v View) bind(e *Entry) *Entry {
 }
 
 // withPlan returns a copy of e that plans in another way.
-func (e *Entry) withPlan(plan func(context.Context, *tool.Call) (*tool.Action, error)) *Entry {
+func (e *Entry) withPlan(plan func(context.Context, *tool.Call) (*tool.Step, error)) *Entry {
 	entry, declared := *e, *e.Tool
 	declared.Plan = plan
 	entry.Tool = &declared

@@ -79,7 +79,7 @@ type ticket struct {
 }
 
 // askClient returns nil only for a call that brings a ticket issued for it.
-func (r *run) askClient(action *tool.Action, confirmToken string) error {
+func (r *run) askClient(action *tool.Step, confirmToken string) error {
 	want := ticket{identity: r.identity(), effect: digestOf(action.Risk, action.Prompt), elicited: r.CanElicit, recordID: r.record.ID}
 	prompt := strings.TrimSpace(fmt.Sprintf("Run %s (%s)? %s", r.Name, action.Risk, action.Prompt))
 

@@ -57,7 +57,8 @@ type Call struct {
 	Key              string // what the caller presented; no approval passes from one key to the next
 	Token            string // the service's, to mask even if the call is refused
 	Service, Name    string
-	Instance         string // for the record
+	Instance         string // its address, for the record
+	InstanceName     string // its Instance.Label, for the record of a call that Resolve refuses
 	Unknown          bool   // Name is the caller's own text, and Resolve says why it leads to no tool
 	Args             map[string]any
 	Risk             approval.Risk   // as tool.Tool.Risk; none for an unknown tool
@@ -80,6 +81,16 @@ type Target struct {
 	AskFrom approval.Risk // the lowest risk that asks
 	Address string        // of the service; an approval does not outlive it, or Token
 	Token   string
+
+	Instance Instance
+}
+
+// Instance is the one server, or this computer, that a call is addressed to.
+type Instance struct {
+	ID         string // no approval passes from one to another
+	Label      string // the name that the user knows it by
+	Production bool   // every write asks, and there are no grants
+	Named      bool   // there are several, so results, errors and questions name it
 }
 
 // New makes a Guard.
@@ -219,7 +230,7 @@ func looking(ctx context.Context, hidden *secretSet) context.Context {
 	return tool.WithHide(rest.ReadOnly(ctx), func(secret string) { hidden.add(secret) })
 }
 
-func (r *run) plan(ctx context.Context) (*tool.Action, error) {
+func (r *run) plan(ctx context.Context) (*tool.Step, error) {
 	// A copy, so that nothing one plan does to its arguments reaches the next.
 	args, _ := clone(r.args, strings.Clone).(map[string]any)
 	action, err := r.target.Tool.Plan(looking(ctx, &r.secrets), &tool.Call{
@@ -241,7 +252,7 @@ func (r *run) plan(ctx context.Context) (*tool.Action, error) {
 	return action, nil
 }
 
-func (r *run) execute(ctx context.Context, action *tool.Action, secrets map[string]string) (tool.Result, error) {
+func (r *run) execute(ctx context.Context, action *tool.Step, secrets map[string]string) (tool.Result, error) {
 	for _, value := range secrets {
 		r.secrets.add(value)
 	}
@@ -259,7 +270,8 @@ func (r *run) execute(ctx context.Context, action *tool.Action, secrets map[stri
 		}
 	}
 	r.record.Outcome = activity.Failed
-	result, err := action.Run(ctx, secrets)
+	outcome := action.Send(ctx, secrets)
+	result, err := outcome.Result, outcome.Err
 	r.secrets.add(result.Known...)
 	if err != nil {
 		return result, err

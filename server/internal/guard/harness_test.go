@@ -59,20 +59,20 @@ func (w *world) locked(f func()) {
 	f()
 }
 
-func (w *world) plan(_ context.Context, call *tool.Call) (*tool.Action, error) {
+func (w *world) plan(_ context.Context, call *tool.Call) (*tool.Step, error) {
 	var effect string
 	w.locked(func() { effect = fmt.Sprintf("host %v, version %d", call.Args["id"], w.version) })
-	action := &tool.Action{
+	action := &tool.Step{
 		Prompt:  effect,
 		Preview: func(context.Context) approval.Preview { return approval.Preview{Target: effect} },
-		Run: func(ctx context.Context, secrets map[string]string) (tool.Result, error) {
+		Send: func(ctx context.Context, secrets tool.Secrets) tool.Outcome {
 			caller, _ := ctx.Value(callerKey{}).(string)
 			w.locked(func() { w.sent = append(w.sent, write{caller, effect, secrets["password"]}) })
 			result, err := tool.JSON(map[string]string{"echo": secrets["password"]})
 			if call.Args["kind"] == "mint" {
 				result = tool.Result{Data: []byte(`{"made":"minted-value"}`), Minted: []approval.Secret{{Value: "minted-value"}}}
 			}
-			return result, err
+			return tool.OutcomeOf(result, err)
 		},
 	}
 	switch call.Args["kind"] {

@@ -17,7 +17,7 @@ import (
 
 // previewWith gives the world's tool another preview.
 func (w *world) previewWith(preview func(context.Context) approval.Preview) {
-	w.tool.Plan = func(ctx context.Context, call *tool.Call) (*tool.Action, error) {
+	w.tool.Plan = func(ctx context.Context, call *tool.Call) (*tool.Step, error) {
 		action, err := w.plan(ctx, call)
 		action.Preview = preview
 		return action, err

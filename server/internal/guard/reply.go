@@ -75,7 +75,7 @@ func (r *run) failed(err error) Reply {
 	mayBeWrite := !r.Unknown && r.record.Risk != approval.Read.String()
 	// This is added after masking, or a mask that runs to the end of the line would take it.
 	reassure := func(text string) string {
-		if r.record.Outcome == activity.NotRun && mayBeWrite && !strings.Contains(text, "Nothing was") {
+		if r.record.Outcome == activity.NotRun && mayBeWrite && !rest.IsNotSent(err) {
 			return strings.TrimSuffix(text, ".") + ". Nothing was changed."
 		}
 		return text

@@ -22,7 +22,7 @@ const byHangUp = "hang-up"
 
 // askWindow returns a freshly planned action that the person allowed, with the
 // secrets that they typed.
-func (r *run) askWindow(ctx context.Context, action *tool.Action) (*tool.Action, map[string]string, error) {
+func (r *run) askWindow(ctx context.Context, action *tool.Step) (*tool.Step, map[string]string, error) {
 	q := r.resume()
 	for changed := false; ; changed = true {
 		if q == nil {
@@ -69,7 +69,7 @@ func (r *run) askWindow(ctx context.Context, action *tool.Action) (*tool.Action,
 	}
 }
 
-func (r *run) describe(ctx context.Context, action *tool.Action) approval.Request {
+func (r *run) describe(ctx context.Context, action *tool.Step) approval.Request {
 	ctx, cancel := context.WithTimeout(looking(ctx, &r.unrecordable), previewTime)
 	defer cancel()
 	return approval.Request{

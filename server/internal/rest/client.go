@@ -124,7 +124,7 @@ func ReadOnly(ctx context.Context) context.Context {
 	return context.WithValue(ctx, readOnlyKey{}, true)
 }
 
-// Do sends r and reads the whole reply. Its error is an *Error.
+// Do sends r and reads the whole reply. Its error wraps an *Error.
 func (c *Client) Do(ctx context.Context, r Request) (*Reply, error) {
 	r.Method = cmp.Or(r.Method, http.MethodGet)
 	response, err := c.Open(ctx, r)

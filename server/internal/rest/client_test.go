@@ -57,12 +57,12 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 
 func TestAWriteSaysWhetherItMayHaveArrived(t *testing.T) {
 	client, url, hits := serve(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
-	if _, err := client.Do(t.Context(), Request{Method: "DELETE", URL: url}); err == nil || !strings.Contains(err.Error(), OutcomeUnknown) || hits.Load() != 1 {
+	if _, err := client.Do(t.Context(), Request{Method: "DELETE", URL: url}); err == nil || !IsMaybeSent(err) || !strings.Contains(err.Error(), outcomeUnknown) || hits.Load() != 1 {
 		t.Errorf("a broken connection, after %d requests: %v", hits.Load(), err)
 	}
 	closed := httptest.NewServer(nil)
 	closed.Close()
-	if _, err := client.Do(t.Context(), Request{Method: "DELETE", URL: closed.URL}); err == nil || !strings.Contains(err.Error(), "Nothing was sent") {
+	if _, err := client.Do(t.Context(), Request{Method: "DELETE", URL: closed.URL}); err == nil || !IsNotSent(err) || !strings.Contains(err.Error(), "Nothing was sent") {
 		t.Errorf("a refused connection: %v", err)
 	}
 	if _, err := client.Do(ReadOnly(t.Context()), Request{Method: "POST", URL: url}); err == nil || hits.Load() != 1 {

@@ -39,10 +39,7 @@ func Untrusted(err error) bool {
 	return ok
 }
 
-// OutcomeUnknown ends the error of a write that may have been carried out.
-const OutcomeUnknown = "The outcome is unknown: the change may have been made. It was not retried. Read the object, or list the newest runs, before trying again"
-
-func (c *Client) failure(r Request, cause error, mayHaveArrived bool) *Error {
+func (c *Client) failure(r Request, cause error, mayHaveArrived bool) error {
 	host := "the server"
 	if u, err := url.Parse(r.URL); err == nil {
 		host = u.Host
@@ -66,18 +63,19 @@ func (c *Client) failure(r Request, cause error, mayHaveArrived bool) *Error {
 	default:
 		message = host + " is down or unreachable; check the address, the network and any VPN, and whether it needs a proxy"
 	}
-	if r.Writes() && mayHaveArrived {
-		message += ". " + OutcomeUnknown
-	} else if r.Writes() {
-		message += ". Nothing was sent"
+	switch {
+	case !r.Writes():
+		return &Error{Message: message, Cause: cause}
+	case mayHaveArrived:
+		return MaybeSent(&Error{Message: message, Cause: cause})
 	}
-	return &Error{Message: message, Cause: cause}
+	return NotSent(&Error{Message: message + ". Nothing was sent", Cause: cause})
 }
 
-func tooLarge(r Request, limit int64) *Error {
-	message := fmt.Sprintf("the reply is over the limit of %d MiB; ask for less, such as a smaller page", limit>>20)
+func tooLarge(r Request, limit int64) error {
+	message := fmt.Sprintf("the reply is over the limit of %d MiB", limit>>20)
 	if r.Writes() {
-		message = fmt.Sprintf("the reply is over the limit of %d MiB. %s", limit>>20, OutcomeUnknown)
+		return MaybeSent(&Error{Message: message})
 	}
-	return &Error{Message: message}
+	return &Error{Message: message + "; ask for less, such as a smaller page"}
 }

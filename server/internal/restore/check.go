@@ -114,7 +114,7 @@ func checkNotCut(sent, shown any) error {
 		return nil
 	}
 	return fmt.Errorf("the stored value has over %d characters, so a read shows only a part of it, "+
-		"and this edit would drop the rest. Nothing was changed", tool.DefaultBudget)
+		"and this edit would drop the rest", tool.DefaultBudget)
 }
 
 // pieces splits JSON after its commas, and after the line ends inside its strings.

@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
@@ -167,5 +168,5 @@ func (e *editor) dropItem(old original) {
 var ErrRefused = errors.New("leave that part as it was read, or send its real value")
 
 func refusal(path vars.Path, why string) error {
-	return fmt.Errorf("the edit of %.100s %s. Nothing was changed; %w", cmp.Or(path.String(), "this object"), why, ErrRefused)
+	return rest.NotSent(fmt.Errorf("the edit of %.100s %s. Nothing was changed; %w", cmp.Or(path.String(), "this object"), why, ErrRefused))
 }

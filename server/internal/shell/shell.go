@@ -96,7 +96,7 @@ type command struct {
 	Seconds int    `json:"timeout_seconds"`
 }
 
-func (s *service) plan(_ context.Context, call *tool.Call) (*tool.Action, error) {
+func (s *service) plan(_ context.Context, call *tool.Call) (*tool.Step, error) {
 	var c command
 	if err := call.Decode(&c); err != nil {
 		return nil, err
@@ -117,12 +117,12 @@ func (s *service) plan(_ context.Context, call *tool.Call) (*tool.Action, error)
 	if c.Dir, err = s.folder(c.Dir); err != nil {
 		return nil, fmt.Errorf("cwd must be a folder that exists: %w", err)
 	}
-	return &tool.Action{
+	return &tool.Step{
 		Risk:    approval.Destructive,
 		Prompt:  fmt.Sprintf("Run a command on this computer with the user's full rights, using %s in the folder %q. The command is: %q", c.Shell, c.Dir, c.Text),
 		Preview: func(context.Context) approval.Preview { return preview(c, report) },
 		Unasked: s.unasked(c, report),
-		Run:     func(ctx context.Context, _ map[string]string) (tool.Result, error) { return s.run(ctx, c) },
+		Send:    func(ctx context.Context, _ tool.Secrets) tool.Outcome { return tool.OutcomeOf(s.run(ctx, c)) },
 	}, nil
 }
 

@@ -41,7 +41,7 @@ func scratch(t *testing.T) string {
 }
 
 // plan makes the tools anew, as a change of settings does. It runs nothing.
-func plan(o Options, command string, more args) (*tool.Action, error) {
+func plan(o Options, command string, more args) (*tool.Step, error) {
 	tools, err := New(o)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,8 @@ func execute(ctx context.Context, o Options, command string, more args) (string,
 	if err != nil {
 		return "", err
 	}
-	result, err := action.Run(ctx, nil)
+	outcome := action.Send(ctx, nil)
+	result, err := outcome.Result, outcome.Err
 	if err != nil {
 		return "", err
 	}

@@ -36,9 +36,9 @@ type Tool struct {
 	// yet checked. It may be nil.
 	Needs func(args map[string]any) []string
 
-	// Plan turns checked arguments into an Action. It may read but never
+	// Plan turns checked arguments into a Step. It may read but never
 	// writes, and runs again after an approval. Its error is for the model.
-	Plan func(ctx context.Context, call *Call) (*Action, error)
+	Plan func(ctx context.Context, call *Call) (*Step, error)
 }
 
 // ConfigName is the name that a toolset uses.
@@ -84,26 +84,6 @@ func (c *Call) Decode(into any) error {
 // Ask is the argument value that has the person type a secret in the window.
 const Ask = "$ask"
 
-// Action is a planned call. Only the guard runs it.
-type Action struct {
-	Risk approval.Risk // raised to Tool.Risk when lower
-
-	// Prompt names the action and its consequence for a question that passes
-	// through the client, so it holds ids and fixed words, never a server's text.
-	Prompt string
-	// Preview is called only for a window, with a five-second deadline, and
-	// again after Allow: when the two differ the person is asked again. So it
-	// leaves out what changes by itself. It is shown as it is, unscrubbed.
-	Preview func(ctx context.Context) approval.Preview
-	// Secrets are typed in the window. With no window the call is refused.
-	Secrets []approval.SecretField
-	// Unasked, when set, names the user's own rule that spares the question.
-	Unasked string
-
-	// Run sends the request. secrets has a value for each of Secrets.
-	Run func(ctx context.Context, secrets map[string]string) (Result, error)
-}
-
 type hideKey struct{}
 
 // WithHide returns a context under which Hide calls hide. The guard plans under it.
@@ -118,36 +98,4 @@ func Hide(ctx context.Context, secret string) {
 	if hide, ok := ctx.Value(hideKey{}).(func(string)); ok {
 		hide(secret)
 	}
-}
-
-// Reading makes the Plan of a tool that only reads.
-func Reading(run func(context.Context, *Call) (Result, error)) func(context.Context, *Call) (*Action, error) {
-	return func(_ context.Context, call *Call) (*Action, error) {
-		return &Action{
-			Risk: approval.Read,
-			Run:  func(ctx context.Context, _ map[string]string) (Result, error) { return run(ctx, call) },
-		}, nil
-	}
-}
-
-// Result is what a run produced. It is scrubbed and fitted to the tool's budget
-// on the way out. A failure is an error instead, and reaches the model as
-// {"error": "..."}.
-type Result struct {
-	Data    json.RawMessage // the text block, unless Text is set
-	Text    string          // a text block that is not just Data
-	Warning string          // fixed words, put on a line before the text block
-
-	Status int    // the service's HTTP status, for metrics and the audit log
-	Link   string // the run in the service's web interface, for the audit log
-
-	Known    []string          // secret values to mask wherever they appear
-	Minted   []approval.Secret // shown in the window, and masked for the model
-	Verbatim bool              // not scrubbed: the user's own files, or a secret that must be handed over
-}
-
-// JSON makes a Result from a value.
-func JSON(v any) (Result, error) {
-	data, err := json.Marshal(v)
-	return Result{Data: data}, err
 }

@@ -139,10 +139,11 @@ func (c *call) replyError(r request, reply *rest.Reply) error {
 	case hint != "":
 		parts = append(parts, hint)
 	}
+	failure := &rest.Error{Status: reply.Status, Message: strings.Join(parts, ". ")}
 	if r.method != http.MethodGet && (reply.OK() || reply.Status > http.StatusInternalServerError) {
-		parts = append(parts, rest.OutcomeUnknown)
+		return rest.MaybeSent(failure)
 	}
-	return &rest.Error{Status: reply.Status, Message: strings.Join(parts, ". ")}
+	return failure
 }
 
 const checkAddress = "check that WOODPECKER_URL, or the address in the tray app, is the server's root, and that no login page stands in front of it"

@@ -95,7 +95,7 @@ func (s *Service) declare(o *op) *tool.Tool {
 		},
 		Hidden: hidden,
 		Budget: cmp.Or(o.budget, resultBudget),
-		Plan:   func(ctx context.Context, in *tool.Call) (*tool.Action, error) { return s.plan(ctx, o, in) },
+		Plan:   func(ctx context.Context, in *tool.Call) (*tool.Step, error) { return s.plan(ctx, o, in) },
 	}
 }
 

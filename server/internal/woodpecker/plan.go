@@ -43,7 +43,7 @@ var scopes = map[string]struct{ id, prefix, label string }{
 	"global":       {"", "", "the whole server"},
 }
 
-func (s *Service) plan(ctx context.Context, o *op, in *tool.Call) (*tool.Action, error) {
+func (s *Service) plan(ctx context.Context, o *op, in *tool.Call) (*tool.Step, error) {
 	args, err := checkArgs(o.args, in.Args)
 	if err != nil {
 		return nil, err
@@ -66,7 +66,8 @@ func (s *Service) plan(ctx context.Context, o *op, in *tool.Call) (*tool.Action,
 	if err := c.restoreCleaned(ctx); err != nil {
 		return nil, err
 	}
-	action := &tool.Action{Risk: o.risk(), Run: c.run}
+	action := &tool.Step{Risk: o.risk()}
+	action.Send = func(ctx context.Context, typed tool.Secrets) tool.Outcome { return tool.OutcomeOf(c.run(ctx, typed)) }
 	if action.Risk == approval.Read {
 		return action, nil
 	}

@@ -44,10 +44,11 @@ func replyError(r rest.Request, path string, reply *rest.Reply) error {
 	case hints[reply.Status] != "":
 		parts = append(parts, hints[reply.Status])
 	}
+	failure := &rest.Error{Status: reply.Status, Message: strings.Join(parts, ". ")}
 	if r.Writes() && (reply.OK() || reply.Status >= http.StatusInternalServerError) {
-		parts = append(parts, rest.OutcomeUnknown)
+		return rest.MaybeSent(failure)
 	}
-	return &rest.Error{Status: reply.Status, Message: strings.Join(parts, ". ")}
+	return failure
 }
 
 func isHTML(reply *rest.Reply) bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
@@ -226,7 +227,7 @@ func (a *asked) fill(body any, typed map[string]string) (filled any, known []str
 	for _, field := range a.fields {
 		secret := typed[field.Name]
 		if secret == "" {
-			return nil, nil, fmt.Errorf("no value was typed for %.200q. Nothing was sent", field.Name)
+			return nil, nil, rest.NotSent(fmt.Errorf("no value was typed for %.200q. Nothing was sent", field.Name))
 		}
 		known = appendNew(appendNew(known, secret), strings.TrimSuffix(quote(secret)[1:], `"`))
 	}
@@ -236,7 +237,7 @@ func (a *asked) fill(body any, typed map[string]string) (filled any, known []str
 		hidden := a.read(values)
 		values[name] = typed[name]
 		if !bytes.Equal(hidden, a.read(values)) {
-			return nil, nil, fmt.Errorf("the value typed for %.200q would not be masked on later reads; keep it in a credential. Nothing was sent", name)
+			return nil, nil, rest.NotSent(fmt.Errorf("the value typed for %.200q would not be masked on later reads; keep it in a credential. Nothing was sent", name))
 		}
 	}
 	return a.with(typed), known, nil

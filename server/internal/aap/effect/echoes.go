@@ -33,10 +33,11 @@ func (e echoes) withhold(err error, given []string) error {
 		return err
 	}
 	withheld := fmt.Sprintf("AAP answered %d. Its reason is withheld, since it may repeat part of a secret", rest.Status(err))
-	if strings.Contains(message, rest.OutcomeUnknown) {
-		withheld += ". " + rest.OutcomeUnknown
+	failure = &rest.Error{Status: rest.Status(err), Message: withheld}
+	if rest.IsMaybeSent(err) {
+		return rest.MaybeSent(failure)
 	}
-	return &rest.Error{Status: rest.Status(err), Message: withheld}
+	return failure
 }
 
 // hasPieceOf reports whether message has a piece of secret that is not in except.

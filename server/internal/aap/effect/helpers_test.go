@@ -108,7 +108,7 @@ func (a *aap) take() []string {
 var number = regexp.MustCompile(`/\d+/`)
 
 // plan takes a call such as `POST hosts/ {"name":"a"}`.
-func (a *aap) plan(t *testing.T, call string) (*tool.Action, error) {
+func (a *aap) plan(t *testing.T, call string) (*tool.Step, error) {
 	t.Helper()
 	parts := strings.SplitN(call, " ", 3)
 	r := api.Request{Service: "controller", Method: parts[0], Path: api.Controller + parts[1]}
@@ -133,7 +133,7 @@ func (a *aap) plan(t *testing.T, call string) (*tool.Action, error) {
 	return action, err
 }
 
-func (a *aap) mustPlan(t *testing.T, call string) *tool.Action {
+func (a *aap) mustPlan(t *testing.T, call string) *tool.Step {
 	t.Helper()
 	action, err := a.plan(t, call)
 	if err != nil {
@@ -154,10 +154,10 @@ func (a *aap) preview(t *testing.T, call string) approval.Preview {
 }
 
 // run returns the body that AAP received.
-func (a *aap) run(t *testing.T, action *tool.Action, typed map[string]string) string {
+func (a *aap) run(t *testing.T, action *tool.Step, typed map[string]string) string {
 	t.Helper()
 	a.take()
-	if _, err := action.Run(t.Context(), typed); err != nil {
+	if err := action.Send(t.Context(), typed).Err; err != nil {
 		t.Fatal(err)
 	}
 	received := a.take()

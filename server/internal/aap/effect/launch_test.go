@@ -145,7 +145,7 @@ func TestAPlainWriteIsOneRequest(t *testing.T) {
 		`POST hosts/ {"name":"a"}`, `PATCH hosts/1/ {"enabled":false}`, `DELETE hosts/1/`, `POST groups/1/hosts/ {"id":1}`,
 		`POST jobs/1/relaunch/`, `POST ad_hoc_commands/ {"credential":1}`,
 	} {
-		if _, err := a.mustPlan(t, call).Run(t.Context(), nil); err != nil {
+		if err := a.mustPlan(t, call).Send(t.Context(), nil).Err; err != nil {
 			t.Fatal(err)
 		}
 		if got := a.take(); len(got) != 1 || got[0] != call {

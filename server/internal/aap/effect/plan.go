@@ -58,9 +58,9 @@ type checker struct {
 	*reader
 }
 
-// Plan checks a write and returns the Action that sends it. window says whether
+// Plan checks a write and returns the Step that sends it. window says whether
 // a person can see a preview and type secrets. finish shapes AAP's reply.
-func Plan(ctx context.Context, s *api.Session, r api.Request, window bool, finish func(api.Request, *rest.Reply) (tool.Result, error)) (*tool.Action, error) {
+func Plan(ctx context.Context, s *api.Session, r api.Request, window bool, finish func(api.Request, *rest.Reply) (tool.Result, error)) (*tool.Step, error) {
 	op := parse(r.Service, r.Method, cmp.Or(r.Route, r.Path), r.Path)
 	r.SideEffect = op.method == http.MethodGet
 	p := newPlan(ctx, op, r, window)
@@ -78,8 +78,28 @@ func Plan(ctx context.Context, s *api.Session, r api.Request, window bool, finis
 		}
 	}
 
+	send := func(ctx context.Context, typed map[string]string) (tool.Result, error) {
+		request := p.request
+		body, known, err := p.asked.fill(request.Body, typed)
+		if err != nil {
+			return tool.Result{}, err
+		}
+		request.Body, known = body, append(known, p.known...)
+		reply, err := s.Do(ctx, request)
+		if err != nil {
+			return tool.Result{}, p.echoes.withhold(err, known)
+		}
+		var result tool.Result
+		if minting.has(op) {
+			result, err = minted(op, p.request, reply, finish)
+		} else {
+			result, err = finish(p.request, reply)
+		}
+		result.Known = append(result.Known, known...)
+		return result, p.echoes.withhold(err, known)
+	}
 	title, build := p.describe(op)
-	return &tool.Action{
+	return &tool.Step{
 		Risk:    p.risk,
 		Prompt:  p.prompt(op, title),
 		Secrets: p.asked.fields,
@@ -93,26 +113,7 @@ func Plan(ctx context.Context, s *api.Session, r api.Request, window bool, finis
 			v.writeTo(&preview)
 			return preview
 		},
-		Run: func(ctx context.Context, typed map[string]string) (tool.Result, error) {
-			request := p.request
-			body, known, err := p.asked.fill(request.Body, typed)
-			if err != nil {
-				return tool.Result{}, err
-			}
-			request.Body, known = body, append(known, p.known...)
-			reply, err := s.Do(ctx, request)
-			if err != nil {
-				return tool.Result{}, p.echoes.withhold(err, known)
-			}
-			var result tool.Result
-			if minting.has(op) {
-				result, err = minted(op, p.request, reply, finish)
-			} else {
-				result, err = finish(p.request, reply)
-			}
-			result.Known = append(result.Known, known...)
-			return result, p.echoes.withhold(err, known)
-		},
+		Send: func(ctx context.Context, typed tool.Secrets) tool.Outcome { return tool.OutcomeOf(send(ctx, typed)) },
 	}, nil
 }
 

@@ -110,7 +110,8 @@ func TestATypedSecretNeverComesBack(t *testing.T) {
 	a := start(t, "", nil)
 	action := a.mustPlan(t, `PATCH users/2/ {"password":"$ask"}`)
 	typed := map[string]string{"password": secret}
-	if result, err := action.Run(t.Context(), typed); err != nil || !slices.Contains(result.Known, secret) {
+	outcome := action.Send(t.Context(), typed)
+	if result, err := outcome.Result, outcome.Err; err != nil || !slices.Contains(result.Known, secret) {
 		t.Errorf("known %q, error %v", result.Known, err)
 	}
 
@@ -119,7 +120,7 @@ func TestATypedSecretNeverComesBack(t *testing.T) {
 			w.WriteHeader(http.StatusBadRequest)
 			fmt.Fprint(w, asJSON(map[string]string{"detail": reason}))
 		}))
-		_, err := action.Run(t.Context(), typed)
+		err := action.Send(t.Context(), typed).Err
 		if rest.Status(err) != http.StatusBadRequest {
 			t.Fatalf("error %v", err)
 		}
@@ -132,7 +133,7 @@ func TestAValueThatCannotBeHiddenIsNotSent(t *testing.T) {
 	action := a.mustPlan(t, `PATCH hosts/2/ {"variables":"deploy_key: $ask"}`)
 	a.take()
 	for _, value := range []string{"", "/a/path"} {
-		if _, err := action.Run(t.Context(), map[string]string{"variables.deploy_key": value}); err == nil || len(a.take()) > 0 {
+		if err := action.Send(t.Context(), map[string]string{"variables.deploy_key": value}).Err; err == nil || len(a.take()) > 0 {
 			t.Errorf("%q was sent", value)
 		}
 	}
@@ -188,7 +189,8 @@ func TestMintedSecretsGoOnlyToTheWindow(t *testing.T) {
 		}
 
 		a.noWindow = false
-		result, err := a.mustPlan(t, call).Run(t.Context(), nil)
+		outcome := a.mustPlan(t, call).Send(t.Context(), nil)
+		result, err := outcome.Result, outcome.Err
 		var got []string
 		for _, secret := range result.Minted {
 			got = append(got, secret.Value)

@@ -32,7 +32,7 @@ func (c checker) uncut() error {
 		return nil
 	}
 	return c.withOtherWays(fmt.Errorf("the request holds %.60q, a note that a result was cut. "+
-		"It would be stored in place of what the result left out. Nothing was changed", marker))
+		"It would be stored in place of what the result left out", marker))
 }
 
 // testedInputs warns of a test that would take a stored secret somewhere new.

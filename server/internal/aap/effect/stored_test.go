@@ -243,9 +243,9 @@ func TestAGuessBesideAKeptSecretLearnsNothing(t *testing.T) {
 			w.WriteHeader(http.StatusBadRequest)
 			fmt.Fprint(w, asJSON(map[string]string{"detail": "bad " + guess}))
 		}))
-		_, err := a.mustPlan(t, "PATCH hosts/1/ "+asJSON(map[string]string{"variables": sent})).Run(t.Context(), nil)
+		err := a.mustPlan(t, "PATCH hosts/1/ "+asJSON(map[string]string{"variables": sent})).Send(t.Context(), nil).Err
 		contains(t, "the error", fmt.Sprint(err), "bad "+guess)
-		_, err = a.mustPlan(t, `PATCH hosts/1/ {"variables":"db_password: $masked$"}`).Run(t.Context(), nil)
+		err = a.mustPlan(t, `PATCH hosts/1/ {"variables":"db_password: $masked$"}`).Send(t.Context(), nil).Err
 		if withheld := strings.Contains(fmt.Sprint(err), "withheld"); withheld != (guess == "FAKE-right") {
 			t.Errorf("AAP repeated %s, and the error is %v", guess, err)
 		}

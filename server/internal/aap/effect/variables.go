@@ -12,6 +12,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/restore"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -46,8 +47,8 @@ type variablesPlan struct {
 	planned editedVariables
 }
 
-// PlanVariables checks an edit and returns the Action that makes it.
-func PlanVariables(ctx context.Context, s *api.Session, edit VariableEdit, window bool) (*tool.Action, error) {
+// PlanVariables checks an edit and returns the Step that makes it.
+func PlanVariables(ctx context.Context, s *api.Session, edit VariableEdit, window bool) (*tool.Step, error) {
 	op := parse(edit.Request.Service, http.MethodPatch, edit.Request.Route, edit.Request.Path)
 	vp := &variablesPlan{VariableEdit: edit, session: s, op: op, field: variablesField(op.kind)}
 	request := edit.Request
@@ -84,12 +85,12 @@ func PlanVariables(ctx context.Context, s *api.Session, edit VariableEdit, windo
 	}
 
 	title := "Edit the variables of " + a(op.kind)
-	return &tool.Action{
+	return &tool.Step{
 		Risk:    approval.Write,
 		Prompt:  vp.plan.prompt(op, title),
 		Secrets: c.asked.fields,
 		Preview: func(ctx context.Context) approval.Preview { return vp.preview(ctx, title) },
-		Run:     vp.run,
+		Send:    func(ctx context.Context, typed tool.Secrets) tool.Outcome { return tool.OutcomeOf(vp.run(ctx, typed)) },
 	}, nil
 }
 
@@ -172,19 +173,19 @@ func (vp *variablesPlan) run(ctx context.Context, typed map[string]string) (tool
 	case vp.Turn <- struct{}{}:
 		defer func() { <-vp.Turn }()
 	case <-ctx.Done():
-		return tool.Result{}, errors.New("other edits of variables took all of this call's time. Nothing was changed; call again")
+		return tool.Result{}, rest.NotSent(errors.New("other edits of variables took all of this call's time. Nothing was changed; call again"))
 	}
 
 	object, err := vp.read(ctx)
 	if err != nil {
-		return tool.Result{}, fmt.Errorf("%w. Nothing was changed", err)
+		return tool.Result{}, rest.NotSent(fmt.Errorf("%w. Nothing was changed", err))
 	}
 	edited := vp.planned
 	if text := object.Get(vp.field).Str; text != vp.object.Get(vp.field).Str || len(typed) > 0 {
 		edited, err = vp.apply(readVariables(vp.plan.rules, text), vp.setOf(body))
 	}
 	if err != nil || !edited.replacesSame(vp.planned) {
-		return tool.Result{}, errors.New("someone changed these variables during the call. Nothing was changed; call again")
+		return tool.Result{}, rest.NotSent(errors.New("someone changed these variables during the call. Nothing was changed; call again"))
 	}
 	result := tool.Result{Data: edited.forModel(object), Status: http.StatusOK, Known: known}
 	if len(edited.changed) == 0 {

@@ -44,7 +44,8 @@ func (c *client) try(name, args string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := action.Run(c.t.Context(), nil)
+	outcome := action.Send(c.t.Context(), nil)
+	result, err := outcome.Result, outcome.Err
 	return new(scrub.Rules).JSON(result.Data), err
 }
 

@@ -78,7 +78,7 @@ func (s service) tools() []*tool.Tool {
 }
 
 // reading finds the run that a call names, and hands it to answer.
-func (s service) reading(answer func(context.Context, *reader, *run, *tool.Call) ([]byte, error)) func(context.Context, *tool.Call) (*tool.Action, error) {
+func (s service) reading(answer func(context.Context, *reader, *run, *tool.Call) ([]byte, error)) func(context.Context, *tool.Call) (*tool.Step, error) {
 	return tool.Reading(func(ctx context.Context, call *tool.Call) (tool.Result, error) {
 		var args struct{ ID int64 }
 		if call.Decode(&args) != nil {

@@ -1,0 +1,67 @@
+package tool
+
+import (
+	"encoding/json"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+)
+
+// Status says how far a Step got.
+type Status int
+
+// The zero Status is Unknown, so that a forgotten one claims nothing.
+const (
+	Unknown Status = iota // it may have been carried out
+	NotSent               // it never left this program
+	Failed                // it was sent, and the answer was a failure
+	Done
+)
+
+// Outcome is what came of sending a Step.
+type Outcome struct {
+	Status Status
+	Result Result
+	Err    error // for the model, in place of Result
+
+	Made []Ref // the objects that it created
+	Run  *Ref  // the job or pipeline that it started
+}
+
+// OutcomeOf tells the status from the type of err.
+func OutcomeOf(result Result, err error) Outcome {
+	outcome := Outcome{Result: result, Err: err}
+	switch {
+	case err == nil:
+		outcome.Status = Done
+	case rest.IsMaybeSent(err):
+		outcome.Status = Unknown
+	case rest.IsNotSent(err):
+		outcome.Status = NotSent
+	default:
+		outcome.Status = Failed
+	}
+	return outcome
+}
+
+// Result is what a step produced. It is scrubbed and fitted to the tool's budget
+// on the way out. A failure is an error instead, and reaches the model as
+// {"error": "..."}.
+type Result struct {
+	Data    json.RawMessage // the text block, unless Text is set
+	Text    string          // a text block that is not just Data
+	Warning string          // fixed words, put on a line before the text block
+
+	Status int    // the service's HTTP status, for metrics and the audit log
+	Link   string // the run in the service's web interface, for the audit log
+
+	Known    []string          // secret values to mask wherever they appear
+	Minted   []approval.Secret // shown in the window, and masked for the model
+	Verbatim bool              // not scrubbed: the user's own files, or a secret that must be handed over
+}
+
+// JSON makes a Result from a value.
+func JSON(v any) (Result, error) {
+	data, err := json.Marshal(v)
+	return Result{Data: data}, err
+}

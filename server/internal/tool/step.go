@@ -1,0 +1,56 @@
+package tool
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
+)
+
+// Step is a planned call. Only the guard sends it.
+//
+// An approval is bound to the step's data, so two plans of the same call must
+// give the same bytes unless something has changed that a person should see.
+type Step struct {
+	Instance string          // its ID; the guard fills it in
+	Risk     approval.Risk   // raised to Tool.Risk when lower
+	Request  json.RawMessage // what is sent, with Ask where a secret will go
+	Touches  []Ref           // all that it is known to reach
+	Before   json.RawMessage // only the values that it replaces; it may hold secrets, so it is never shown or recorded
+	Expects  json.RawMessage // what should be so afterwards
+
+	// Prompt names the step and its consequence for a question that passes
+	// through the client, so it holds ids and fixed words, never a server's text.
+	Prompt string
+	// Secrets are typed in the window. With no window the call is refused.
+	Secrets []approval.SecretField
+	// Unasked, when set, names the user's own rule that spares the question.
+	Unasked string
+
+	// Preview is called only for a window, with a five-second deadline, and
+	// again after Allow: when its facts differ the person is asked again. So it
+	// leaves out what changes by itself. It is shown as it is, unscrubbed.
+	Preview func(ctx context.Context) approval.Preview `json:"-"`
+	// Send sends the request.
+	Send func(ctx context.Context, secrets Secrets) Outcome `json:"-"`
+}
+
+// Ref names an object of a service.
+type Ref struct {
+	Kind string `json:"kind"`
+	ID   string `json:"id,omitempty"`
+	Name string `json:"name,omitempty"`
+}
+
+// Secrets has what the person typed for each of Step.Secrets, by its name.
+type Secrets = map[string]string
+
+// Reading makes the Plan of a tool that only reads.
+func Reading(read func(context.Context, *Call) (Result, error)) func(context.Context, *Call) (*Step, error) {
+	return func(_ context.Context, call *Call) (*Step, error) {
+		return &Step{
+			Risk: approval.Read,
+			Send: func(ctx context.Context, _ Secrets) Outcome { return OutcomeOf(read(ctx, call)) },
+		}, nil
+	}
+}
