@@ -19,6 +19,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/testenv"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
@@ -144,7 +145,7 @@ var objectPath = regexp.MustCompile(`^/api/(?:(controller|gateway|eda)/)?v\d/([\
 func cannotGoBack(object recordedObject, read string) bool {
 	builtInType := gjson.Get(object.json, "type").Str == "credential_type" && gjson.Get(object.json, "managed").Bool()
 	readsAsObjects := gjson.Get(object.json, "eda_credentials.0.id").Exists() // but is written as ids
-	return builtInType || readsAsObjects || scrub.Marker(read) != ""
+	return builtInType || readsAsObjects || fit.Marker(read) != ""
 }
 
 // editOf names the tools that read and edit an object of a service, and its id among their arguments.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
@@ -62,7 +63,7 @@ func (r *run) recordArguments() {
 			args[name] = scrub.Mask
 		}
 	}
-	r.record.Arguments = scrub.Fit(r.recordMask().arguments(args), maxAudited)
+	r.record.Arguments = fit.JSON(r.recordMask().arguments(args), maxAudited)
 }
 
 // maskUnjudged masks the text that only a plan could have told from a secret: that of
@@ -92,7 +93,7 @@ func (r *run) show(request approval.Request) {
 func recordPreview(shown approval.Preview, mask recordMask) *approval.Preview {
 	room := maxAudited
 	fit := func(text string) string {
-		text = scrub.FitText(text, max(room, 200))
+		text = fit.Text(text, max(room, 200))
 		room -= len(text) + 20
 		return text
 	}
@@ -131,11 +132,11 @@ const previewCut = "The window showed more than this record holds."
 // brief cuts a record down, for a call that a client can repeat at no cost.
 func brief(record activity.Record) activity.Record {
 	if len(record.Arguments) > maxBrief {
-		record.Arguments = scrub.Fit(record.Arguments, maxBrief)
+		record.Arguments = fit.JSON(record.Arguments, maxBrief)
 	}
 	if p := record.Preview; p != nil && len(scrub.Marshal(p)) > maxBrief {
 		record.Preview = &approval.Preview{
-			Title: p.Title, Target: scrub.FitText(p.Target, maxBrief), Instance: p.Instance, Unknown: []string{previewCut},
+			Title: p.Title, Target: fit.Text(p.Target, maxBrief), Instance: p.Instance, Unknown: []string{previewCut},
 		}
 	}
 	return record

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -37,7 +38,7 @@ type failure struct {
 func (f failure) reply() Reply {
 	// Escaping can multiply the length, so the cut is tightened until it fits.
 	for limit := tool.DefaultBudget - errorEnvelopeLen; ; limit /= 2 {
-		f.Error = scrub.FitText(f.Error, limit)
+		f.Error = fit.Text(f.Error, limit)
 		if out := scrub.Marshal(f); len(out) <= tool.DefaultBudget {
 			return Reply{Text: string(out), IsError: true}
 		}
@@ -104,10 +105,10 @@ func (r *run) succeeded(result tool.Result) (reply Reply) {
 		}
 	}
 	if data != nil {
-		data = scrub.Fit(data, budget)
+		data = fit.JSON(data, budget)
 	}
 	if text != "" {
-		reply.Text += scrub.FitText(text, budget)
+		reply.Text += fit.Text(text, budget)
 	} else {
 		reply.Text += string(data)
 	}

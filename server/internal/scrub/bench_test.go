@@ -1,4 +1,4 @@
-package scrub
+package scrub_test
 
 import (
 	"encoding/json"
@@ -7,7 +7,13 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
+
+// builtIn is nil, which stands for the built-in rules.
+var builtIn *scrub.Rules
 
 // BenchmarkGrowth reports the time for 32 MiB over that for 4 MiB. Linear is 8.
 func BenchmarkGrowth(b *testing.B) {
@@ -15,7 +21,7 @@ func BenchmarkGrowth(b *testing.B) {
 		return func(size int) string { return strings.Repeat(unit, size/len(unit)) }
 	}
 	text := func(unit string) func(int) string {
-		return func(size int) string { return `{"content":` + Quote(repeat(unit)(size)) + "}" }
+		return func(size int) string { return `{"content":` + scrub.Quote(repeat(unit)(size)) + "}" }
 	}
 	items := func(unit string) func(int) string {
 		return func(size int) string { return "[" + repeat(unit+",")(size) + "0]" }
@@ -49,7 +55,7 @@ func BenchmarkGrowth(b *testing.B) {
 				}
 				runtime.GC()
 				start := time.Now()
-				Fit(builtIn.JSON(data, known...), 40000)
+				fit.JSON(builtIn.JSON(data, known...), 40000)
 				return time.Since(start).Seconds()
 			}
 			var small, large float64

@@ -14,8 +14,8 @@ const (
 	maxKnown = 1024
 	// Up to fewKnown values, a search for each is quicker than building a trie.
 	fewKnown = 16
-	// cutMark ends an event's output that AAP has cut short.
-	cutMark = "…"
+	// CutMark ends a text that AAP, or package fit, has cut short.
+	CutMark = "…"
 )
 
 // matcher finds known values in a text. With many of them it is an Aho-Corasick
@@ -144,7 +144,7 @@ func (m *matcher) find(s string, spans []span) []span {
 			spans = append(spans, span{start, end})
 		}
 	}
-	if kept, cut := strings.CutSuffix(s, cutMark); cut {
+	if kept, cut := strings.CutSuffix(s, CutMark); cut {
 		if n := m.begun(kept); n > 0 {
 			add(len(kept)-n, len(kept))
 		}

@@ -3,7 +3,6 @@ package scrub
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -83,14 +82,11 @@ func TestSecretsGoAndTheRestStays(t *testing.T) {
 }
 
 // invariants hold for any input at all.
-func invariants(t *testing.T, text, known string, limit int) {
+func invariants(t *testing.T, text, known string) {
 	t.Helper()
 	once := Text(text, known)
 	if twice := Text(once, known); twice != once || Clean(once) != once || !utf8.ValidString(once) {
 		t.Fatalf("Text(%q, %q) = %q, then %q", text, known, once, twice)
-	}
-	if fit := FitText(once, limit); utf8.RuneCountInString(fit) > limit || !utf8.ValidString(fit) {
-		t.Fatalf("FitText(%q, %d) = %q", once, limit, fit)
 	}
 	if text == "" {
 		return
@@ -98,9 +94,6 @@ func invariants(t *testing.T, text, known string, limit int) {
 	doc := builtIn.JSON([]byte(text), known)
 	if twice := builtIn.JSON(doc, known); !json.Valid(doc) || !utf8.Valid(doc) || !bytes.Equal(doc, twice) {
 		t.Fatalf("JSON(%q, %q) = %s, then %s", text, known, doc, twice)
-	}
-	if fit := Fit(doc, limit); !json.Valid(fit) || utf8.RuneCount(fit) > limit {
-		t.Fatalf("Fit(%s, %d) = %s", doc, limit, fit)
 	}
 	builtIn.Secrets([]byte(text))
 }
@@ -118,16 +111,16 @@ func TestInvariantsOnShuffledText(t *testing.T) {
 		if g.IntN(3) == 0 {
 			text = string(Marshal(map[string]any{g.pick("a", "token", "inputs", "key", text): []any{text, g.variables(1)}}))
 		}
-		invariants(t, text, g.pick("", "word", "d$ a", "1234", "ked$\n"), 2+g.IntN(900))
+		invariants(t, text, g.pick("", "word", "d$ a", "1234", "ked$\n"))
 	}
 }
 
 func FuzzScrub(f *testing.F) {
 	for _, sample := range slices.Concat(masked, untouched) {
 		raw, _ := parts(sample)
-		f.Add(raw, "hunter", uint16(300))
+		f.Add(raw, "hunter")
 	}
-	f.Fuzz(func(t *testing.T, text, known string, limit uint16) { invariants(t, text, known, 2+int(limit)) })
+	f.Fuzz(func(t *testing.T, text, known string) { invariants(t, text, known) })
 }
 
 func TestManyKnownValues(t *testing.T) {
@@ -203,21 +196,4 @@ func FuzzStream(f *testing.F) {
 			t.Errorf("the lines of %q became %q: %v", text, got, err)
 		}
 	})
-}
-
-func TestFit(t *testing.T) {
-	var rows []string
-	for i := range 500 {
-		rows = append(rows, fmt.Sprintf(`{"id":%d}`, 9007199254740993+i))
-	}
-	doc := `{"count":500,"log":"start` + strings.Repeat(`é\"`, 5000) + `end","results":[` + strings.Join(rows, ",") + `],"last":true}`
-	got := string(Fit([]byte(doc), 2000))
-	for _, want := range []string{`{"count":500,"log":"start`, `end","results":[{"id":9007199254740993},`, "more items left out", `"last":true,"truncated":"`} {
-		if !strings.Contains(got, want) || !json.Valid([]byte(got)) || len(got) > 2000 || len(got) < 1700 {
-			t.Errorf("no %s in %d bytes of %s", want, len(got), got)
-		}
-	}
-	if got := Fit([]byte(doc), utf8.RuneCountInString(doc)); string(got) != doc {
-		t.Error("a document at the limit was cut")
-	}
 }

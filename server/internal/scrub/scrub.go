@@ -1,5 +1,4 @@
-// Package scrub keeps secrets and control characters out of results, and holds
-// them to a size.
+// Package scrub keeps secrets and control characters out of results.
 package scrub
 
 import (

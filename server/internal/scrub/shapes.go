@@ -144,11 +144,11 @@ func (t *scanner) url(start, host int) int {
 	authority := t.s[host:min(end, t.until(host, "/?# \n"))]
 	at := strings.LastIndexByte(authority, '@')
 	_, port, hasColon := strings.Cut(authority, ":")
-	if at < 0 && hasColon && authority[0] != '[' && strings.Trim(port, "0123456789"+cutMark) != "" {
+	if at < 0 && hasColon && authority[0] != '[' && strings.Trim(port, "0123456789"+CutMark) != "" {
 		// No port, so a password: one with a slash in it, or one that was cut.
 		at = strings.LastIndexByte(rest, '@')
 		if at < 0 && host+len(authority) == len(t.s) {
-			at = strings.LastIndex(authority, cutMark)
+			at = strings.LastIndex(authority, CutMark)
 		}
 	}
 	if at < 0 {

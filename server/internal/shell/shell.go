@@ -13,6 +13,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/config"
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/shell/inspect"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -129,7 +130,7 @@ func (s *service) plan(_ context.Context, call *tool.Call) (*tool.Step, error) {
 // checkNotCopied refuses a command that could write one of our own stand-ins, from
 // an earlier result, over the real content of a file.
 func checkNotCopied(text string) error {
-	standIn := scrub.Marker(text)
+	standIn := fit.Marker(text)
 	if strings.Contains(text, scrub.Mask) {
 		standIn = scrub.Mask
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -171,7 +172,7 @@ func (a arg) check(v any) (any, error) {
 	if strings.Contains(fmt.Sprint(v), scrub.Mask) {
 		return nil, fmt.Errorf("%s holds %s from an earlier result; give the real value", a.name, scrub.Mask)
 	}
-	if marker := scrub.Marker(fmt.Sprint(v)); marker != "" {
+	if marker := fit.Marker(fmt.Sprint(v)); marker != "" {
 		return nil, fmt.Errorf("%s holds %.40q, where an earlier result was cut; give the whole value, or leave it out", a.name, marker)
 	}
 	if a.Type == "object" {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/poll"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -61,7 +63,7 @@ func diagnose(ctx context.Context, c *call) (object, error) {
 	pipeline = c.scrubbed(pipeline)
 	about := only("number", "status", "event")(pipeline)
 	for _, field := range []string{"branch", "author"} {
-		about[field] = scrub.Clip(pipeline.Get(field).Str, 100)
+		about[field] = fit.Start(pipeline.Get(field).Str, 100)
 	}
 	about["commit"], about["message"] = fmt.Sprintf("%.12s", pipeline.Get("commit").Str), firstLine(pipeline.Get("message").Str)
 
@@ -80,25 +82,23 @@ func diagnose(ctx context.Context, c *call) (object, error) {
 	data["failed_steps"] = failures
 
 	// The logs share what room is left.
-	for share := diagnosisRoom; share > 0; share = share * 3 / 4 {
+	fit.Tighten(diagnosisRoom, func(share int) bool {
 		for _, f := range failures {
-			f.Log = keepEnd(f.Log, share, false)
-			f.Earlier = oneEnd(f.Earlier, share/400, true)
+			f.Log = fit.Lines(f.Log, share, fit.Tail)
+			f.Earlier = fit.Items(f.Earlier, share/400, fit.Head)
 		}
-		if len(indented(scrub.Marshal(data))) <= diagnosisRoom {
-			break
-		}
-	}
+		return len(indented(scrub.Marshal(data))) <= diagnosisRoom
+	})
 	return data, nil
 }
 
 func findFailures(pipeline gjson.Result) []*failure {
 	failures := []*failure{}
 	for _, workflow := range pipeline.Get("workflows").Array() {
-		name, before := scrub.Clip(workflow.Get("name").Str, 60), len(failures)
+		name, before := fit.Start(workflow.Get("name").Str, 60), len(failures)
 		for _, step := range workflow.Get("children").Array() {
 			if failed(step) {
-				f := &failure{Workflow: name, Step: scrub.Clip(step.Get("name").Str, 60), StepID: step.Get("id").Int(), Error: scrub.Clip(step.Get("error").Str, 200)}
+				f := &failure{Workflow: name, Step: fit.Start(step.Get("name").Str, 60), StepID: step.Get("id").Int(), Error: fit.Start(step.Get("error").Str, 200)}
 				if exited(step) {
 					f.ExitCode = new(step.Get("exit_code").Int())
 				}
@@ -106,7 +106,7 @@ func findFailures(pipeline gjson.Result) []*failure {
 			}
 		}
 		if len(failures) == before && failed(workflow) {
-			failures = append(failures, &failure{Workflow: name, Error: scrub.Clip(workflow.Get("error").Str, 200), Note: "The workflow failed outside its steps."})
+			failures = append(failures, &failure{Workflow: name, Error: fit.Start(workflow.Get("error").Str, 200), Note: "The workflow failed outside its steps."})
 		}
 	}
 	return failures
@@ -120,16 +120,16 @@ func (c *call) addLog(ctx context.Context, pipeline gjson.Result, f *failure) {
 	c.args["step_id"] = f.StepID
 	entries, err := wantList(c.fetch(ctx, c.build("GET "+logRoute)))
 	if err != nil {
-		f.Note = "The log could not be read: " + scrub.Clip(c.rules.Text(err.Error(), c.secrets()...), 120)
+		f.Note = "The log could not be read: " + fit.Start(c.rules.Text(err.Error(), c.secrets()...), 120)
 		return
 	}
-	lines, total := c.lines(entries, searchedLines, false)
-	tail := oneEnd(lines, tailLines, false)
+	lines, total := c.lines(entries, searchedLines, fit.Tail)
+	tail := fit.Items(lines, tailLines, fit.Tail)
 	f.Log, f.Lines, f.Note = strings.Join(tail, "\n"), total, logGap(pipeline, findStep(pipeline, c.arg("step_id")), total)
 	// A test run often prints its failure long before its last line.
 	for _, line := range lines[:len(lines)-len(tail)] {
 		if len(f.Earlier) < maxClues && !strings.HasPrefix(line, "+ ") && errorLine.MatchString(line) {
-			f.Earlier = append(f.Earlier, keepEnd(line, 200, true))
+			f.Earlier = append(f.Earlier, fit.Lines(line, 200, fit.Head))
 		}
 	}
 }
@@ -143,13 +143,13 @@ func (c *call) addConfigErrors(data object, pipeline gjson.Result) {
 			message = place + " - " + message
 		}
 		warning := e.Get("is_warning").Bool()
-		found[warning] = append(found[warning], keepEnd(c.rules.Text(message), 400, true))
+		found[warning] = append(found[warning], fit.Lines(c.rules.Text(message), 400, fit.Head))
 	}
 	if errs := found[false]; len(errs) > 0 {
-		data["config_errors"] = oneEnd(errs, maxFailures, true)
+		data["config_errors"] = fit.Items(errs, maxFailures, fit.Head)
 	}
 	if warnings := found[true]; len(warnings) > 0 {
-		data["config_warnings"] = oneEnd(warnings, maxClues, true)
+		data["config_warnings"] = fit.Items(warnings, maxClues, fit.Head)
 	}
 	if len(found[false]) > maxFailures || len(found[true]) > maxClues {
 		c.note("get_pipeline has more config errors or warnings.")
@@ -204,17 +204,23 @@ func wait(ctx context.Context, c *call) (object, error) {
 	active := func() bool {
 		return slices.Contains([]string{"created", "pending", "running"}, pipeline.Get("status").Str)
 	}
-	for pause := 250 * time.Millisecond; active() && waiting.Err() == nil; pause = min(2*pause, 3*time.Second) {
-		c.progress(c.say("Pipeline {number} is ") + pipeline.Get("status").Str)
-		select {
-		case <-waiting.Done():
-		case <-time.After(pause):
-			if next, err := c.get(waiting, pipelineRoute); err == nil {
-				pipeline = next
-			} else if waiting.Err() == nil {
-				return nil, err
-			}
+	busy := func() bool {
+		if active() {
+			c.progress(c.say("Pipeline {number} is ") + pipeline.Get("status").Str)
 		}
+		return active()
+	}
+	// From a quarter of a second, the pauses double up to three seconds.
+	pause := func(look int) time.Duration { return min(time.Second/8<<min(look, 5), 3*time.Second) }
+	err = poll.While(waiting, busy, pause, func() error {
+		latest, err := c.get(waiting, pipelineRoute)
+		if err == nil {
+			pipeline = latest
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	failures := len(findFailures(pipeline))
 	c.note("%s", verdict(pipeline, failures))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -56,10 +57,13 @@ func readStepLog(ctx context.Context, c *call) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	head := c.arg("from") == "head"
-	lines, total := c.lines(entries, c.count("limit", logLines), head)
+	end, which := fit.Tail, "last"
+	if c.arg("from") == "head" {
+		end, which = fit.Head, "first"
+	}
+	lines, total := c.lines(entries, c.count("limit", logLines), end)
 	joined := strings.Join(lines, "\n")
-	output := keepEnd(joined, logBytes, head)
+	output := fit.Lines(joined, logBytes, end)
 	shown := min(strings.Count(output, "\n")+1, len(lines))
 	data := object{"repo_id": c.args["repo_id"], "pipeline": c.args["number"], "step_id": c.args["step_id"], "lines": shown, "total_lines": total, "output": output}
 
@@ -75,11 +79,10 @@ func readStepLog(ctx context.Context, c *call) (object, error) {
 		data["exit_code"] = step.Get("exit_code").Int()
 		header += ", exit code " + step.Get("exit_code").String()
 	}
-	end := map[bool]string{true: "first", false: "last"}[head]
 	if len(output) < len(joined) {
-		c.note("These are the %s %d of %d lines, cut at %d bytes. Change from to read the other end.", end, shown, total, logBytes)
+		c.note("These are the %s %d of %d lines, cut at %d bytes. Change from to read the other end.", which, shown, total, logBytes)
 	} else if total > c.count("limit", logLines) {
-		c.note("These are the %s %d of %d lines. Raise limit for more, or change from to read the other end.", end, shown, total)
+		c.note("These are the %s %d of %d lines. Raise limit for more, or change from to read the other end.", which, shown, total)
 	}
 	if gap := logGap(pipeline, step, total); gap != "" {
 		c.note("%s", gap)
@@ -89,7 +92,7 @@ func readStepLog(ctx context.Context, c *call) (object, error) {
 }
 
 // lines returns one end of a log, ordered, decoded and scrubbed, and the log's length.
-func (c *call) lines(entries []gjson.Result, limit int, head bool) (lines []string, total int) {
+func (c *call) lines(entries []gjson.Result, limit int, end fit.End) (lines []string, total int) {
 	type entry struct {
 		line int64
 		gjson.Result
@@ -104,13 +107,13 @@ func (c *call) lines(entries []gjson.Result, limit int, head bool) (lines []stri
 		return nil, 0
 	}
 	slices.SortStableFunc(output, func(a, b entry) int { return cmp.Compare(a.line, b.line) })
-	for _, e := range oneEnd(output, limit+keyMargin, head) {
+	for _, e := range fit.Items(output, limit+keyMargin, end) {
 		lines = append(lines, scrub.Clean(strings.TrimRight(decode(e.Result), "\r\n")))
 	}
 	// Stream keeps every line, so that the window never slides into its margin.
 	var masked strings.Builder
 	_ = c.rules.Stream(strings.NewReader(strings.Join(lines, "\n")), c.secrets(), func(piece string) { masked.WriteString(piece) }) // a string can always be read
-	return oneEnd(strings.Split(masked.String(), "\n"), limit, head), len(output)
+	return fit.Items(strings.Split(masked.String(), "\n"), limit, end), len(output)
 }
 
 // decode reads the bytes of a log entry or a config file.
@@ -120,33 +123,6 @@ func decode(v gjson.Result) string {
 		return "[not valid base64]"
 	}
 	return strings.ToValidUTF8(string(data), "\uFFFD")
-}
-
-func oneEnd[T any](all []T, n int, head bool) []T {
-	n = min(n, len(all))
-	if head {
-		return all[:n]
-	}
-	return all[len(all)-n:]
-}
-
-// keepEnd keeps at most limit bytes from one end of s. It cuts at a line break,
-// unless that would give up half the room to one long line.
-func keepEnd(s string, limit int, head bool) string {
-	if len(s) <= limit {
-		return s
-	}
-	if head {
-		if s = s[:limit]; strings.LastIndexByte(s, '\n') > limit/2 {
-			s = s[:strings.LastIndexByte(s, '\n')]
-		}
-	} else {
-		s = s[len(s)-limit:]
-		if i := strings.IndexByte(s, '\n'); i < limit/2 {
-			s = s[i+1:]
-		}
-	}
-	return strings.ToValidUTF8(s, "")
 }
 
 func findStep(pipeline gjson.Result, id string) gjson.Result {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
-	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
 const (
@@ -122,7 +122,7 @@ var pipelineOps = []op{
 // firstLine takes scrubbed text.
 func firstLine(message string) string {
 	line, _, _ := strings.Cut(message, "\n")
-	return scrub.Clip(line, 200)
+	return fit.Start(line, 200)
 }
 
 // pipelineSummary takes a scrubbed pipeline.
@@ -154,7 +154,7 @@ func readConfig(ctx context.Context, c *call) (object, error) {
 	}
 	return object{"configs": each(files, func(file gjson.Result) object {
 		config, content := only("name", "hash")(file), c.rules.Text(decode(file), c.secrets()...)
-		if config["content"] = keepEnd(content, maxConfigBytes, true); len(content) > maxConfigBytes {
+		if config["content"] = fit.Lines(content, maxConfigBytes, fit.Head); len(content) > maxConfigBytes {
 			c.note("A file was cut at %d bytes.", maxConfigBytes)
 		}
 		return config

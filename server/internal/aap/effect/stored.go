@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/restore"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
@@ -27,7 +28,7 @@ func (p *plan) bodyText() string { return encode([]any{p.request.Body, expand(p.
 
 // uncut refuses a body that was copied from a result that was cut.
 func (c checker) uncut() error {
-	marker := scrub.Marker(c.bodyText())
+	marker := fit.Marker(c.bodyText())
 	if marker == "" {
 		return nil
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/restore"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
@@ -58,7 +59,7 @@ func PlanVariables(ctx context.Context, s *api.Session, edit VariableEdit, windo
 	if err := c.bounded(); err != nil {
 		return nil, err
 	}
-	if marker := scrub.Marker(c.bodyText()); marker != "" {
+	if marker := fit.Marker(c.bodyText()); marker != "" {
 		return nil, fmt.Errorf("set holds %.60q, a note that a result was cut. Name only the values to change, by dotted paths", marker)
 	}
 

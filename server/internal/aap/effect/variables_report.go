@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/restore"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
@@ -143,7 +144,7 @@ func (e editedVariables) forModel(object gjson.Result) json.RawMessage {
 		if data := scrub.Marshal(s.shown); len(data) <= maxReported {
 			return data
 		}
-		return scrub.Marshal(scrub.FitText(show(s.shown), maxReported))
+		return scrub.Marshal(fit.Text(show(s.shown), maxReported))
 	}
 	for _, c := range e.changed {
 		reply.Changed = append(reply.Changed, change{c.path.String(), reported(c.old), reported(c.new)})

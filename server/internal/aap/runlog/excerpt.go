@@ -8,6 +8,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -137,12 +138,15 @@ func (l Log) search(ctx context.Context, q Query, start, end int) (Excerpt, erro
 
 // shorten keeps both ends of a line, within width bytes of JSON.
 func shorten(text string, width int) string {
-	for keep := width; cost(text) > width; keep = keep * 3 / 4 {
-		if short := strings.ReplaceAll(scrub.FitText(text, keep), "\n", " "); cost(short) <= width {
-			return short
-		}
+	if cost(text) <= width {
+		return text
 	}
-	return text
+	var short string
+	fit.Tighten(width, func(keep int) bool {
+		short = strings.ReplaceAll(fit.Text(text, keep), "\n", " ")
+		return cost(short) <= width
+	})
+	return short
 }
 
 // cost is the size of a clean line within a JSON string.

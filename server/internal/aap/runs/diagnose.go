@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
+	"github.com/aap-mcp/aap-mcp/server/internal/poll"
 )
 
 const (
@@ -44,9 +46,19 @@ func (rd *reader) diagnose(ctx context.Context, r *run) (*report, error) {
 
 // settle gives a finished run a moment to store its last events.
 func (rd *reader) settle(ctx context.Context, r *run) (*run, error) {
-	var err error
-	for looks := 0; err == nil && r.arriving() && looks < settleLooks; looks++ {
-		r, err = rd.again(ctx, r, rd.poll)
+	looks := 0
+	arriving := func() bool { return r.arriving() && looks < settleLooks }
+	pause := func(int) time.Duration { return rd.poll }
+	err := poll.While(ctx, arriving, pause, func() error {
+		looks++
+		latest, err := rd.get(ctx, r.Type, r.ID)
+		if err == nil {
+			r = latest
+		}
+		return err
+	})
+	if arriving() {
+		err = cmp.Or(err, ctx.Err())
 	}
 	return r, err
 }

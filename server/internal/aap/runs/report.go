@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -92,56 +93,61 @@ func (r report) json(skip int) []byte {
 		slices.SortStableFunc(r.Failures[1:], func(a, b entry) int { return a.HostCount - b.HostCount })
 	}
 	r.Failures = r.Failures[min(skip, len(r.Failures)):]
-	for _, size := range []struct{ text, hosts, others int }{{900, 20, 8}, {500, 10, 4}, {300, 5, 3}, {200, 3, 1}, {120, 1, 0}} {
-		if data := scrub.Marshal(r.trimmed(size.text, size.hosts, size.others)); len(data) <= reportLimit {
+	for _, level := range detailLevels {
+		if data := scrub.Marshal(r.trimmed(level)); len(data) <= reportLimit {
 			return data
 		}
 	}
-	r = r.trimmed(120, 1, 0)
+	r = r.trimmed(detailLevels[len(detailLevels)-1])
 	all := r.Failures
 	for shown := min(len(all)-1, 30); shown > 0; shown-- {
 		r.Failures = all[:shown]
-		r.MoreFailures = fmt.Sprintf("%d more reasons do not fit. Call again with skip=%d for them.", len(all)-shown, skip+shown)
+		r.MoreFailures = fmt.Sprintf("%d more reasons do not fit. Call again with skip=%d for them.",
+			len(all)-shown, skip+shown)
 		if data := scrub.Marshal(r); len(data) <= reportLimit {
 			return data
 		}
 	}
-	return scrub.Fit(scrub.Marshal(r), reportLimit/4) // a character is at most four bytes
+	return fit.JSON(scrub.Marshal(r), reportLimit/4) // a character is at most four bytes
 }
 
-func (r report) trimmed(text, hosts, others int) report {
+// detail is how much of each part a report keeps.
+type detail struct {
+	text   int // characters of a message
+	hosts  int // names in a list
+	others int // ignored and rescued failures
+}
+
+var detailLevels = []detail{{900, 20, 8}, {500, 10, 4}, {300, 5, 3}, {200, 3, 1}, {120, 1, 0}}
+
+func (r report) trimmed(level detail) report {
+	text, hosts, others := level.text, level.hosts, level.others
 	trim := func(entries []entry, text int) []entry {
 		out := make([]entry, len(entries))
 		for i, e := range entries {
-			e.Hosts = e.Hosts[:min(len(e.Hosts), hosts)]
-			e.Message, e.After, e.Item = clip(e.Message, text), clip(e.After, max(text, 200)), clip(e.Item, text/2)
+			e.Hosts = fit.Items(e.Hosts, hosts, fit.Head)
+			e.Message = fit.Phrase(e.Message, text)
+			e.After = fit.Phrase(e.After, max(text, 200))
+			e.Item = fit.Phrase(e.Item, text/2)
 			out[i] = e
 		}
 		return out
 	}
 	r.Failures = trim(r.Failures, text)
-	r.Ignored = trim(r.Ignored[:min(len(r.Ignored), others)], min(text, 200))
-	r.Rescued = trim(r.Rescued[:min(len(r.Rescued), others)], min(text, 200))
-	r.Cause, r.Output = clip(r.Cause, max(text, 400)), clip(r.Output, 2*text)
-	r.Related = r.Related[:min(len(r.Related), max(hosts, 3))]
+	r.Ignored = trim(fit.Items(r.Ignored, others, fit.Head), min(text, 200))
+	r.Rescued = trim(fit.Items(r.Rescued, others, fit.Head), min(text, 200))
+	r.Cause = fit.Phrase(r.Cause, max(text, 400))
+	r.Output = fit.Phrase(r.Output, 2*text)
+	r.Related = fit.Items(r.Related, max(hosts, 3), fit.Head)
 	if extra := len(r.NotRun) - hosts; extra > 0 {
 		r.NotRun = append(r.NotRun[:hosts:hosts], fmt.Sprintf("and %d more", extra))
 	}
 	return r
 }
 
-// clip keeps both ends of a scrubbed text.
-func clip(text string, limit int) string {
-	runes := []rune(text)
-	if len(runes) <= limit {
-		return text
-	}
-	return string(runes[:limit/2]) + " … " + string(runes[len(runes)-limit/2:])
-}
-
 // gist is a message as part of a sentence.
 func gist(message string) string {
-	return strings.TrimRight(clip(strings.Join(strings.Fields(message), " "), 180), ".")
+	return strings.TrimRight(fit.Phrase(strings.Join(strings.Fields(message), " "), 180), ".")
 }
 
 func plural(n int, noun string) string {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
@@ -60,7 +61,7 @@ func (r *run) arriving() bool { return !active(r.Status) && r.EventsStored != ni
 
 // short scrubs a text of the run's and then cuts it.
 func (r *run) short(text string, limit int) string {
-	return scrub.FitText(strings.TrimSpace(r.secrets.Text(text)), limit)
+	return fit.Text(strings.TrimSpace(r.secrets.Text(text)), limit)
 }
 
 // reader reads runs as one user.
@@ -106,14 +107,4 @@ func (rd *reader) get(ctx context.Context, kind string, id int64) (*run, error) 
 	rules := scrub.RulesOf(ctx)
 	r.secrets = rules.New(runlog.Known(rules, reply.Body)...)
 	return r, nil
-}
-
-// again reads a run anew after a pause.
-func (rd *reader) again(ctx context.Context, r *run, pause time.Duration) (*run, error) {
-	select {
-	case <-time.After(pause):
-		return rd.get(ctx, r.Type, r.ID)
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }

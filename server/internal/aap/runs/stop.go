@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 )
 
 // explainStop explains a run that no host's failure accounts for.
@@ -65,13 +66,15 @@ func readEnding(ctx context.Context, log runlog.Log) (end ending, err error) {
 	const most = 20
 	var warnings []string
 	err = log.Each(ctx, "", func(line runlog.Line) {
-		text := strings.Clone(clip(line.Text, 400))
+		text := strings.Clone(fit.Phrase(line.Text, 400))
 		switch {
 		case strings.TrimSpace(text) == "":
 			return
 		case strings.HasPrefix(text, "TASK [") || strings.HasPrefix(text, "RUNNING HANDLER ["):
 			_, name, _ := strings.Cut(strings.TrimRight(text, "* "), "[")
-			end.task, end.complaint, warnings = clip(strings.TrimSuffix(name, "]"), 150), nil, nil
+			end.task = fit.Phrase(strings.TrimSuffix(name, "]"), 150)
+			end.complaint = nil
+			warnings = nil
 		case strings.HasPrefix(text, "ERROR!") || strings.HasPrefix(text, "[ERROR]"):
 			end.complaint, warnings = slices.Concat(warnings[max(len(warnings)-most/2, 0):], []string{text}), nil
 		case end.complaint != nil && len(end.complaint) < most:

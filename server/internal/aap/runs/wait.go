@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
+	"github.com/aap-mcp/aap-mcp/server/internal/poll"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -37,21 +39,39 @@ func waitForJob(ctx context.Context, rd *reader, r *run, call *tool.Call) ([]byt
 	defer cancel()
 
 	const unfinished = "It is not finished. Call wait_for_job again."
-	next, held := unfinished, false
-	for looks := 1; (active(r.Status) || broke(r.Status) && r.arriving()) && waiting.Err() == nil; looks++ {
-		if held = rd.heldByApproval(waiting, r); held {
-			break
+	next := unfinished
+	held := false
+	changing := func() bool { return active(r.Status) || broke(r.Status) && r.arriving() }
+	busy := func() bool {
+		if !changing() {
+			return false
 		}
-		call.Progress(fmt.Sprintf("%s %d is %s", r.noun(), r.ID, r.short(r.Status, 20)))
-		latest, err := rd.again(waiting, r, rd.poll*time.Duration(min(looks, 3)))
+		held = rd.heldByApproval(waiting, r)
+		if !held {
+			call.Progress(fmt.Sprintf("%s %d is %s", r.noun(), r.ID, r.short(r.Status, 20)))
+		}
+		return !held
+	}
+	pause := func(look int) time.Duration { return rd.poll * time.Duration(min(look, 3)) }
+	err := poll.While(waiting, busy, pause, func() error {
+		latest, err := rd.get(waiting, r.Type, r.ID)
 		switch status := rest.Status(err); {
 		case err == nil:
-			r, next = latest, unfinished
-		case ctx.Err() != nil || status/100 == 4 && status != http.StatusTooManyRequests:
-			return nil, err
+			r = latest
+			next = unfinished
+		case status/100 == 4 && status != http.StatusTooManyRequests:
+			return err
 		case waiting.Err() == nil: // AAP may be back in a moment
-			next = "AAP has stopped answering, so this status may be old (" + gist(err.Error()) + "). Call wait_for_job again."
+			next = "AAP has stopped answering, so this status may be old (" + gist(err.Error()) + "). " +
+				"Call wait_for_job again."
 		}
+		return nil
+	})
+	if changing() {
+		err = cmp.Or(err, ctx.Err())
+	}
+	if err != nil {
+		return nil, err
 	}
 
 	if broke(r.Status) || held {

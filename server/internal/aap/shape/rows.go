@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -89,7 +90,7 @@ func empty(raw string) bool {
 	return raw == "" || raw == "null" || raw == `""` || raw == "[]" || raw == "{}"
 }
 
-// shorten cuts a scrubbed value. Each cut leaves a note that scrub.Marker finds,
+// shorten cuts a scrubbed value. Each cut leaves a note that fit.Marker finds,
 // so that an edit cannot store the shortened value.
 func shorten(m member) string {
 	width := cellWidth
@@ -102,9 +103,9 @@ func shorten(m member) string {
 	switch v := gjson.Parse(m.raw); {
 	case len(m.raw) <= width:
 	case v.Type == gjson.String && width == textWidth:
-		return scrub.Quote(scrub.FitText(v.Str, width))
+		return scrub.Quote(fit.Text(v.Str, width))
 	case v.Type == gjson.String:
-		return scrub.Quote(scrub.Clip(v.Str, width))
+		return scrub.Quote(fit.Start(v.Str, width))
 	case v.Get("id").Exists() && v.Get("name").Exists() && width == cellWidth:
 		short := members(v.Get("{id,name}"))
 		if rest := len(members(v)) - len(short); rest > 0 {
@@ -113,7 +114,7 @@ func shorten(m member) string {
 		return short.raw()
 	case len(m.raw) > 2*width:
 		if width == textWidth && v.IsObject() {
-			return string(scrub.Fit([]byte(members(v).withoutEmpty().raw()), width))
+			return string(fit.JSON([]byte(members(v).withoutEmpty().raw()), width))
 		}
 		return `"(long: name it in select)"`
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -14,7 +15,7 @@ func TestEveryShortenedCellIsMarked(t *testing.T) {
 	row := gjson.Get(shown("schedules/", `[{"id":1,"description":"`+long+`","message":"`+long+`",
 		"list":["`+long+`"],"extra_data":{"id":4,"name":"a","more":"`+long+`"}}]`), "results.0")
 	for _, field := range []string{"description", "message", "list", "extra_data"} {
-		if cell := row.Get(field).Raw; scrub.Marker(cell) == "" {
+		if cell := row.Get(field).Raw; fit.Marker(cell) == "" {
 			t.Errorf("%s could be sent back as %.200s", field, cell)
 		}
 	}

@@ -1,4 +1,4 @@
-package scrub
+package fit
 
 import (
 	"fmt"
@@ -16,7 +16,7 @@ func TestEveryCutLeavesAMarker(t *testing.T) {
 		"list":   `{"a":[` + strings.Repeat("1,", 5000) + `1]}`,
 		"object": `{"a":{` + strings.Join(fields, ",") + `}}`,
 	} {
-		cut := string(Fit([]byte(whole), 1000))
+		cut := string(JSON([]byte(whole), 1000))
 		data, advice, _ := strings.Cut(cut, `"truncated"`)
 		if Marker(whole) != "" || Marker(data) == "" || Marker(advice) == "" {
 			t.Errorf("%s: a marker is missing from %s", name, cut)

@@ -1,4 +1,4 @@
-package scrub
+package fit
 
 import (
 	"fmt"
@@ -7,42 +7,22 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
 const (
-	fitAdvice = "The result was cut to fit. For the rest, ask for less at a time: a smaller page, fewer fields (select), a filter or a line range."
-	// fitDepth bounds how often Fit reads the same bytes.
-	fitDepth = 10
+	advice = "The result was cut to fit. " +
+		"For the rest, ask for less at a time: a smaller page, fewer fields (select), a filter or a line range."
+	// maxDepth bounds how often JSON reads the same bytes.
+	maxDepth = 10
 	// leastShare is the room below which a member is dropped and not shortened.
 	leastShare = 200
 )
 
-// FitText returns at most limit characters of s: its start and its end.
-func FitText(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	count := utf8.RuneCountInString(s)
-	if count <= limit {
-		return s
-	}
-	const note = "\n[... %d characters left out ...]\n"
-	room := limit - len(fmt.Sprintf(note, count))
-	if room <= 0 {
-		return fmt.Sprintf("%.*s", max(limit, 0), s)
-	}
-	tail := len(s)
-	for range room - room/2 {
-		_, size := utf8.DecodeLastRuneInString(s[:tail])
-		tail -= size
-	}
-	return fmt.Sprintf("%.*s"+note+"%s", room/2, s, count-room, s[tail:])
-}
-
-// Fit returns valid JSON of at most limit characters. Long lists lose their
+// JSON returns valid JSON of at most limit characters. Long lists lose their
 // last items and long strings their middle, and a member "truncated" says so.
-// Scrub first: a cut can part a secret from what marks it.
-func Fit(data []byte, limit int) []byte {
+func JSON(data []byte, limit int) []byte {
 	if len(data) <= limit || utf8.RuneCount(data) <= limit {
 		return data
 	}
@@ -54,7 +34,7 @@ func Fit(data []byte, limit int) []byte {
 	for doc.Get(name).Exists() && len(name) < 20 {
 		name += "_"
 	}
-	note := Quote(name) + ":" + Quote(fitAdvice) + "}"
+	note := scrub.Quote(name) + ":" + scrub.Quote(advice) + "}"
 	if limit < len(note)+len("{},") {
 		return []byte("{}")
 	}
@@ -70,17 +50,18 @@ func shrink(v gjson.Result, room, depth int) string {
 	switch {
 	case len(v.Raw) <= room:
 		return v.Raw
-	case v.IsArray() && depth < fitDepth:
+	case v.IsArray() && depth < maxDepth:
 		return shrinkList(v, room, depth)
-	case v.IsObject() && depth < fitDepth:
+	case v.IsObject() && depth < maxDepth:
 		return shrinkObject(v, room, depth)
 	}
 	text := v.Raw
 	if v.Type == gjson.String {
 		text = v.Str
 	}
-	for keep := room - 2; ; {
-		quoted := Quote(FitText(text, keep))
+	keep := room - len(`""`)
+	for {
+		quoted := scrub.Quote(Text(text, keep))
 		if len(quoted) <= room {
 			return quoted
 		}
@@ -94,12 +75,15 @@ func shrinkList(v gjson.Result, room, depth int) string {
 	left := 0
 	room -= len("[]") + len(note) + len("99999999")
 	v.ForEach(func(_, item gjson.Result) bool {
-		if left == 0 && (len(item.Raw) < room || len(kept) == 0 && room > leastShare) {
-			kept = append(kept, shrink(item, room-1, depth+1))
-			room -= len(kept[len(kept)-1]) + 1
-		} else {
+		fitsWhole := len(item.Raw) < room
+		firstFitsCut := len(kept) == 0 && room > leastShare
+		if left > 0 || !fitsWhole && !firstFitsCut {
 			left++
+			return true
 		}
+		text := shrink(item, room-1, depth+1)
+		kept = append(kept, text)
+		room -= len(text) + 1
 		return true
 	})
 	if left > 0 && room >= 0 {
@@ -114,26 +98,22 @@ func shrinkObject(v gjson.Result, room, depth int) string {
 	var names, values []gjson.Result
 	var sizes []int
 	room -= len("{}") + len(note) + len("99999999")
-	left, needed := 0, 0
+	var left, needed int
 	v.ForEach(func(name, value gjson.Result) bool {
 		overhead := len(name.Raw) + len(":,")
-		if need := overhead + min(len(value.Raw), leastShare); needed+need <= room {
-			names, values, sizes = append(names, name), append(values, value), append(sizes, len(value.Raw))
-			needed += need - overhead
-			room -= overhead
-		} else {
+		least := min(len(value.Raw), leastShare)
+		if needed+overhead+least > room {
 			left++
+			return true
 		}
+		names = append(names, name)
+		values = append(values, value)
+		sizes = append(sizes, len(value.Raw))
+		needed += least
+		room -= overhead
 		return true
 	})
-	share := room
-	slices.Sort(sizes)
-	for i, spare := 0, room; i < len(sizes); i++ {
-		if share = spare / (len(sizes) - i); sizes[i] > share {
-			break
-		}
-		spare -= sizes[i]
-	}
+	share := fairShare(sizes, room)
 	members := make([]string, len(names), len(names)+1)
 	for i, name := range names {
 		members[i] = name.Raw + ":" + shrink(values[i], share, depth+1)
@@ -142,4 +122,19 @@ func shrinkObject(v gjson.Result, room, depth int) string {
 		members = append(members, fmt.Sprintf(note, left))
 	}
 	return "{" + strings.Join(members, ",") + "}"
+}
+
+// fairShare is the most that one value may take, when all must fit the room
+// and what the small ones leave over goes to the large. It sorts sizes.
+func fairShare(sizes []int, room int) int {
+	slices.Sort(sizes)
+	share := room
+	for i, size := range sizes {
+		share = room / (len(sizes) - i)
+		if size > share {
+			break
+		}
+		room -= size
+	}
+	return share
 }
