@@ -79,13 +79,13 @@ func Bridge(ctx context.Context, in io.Reader, out, log io.Writer, client string
 }
 
 // Doctor checks the whole chain and reports on out. It returns an error if any check failed.
-func Doctor(ctx context.Context, out io.Writer) error {
+func Doctor(ctx context.Context, out io.Writer) error { return DoctorInstance(ctx, out, "") }
+
+// DoctorInstance is Doctor for the instance of that name alone, or with "" for all.
+func DoctorInstance(ctx context.Context, out io.Writer, instance string) error {
 	dir, err := config.Dir()
 	if err != nil {
 		return err
 	}
-	if !doctor.Run(ctx, out, dir, config.Environ()) {
-		return errors.New("some checks failed; each is marked FAIL, with its fix below it")
-	}
-	return nil
+	return doctor.Run(ctx, out, dir, config.Environ(), instance)
 }

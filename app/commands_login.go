@@ -1,198 +1,168 @@
 package app
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
-
-	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/doctor"
 	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
+	"github.com/aap-mcp/aap-mcp/app/internal/tokens"
 	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/config"
 )
 
-// Account says whose token Login and Logout are about.
-type Account struct {
-	Woodpecker bool   // else AAP
-	URL        string // empty: the address in the settings
-}
-
-// account is an Account with its settings read.
-type account struct {
-	file    string
-	loaded  supervisor.Reading
-	service supervisor.Service
-	url     string
-}
-
-func (a Account) open() (account, error) {
-	dir, err := config.Dir()
-	if err != nil {
-		return account{}, err
-	}
-	opened := account{file: filepath.Join(dir, config.FileName), service: supervisor.AAP}
-	if a.Woodpecker {
-		opened.service = supervisor.Woodpecker
-	}
-	if opened.loaded, err = supervisor.ReadSettings(opened.file, config.Environ()); err != nil {
-		return account{}, err
-	}
-	opened.url = opened.service.URL(opened.loaded.Settings)
-	if a.URL != "" {
-		opened.url, err = supervisor.CleanAddress(a.URL)
-	} else if opened.loaded.Moving(map[bool]string{false: config.DefaultInstance, true: "woodpecker"}[a.Woodpecker]) {
-		err = fmt.Errorf("another %s address in the settings waits for a yes in the app's window; say which one you mean with --url", opened.service)
-	}
-	return opened, err
-}
-
-func (a account) noAddress() error {
-	return fmt.Errorf("no %s address is set; give it with --url", a.service)
-}
-
-// notify makes a running app read its tokens again, which it does whenever the settings file changes.
-func (a account) notify() {
-	if errors.Is(os.Chtimes(a.file, time.Time{}, time.Now()), fs.ErrNotExist) { // the address came from a variable
-		if file, err := os.OpenFile(a.file, os.O_RDONLY|os.O_CREATE, 0o600); err == nil {
-			_ = file.Close()
-		}
-	}
-}
-
-const waitsForAYes = "This waits for a yes in the app's window: "
-
-// Login reads a token from in, hidden if that is a terminal, and tests it. If it
-// works, it goes to the keychain and its address to the settings.
+// Login reads a token from in, hidden if that is a terminal, and tests it. With a
+// Username it reads a password instead, and has a token made. If the token works,
+// it goes to the keychain and its address to the settings.
 func Login(ctx context.Context, in io.Reader, out io.Writer, who Account) error {
 	a, err := who.open()
 	if err != nil {
 		return err
 	}
-	terminal, _ := in.(*os.File)
-	if terminal != nil && !term.IsTerminal(int(terminal.Fd())) {
-		terminal = nil
+	ask := newPrompter(in, out)
+	err = who.checkLogin(a.instance.Kind)
+	if err == nil && a.instance.URL == "" {
+		err = a.askAddress(ctx, ask)
 	}
-	if a.url == "" {
-		if terminal == nil {
-			return a.noAddress()
-		}
-		fmt.Fprintf(out, "%s address: ", a.service)
-		typed, err := interruptible(ctx, func() (string, error) { return bufio.NewReader(in).ReadString('\n') })
-		if err != nil {
-			return err
-		}
-		if a.url, err = supervisor.CleanAddress(typed); err != nil {
-			return err
-		}
-	}
-	token, err := a.readToken(ctx, in, terminal, out)
 	if err != nil {
 		return err
 	}
+	if a.inForce != "" && a.instance.URL != a.inForce {
+		fmt.Fprintf(out, "This is for %s. The app's address for %s is %s.\n", a.instance.URL, a.instance.Label, a.inForce)
+	}
 
-	connection := a.service.Check(ctx, a.loaded.Settings, a.url, token)
-	if connection.State != server.Connected {
-		remedy := doctor.Remedy(a.service, connection.State)
-		for _, change := range a.loaded.Held { // such as the proxy or the CA file that would have helped
-			remedy += "\n" + waitsForAYes + change
-		}
-		return fmt.Errorf("nothing was stored: %s\n%s", doctor.Describe(connection), remedy)
+	var stored tokens.SignedIn
+	if who.Username == "" {
+		stored, err = a.paste(ctx, ask)
+	} else {
+		stored, err = a.signIn(ctx, ask, who)
 	}
-	if err := keychain.Set(ctx, keychain.Entry{Address: a.url}, token); err != nil {
-		return fmt.Errorf("the token works but was not stored: %w\n%s", err, doctor.KeychainRemedy(a.service, err))
+	if err != nil {
+		return err
 	}
-	err = config.Set(a.file, a.url, strings.Split(a.service.Key(), ".")...)
-	if err == nil && who.Woodpecker {
-		err = config.Set(a.file, true, "woodpecker", "enabled")
-	}
+	err = a.saveAddress()
 	a.notify()
+	a.reportToken(out, stored)
 	if err != nil {
 		return fmt.Errorf("the token is stored, but not its address: %w", err)
 	}
-	fmt.Fprintf(out, "Logged in to %s. The token is in the keychain.\n", doctor.Describe(connection))
-	if variable := a.loaded.Fixed[a.service.Key()]; variable != "" && a.url != a.service.URL(a.loaded.Settings) {
-		fmt.Fprintf(out, "%s names another address, and wins wherever it is set.\n", variable)
-	}
-	if now, err := supervisor.ReadSettings(a.file, config.Environ()); err == nil {
-		for _, change := range now.Held {
-			fmt.Fprintln(out, waitsForAYes+change)
-		}
+	a.reportSettings(out)
+	return nil
+}
+
+// checkLogin refuses wrong flags before anyone types a secret.
+func (who Account) checkLogin(kind config.Kind) error {
+	switch {
+	case who.Scope != "" && who.Username == "":
+		return errors.New("--scope goes with --username; a pasted token keeps the scope that it has")
+	case who.Scope != "" && who.Scope != server.ScopeRead && who.Scope != server.ScopeWrite:
+		return errors.New("--scope is either read or write")
+	case strings.Contains(who.Username, ":"):
+		return errors.New("--username takes the name alone; a password is only ever read from the prompt or a pipe")
+	case who.Username != "" && !server.CanSignIn(kind):
+		return fmt.Errorf("%s makes no token for a password; make one there, and leave --username out", kind.Title)
 	}
 	return nil
 }
 
-func (a account) readToken(ctx context.Context, in io.Reader, terminal *os.File, out io.Writer) (string, error) {
-	read := func() (string, error) {
-		text := transform.NewReader(in, unicode.BOMOverride(transform.Nop))
-		data, err := io.ReadAll(io.LimitReader(text, 2*keychain.MaxToken))
-		return string(data), err
-	}
-	if terminal != nil {
-		fd := int(terminal.Fd())
-		state, err := term.GetState(fd)
-		if err != nil {
-			return "", err
-		}
-		defer term.Restore(fd, state) //nolint:errcheck // Ctrl-C must not leave the echo off
-		fmt.Fprintf(out, "Token for %s (hidden): ", a.url)
-		defer fmt.Fprintln(out)
-		read = func() (string, error) {
-			data, err := term.ReadPassword(fd)
-			return string(data), err
-		}
-	}
-	text, err := interruptible(ctx, read)
-	if err != nil {
-		return "", fmt.Errorf("cannot read the token: %w", err)
-	}
-	return supervisor.CleanToken(text)
-}
-
-func interruptible(ctx context.Context, read func() (string, error)) (string, error) {
-	var text string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		text, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return text, err
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
-}
-
-// Logout removes a token from the keychain. It stays valid on its server.
-func Logout(ctx context.Context, out io.Writer, who Account) error {
-	a, err := who.open()
-	if err != nil {
-		return err
-	}
-	if a.url == "" {
+func (a *account) askAddress(ctx context.Context, ask prompter) error {
+	if ask.terminal == nil {
 		return a.noAddress()
 	}
-	switch err := keychain.Delete(ctx, keychain.Entry{Address: a.url}); {
-	case errors.Is(err, keychain.ErrNone):
-		fmt.Fprintf(out, "No token is stored for %s.\n", a.url)
-	case err != nil:
-		return fmt.Errorf("the token was not removed: %w\n%s", err, doctor.KeychainRemedy(a.service, err))
-	default:
-		fmt.Fprintf(out, "Removed the token for %s. It stays valid until you revoke it in %s.\n", a.url, a.service)
+	typed, err := ask.line(ctx, a.instance.Label+" address")
+	if err == nil {
+		a.instance.URL, err = supervisor.CleanAddress(typed)
 	}
-	a.notify()
-	return nil
+	return err
+}
+
+func (a *account) paste(ctx context.Context, ask prompter) (stored tokens.SignedIn, err error) {
+	text, err := ask.secret(ctx, "Token for "+a.place())
+	if err != nil {
+		return stored, fmt.Errorf("cannot read the token: %w", err)
+	}
+	stored.Token, err = supervisor.CleanToken(text)
+	if err != nil {
+		return stored, err
+	}
+	stored.Connection = server.Check(ctx, a.loaded.Settings, a.instance, stored.Token)
+	if c := stored.Connection; c.State != server.Connected {
+		remedy := doctor.Remedy(a.instance, c.State) + doctor.Waiting(a.loaded) // such as a proxy that would have helped
+		return stored, fmt.Errorf("nothing was stored: %s\n%s", doctor.Describe(c), remedy)
+	}
+	stored.Replaced, err = a.store.Save(ctx, a.loaded.Settings, a.instance, stored.Token)
+	if err != nil {
+		return stored, fmt.Errorf("the token works but was not stored: %w\n%s", err, doctor.KeychainRemedy(a.instance, err))
+	}
+	stored.Info = a.store.Info(ctx, a.loaded.Settings, a.instance, stored.Token)
+	return stored, nil
+}
+
+func (a *account) signIn(ctx context.Context, ask prompter, who Account) (stored tokens.SignedIn, err error) {
+	login := server.Login{User: who.Username, Scope: cmp.Or(who.Scope, server.ScopeRead)}
+	if who.Scope == "" && a.instance.AllowWrites {
+		login.Scope = server.ScopeWrite
+	}
+	if exposure := doctor.Exposure(a.instance, "password"); exposure != "" {
+		fmt.Fprintf(ask.out, "Warning: %s.\n", exposure)
+	}
+	login.Password, err = ask.password(ctx, fmt.Sprintf("Password of %s at %s", login.User, a.place()))
+	if err != nil {
+		return stored, err
+	}
+	stored, err = a.store.SignIn(ctx, a.loaded.Settings, a.instance, login)
+	switch {
+	case err == nil:
+		return stored, nil
+	case errors.Is(err, keychain.ErrLocked), errors.Is(err, keychain.ErrUnavailable):
+		return stored, fmt.Errorf("%w\n%s", err, doctor.KeychainRemedy(a.instance, err))
+	}
+	return stored, fmt.Errorf("nothing was stored: %s%s", doctor.Plain(err.Error()), doctor.Waiting(a.loaded))
+}
+
+// saveAddress edits the file as a person would, so the edit waits for a yes wherever theirs would.
+func (a *account) saveAddress() error {
+	err := config.Set(a.file, a.instance.URL, strings.Split(a.instance.Key(config.FieldURL), ".")...)
+	if key := a.instance.Key(config.FieldEnabled); err == nil && key != "" {
+		err = config.Set(a.file, true, strings.Split(key, ".")...)
+	}
+	return err
+}
+
+func (a *account) reportToken(out io.Writer, stored tokens.SignedIn) {
+	stored.Connection.URL = a.place()
+	fmt.Fprintf(out, "Logged in to %s. The token is in the keychain.\n", doctor.Describe(stored.Connection))
+	if known := tokens.Describe(stored.Info, time.Now()); known != "" {
+		fmt.Fprintf(out, "Token: %s.\n", known)
+	}
+	for _, concern := range doctor.Concerns(a.instance, stored.Info) {
+		fmt.Fprintf(out, "Warning: %s. %s\n", concern.Finding, concern.Fix)
+	}
+	if stored.Replaced.Revoked {
+		fmt.Fprintln(out, "The token that it replaces is revoked.")
+	}
+	if err := stored.Replaced.Err; err != nil {
+		fmt.Fprintf(out, "Warning about the token that it replaces: %s\n", doctor.Plain(err.Error()))
+	}
+}
+
+// reportSettings says what keeps the app from using the token yet.
+func (a *account) reportSettings(out io.Writer) {
+	if variable := a.loaded.Fixed[a.instance.Key(config.FieldURL)]; variable != "" && a.instance.URL != a.inForce {
+		fmt.Fprintf(out, "%s names another address, and wins wherever it is set.\n", variable)
+	}
+	now, err := supervisor.ReadSettings(a.file, config.Environ())
+	if err != nil || len(now.Held) == 0 {
+		return
+	}
+	if now.Moving(a.instance.ID) {
+		fmt.Fprintln(out, "The app does not use this token yet.")
+	}
+	fmt.Fprintln(out, strings.TrimSpace(doctor.Waiting(now)))
 }

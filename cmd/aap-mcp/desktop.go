@@ -29,37 +29,9 @@ backup is kept beside it.`,
 			Example: "  aap-mcp unregister cursor",
 		}),
 		stdioCommand(),
-		accountCommand(&cobra.Command{
-			Use:   "login",
-			Short: "Test a token and store it in the keychain",
-			Long: `Read a token from a hidden prompt, or from standard input, and test it. If it
-works, it goes to the system's keychain and its address to the settings.
-A running app uses it at once. A change of address waits for a yes in its window.`,
-			Example: `  aap-mcp login --url https://aap.example.com
-  aap-mcp login --woodpecker --url https://ci.example.com
-  pass show aap/token | aap-mcp login`,
-		}, func(cmd *cobra.Command, account app.Account) error {
-			return app.Login(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), account)
-		}),
-		accountCommand(&cobra.Command{
-			Use:   "logout",
-			Short: "Remove a token from the keychain",
-			Long:  "Remove a token from the keychain. A running app stops using it at once.\nIt stays valid until you revoke it on its server.",
-		}, func(cmd *cobra.Command, account app.Account) error {
-			return app.Logout(cmd.Context(), cmd.OutOrStdout(), account)
-		}),
-		{
-			Use:   "doctor",
-			Short: "Check the whole set-up, and say how to fix it",
-			Long: `Check the settings, the keychain, TLS, AAP and Woodpecker, the specs, the skills,
-the app's server, each registration and the audit logs. Each failure comes with
-its fix, and makes the exit status 1.`,
-			Args:              cobra.NoArgs,
-			ValidArgsFunction: cobra.NoFileCompletions,
-			RunE: func(cmd *cobra.Command, _ []string) error {
-				return app.Doctor(cmd.Context(), cmd.OutOrStdout())
-			},
-		},
+		loginCommand(),
+		logoutCommand(),
+		doctorCommand(),
 		{
 			Use:    app.KeychainCommand,
 			Hidden: true,
@@ -104,21 +76,5 @@ config; you do not run it yourself.`,
 	}
 	cmd.Flags().StringVar(&client, "client", "", "the registered `CLIENT` whose key is used")
 	_ = cmd.RegisterFlagCompletionFunc("client", cobra.FixedCompletions(app.Clients(), cobra.ShellCompDirectiveNoFileComp))
-	return cmd
-}
-
-func accountCommand(cmd *cobra.Command, run func(*cobra.Command, app.Account) error) *cobra.Command {
-	var account app.Account
-	cmd.Flags().StringVar(&account.URL, "url", "", "the server's `ADDRESS` (default: the one in the settings)")
-	cmd.Flags().BoolVar(&account.Woodpecker, "woodpecker", false, "for Woodpecker CI instead of AAP")
-	cmd.ValidArgsFunction = cobra.NoFileCompletions
-	cmd.Args = func(_ *cobra.Command, args []string) error {
-		if len(args) > 0 {
-			// The argument may be a token, so it is not repeated.
-			return errors.New("this takes no arguments: an address goes after --url, and a token is only ever read from the prompt or a pipe")
-		}
-		return nil
-	}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return run(cmd, account) }
 	return cmd
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,35 +14,46 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/clients"
-	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
 	"github.com/aap-mcp/aap-mcp/app/internal/keys"
 	"github.com/aap-mcp/aap-mcp/app/internal/running"
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
+	"github.com/aap-mcp/aap-mcp/app/internal/tokens"
 	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/config"
 )
 
-// Run checks the set-up in the settings folder dir, and reports whether nothing failed.
-// It never prompts, and sends only reads.
-func Run(ctx context.Context, out io.Writer, dir string, env config.Env) bool {
+// Run checks the set-up in the settings folder dir: with every instance, or only
+// the one named. It returns an error if a check failed. It never prompts, and sends only reads.
+func Run(ctx context.Context, out io.Writer, dir string, env config.Env, only string) error {
 	r := &report{out: out}
-	settings, usable := r.settings(filepath.Join(dir, config.FileName), env)
-	if usable {
-		r.services(ctx, settings)
+	loaded, usable := r.settings(filepath.Join(dir, config.FileName), env)
+	switch {
+	case usable && only == "":
+		r.services(ctx, tokens.Open(dir), loaded.Settings, worthChecking(loaded.Settings))
+	case usable:
+		instance, err := FindInstance(loaded, only)
+		if err != nil {
+			return err
+		}
+		r.services(ctx, tokens.Open(dir), narrowed(loaded.Settings, instance), []config.Instance{instance})
 	}
-	r.server(ctx, dir, settings.Port)
+	r.server(ctx, dir, loaded.Port)
 	r.clients(keys.Open(dir))
-	r.audit(dir, settings.AuditLog)
-	return !r.failed
+	r.audit(dir, loaded.AuditLog)
+	if r.failed {
+		return errors.New("some checks failed; each is marked FAIL, with its fix below it")
+	}
+	return nil
 }
 
-func (r *report) settings(file string, env config.Env) (config.Settings, bool) {
+func (r *report) settings(file string, env config.Env) (loaded supervisor.Reading, usable bool) {
 	const topic = "Settings"
 	loaded, err := supervisor.ReadSettings(file, env)
 	if err != nil {
 		r.fail(topic, err.Error(), "Correct that, and run doctor again for the checks that need settings.")
-		return config.Defaults(), false
+		loaded.Settings = config.Defaults()
+		return loaded, false
 	}
 	if _, err := os.Stat(file); err != nil {
 		file = "the defaults; there is no " + file
@@ -55,93 +65,7 @@ func (r *report) settings(file string, env config.Env) (config.Settings, bool) {
 	for _, change := range loaded.Held {
 		r.warn(topic, "Not in force yet: "+change, "Say yes to this edit in the app's window, or undo it.")
 	}
-	return loaded.Settings, true
-}
-
-func (r *report) services(ctx context.Context, settings config.Settings) {
-	tokens := server.Tokens{AAP: r.token(ctx, supervisor.AAP, settings)}
-	if settings.Woodpecker.Enabled {
-		tokens.Woodpecker = r.token(ctx, supervisor.Woodpecker, settings)
-	}
-	status := server.Inspect(ctx, settings, tokens)
-	// Someone who uses the app only for another service has no AAP to check.
-	if settings.BaseURL != "" || !settings.Woodpecker.Enabled && !settings.Shell.Enabled {
-		r.connection(supervisor.AAP, status.AAP, settings)
-		r.specs(status.Services)
-	}
-	if settings.Woodpecker.Enabled {
-		r.connection(supervisor.Woodpecker, server.CheckWoodpecker(ctx, settings, tokens.Woodpecker), settings)
-	}
-	for _, warning := range status.Warnings {
-		r.warn("Tools", warning, "")
-	}
-	r.skills(status)
-}
-
-func (r *report) token(ctx context.Context, service supervisor.Service, settings config.Settings) string {
-	address := service.URL(settings)
-	if address == "" {
-		return ""
-	}
-	token, err := keychain.Get(ctx, keychain.Entry{Address: address})
-	if err != nil {
-		r.fail("Keychain", fmt.Sprintf("%s: %v", address, err), KeychainRemedy(service, err))
-	} else {
-		r.ok("Keychain", "holds a token for "+address)
-	}
-	return token
-}
-
-func (r *report) connection(service supervisor.Service, c server.Connection, settings config.Settings) {
-	topic := string(service)
-	if service.URL(settings) == "" {
-		c.State = server.NotSetUp
-	}
-	switch c.State {
-	case server.NotSetUp:
-		r.fail(topic, "no address is set", Remedy(service, c.State))
-	case server.NoToken:
-		r.skip(topic, c.URL+" was not checked, for want of a token")
-	case server.Untrusted:
-		r.fail("TLS", Describe(c), Remedy(service, c.State))
-	case server.Connected:
-		r.tls(c.URL, settings)
-		r.ok(topic, Describe(c))
-	default:
-		r.fail(topic, Describe(c), Remedy(service, c.State))
-	}
-}
-
-func (r *report) tls(address string, settings config.Settings) {
-	u, err := url.Parse(address)
-	switch {
-	case err != nil:
-	case u.Scheme == "https" && settings.IgnoreCertificateErrors:
-		r.warn("TLS", "certificates are not checked, so anyone on the way can read the token", "Set ca_file, and turn ignore-certificate-errors off.")
-	case u.Scheme == "https":
-		r.ok("TLS", "the certificate of "+u.Host+" is trusted")
-	case u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback():
-		r.skip("TLS", u.Host+" is on this machine, and uses none")
-	default:
-		r.warn("TLS", "the token travels to "+u.Host+" unencrypted", "Use an https:// address.")
-	}
-}
-
-func (r *report) specs(services []server.ServiceStatus) {
-	for _, s := range services {
-		switch {
-		case !s.Enabled:
-			r.skip("Specs", s.Name+" is switched off")
-		case s.Absent:
-			r.skip("Specs", "the instance has no "+s.Name)
-		case s.Error != "":
-			r.fail("Specs", s.Name+": "+s.Error, "Check this service's url or local_path in the settings, or switch it off.")
-		case s.Source == "":
-			r.skip("Specs", s.Name+" is not loaded")
-		default:
-			r.ok("Specs", fmt.Sprintf("%s: %d tools from %s", s.Name, s.Tools, s.Source))
-		}
-	}
+	return loaded, true
 }
 
 func (r *report) skills(status server.Status) {
@@ -234,8 +158,15 @@ func (r *report) auditWritable(files []string) {
 }
 
 func (r *report) audit(dir, configured string) {
+	// The app and serve have a log each, and so has a service that runs alone.
+	names := []string{"audit.jsonl", "audit-serve.jsonl"}
+	for _, instance := range config.Defaults().AllInstances() {
+		if !instance.Kind.Several {
+			names = append(names, "audit-"+instance.Kind.Name+".jsonl")
+		}
+	}
 	var files []string
-	for _, name := range []string{"audit.jsonl", "audit-serve.jsonl", "audit-woodpecker.jsonl", "audit-shell.jsonl"} {
+	for _, name := range names {
 		files = append(files, filepath.Join(dir, "logs", name))
 	}
 	if configured != "" && !slices.Contains(files, configured) {
