@@ -107,7 +107,7 @@ func TestAFullDiskIsNamedAndClientsStillFindTheApp(t *testing.T) {
 			check(t, conn.Close())
 		}
 		var report strings.Builder
-		doctor.Run(t.Context(), &report, dir, config.Env{})
+		_ = doctor.Run(t.Context(), &report, dir, config.Env{}, "")
 		if found := regexp.MustCompile(`FAIL +Audit log +the disk is full`).FindAllString(report.String(), -1); len(found) != 1 {
 			t.Errorf("doctor says:\n%s", &report)
 		}
