@@ -92,9 +92,8 @@ func (a *account) paste(ctx context.Context, ask prompter) (stored tokens.Signed
 		return stored, err
 	}
 	stored.Connection = server.Check(ctx, a.loaded.Settings, a.instance, stored.Token)
-	if c := stored.Connection; c.State != server.Connected {
-		remedy := doctor.Remedy(a.instance, c.State) + doctor.Waiting(a.loaded) // such as a proxy that would have helped
-		return stored, fmt.Errorf("nothing was stored: %s\n%s", doctor.Describe(c), remedy)
+	if stored.Connection.State != server.Connected {
+		return stored, a.notConnected(stored.Connection)
 	}
 	stored.Replaced, err = a.store.Save(ctx, a.loaded.Settings, a.instance, stored.Token)
 	if err != nil {
@@ -120,10 +119,17 @@ func (a *account) signIn(ctx context.Context, ask prompter, who Account) (stored
 	switch {
 	case err == nil:
 		return stored, nil
+	case stored.Connection.State != "":
+		return stored, a.notConnected(stored.Connection)
 	case errors.Is(err, keychain.ErrLocked), errors.Is(err, keychain.ErrUnavailable):
 		return stored, fmt.Errorf("%w\n%s", err, doctor.KeychainRemedy(a.instance, err))
 	}
 	return stored, fmt.Errorf("nothing was stored: %s%s", doctor.Plain(err.Error()), doctor.Waiting(a.loaded))
+}
+
+func (a *account) notConnected(c server.Connection) error {
+	remedy := doctor.Remedy(a.instance, c.State) + doctor.Waiting(a.loaded) // such as a proxy that would have helped
+	return fmt.Errorf("nothing was stored: %s\n%s", doctor.Describe(c), remedy)
 }
 
 // saveAddress edits the file as a person would, so the edit waits for a yes wherever theirs would.

@@ -45,6 +45,7 @@ type user struct {
 	*testing.T
 	*keychaintest.Session
 	program, dir, stdin string
+	env                 []string // further variables
 }
 
 func newUser(t *testing.T) *user {
@@ -75,6 +76,7 @@ func (u *user) get(name string) string {
 func (u *user) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(u.Context(), program, args...)
 	cmd.Dir, cmd.Env = u.Home, []string{"HOME=" + u.Home, "DBUS_SESSION_BUS_ADDRESS=" + os.Getenv("DBUS_SESSION_BUS_ADDRESS")}
+	cmd.Env = append(cmd.Env, u.env...)
 	return cmd
 }
 
@@ -197,7 +199,7 @@ func TestLoginAcceptsNoOtherAddress(t *testing.T) {
 	old := apptest.StartAAP(t)
 	u.put("accepted.yaml", "base_url: "+old.URL)
 	aap := u.logIn()
-	u.run("login --url "+aap.URL, 0, "waits for a yes in the app's window: AAP's address changes")
+	u.run("login --url "+aap.URL, 0, "waits for a yes in the app's window: The address of AAP changes")
 	u.run("login", 1, "say which one you mean with --url")
 	if n := old.Count("GET /api/v2/me/"); n != 0 {
 		t.Errorf("the old address was shown the new token %d times", n)
@@ -246,6 +248,7 @@ func TestAnUntrustedCertificate(t *testing.T) {
 	aap.StartTLS()
 	u.stdin = apptest.Token
 	u.run("login --url "+aap.URL, 1, "certificate not trusted")
+	u.run("login --username a --url "+aap.URL, 1, "certificate not trusted", "^Choose the PEM file")
 
 	// An edit of the file counts only once the window has had its yes.
 	u.put("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: aap.Certificate().Raw})))

@@ -50,6 +50,7 @@ type SignedIn struct {
 
 // SignIn makes a token, tests it and stores it in place of the instance's old
 // one. After an error the old one is still stored, and a new one is revoked.
+// If the instance cannot be reached, the Connection beside the error says so.
 func (s Store) SignIn(
 	ctx context.Context, settings config.Settings, instance config.Instance, login server.Login,
 ) (SignedIn, error) {
@@ -63,6 +64,10 @@ func (s Store) SignIn(
 	}
 
 	var made SignedIn
+	made.Connection = server.Check(ctx, settings, instance, "")
+	if c := made.Connection; c.State == server.Untrusted || c.State == server.Unreachable {
+		return made, errors.New(c.Detail)
+	}
 	made.Token, made.Info, err = server.SignIn(ctx, settings, instance, login)
 	if err != nil {
 		return SignedIn{}, err
