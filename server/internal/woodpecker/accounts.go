@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker/model"
 )
 
 const (
@@ -56,9 +57,9 @@ var organizationOps = []op{
 		done:    "Organization {org_id} was deleted, and its repositories with it. Its agents and their tokens remain.", fields: object{"deleted_org_id": "{org_id}"},
 		hints: map[int]string{404: "The organization vanished just before the delete, and Woodpecker may then erase repository and global secrets. Check list_secrets, and tell the person"},
 		takes: func(ctx context.Context, p *preview) {
-			p.listing(ctx, "Repositories deleted", "/repos", "full_name", where("org_id", p.arg("org_id")))
-			p.listing(ctx, "Secrets deleted", "/orgs/{org_id}/secrets", "name", nil)
-			p.listing(ctx, "Agents that stay", "/orgs/{org_id}/agents", "name", nil)
+			p.listRepositoriesOf(ctx, p.call.id("org_id"))
+			listNames[model.Secret](ctx, p, "Secrets deleted", "/orgs/{org_id}/secrets", nil)
+			listNames[model.Agent](ctx, p, "Agents that stay", "/orgs/{org_id}/agents", nil)
 		},
 	},
 }
@@ -84,7 +85,7 @@ var userOps = []op{
 			if err != nil {
 				return nil, err
 			}
-			if c.has("forge_remote_id") && !strings.EqualFold(user.Get("login").Str, c.arg("login")) {
+			if c.has("forge_remote_id") && !strings.EqualFold(loosely[model.User](user).Login, c.arg("login")) {
 				return nil, errors.New(c.say("that forge_remote_id belongs to another user, not to {login}; Woodpecker goes by it and ignores the login, so leave it out"))
 			}
 			return c.present(user)
@@ -107,9 +108,7 @@ var userOps = []op{
 		args:  []arg{login, forgeID, email, admin}, route: "PATCH /users/{login}", title: "Change a user", asks: sometimes, key: "user", keep: userSummary,
 		prepare: func(ctx context.Context, c *call) error {
 			c.escalate(c.arg("admin") == "true", adminDanger)
-			user, err := c.get(ctx, userRoute)
-			c.merge(user) // without forge_remote_id, Woodpecker answers 200 and changes nothing
-			return err
+			return mergeCurrent(ctx, c) // without forge_remote_id, Woodpecker answers 200 and changes nothing
 		},
 		run: updateUser,
 	},
@@ -120,8 +119,8 @@ var userOps = []op{
 		warning: "The repositories of their personal account are deleted from Woodpecker too, with their pipelines, logs and secrets. Others that they activated need chown_repository.",
 		done:    "The user {login} was deleted, and the repositories of their personal account with them.", fields: object{"deleted": true},
 		takes: func(ctx context.Context, p *preview) {
-			if own := p.subject.Get("org_id"); own.Exists() {
-				p.listing(ctx, "Repositories deleted", "/repos", "full_name", where("org_id", own.Raw))
+			if p.user.OrgID != 0 {
+				p.listRepositoriesOf(ctx, p.user.OrgID)
 			}
 		},
 	},
@@ -129,34 +128,40 @@ var userOps = []op{
 
 // createUser follows up with an update, because Woodpecker ignores admin on a create.
 func createUser(ctx context.Context, c *call) (object, error) {
-	user, err := wantObject(c.send(ctx))
+	reply, err := wantObject(c.send(ctx))
 	if err != nil {
 		return nil, err
 	}
-	if c.arg("admin") != "true" || user.Get("admin").Bool() {
-		return c.present(user)
+	user := loosely[model.User](reply)
+	if c.arg("admin") != "true" || user.Admin {
+		return c.present(reply)
 	}
-	c.args["forge_id"] = user.Get("forge_id").Int()
+	c.args["forge_id"] = user.ForgeID
 	c.request = c.build("PATCH /users/{login}")
 	c.set("admin", true)
-	c.merge(user)
+	c.merge(reply)
 	data, err := updateUser(ctx, c)
-	return data, explain(err, "The user was created, but making them an administrator failed; see get_user, then use update_user.")
+	const finding = "The user was created, but making them an administrator failed; see get_user, then use update_user."
+	return data, explain(err, finding)
 }
 
 func updateUser(ctx context.Context, c *call) (object, error) {
-	user, err := wantObject(c.send(ctx))
+	reply, err := wantObject(c.send(ctx))
 	if err != nil {
 		return nil, err
 	}
-	if user.Get("id").Int() == 0 {
-		return nil, &rest.Error{Status: c.result.Status, Message: "Woodpecker matched no stored user to the update, and changed nothing"}
+	if loosely[model.User](reply).ID == 0 {
+		const message = "Woodpecker matched no stored user to the update, and changed nothing"
+		return nil, &rest.Error{Status: c.result.Status, Message: message}
 	}
 	if stored, err := c.get(ctx, userRoute); err == nil {
-		user = stored
+		reply = stored
 	}
-	if c.has("admin") && user.Get("admin").Bool() != (c.arg("admin") == "true") || c.has("email") && user.Get("email").Str != c.arg("email") {
+	user := loosely[model.User](reply)
+	adminDiffers := c.has("admin") && user.Admin != (c.arg("admin") == "true")
+	emailDiffers := c.has("email") && user.Email != c.arg("email")
+	if adminDiffers || emailDiffers {
 		c.note("Woodpecker accepted the change, but the stored user, shown here, does not have it.")
 	}
-	return c.present(user)
+	return c.present(reply)
 }

@@ -4,7 +4,11 @@ import (
 	"context"
 	"net/http"
 	"slices"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker/model"
 )
+
+const forgeRoute = "/forges/{forge_id}"
 
 var (
 	forgeType   = choice("type", "The forge's software.", "github", "gitlab", "gitea", "forgejo", "bitbucket", "bitbucket-dc", "addon")
@@ -30,7 +34,7 @@ var forgeOps = []op{
 	{
 		name:  "get_forge",
 		about: "Get a forge's settings, without its secrets.",
-		args:  []arg{forgeID}, route: "GET /forges/{forge_id}",
+		args:  []arg{forgeID}, route: "GET " + forgeRoute,
 	},
 	{
 		name:  "create_forge",
@@ -43,23 +47,20 @@ var forgeOps = []op{
 		name:  "update_forge",
 		about: "Change a forge's settings; those left out stay. Administrators only. Asks a person.",
 		args:  []arg{forgeID, forgeType, forgeURL, oauthClient, oauthSecret, oauthHost, skipVerify},
-		route: "PATCH /forges/{forge_id}", title: "Change a forge", asks: always, key: "forge",
+		route: "PATCH " + forgeRoute, title: "Change a forge", asks: always, key: "forge",
 		warning: "A wrong value can lock everyone out, and a new address receives the forge's credentials.",
-		prepare: func(ctx context.Context, c *call) error {
-			forge, err := c.get(ctx, "/forges/{forge_id}")
-			c.merge(forge)
-			return err
-		},
+		prepare: mergeCurrent,
 	},
 	{
 		name:  "delete_forge",
 		about: "Disconnect a forge. Administrators only. Asks a person.",
-		args:  []arg{forgeID}, route: "DELETE /forges/{forge_id}", title: "Delete a forge", asks: always,
+		args:  []arg{forgeID}, route: "DELETE " + forgeRoute, title: "Delete a forge", asks: always,
 		warning: "Its users can no longer sign in, and its repositories no longer build.",
 		done:    "Forge {forge_id} was deleted.", fields: object{"deleted_forge_id": "{forge_id}"},
 		takes: func(ctx context.Context, p *preview) {
-			p.listing(ctx, "Repositories cut off", "/repos", "full_name", where("forge_id", p.arg("forge_id")))
-			p.listing(ctx, "Users locked out", "/users", "login", where("forge_id", p.arg("forge_id")))
+			forge := p.call.id("forge_id")
+			listNames(ctx, p, "Repositories cut off", "/repos", func(r model.Repository) bool { return r.ForgeID == forge })
+			listNames(ctx, p, "Users locked out", "/users", func(u model.User) bool { return u.ForgeID == forge })
 		},
 	},
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker/model"
 )
 
 var (
@@ -46,11 +47,7 @@ var agentOps = []op{
 		about: "Rename an agent, drain it or put it back to work. What is left out stays.",
 		args:  []arg{agentID, agentOrg, agentName, noSchedule, customLabels},
 		route: "PATCH {org}/agents/{agent_id}", title: "Change an agent",
-		prepare: func(ctx context.Context, c *call) error {
-			agent, err := c.agent(ctx)
-			c.merge(agent)
-			return err
-		},
+		prepare: mergeCurrent,
 		run: func(ctx context.Context, c *call) (object, error) {
 			agent, err := saveAgent(ctx, c)
 			return whole(agent), err
@@ -72,8 +69,8 @@ func (c *call) agent(ctx context.Context) (gjson.Result, error) {
 		return c.get(ctx, "/agents/{agent_id}")
 	}
 	agents, err := c.all(ctx, "{org}/agents")
-	agent := find(agents, "id", c.arg("agent_id"))
-	if err == nil && !agent.Exists() {
+	agent, found := find(agents, func(a gjson.Result) bool { return loosely[model.Agent](a).ID == c.id("agent_id") })
+	if err == nil && !found {
 		err = errors.New(c.say("organization {org_id} has no agent {agent_id}; see list_agents"))
 	}
 	return agent, err
@@ -81,7 +78,8 @@ func (c *call) agent(ctx context.Context) (gjson.Result, error) {
 
 func saveAgent(ctx context.Context, c *call) (gjson.Result, error) {
 	agent, err := wantObject(c.send(ctx))
-	if labels, _ := c.args["custom_labels"].(object); len(labels) > 0 && !reflect.DeepEqual(labels, agent.Get("custom_labels").Value()) {
+	labels, _ := c.args["custom_labels"].(object)
+	if len(labels) > 0 && !reflect.DeepEqual(labels, loosely[model.Agent](agent).CustomLabels) {
 		c.note("Woodpecker ignored custom_labels. Set WOODPECKER_AGENT_LABELS on the agent itself.")
 	}
 	return agent, err
@@ -93,13 +91,14 @@ func createAgent(ctx context.Context, c *call) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	token := agent.Get("token").Str
+	token := loosely[model.Agent](agent).Token
 	shown := whole(c.scrubbed(agent))
 	if c.window {
 		c.result.Minted = []approval.Secret{{Label: "Agent token", Value: token}}
 		c.note("The token was shown to the person in the aap-mcp window. It goes into WOODPECKER_AGENT_SECRET on the agent.")
 	} else {
-		shown["token"], c.result.Verbatim = token, true
+		shown["token"] = token
+		c.result.Verbatim = true
 		c.note("The token is a credential. Put it into WOODPECKER_AGENT_SECRET on the agent, and repeat it nowhere else.")
 	}
 	return object{"agent": shown}, nil

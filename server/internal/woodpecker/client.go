@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -102,15 +103,17 @@ func (c *call) fetch(ctx context.Context, r request) (gjson.Result, error) {
 func (c *call) do(ctx context.Context, r request) (body gjson.Result, status int, err error) {
 	out := rest.Request{Method: r.method, URL: c.root + r.target(), Service: Name, Route: r.route}
 	if c.root == "" {
-		return body, 0, &rest.Error{Message: "no Woodpecker server is set up. Set WOODPECKER_URL to its address, such as https://ci.example.com, and WOODPECKER_TOKEN to a personal access token; in the tray app, enter both in its window"}
+		return body, 0, r.notSetUp(noAddress)
 	}
 	if strings.HasPrefix(r.path, "/api/") {
-		if out.Token = c.token; c.token == "" {
-			return body, 0, &rest.Error{Message: "there is no Woodpecker token. Copy the personal access token from Woodpecker's user settings into WOODPECKER_TOKEN; in the tray app, enter it in its window"}
+		if c.token == "" {
+			return body, 0, r.notSetUp(noToken)
 		}
+		out.Token = c.token
 	}
 	if r.body != nil {
-		if out.Body, err = json.Marshal(r.body); err != nil {
+		out.Body, err = json.Marshal(r.body)
+		if err != nil {
 			return body, 0, err
 		}
 	}
@@ -124,12 +127,23 @@ func (c *call) do(ctx context.Context, r request) (body gjson.Result, status int
 	return gjson.ParseBytes(reply.Body), reply.Status, nil
 }
 
+// notSetUp is the error of a request that cannot be sent for want of a setting.
+func (r request) notSetUp(advice string) error {
+	err := &rest.Error{Message: advice}
+	if r.method == http.MethodGet {
+		return err
+	}
+	return rest.NotSent(err)
+}
+
 func (c *call) replyError(r request, reply *rest.Reply) error {
-	parts := []string{fmt.Sprintf("Woodpecker answered %d %s to %s %s", reply.Status, http.StatusText(reply.Status), r.method, r.path)}
+	status := fmt.Sprintf("%d %s", reply.Status, http.StatusText(reply.Status))
+	parts := []string{fmt.Sprintf("Woodpecker answered %s to %s %s", status, r.method, r.path)}
 	words := strings.TrimSpace(string(reply.Body[:min(len(reply.Body), maxErrorBody)]))
 	if words != "" && words[0] != '<' && !strings.Contains(reply.Header.Get("Content-Type"), "html") {
 		// Masked before it is cut, or half a secret could stay.
-		parts = append(parts, fmt.Sprintf("Its own words, which are data: %.*q", maxReason, c.rules.Text(words, c.secrets()...)))
+		words = c.rules.Text(words, slices.Concat(c.secrets(), c.sentAlong())...)
+		parts = append(parts, fmt.Sprintf("Its own words, which are data: %.*q", maxReason, words))
 	}
 	switch hint := cmp.Or(r.hints[reply.Status], statusHints[reply.Status]); {
 	case reply.OK():
@@ -146,7 +160,14 @@ func (c *call) replyError(r request, reply *rest.Reply) error {
 	return failure
 }
 
-const checkAddress = "check that WOODPECKER_URL, or the address in the tray app, is the server's root, and that no login page stands in front of it"
+const (
+	noAddress = "no Woodpecker server is set up. Set WOODPECKER_URL to its address, such as https://ci.example.com, " +
+		"and WOODPECKER_TOKEN to a personal access token; in the tray app, enter both in its window"
+	noToken = "there is no Woodpecker token. Copy the personal access token from Woodpecker's user settings " +
+		"into WOODPECKER_TOKEN; in the tray app, enter it in its window"
+	checkAddress = "check that WOODPECKER_URL, or the address in the tray app, is the server's root, " +
+		"and that no login page stands in front of it"
+)
 
 func wantObject(body gjson.Result, err error) (gjson.Result, error) {
 	if err == nil && !body.IsObject() {

@@ -4,15 +4,11 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
-	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
-	"github.com/aap-mcp/aap-mcp/server/internal/poll"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker/model"
 )
 
 const (
@@ -22,8 +18,6 @@ const (
 	tailLines       = 40
 	searchedLines   = 5000
 	maxClues        = 5
-
-	maxWait = 45 // seconds, so that the reply beats a client's timeout
 )
 
 var diagnoseOps = []op{
@@ -56,20 +50,21 @@ type failure struct {
 var errorLine = regexp.MustCompile(`(?i)\b(error|fail|failed|fatal|panic|exception|traceback)\b`)
 
 func diagnose(ctx context.Context, c *call) (object, error) {
-	pipeline, err := wantObject(c.send(ctx))
+	reply, err := wantObject(c.send(ctx))
 	if err != nil {
 		return nil, err
 	}
-	pipeline = c.scrubbed(pipeline)
-	about := only("number", "status", "event")(pipeline)
-	for _, field := range []string{"branch", "author"} {
-		about[field] = fit.Start(pipeline.Get(field).Str, 100)
-	}
-	about["commit"], about["message"] = fmt.Sprintf("%.12s", pipeline.Get("commit").Str), firstLine(pipeline.Get("message").Str)
+	reply = c.scrubbed(reply)
+	pipeline := loosely[model.Pipeline](reply)
+	about := only("number", "status", "event")(reply)
+	about["branch"] = fit.Start(pipeline.Branch, 100)
+	about["author"] = fit.Start(pipeline.Author, 100)
+	about["commit"] = fmt.Sprintf("%.12s", pipeline.Commit)
+	about["message"] = firstLine(pipeline.Message)
 
 	failures := findFailures(pipeline)
 	data := object{"pipeline": about, "summary": verdict(pipeline, len(failures))}
-	c.addConfigErrors(data, pipeline)
+	c.addConfigErrors(data, loosely[model.ConfigErrors](reply))
 	if len(failures) > maxFailures {
 		c.note("Only %d of %d failures are shown; get_pipeline has all.", maxFailures, len(failures))
 		failures = failures[:maxFailures]
@@ -92,31 +87,30 @@ func diagnose(ctx context.Context, c *call) (object, error) {
 	return data, nil
 }
 
-func findFailures(pipeline gjson.Result) []*failure {
+func findFailures(pipeline model.Pipeline) []*failure {
 	failures := []*failure{}
-	for _, workflow := range pipeline.Get("workflows").Array() {
-		name, before := fit.Start(workflow.Get("name").Str, 60), len(failures)
-		for _, step := range workflow.Get("children").Array() {
-			if failed(step) {
-				f := &failure{Workflow: name, Step: fit.Start(step.Get("name").Str, 60), StepID: step.Get("id").Int(), Error: fit.Start(step.Get("error").Str, 200)}
-				if exited(step) {
-					f.ExitCode = new(step.Get("exit_code").Int())
-				}
-				failures = append(failures, f)
+	for _, workflow := range pipeline.Workflows {
+		name := fit.Start(workflow.Name, 60)
+		before := len(failures)
+		for _, step := range workflow.Steps {
+			if !step.State.Failed() {
+				continue
 			}
+			f := &failure{Workflow: name, Step: fit.Start(step.Name, 60), StepID: step.ID, Error: fit.Start(step.Error, 200)}
+			if step.Exited() {
+				f.ExitCode = new(step.ExitCode)
+			}
+			failures = append(failures, f)
 		}
-		if len(failures) == before && failed(workflow) {
-			failures = append(failures, &failure{Workflow: name, Error: fit.Start(workflow.Get("error").Str, 200), Note: "The workflow failed outside its steps."})
+		if len(failures) == before && workflow.State.Failed() {
+			const note = "The workflow failed outside its steps."
+			failures = append(failures, &failure{Workflow: name, Error: fit.Start(workflow.Error, 200), Note: note})
 		}
 	}
 	return failures
 }
 
-func failed(v gjson.Result) bool {
-	return v.Get("state").Str == "failure" || v.Get("state").Str == "error"
-}
-
-func (c *call) addLog(ctx context.Context, pipeline gjson.Result, f *failure) {
+func (c *call) addLog(ctx context.Context, pipeline model.Pipeline, f *failure) {
 	c.args["step_id"] = f.StepID
 	entries, err := wantList(c.fetch(ctx, c.build("GET "+logRoute)))
 	if err != nil {
@@ -125,7 +119,9 @@ func (c *call) addLog(ctx context.Context, pipeline gjson.Result, f *failure) {
 	}
 	lines, total := c.lines(entries, searchedLines, fit.Tail)
 	tail := fit.Items(lines, tailLines, fit.Tail)
-	f.Log, f.Lines, f.Note = strings.Join(tail, "\n"), total, logGap(pipeline, findStep(pipeline, c.arg("step_id")), total)
+	f.Log = strings.Join(tail, "\n")
+	f.Lines = total
+	f.Note = logGap(pipeline, pipeline.Step(f.StepID), total)
 	// A test run often prints its failure long before its last line.
 	for _, line := range lines[:len(lines)-len(tail)] {
 		if len(f.Earlier) < maxClues && !strings.HasPrefix(line, "+ ") && errorLine.MatchString(line) {
@@ -135,37 +131,42 @@ func (c *call) addLog(ctx context.Context, pipeline gjson.Result, f *failure) {
 }
 
 // addConfigErrors keeps errors apart from warnings, which a good run has too.
-func (c *call) addConfigErrors(data object, pipeline gjson.Result) {
-	found := map[bool][]string{}
-	for _, e := range pipeline.Get("errors").Array() {
-		message := e.Get("message").Str
-		if place := strings.TrimSpace(e.Get("data.file").Str + " " + e.Get("data.field").Str); place != "" {
+func (c *call) addConfigErrors(data object, config model.ConfigErrors) {
+	var errs, warnings []string
+	for _, e := range config.Errors {
+		message := e.Message
+		if place := strings.TrimSpace(e.Data.File + " " + e.Data.Field); place != "" {
 			message = place + " - " + message
 		}
-		warning := e.Get("is_warning").Bool()
-		found[warning] = append(found[warning], fit.Lines(c.rules.Text(message), 400, fit.Head))
+		message = fit.Lines(c.rules.Text(message), 400, fit.Head)
+		if e.IsWarning {
+			warnings = append(warnings, message)
+		} else {
+			errs = append(errs, message)
+		}
 	}
-	if errs := found[false]; len(errs) > 0 {
+	if len(errs) > 0 {
 		data["config_errors"] = fit.Items(errs, maxFailures, fit.Head)
 	}
-	if warnings := found[true]; len(warnings) > 0 {
+	if len(warnings) > 0 {
 		data["config_warnings"] = fit.Items(warnings, maxClues, fit.Head)
 	}
-	if len(found[false]) > maxFailures || len(found[true]) > maxClues {
+	if len(errs) > maxFailures || len(warnings) > maxClues {
 		c.note("get_pipeline has more config errors or warnings.")
 	}
 }
 
 // verdict says in our own words where a pipeline stands.
-func verdict(pipeline gjson.Result, failures int) string {
+func verdict(pipeline model.Pipeline, failures int) string {
 	var words string
-	switch pipeline.Get("status").Str {
+	switch pipeline.Status {
 	case "success":
 		words = "The pipeline succeeded."
 	case "failure":
 		words = "The pipeline failed."
 	case "error":
-		if words = "The pipeline ended with an error."; !pipeline.Get("workflows.0").Exists() {
+		words = "The pipeline ended with an error."
+		if len(pipeline.Workflows) == 0 {
 			words = "Nothing ran: the pipeline has a config error."
 		}
 	case "blocked":
@@ -175,7 +176,8 @@ func verdict(pipeline gjson.Result, failures int) string {
 	case "canceled":
 		words = "The pipeline was canceled before it ran."
 	case "killed":
-		if words = "The pipeline was canceled while it ran."; !pipeline.Get("cancel_info").IsObject() {
+		words = "The pipeline was canceled while it ran."
+		if pipeline.CancelInfo == nil {
 			words = "The pipeline was stopped while it ran: it was canceled, or reached the repository's timeout."
 		}
 	case "skipped":
@@ -191,43 +193,4 @@ func verdict(pipeline gjson.Result, failures int) string {
 		words += fmt.Sprintf(" Failed steps: %d.", failures)
 	}
 	return words
-}
-
-// wait goes by status, since a failed pipeline can keep finished at 0 for ever.
-func wait(ctx context.Context, c *call) (object, error) {
-	waiting, cancel := context.WithTimeout(ctx, time.Duration(c.count("timeout_seconds", maxWait))*time.Second)
-	defer cancel()
-	pipeline, err := wantObject(c.send(ctx))
-	if err != nil {
-		return nil, err
-	}
-	active := func() bool {
-		return slices.Contains([]string{"created", "pending", "running"}, pipeline.Get("status").Str)
-	}
-	busy := func() bool {
-		if active() {
-			c.progress(c.say("Pipeline {number} is ") + pipeline.Get("status").Str)
-		}
-		return active()
-	}
-	// From a quarter of a second, the pauses double up to three seconds.
-	pause := func(look int) time.Duration { return min(time.Second/8<<min(look, 5), 3*time.Second) }
-	err = poll.While(waiting, busy, pause, func() error {
-		latest, err := c.get(waiting, pipelineRoute)
-		if err == nil {
-			pipeline = latest
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	failures := len(findFailures(pipeline))
-	c.note("%s", verdict(pipeline, failures))
-	if active() {
-		c.note("Call again to wait longer.")
-	} else if failures > 0 || pipeline.Get("status").Str == "error" {
-		c.note("diagnose_pipeline tells why.")
-	}
-	return object{"pipeline": pipelineSummary(c.scrubbed(pipeline)), "finished": !active() && pipeline.Get("status").Str != "blocked"}, ctx.Err()
 }

@@ -3,11 +3,16 @@ package woodpecker
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 // serverOwned are the fields that Woodpecker, or an agent, keeps up by itself
@@ -18,17 +23,104 @@ var serverOwned = []string{
 	"token", "last_contact", "last_work", "platform", "backend", "capacity", "version",
 }
 
-// merge sends the stored fields along, those unknown to us too, for a PATCH that
-// blanks what it is not sent: that of a forge, an agent or a user.
+// changesByItself reports a field that moves on while nobody touches its object.
+func changesByItself(field string) bool {
+	prefix, _, _ := strings.Cut(field, "_")
+	return slices.Contains([]string{"last", "next", "fail"}, prefix) ||
+		slices.Contains([]string{"updated", "platform", "backend", "capacity", "version"}, field)
+}
+
+// readCurrent reads the object that the call edits or deletes into c.current, unless it is there.
+func (c *call) readCurrent(ctx context.Context) error {
+	if c.current.Exists() {
+		return nil
+	}
+	current, err := c.fetchCurrent(ctx)
+	if err == nil {
+		c.current = current
+	}
+	return err
+}
+
+// readCurrentAs is readCurrent for a check.
+func readCurrentAs[T any](ctx context.Context, c *call) (T, error) {
+	err := c.readCurrent(ctx)
+	return decode[T](c.current, err)
+}
+
+func (c *call) fetchCurrent(ctx context.Context) (gjson.Result, error) {
+	switch c.op.kind() {
+	case "organization":
+		return c.org, nil
+	case "agent":
+		return c.agent(ctx)
+	case "user":
+		return c.get(ctx, userRoute)
+	}
+	return c.get(ctx, strings.TrimPrefix(c.request.route, "/api"))
+}
+
+// mergeCurrent prepares a PATCH that blanks what it is not sent: that of a forge, an agent or a user.
+func mergeCurrent(ctx context.Context, c *call) error {
+	if err := c.readCurrent(ctx); err != nil {
+		return err
+	}
+	c.merge(c.current)
+	return nil
+}
+
+// merge sends the stored fields along, those unknown to us too.
 func (c *call) merge(stored gjson.Result) {
-	c.current, c.merged = stored, nil
 	for field, value := range stored.Map() {
 		if value.Type != gjson.Null && c.request.body[field] == nil && !slices.Contains(serverOwned, field) {
 			c.set(field, json.RawMessage(value.Raw))
 			c.merged = append(c.merged, field)
 		}
 	}
-	c.result.Known = append(c.result.Known, c.rules.Secrets([]byte(stored.Raw))...)
+}
+
+// sentAlong are the stored secrets that an error may repeat from a merged body. One
+// that an argument holds is left out, since its mask would confirm a guess. For that
+// reason too, a result masks them only by their names, as a read of the object does.
+func (c *call) sentAlong() []string {
+	if len(c.merged) == 0 {
+		return nil
+	}
+	given := scrub.Clean(fmt.Sprint(c.args))
+	return slices.DeleteFunc(c.rules.Secrets([]byte(c.current.Raw)), func(secret string) bool {
+		return strings.Contains(given, scrub.Clean(secret))
+	})
+}
+
+// givenFields is a copy of the request's body, without what only repeats the stored object.
+func (c *call) givenFields() object {
+	fields := maps.Clone(c.request.body)
+	for _, field := range c.merged {
+		delete(fields, field)
+	}
+	return fields
+}
+
+// replacedBy picks from stored the values that an edit's fields take the place of.
+func replacedBy(edit, stored object) object {
+	replaced := object{}
+	for field, value := range edit {
+		old, found := stored[field]
+		inner, isObject := value.(object)
+		if oldInner, wasObject := old.(object); isObject && wasObject {
+			old = replacedBy(inner, oldInner)
+		}
+		if found {
+			replaced[field] = old
+		}
+	}
+	return replaced
+}
+
+// asObject decodes JSON with its numbers as they are written. Anything but an object has no fields.
+func asObject(text string) object {
+	fields, _ := vars.Decode(text).(object)
+	return fields
 }
 
 // restoreCleaned puts a stored text back where an edit repeats it as a result
@@ -42,12 +134,8 @@ func (c *call) restoreCleaned(ctx context.Context) error {
 		if sent == nil || !c.has(a.name) || !a.freeText() {
 			continue
 		}
-		if !c.current.Exists() {
-			var err error
-			c.current, err = c.get(ctx, strings.TrimPrefix(c.request.route, "/api"))
-			if err != nil {
-				return err
-			}
+		if err := c.readCurrent(ctx); err != nil {
+			return err
 		}
 		stored := c.current.Get(a.name).Array() // of one item, for a text
 		items, isList := sent.([]any)
@@ -78,7 +166,8 @@ func (c *call) asStored(items []any, stored []gjson.Result) []any {
 	restored := slices.Clone(items)
 	for i, item := range items {
 		if alike := byShown[item]; len(alike) > 0 {
-			restored[i], byShown[item] = alike[0], alike[1:]
+			restored[i] = alike[0]
+			byShown[item] = alike[1:]
 		}
 	}
 	return restored

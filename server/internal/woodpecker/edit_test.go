@@ -91,3 +91,28 @@ func TestAForgesOwnIDMayBeANumber(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditConfirmsNoGuessAtAStoredSecret(t *testing.T) {
+	s := onStdio(t)
+	const options = `"additional_options": {"git-password": "stored-1234"}`
+	for _, guess := range []string{"stored-1234", "stored-9999"} {
+		args := fmt.Sprintf(`{"forge_id": 1, "client": %q}`, guess)
+		body := fmt.Sprintf(`{"client": %q, %s}`, guess, options)
+		s.play(editing("/api/forges/1", body, body)...)
+		s.do("update_forge", args).ok("forge.client="+guess, "forge.additional_options.git-password=$masked$")
+
+		s.play(refusing(body, "bad client "+guess)...)
+		s.do("update_forge", args).fails("bad client " + guess)
+	}
+	s.play(refusing(`{"client": "a", `+options+`}`, "the forge refused stored-1234")...)
+	s.do("update_forge", `{"forge_id": 1, "client": "a"}`).fails("the forge refused $masked$")
+}
+
+// refusing is an edit of a forge that Woodpecker refuses in the given words.
+func refusing(forge, words string) []any {
+	script := editing("/api/forges/1", forge, forge)
+	edit := script[1].(*exchange)
+	edit.Response.Status = http.StatusBadRequest
+	edit.Response.Body, _ = json.Marshal(words)
+	return script
+}

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -175,7 +176,7 @@ func (s *stage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	e := s.match(r)
 	if e == nil {
-		if r.Method != http.MethodGet || !s.lenient {
+		if r.Method != http.MethodGet || !s.lenient && !s.readsWhatIsReplaced(r) {
 			s.t.Errorf("unexpected request: %s %s %s", r.Method, r.URL, body)
 		}
 		w.WriteHeader(http.StatusNotFound)
@@ -194,6 +195,18 @@ func (s *stage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	} else {
 		_, _ = io.WriteString(w, gjson.ParseBytes(e.Response.Body).Str)
 	}
+}
+
+// readsWhatIsReplaced reports a plan's read of the object that a listed edit or delete
+// is about. The call must work without its reply, so a script need not list it.
+func (s *stage) readsWhatIsReplaced(r *http.Request) bool {
+	return slices.ContainsFunc(s.script, func(e *exchange) bool {
+		replaces := e.Request.Method == http.MethodPatch || e.Request.Method == http.MethodDelete
+		write, _ := url.Parse(e.Request.Path)
+		// An organization's agent is read from the list.
+		inList := strings.HasSuffix(r.URL.Path, "/agents") && path.Dir(write.Path) == r.URL.Path
+		return replaces && !e.served && (write.Path == r.URL.Path || inList)
+	})
 }
 
 func (s *stage) match(r *http.Request) (found *exchange) {

@@ -269,3 +269,9 @@ func TestWhatReallyHappenedIsReported(t *testing.T) {
 	s.do("activate_repository", `{"forge_remote_id":"1"}`).fails("nothing to do")
 	s.do("activate_repository", `{"forge_remote_id":99999}`).fails("no repository with this id")
 }
+
+func TestACheckRefusesAFieldOfAnotherType(t *testing.T) {
+	s := onStdio(t)
+	s.play(s.edited("pipelines:get_blocked", "blocked", "canceled", `"from_fork":true`, `"from_fork":"yes"`))
+	s.do("restart_pipeline", run(10)).asked().fails("unexpected type for from_fork")
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker/model"
 )
 
 const (
@@ -52,7 +54,7 @@ var logOps = []op{
 
 func readStepLog(ctx context.Context, c *call) (object, error) {
 	// The step comes first: if it has ended by then, the log read next is whole.
-	pipeline, stepErr := c.get(ctx, pipelineRoute)
+	pipeline, stepErr := read[model.Pipeline](ctx, c, pipelineRoute)
 	entries, err := wantList(c.send(ctx))
 	if err != nil {
 		return nil, err
@@ -68,16 +70,16 @@ func readStepLog(ctx context.Context, c *call) (object, error) {
 	data := object{"repo_id": c.args["repo_id"], "pipeline": c.args["number"], "step_id": c.args["step_id"], "lines": shown, "total_lines": total, "output": output}
 
 	header := c.say("Repository {repo_id}, pipeline {number}, step {step_id}")
-	step := findStep(pipeline, c.arg("step_id"))
-	if stepErr != nil || !step.Exists() {
+	step := pipeline.Step(c.id("step_id"))
+	if stepErr != nil || step.ID == 0 {
 		c.note("The step's state and exit code could not be read.")
 	} else {
-		data["state"] = step.Get("state").Str
-		header += ", state " + step.Get("state").Str
+		data["state"] = step.State
+		header += ", state " + string(step.State)
 	}
-	if exited(step) {
-		data["exit_code"] = step.Get("exit_code").Int()
-		header += ", exit code " + step.Get("exit_code").String()
+	if step.Exited() {
+		data["exit_code"] = step.ExitCode
+		header += fmt.Sprintf(", exit code %d", step.ExitCode)
 	}
 	if len(output) < len(joined) {
 		c.note("These are the %s %d of %d lines, cut at %d bytes. Change from to read the other end.", which, shown, total, logBytes)
@@ -108,7 +110,7 @@ func (c *call) lines(entries []gjson.Result, limit int, end fit.End) (lines []st
 	}
 	slices.SortStableFunc(output, func(a, b entry) int { return cmp.Compare(a.line, b.line) })
 	for _, e := range fit.Items(output, limit+keyMargin, end) {
-		lines = append(lines, scrub.Clean(strings.TrimRight(decode(e.Result), "\r\n")))
+		lines = append(lines, scrub.Clean(strings.TrimRight(fromBase64(e.Result), "\r\n")))
 	}
 	// Stream keeps every line, so that the window never slides into its margin.
 	var masked strings.Builder
@@ -116,8 +118,8 @@ func (c *call) lines(entries []gjson.Result, limit int, end fit.End) (lines []st
 	return fit.Items(strings.Split(masked.String(), "\n"), limit, end), len(output)
 }
 
-// decode reads the bytes of a log entry or a config file.
-func decode(v gjson.Result) string {
+// fromBase64 reads the bytes of a log entry or a config file.
+func fromBase64(v gjson.Result) string {
 	data, err := base64.StdEncoding.DecodeString(v.Get("data").Str)
 	if err != nil {
 		return "[not valid base64]"
@@ -125,27 +127,18 @@ func decode(v gjson.Result) string {
 	return strings.ToValidUTF8(string(data), "\uFFFD")
 }
 
-func findStep(pipeline gjson.Result, id string) gjson.Result {
-	return find(pipeline.Get("workflows.#.children|@flatten").Array(), "id", id)
-}
-
-// exited reports whether a step's exit_code means anything: it is also 0 for one that never ended by itself.
-func exited(step gjson.Result) bool {
-	return step.Get("state").Str == "success" || step.Get("exit_code").Int() != 0
-}
-
 // logGap says why a log may be less than what the step printed.
-func logGap(pipeline, step gjson.Result, lines int) string {
-	switch state := step.Get("state").Str; {
+func logGap(pipeline model.Pipeline, step model.Step, lines int) string {
+	switch state := step.State; {
 	case state == "running":
 		return "The step is still running, so its log is not complete."
 	case lines == 0 && state == "failure":
 		return "The log was lost or deleted. Woodpecker can drop the log of a step that fails quickly, so the step may well have printed something."
-	case lines == 0 && step.Exists() && step.Get("started").Int() == 0:
+	case lines == 0 && step.ID != 0 && step.Started == 0:
 		return "There is no log, because the step has not run."
 	case lines == 0:
 		return "Woodpecker has no log for this step. It may have been deleted or lost."
-	case state == "failure" && pipeline.Get("status").Str == "failure" && pipeline.Get("finished").Int() == 0:
+	case state == "failure" && pipeline.Status == "failure" && pipeline.Finished == 0:
 		return "The end of the log may be lost: Woodpecker closed the pipeline early, and then refuses an agent's last lines."
 	}
 	return ""

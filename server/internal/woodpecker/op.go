@@ -58,6 +58,17 @@ const (
 
 func (o *op) is(verb string) bool { return strings.HasPrefix(o.name, verb+"_") }
 
+// kind is what the op acts on, as its name ends: "secret" for update_secret.
+func (o *op) kind() string {
+	_, kind, _ := strings.Cut(o.name, "_")
+	return kind
+}
+
+// replaces reports an edit or a delete of an object with settings.
+func (o *op) replaces() bool {
+	return (o.is("update") || o.is("delete")) && identities[o.kind()] != nil
+}
+
 func (o *op) risk() approval.Risk {
 	switch {
 	case strings.HasPrefix(o.route, http.MethodGet):

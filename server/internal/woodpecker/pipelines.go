@@ -2,16 +2,12 @@ package woodpecker
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
-	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
 const (
@@ -153,110 +149,12 @@ func readConfig(ctx context.Context, c *call) (object, error) {
 		files = files[:maxConfigFiles]
 	}
 	return object{"configs": each(files, func(file gjson.Result) object {
-		config, content := only("name", "hash")(file), c.rules.Text(decode(file), c.secrets()...)
-		if config["content"] = fit.Lines(content, maxConfigBytes, fit.Head); len(content) > maxConfigBytes {
+		config := only("name", "hash")(file)
+		content := c.rules.Text(fromBase64(file), c.secrets()...)
+		config["content"] = fit.Lines(content, maxConfigBytes, fit.Head)
+		if len(content) > maxConfigBytes {
 			c.note("A file was cut at %d bytes.", maxConfigBytes)
 		}
 		return config
 	})}, err
-}
-
-// start sends a request that starts a pipeline, and says what came of it.
-func start(ctx context.Context, c *call) (object, error) {
-	pipeline, err := c.send(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if c.result.Status == http.StatusNoContent {
-		c.note("Nothing ran, and no pipeline was created: the branch has no config, or no workflow in it accepts this event.")
-		return object{"started": false}, nil
-	}
-	data, err := c.present(pipeline)
-	if err != nil {
-		return nil, err
-	}
-	n, status := pipeline.Get("number").Int(), pipeline.Get("status").Str
-	c.result.Link = c.root + fmt.Sprintf("/repos/%s/pipeline/%d", c.arg("repo_id"), n)
-	switch data["started"] = status != "error" && status != "blocked"; status {
-	case "error":
-		c.note("Nothing ran: pipeline %d was created, but its config has errors.", n)
-	case "blocked":
-		c.note("Nothing ran yet: pipeline %d waits for approval.", n)
-	default:
-		c.note("Pipeline %d has started but not finished. Follow it with wait_for_pipeline or get_pipeline.", n)
-	}
-	return data, nil
-}
-
-// trigger looks into a 500, which is all that Woodpecker says of an unknown branch.
-func trigger(ctx context.Context, c *call) (object, error) {
-	data, err := start(ctx, c)
-	if rest.Status(err) != http.StatusInternalServerError {
-		return data, err
-	}
-	if repo, failed := c.get(ctx, "/repos/{repo_id}"); failed == nil && !repo.Get("active").Bool() {
-		return nil, explain(err, "Nothing ran: the repository is deactivated; activate_repository turns it on again.")
-	}
-	if branches, failed := c.all(ctx, "/repos/{repo_id}/branches"); failed == nil && !find(branches, "@this", c.arg("branch")).Exists() {
-		return nil, explain(err, c.say(`Nothing ran: the branch "{branch}" does not exist; see list_repository_branches.`))
-	}
-	return nil, err
-}
-
-// prepareRestart closes a way round approval: Woodpecker runs a restart at once,
-// whatever became of the original.
-func prepareRestart(ctx context.Context, c *call) error {
-	pipeline, err := c.get(ctx, pipelineRoute)
-	if err != nil {
-		return err
-	}
-	switch event := c.arg("event"); {
-	case event == "deployment", event == "" && c.has("deploy_to"):
-		c.request.query.Set("event", "deployment")
-	case c.has("deploy_to"), event != "" && event != pipeline.Get("event").Str:
-		return errors.New("a restart keeps the pipeline's event or becomes a deployment; leave event out, or use deployment")
-	default:
-		c.request.query.Del("event")
-	}
-	status := pipeline.Get("status").Str
-	if status == "blocked" {
-		return errors.New("the pipeline is blocked and cannot be restarted; it needs approve_pipeline or decline_pipeline")
-	}
-	c.escalate(status == "declined", "This pipeline was declined. A restart runs its code, which may come from a fork, with no approval.")
-	// Canceling a blocked pipeline takes it out of that state just as declining does.
-	if pipeline.Get("reviewed_by").Str != "" || slices.Contains([]string{"declined", "success", "failure"}, status) {
-		return nil
-	}
-	if pipeline.Get("from_fork").Bool() {
-		c.escalate(true, "This pipeline comes from a fork and nobody approved it. A restart runs its code with no approval.")
-		return nil
-	}
-	held, err := c.mayHaveBeenBlocked(ctx, pipeline)
-	c.escalate(held, "The repository requires approval for this pipeline, and nobody approved it. A restart runs its code all the same.")
-	return err
-}
-
-// mayHaveBeenBlocked reports a pipeline that never started, on an event for
-// which its repository requires approval. Manual and cron runs never need one.
-func (c *call) mayHaveBeenBlocked(ctx context.Context, pipeline gjson.Result) (bool, error) {
-	event := pipeline.Get("event").Str
-	if pipeline.Get("started").Int() != 0 || event == "manual" || event == "cron" {
-		return false, nil
-	}
-	repo, err := c.get(ctx, "/repos/{repo_id}")
-	mode := repo.Get("require_approval").Str
-	return mode == "all_events" || mode == "pull_requests" && strings.HasPrefix(event, "pull_request"), err
-}
-
-// restart looks into a 500, after which a broken config still leaves a new pipeline.
-func restart(ctx context.Context, c *call) (object, error) {
-	data, err := start(ctx, c)
-	if rest.Status(err) != http.StatusInternalServerError {
-		return data, err
-	}
-	newest, _ := c.fetch(ctx, c.build("GET /repos/{repo_id}/pipelines?perPage=1"))
-	if newest.Get("0.parent").String() == c.arg("number") && newest.Get("0.status").Str == "error" {
-		return nil, explain(err, fmt.Sprintf("Nothing ran, but the restart was added as pipeline %d, with a config error that diagnose_pipeline shows. Another restart would add another.", newest.Get("0.number").Int()))
-	}
-	return nil, err
 }

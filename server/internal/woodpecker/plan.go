@@ -2,10 +2,10 @@ package woodpecker
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -14,6 +14,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker/model"
 )
 
 // call is one use of an op, from its plan to its result.
@@ -28,12 +29,13 @@ type call struct {
 
 	request request
 	org     gjson.Result // the organization that org_id was checked to be
-	current gjson.Result // the object as prepare read it
+	current gjson.Result // the object that the call edits or deletes, once it has been read
 	merged  []string     // the body's fields that only repeat it
 	dangers []string     // why this call asks, when others of its op do not
 
-	notes  []string
-	result tool.Result
+	accepted *gjson.Result // the reply to the first write that Woodpecker took
+	notes    []string
+	result   tool.Result
 }
 
 // scopes are the levels at which secrets and registries are kept.
@@ -48,7 +50,10 @@ func (s *Service) plan(ctx context.Context, o *op, in *tool.Call) (*tool.Step, e
 	if err != nil {
 		return nil, err
 	}
-	c := &call{Service: s, op: o, args: args, token: in.Token, window: in.Window, progress: in.Progress, rules: scrub.RulesOf(ctx)}
+	c := &call{
+		Service: s, op: o, args: args,
+		token: in.Token, window: in.Window, progress: in.Progress, rules: scrub.RulesOf(ctx),
+	}
 	if err := c.checkScope(); err != nil {
 		return nil, err
 	}
@@ -66,22 +71,10 @@ func (s *Service) plan(ctx context.Context, o *op, in *tool.Call) (*tool.Step, e
 	if err := c.restoreCleaned(ctx); err != nil {
 		return nil, err
 	}
-	action := &tool.Step{Risk: o.risk()}
-	action.Send = func(ctx context.Context, typed tool.Secrets) tool.Outcome { return tool.OutcomeOf(c.run(ctx, typed)) }
-	if action.Risk == approval.Read {
-		return action, nil
+	if o.risk() == approval.Read {
+		return &tool.Step{Risk: approval.Read, Send: c.carryOut}, nil
 	}
-	if len(c.dangers) > 0 {
-		action.Risk = approval.Destructive
-	}
-	action.Prompt, action.Preview = c.prompt(), c.preview
-	for _, a := range o.args {
-		if a.secret && c.arg(a.name) == tool.Ask {
-			// A secret's value is often a key file.
-			action.Secrets = append(action.Secrets, approval.SecretField{Name: a.name, Multiline: a.name == "value"})
-		}
-	}
-	return action, nil
+	return c.writeStep(ctx), nil
 }
 
 // checkScope leaves only the id that the scope needs.
@@ -95,7 +88,8 @@ func (c *call) checkScope() error {
 		case id == needed && !c.has(id):
 			return fmt.Errorf("scope %q needs %s", c.arg("scope"), id)
 		case needed == "" && c.has(id) && c.op.risk() != approval.Read:
-			return fmt.Errorf(`scope "global" acts on every repository and takes no %s; leave it out, or choose another scope`, id)
+			return fmt.Errorf(`scope "global" acts on every repository and takes no %s; `+
+				"leave it out, or choose another scope", id)
 		case id != needed:
 			delete(c.args, id)
 		}
@@ -140,32 +134,37 @@ func (c *call) buildRequest() error {
 // checkOrganization guards every call that has an org_id. Woodpecker takes an
 // unknown id for organization 0, which owns all global and repository secrets:
 // a create under it is global, and deleting it erases them.
-func (c *call) checkOrganization(ctx context.Context) (err error) {
+func (c *call) checkOrganization(ctx context.Context) error {
 	if !c.has("org_id") {
 		return nil
 	}
-	c.org, err = c.get(ctx, "/orgs/{org_id}")
+	reply, err := c.get(ctx, "/orgs/{org_id}")
+	org, err := decode[model.Organization](reply, err)
 	switch {
 	case rest.Status(err) == http.StatusForbidden && c.op.name == "get_organization_permissions":
 		return nil // an outsider may not read the organization, and this tool is how to learn that
 	case err != nil:
 		return err
-	case c.org.Get("id").Raw != c.arg("org_id"):
-		return &rest.Error{Status: http.StatusNotFound, Message: c.say("organization {org_id} does not exist, so the call was not sent and nothing was changed. Find the id with lookup_organization")}
+	case strconv.FormatInt(org.ID, 10) != c.arg("org_id"):
+		message := "organization {org_id} does not exist, so the call was not sent and nothing was changed. " +
+			"Find the id with lookup_organization"
+		return &rest.Error{Status: http.StatusNotFound, Message: c.say(message)}
 	}
+	c.org = reply
 	return nil
 }
 
-func (c *call) run(ctx context.Context, typed map[string]string) (tool.Result, error) {
+func (c *call) run(ctx context.Context, typed tool.Secrets) (tool.Result, error) {
 	for _, a := range c.op.args {
 		if !a.secret || !c.has(a.name) {
 			continue
 		}
 		value := c.arg(a.name)
 		if value == tool.Ask {
-			if value = typed[a.name]; value == "" {
-				return tool.Result{}, fmt.Errorf("no %s was typed, so nothing was sent", a.name)
-			}
+			value = typed[a.name]
+		}
+		if value == "" {
+			return tool.Result{}, rest.NotSent(fmt.Errorf("no %s was typed, so nothing was sent", a.name))
 		}
 		c.set(a.name, value)
 		c.result.Known = append(c.result.Known, value)
@@ -182,8 +181,12 @@ func (c *call) run(ctx context.Context, typed map[string]string) (tool.Result, e
 }
 
 // send sends the planned request.
-func (c *call) send(ctx context.Context) (body gjson.Result, err error) {
-	body, c.result.Status, err = c.do(ctx, c.request)
+func (c *call) send(ctx context.Context) (gjson.Result, error) {
+	body, status, err := c.do(ctx, c.request)
+	c.result.Status = status
+	if err == nil && c.request.method != http.MethodGet && c.accepted == nil {
+		c.accepted = &body
+	}
 	return body, err
 }
 
@@ -197,10 +200,18 @@ func (c *call) arg(name string) string {
 	return fmt.Sprint(c.args[name])
 }
 
+// id returns an integer argument, or 0 when it is absent.
+func (c *call) id(name string) int64 {
+	id, _ := strconv.ParseInt(c.arg(name), 10, 64)
+	return id
+}
+
 // say fills a sentence's {argument} places. {scope} is the scope in words.
 func (c *call) say(sentence string) string {
 	sentence = strings.ReplaceAll(sentence, "{scope}", scopes[c.arg("scope")].label)
-	return placeholder.ReplaceAllStringFunc(sentence, func(name string) string { return c.arg(strings.Trim(name, "{}")) })
+	return placeholder.ReplaceAllStringFunc(sentence, func(name string) string {
+		return c.arg(strings.Trim(name, "{}"))
+	})
 }
 
 func (c *call) set(field string, value any) {
@@ -221,8 +232,8 @@ func (c *call) secrets() []string { return append(slices.Clip(c.result.Known), c
 
 // explain adds what a look-up has found out to a failed request's error.
 func explain(err error, finding string) error {
-	if failed, ok := errors.AsType[*rest.Error](err); ok {
-		return &rest.Error{Status: failed.Status, Message: finding + " " + failed.Message, Cause: failed.Cause}
+	if err == nil {
+		return nil
 	}
-	return err
+	return fmt.Errorf("%s %w", finding, err)
 }

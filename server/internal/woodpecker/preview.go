@@ -3,17 +3,14 @@ package woodpecker
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
-	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker/model"
 )
 
 func (c *call) warnings() []string {
@@ -42,13 +39,17 @@ func (c *call) prompt() string {
 // change by themselves and would have the person asked twice.
 type preview struct {
 	approval.Preview
-	*call
-	names   []string     // of the target, outermost first
-	subject gjson.Result // the innermost object that was found
+	call  *call
+	names []string   // of the target, outermost first
+	user  model.User // the one that the call names, if any
 }
 
 func (c *call) preview(ctx context.Context) approval.Preview {
-	p := &preview{call: c, Preview: approval.Preview{Title: c.op.title, Instance: c.root, Warnings: c.warnings(), Sends: c.request.method + " " + c.request.target()}}
+	p := &preview{call: c}
+	p.Title = c.op.title
+	p.Instance = c.root
+	p.Warnings = c.warnings()
+	p.Sends = c.request.method + " " + c.request.target()
 	p.identify(ctx)
 	p.Target = cmp.Or(strings.Join(p.names, ", "), "the whole server")
 	if body := c.shownBody(); body != nil {
@@ -65,142 +66,80 @@ func (c *call) preview(ctx context.Context) approval.Preview {
 
 // identify turns the ids among the arguments into names.
 func (p *preview) identify(ctx context.Context) {
-	if p.has("org_id") {
-		p.names = append(p.names, p.org.Get("name").Str)
+	c := p.call
+	if c.has("org_id") {
+		p.names = append(p.names, loosely[model.Organization](c.org).Name)
 	}
-	if p.has("repo_id") {
-		p.lookUp(ctx, "repository {repo_id}", "/repos/{repo_id}", "full_name")
+	if c.has("repo_id") {
+		lookUp[model.Repository](ctx, p, "repository {repo_id}", repositoryRoute)
 	}
 	switch {
-	case p.has("number"):
+	case c.has("number"):
 		p.describePipeline(ctx)
-	case p.has("cron_id"):
-		p.lookUp(ctx, "cron job {cron_id}", "/repos/{repo_id}/cron/{cron_id}", "name")
-		p.fact("Schedule", p.subject.Get("schedule").Str)
-		p.fact("Branch", p.subject.Get("branch").Str)
-	case p.has("agent_id"):
-		agent, err := p.agent(ctx)
-		p.found("agent {agent_id}", "name", agent, err)
-	case p.has("login") && p.has("forge_id"):
-		p.lookUp(ctx, "user {login}", userRoute, "login")
-		p.fact("E-mail", p.subject.Get("email").Str)
-	case p.has("forge_id"):
-		p.lookUp(ctx, "forge {forge_id}", "/forges/{forge_id}", "url")
-	case p.has("forge_remote_id"):
-		repos, err := wantList(p.fetch(ctx, p.build("GET /user/repos?all=true")))
-		p.found("forge repository {forge_remote_id}", "full_name", find(repos, "forge_remote_id", p.arg("forge_remote_id")), err)
+	case c.has("cron_id"):
+		cron := lookUp[model.Cron](ctx, p, "cron job {cron_id}", cronRoute)
+		p.fact("Schedule", cron.Schedule)
+		p.fact("Branch", cron.Branch)
+	case c.has("agent_id"):
+		agent, err := decode[model.Agent](c.agent(ctx))
+		p.addName("agent {agent_id}", agent.Name, err == nil)
+	case c.has("login") && c.has("forge_id"):
+		p.user = lookUp[model.User](ctx, p, "user {login}", userRoute)
+		p.fact("E-mail", p.user.Email)
+	case c.has("forge_id"):
+		lookUp[model.Forge](ctx, p, "forge {forge_id}", forgeRoute)
+	case c.has("forge_remote_id"):
+		repos, err := decode[[]model.Repository](c.fetch(ctx, c.build("GET /user/repos?all=true")))
+		repo, found := find(repos, func(r model.Repository) bool { return r.ForgeRemoteID == c.arg("forge_remote_id") })
+		p.addName("forge repository {forge_remote_id}", repo.FullName, err == nil && found)
 	default:
-		if p.arg("scope") == "global" {
+		if c.arg("scope") == "global" {
 			p.names = append(p.names, "every repository")
 		}
-		if name := cmp.Or(p.arg("name"), p.arg("address"), p.arg("login"), p.arg("url"), p.arg("branch")); name != "" {
+		if name := cmp.Or(c.arg("name"), c.arg("address"), c.arg("login"), c.arg("url"), c.arg("branch")); name != "" {
 			p.names = append(p.names, name)
 		}
 	}
-	p.fact("New name", p.arg("to"))
-	p.fact("Deploys to", p.arg("deploy_to"))
+	p.fact("New name", c.arg("to"))
+	p.fact("Deploys to", c.arg("deploy_to"))
 }
 
-func (p *preview) lookUp(ctx context.Context, what, route, nameField string) {
-	v, err := p.get(ctx, route)
-	p.found(what, nameField, v, err)
+// lookUp reads an object, and adds its name to the target.
+func lookUp[T model.Named](ctx context.Context, p *preview, what, route string) T {
+	value, err := read[T](ctx, p.call, route)
+	_, name := value.Identity()
+	p.addName(what, name, err == nil)
+	return value
 }
 
-func (p *preview) found(what, nameField string, v gjson.Result, err error) {
-	p.subject = v
-	p.names = append(p.names, cmp.Or(v.Get(nameField).Str, p.say(what)))
-	if err != nil || !v.Exists() {
-		p.Unknown = append(p.Unknown, p.say("Could not look up "+what+"."))
+// addName adds to the target an object's name, or else what the arguments call it.
+func (p *preview) addName(what, name string, found bool) {
+	what = p.call.say(what)
+	p.names = append(p.names, cmp.Or(name, what))
+	if !found {
+		p.Unknown = append(p.Unknown, "Could not look up "+what+".")
 	}
 }
 
 func (p *preview) describePipeline(ctx context.Context) {
-	p.lookUp(ctx, "pipeline {number}", pipelineRoute, "")
-	v := p.subject
-	if p.has("step_id") {
-		p.names = append(p.names, "step "+cmp.Or(findStep(v, p.arg("step_id")).Get("name").Str, p.arg("step_id")))
+	c := p.call
+	pipeline, err := read[model.Pipeline](ctx, c, pipelineRoute)
+	p.addName("pipeline {number}", "", err == nil)
+	if c.has("step_id") {
+		p.names = append(p.names, "step "+cmp.Or(pipeline.Step(c.id("step_id")).Name, c.arg("step_id")))
 	}
-	if v.Get("from_fork").Bool() {
-		source, _, _ := strings.Cut(v.Get("refspec").Str, ":")
+	if pipeline.FromFork {
+		source, _, _ := strings.Cut(pipeline.Refspec, ":")
 		p.fact("From a fork", cmp.Or(source, "yes"))
 	}
-	p.fact("Author", v.Get("author").Str)
-	p.fact("Commit", v.Get("commit").Str)
-	p.fact("Message", firstLine(p.rules.ForAudit().Text(v.Get("message").Str)))
-	p.fact("Branch", v.Get("branch").Str)
-	p.fact("Event", v.Get("event").Str)
-	p.fact("In the forge", v.Get("forge_url").Str)
-	if p.op.builds {
-		p.items("Changed files", v.Get("changed_files").Array(), "@this")
-	}
-}
-
-// describeEdit shows the old and new values of what an edit alters.
-func (p *preview) describeEdit(ctx context.Context, body object) {
-	current := p.current
-	if !current.Exists() {
-		var err error
-		if current, err = p.get(ctx, strings.TrimPrefix(p.request.route, "/api")); err != nil {
-			p.Unknown = append(p.Unknown, "Could not read the current values.")
-		}
-	}
-	var walk func(prefix string, fields object)
-	walk = func(prefix string, fields object) {
-		for _, key := range slices.Sorted(maps.Keys(fields)) {
-			if inner, ok := fields[key].(object); ok {
-				walk(prefix+key+".", inner)
-			} else {
-				p.change(prefix+key, current.Get(prefix+gjson.Escape(key)), fields[key])
-			}
-		}
-	}
-	for _, field := range p.merged {
-		delete(body, field)
-	}
-	walk("", body)
-}
-
-func (p *preview) change(field string, old gjson.Result, value any) {
-	change := approval.Change{Field: field, Old: old.String(), New: gjson.ParseBytes(scrub.Marshal(value)).String()}
-	if change.New == scrub.Mask || change.New == tool.Ask {
-		change.Old = ""
-	}
-	if change.Old != change.New {
-		p.Changes = append(p.Changes, change)
-	}
-}
-
-// shownBody is the request's body with its secrets masked, and nothing else altered.
-func (c *call) shownBody() object {
-	body, _ := tool.ParseArgs(scrub.Marshal(c.request.body))
-	if len(body) == 0 {
-		return nil
-	}
-	// What is stored goes to the audit log with the preview, so show_names does not apply.
-	rules := c.rules.ForAudit()
-	stored, _ := tool.ParseArgs(rules.JSON([]byte(c.current.Raw)))
-	for _, field := range c.merged {
-		body[field] = stored[field]
-	}
-	maskByKey(rules, body)
-	for _, a := range c.op.args {
-		if a.secret && c.has(a.name) {
-			body[a.name] = scrub.Mask
-			if c.arg(a.name) == tool.Ask {
-				body[a.name] = tool.Ask
-			}
-		}
-	}
-	return body
-}
-
-func maskByKey(rules *scrub.Rules, fields object) {
-	for key, value := range fields {
-		if inner, ok := value.(object); ok {
-			maskByKey(rules, inner)
-		} else if rules.SecretKey(key) {
-			fields[key] = scrub.Mask
-		}
+	p.fact("Author", pipeline.Author)
+	p.fact("Commit", pipeline.Commit)
+	p.fact("Message", firstLine(c.rules.ForAudit().Text(pipeline.Message)))
+	p.fact("Branch", pipeline.Branch)
+	p.fact("Event", pipeline.Event)
+	p.fact("In the forge", pipeline.ForgeURL)
+	if c.op.builds {
+		p.items("Changed files", pipeline.ChangedFiles)
 	}
 }
 
@@ -210,37 +149,31 @@ func (p *preview) fact(label, value string) {
 	}
 }
 
-func (p *preview) items(label string, entries []gjson.Result, field string) {
-	fact := approval.Fact{Label: label, Value: fmt.Sprint(len(entries))}
-	for _, entry := range entries {
-		fact.Items = append(fact.Items, entry.Get(field).String())
-	}
-	slices.Sort(fact.Items)
-	p.Facts = append(p.Facts, fact)
+func (p *preview) items(label string, items []string) {
+	sorted := slices.Sorted(slices.Values(items))
+	p.Facts = append(p.Facts, approval.Fact{Label: label, Value: strconv.Itoa(len(items)), Items: sorted})
 }
 
-// listing shows one field of each entry that a route lists and that matches
+// listNames shows the name of each entry that a route lists and that matches
 // accepts. A nil matches accepts all.
-func (p *preview) listing(ctx context.Context, label, route, field string, matches func(gjson.Result) bool) {
-	entries, err := p.all(ctx, route)
-	if matches != nil {
-		entries = slices.DeleteFunc(entries, func(v gjson.Result) bool { return !matches(v) })
+func listNames[T model.Named](ctx context.Context, p *preview, label, route string, matches func(T) bool) {
+	entries, err := readAll[T](ctx, p.call, route)
+	var names []string
+	for _, entry := range entries {
+		if matches == nil || matches(entry) {
+			_, name := entry.Identity()
+			names = append(names, name)
+		}
 	}
 	if err != nil {
 		p.Unknown = append(p.Unknown, label+": the list could not be read in full.")
 	}
-	if err == nil || len(entries) > 0 {
-		p.items(label, entries, field)
+	if err == nil || len(names) > 0 {
+		p.items(label, names)
 	}
 }
 
-func where(field, value string) func(gjson.Result) bool {
-	return func(v gjson.Result) bool { return v.Get(field).String() == value }
-}
-
-func find(entries []gjson.Result, field, value string) gjson.Result {
-	if i := slices.IndexFunc(entries, where(field, value)); i >= 0 {
-		return entries[i]
-	}
-	return gjson.Result{}
+// listRepositoriesOf shows what is deleted with an organization or a personal account.
+func (p *preview) listRepositoriesOf(ctx context.Context, orgID int64) {
+	listNames(ctx, p, "Repositories deleted", "/repos", func(r model.Repository) bool { return r.OrgID == orgID })
 }

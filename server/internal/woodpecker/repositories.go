@@ -11,7 +11,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker/model"
 )
+
+const repositoryRoute = "/repos/{repo_id}"
 
 // approvalModes run from the loosest to the strictest.
 var approvalModes = []string{"none", "forks", "pull_requests", "all_events"}
@@ -135,9 +138,9 @@ var repositoryOps = []op{
 		warning: "This removes it, rather than deactivating it: all its pipelines, logs, secrets, registries and cron jobs are deleted for good. The forge keeps the code.",
 		run:     deleteRepository,
 		takes: func(ctx context.Context, p *preview) {
-			p.listing(ctx, "Secrets deleted", "/repos/{repo_id}/secrets", "name", nil)
-			p.listing(ctx, "Registries deleted", "/repos/{repo_id}/registries", "address", nil)
-			p.listing(ctx, "Cron jobs deleted", "/repos/{repo_id}/cron", "name", nil)
+			listNames[model.Secret](ctx, p, "Secrets deleted", "/repos/{repo_id}/secrets", nil)
+			listNames[model.Registry](ctx, p, "Registries deleted", "/repos/{repo_id}/registries", nil)
+			listNames[model.Cron](ctx, p, "Cron jobs deleted", "/repos/{repo_id}/cron", nil)
 		},
 	},
 }
@@ -156,9 +159,11 @@ func listRepositories(ctx context.Context, c *call) (object, error) {
 	} else {
 		repos, err = wantList(c.send(ctx))
 	}
-	repos = slices.DeleteFunc(repos, func(repo gjson.Result) bool {
-		return !strings.Contains(strings.ToLower(repo.Get("full_name").Str), strings.ToLower(c.arg("name")))
-	})
+	if wanted := strings.ToLower(c.arg("name")); wanted != "" {
+		repos = slices.DeleteFunc(repos, func(repo gjson.Result) bool {
+			return !strings.Contains(strings.ToLower(loosely[model.Repository](repo).FullName), wanted)
+		})
+	}
 	if (!instance || c.has("name")) && (c.has("page") || c.has("per_page")) {
 		size := c.count("per_page", pageSize)
 		start := min((c.count("page", 1)-1)*size, len(repos))
@@ -175,8 +180,9 @@ func (c *call) count(name string, absent int) int {
 	return absent
 }
 
-func prepareRepositoryUpdate(ctx context.Context, c *call) (err error) {
-	trusted, granted := object{}, false
+func prepareRepositoryUpdate(ctx context.Context, c *call) error {
+	trusted := object{}
+	granted := false
 	for _, kind := range []string{"network", "volumes", "security"} {
 		if name := "trusted_" + kind; c.has(name) {
 			trusted[kind] = c.args[name]
@@ -189,13 +195,15 @@ func prepareRepositoryUpdate(ctx context.Context, c *call) (err error) {
 	if !c.has("visibility") && !c.has("require_approval") {
 		return nil
 	}
-	if c.current, err = c.get(ctx, "/repos/{repo_id}"); err != nil {
+	repo, err := readCurrentAs[model.Repository](ctx, c)
+	if err != nil {
 		return err
 	}
-	before := slices.Index(approvalModes, c.current.Get("require_approval").Str)
-	c.escalate(c.has("require_approval") && (before < 0 || slices.Index(approvalModes, c.arg("require_approval")) < before),
+	before := slices.Index(approvalModes, repo.RequireApproval)
+	after := slices.Index(approvalModes, c.arg("require_approval"))
+	c.escalate(c.has("require_approval") && (before < 0 || after < before),
 		"More pipelines will run, with the repository's secrets, before anyone has approved them.")
-	c.escalate(c.arg("visibility") == "public" && c.current.Get("visibility").Str != "public",
+	c.escalate(c.arg("visibility") == "public" && repo.Visibility != "public",
 		"Anyone will be able to read its pipelines and logs, old ones too.")
 	return nil
 }
@@ -205,12 +213,12 @@ func deleteRepository(ctx context.Context, c *call) (object, error) {
 	if _, err := c.send(ctx); err != nil {
 		return nil, err
 	}
-	repo, err := c.get(ctx, "/repos/{repo_id}")
+	repo, err := read[model.Repository](ctx, c, repositoryRoute)
 	switch {
 	case rest.Status(err) == http.StatusNotFound:
 		return c.sentence("Repository {repo_id} was removed with its pipelines, logs and secrets, not merely deactivated.",
 			object{"deleted_repo_id": "{repo_id}", "removed": true}), nil
-	case err == nil && !repo.Get("active").Bool():
+	case err == nil && !repo.Active:
 		return c.sentence("Repository {repo_id} was only deactivated: Woodpecker still has its pipelines and secrets.",
 			object{"removed": false, "deactivated": true}), nil
 	}

@@ -168,7 +168,8 @@ func (c *call) shorten(encoded []byte, limit int) []byte {
 
 func (c *call) mark(data object) {
 	if c.op.untrusted {
-		data["untrusted"], data["source"] = true, Name
+		data["untrusted"] = true
+		data["source"] = Name
 		c.result.Warning = untrustedWarning
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker/model"
 )
 
 const (
@@ -118,21 +119,24 @@ func withoutValue(v gjson.Result) object {
 	return fields
 }
 
-func prepareSecretUpdate(ctx context.Context, c *call) (err error) {
+func prepareSecretUpdate(ctx context.Context, c *call) error {
 	c.escalate(c.has("value"), "The old value is overwritten and cannot be recovered.")
 	if !c.has("events") && !c.has("images") {
 		return nil
 	}
-	if c.current, err = c.get(ctx, secretRoute); err != nil {
+	stored, err := readCurrentAs[model.Secret](ctx, c)
+	if err != nil {
 		return err
 	}
 	wanted, _ := c.args["events"].([]any)
-	c.escalate(slices.ContainsFunc(wanted, func(v any) bool {
+	opensToForks := slices.ContainsFunc(wanted, func(v any) bool {
 		event, _ := v.(string)
-		return strings.HasPrefix(event, "pull_request") && !find(c.current.Get("events").Array(), "@this", event).Exists()
-	}), "Pull requests will get the secret, including those from forks.")
+		return strings.HasPrefix(event, "pull_request") && !slices.Contains(stored.Events, event)
+	})
+	c.escalate(opensToForks, "Pull requests will get the secret, including those from forks.")
 	images, given := c.args["images"].([]any)
-	c.escalate(given && len(images) == 0 && c.current.Get("images.0").Exists(), "Any step will be able to read the secret, not only the listed images.")
+	opensToAnyStep := given && len(images) == 0 && len(stored.Images) > 0
+	c.escalate(opensToAnyStep, "Any step will be able to read the secret, not only the listed images.")
 	return nil
 }
 
@@ -142,9 +146,10 @@ func saveRegistry(ctx context.Context, c *call) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	if saved.Get("id").Int() == 0 {
+	if loosely[model.Registry](saved).ID == 0 {
 		if stored, err := c.get(ctx, registryRoute); err == nil {
 			saved = stored
+			c.accepted = &stored
 		} else {
 			c.note("It was saved but could not be read back, so this shows only what was sent.")
 		}

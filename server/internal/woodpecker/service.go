@@ -10,6 +10,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker/model"
 )
 
 // Name is the service's name in config names, metrics and the audit log.
@@ -77,10 +78,10 @@ func Sets() []tool.Set {
 // even to a bad token. The version, such as "3.18.0", is empty if it is not told.
 func (s *Service) User(ctx context.Context, token string) (name, version string, err error) {
 	c := &call{Service: s, token: token}
-	user, err := c.get(ctx, "/user")
+	user, err := read[model.User](ctx, c, "/user")
 	if err != nil {
 		return "", "", err
 	}
 	about, _ := c.fetch(ctx, versionRequest) // a proxy may pass only /api on
-	return user.Get("login").Str, about.Get("version").Str, nil
+	return user.Login, loosely[model.Version](about).Version, nil
 }
