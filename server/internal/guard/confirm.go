@@ -1,21 +1,18 @@
 package guard
 
 import (
-	"crypto/rand"
-	"crypto/subtle"
-	"encoding/hex"
+	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/activity"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
 const (
-	maxTickets = 100
 	tokenTime  = 5 * time.Minute
 	elicitTime = 15 * time.Minute
 )
@@ -24,6 +21,13 @@ const (
 type Question struct {
 	Message string
 	State   string // comes back in the Answer
+
+	instance string // the name for a reply to carry, if any
+}
+
+// Failure is the reply to a call that ends without an answer to q.
+func (q *Question) Failure(err error) Reply {
+	return failure{Instance: q.instance, Error: scrub.Text(err.Error())}.reply()
 }
 
 func (q *Question) Error() string { return "the user was asked through the client" }
@@ -55,13 +59,13 @@ const NoDialogAdvice = "Do not try again unless the user asks. " +
 func (c Choice) refusal() (by string, err error) {
 	switch c {
 	case No:
-		return "elicitation", errDenied
+		return byElicitation, errDenied
 	case Declined:
 		const declined = "the client declined to confirm this call, for the user or by itself, so it is denied. "
-		return "client-decline", errors.New(declined + NoDialogAdvice)
+		return byClientDecline, errors.New(declined + NoDialogAdvice)
 	}
 	const closed = "the client closed the question with no answer, so this call is denied. "
-	return "client-cancel", errors.New(closed + NoDialogAdvice)
+	return byClientCancel, errors.New(closed + NoDialogAdvice)
 }
 
 // needsToken is the reply to the first call of the two-call route.
@@ -69,82 +73,66 @@ type needsToken struct{ message, token string }
 
 func (n *needsToken) Error() string { return n.message }
 
-// ticket is a one-time id for one call: a confirm_token, or a Question's state.
-type ticket struct {
-	id               string
-	identity, effect digest
-	elicited         bool
-	expires          time.Time
-	recordID         string // of the call that was asked about
+var errBadToken = errors.New("that confirm_token is wrong, used, expired, or was issued for other arguments. " +
+	"Call again without it to get a new one")
+
+// sendIfClientAllows sends the step only if the call brings a ticket that was issued for it.
+func (r *run) sendIfClientAllows(ctx context.Context, step *tool.Step) (tool.Result, error) {
+	want := ticket{identity: r.identity(), effect: promptEffect(step), elicited: r.call.CanElicit}
+	prompt := fmt.Sprintf("Run %s (%s)%s? %s", r.call.Name, step.Risk, r.target.Instance.inQuestion(), step.Prompt)
+	confirm := r.confirmByToken
+	if r.call.CanElicit {
+		confirm = r.confirmByElicitation
+	}
+	if err := confirm(want, strings.TrimSpace(prompt)); err != nil {
+		return tool.Result{}, err
+	}
+	return r.send(ctx, step, nil)
 }
 
-// askClient returns nil only for a call that brings a ticket issued for it.
-func (r *run) askClient(action *tool.Step, confirmToken string) error {
-	want := ticket{identity: r.identity(), effect: digestOf(action.Risk, action.Prompt), elicited: r.CanElicit, recordID: r.record.ID}
-	prompt := strings.TrimSpace(fmt.Sprintf("Run %s (%s)? %s", r.Name, action.Risk, action.Prompt))
-
-	if r.CanElicit {
-		if r.Answer != nil {
-			issued, ok := r.spend(r.Answer.State, want)
-			if ok {
-				// A question and its answer are one call to the model, so they are one in the log.
-				r.record.ID, want.recordID = issued.recordID, issued.recordID
-			}
-			switch {
-			case ok && r.Answer.Choice != Yes:
-				by, err := r.Answer.Choice.refusal()
-				r.decided(activity.Denied, by)
-				return err
-			case ok && issued.effect == want.effect:
-				r.decided(activity.Allowed, "elicitation")
-				return nil
-			}
+// confirmByElicitation returns nil for a yes to this very step, and otherwise a refusal or a *Question.
+func (r *run) confirmByElicitation(want ticket, prompt string) error {
+	if answer := r.call.Answer; answer != nil {
+		issued, valid := r.guard.tickets.spend(answer.State, want)
+		if valid {
+			// A question and its answer are one call to the model, so they are one in the log.
+			r.record.ID = issued.recordID
 		}
-		r.decided(activity.Pending, "elicitation")
-		return &Question{Message: prompt, State: r.issue(want, elicitTime)}
+		switch {
+		case valid && answer.Choice != Yes:
+			by, err := answer.Choice.refusal()
+			r.decided(activity.Denied, by)
+			return err
+		case valid && issued.effect == want.effect:
+			r.decided(activity.Allowed, byElicitation)
+			return nil
+		}
 	}
+	r.decided(activity.Pending, byElicitation)
+	want.recordID = r.record.ID
+	state := r.guard.tickets.issue(want, elicitTime)
+	return &Question{Message: prompt, State: state, instance: r.target.Instance.inReply()}
+}
 
-	if confirmToken != "" {
-		issued, ok := r.spend(confirmToken, want)
-		if !ok {
-			r.decided(activity.Denied, tool.ConfirmToken)
-			return errors.New("that confirm_token is wrong, used, expired, or was issued for other arguments. Call again without it to get a new one")
+// confirmByToken returns nil for the token of this very step, and otherwise a refusal or a *needsToken.
+func (r *run) confirmByToken(want ticket, prompt string) error {
+	if r.confirmToken != "" {
+		issued, valid := r.guard.tickets.spend(r.confirmToken, want)
+		if !valid {
+			r.decided(activity.Denied, byConfirmToken)
+			return errBadToken
 		}
 		if issued.effect == want.effect {
-			r.decided(activity.Allowed, tool.ConfirmToken)
+			r.decided(activity.Allowed, byConfirmToken)
 			return nil
 		}
 		prompt = "What this call does has changed since the token was issued. " + prompt
 	}
-	r.decided(activity.Pending, tool.ConfirmToken)
+	r.decided(activity.Pending, byConfirmToken)
+	const advice = "Put this to the user. If they agree, repeat the call with the same arguments " +
+		"and this confirm_token, which works once, for five minutes"
 	return &needsToken{
-		token: r.issue(want, tokenTime),
-		message: fmt.Sprintf("%s Nobody was asked, because %s. Put this to the user. If they agree, repeat the call with the same arguments and this confirm_token, which works once, for five minutes",
-			prompt, r.NoElicit),
+		token:   r.guard.tickets.issue(want, tokenTime),
+		message: fmt.Sprintf("%s Nobody was asked, because %s. %s", prompt, r.call.NoElicit, advice),
 	}
-}
-
-// issue replaces any earlier ticket for the same call.
-func (g *Guard) issue(t ticket, life time.Duration) string {
-	var id [16]byte
-	_, _ = rand.Read(id[:]) // never fails
-	t.id, t.expires = hex.EncodeToString(id[:]), time.Now().Add(life).Round(0)
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.tickets = slices.DeleteFunc(g.tickets, func(old ticket) bool { return old.identity == t.identity })
-	g.tickets = append(g.tickets[max(0, len(g.tickets)+1-maxTickets):], t)
-	return t.id
-}
-
-// spend uses a ticket up. A wrong guess leaves the right one pending.
-func (g *Guard) spend(id string, want ticket) (ticket, bool) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for i, t := range g.tickets {
-		if t.identity == want.identity && t.elicited == want.elicited && subtle.ConstantTimeCompare([]byte(t.id), []byte(id)) == 1 {
-			g.tickets = slices.Delete(g.tickets, i, i+1)
-			return t, time.Now().Before(t.expires)
-		}
-	}
-	return ticket{}, false
 }

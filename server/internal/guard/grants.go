@@ -2,49 +2,62 @@ package guard
 
 import (
 	"crypto/rand"
-	"errors"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
 type grant struct {
-	approval.Grant
-	identity, effect digest
-	allowed          func() error
+	listed       approval.Grant
+	binding      binding
+	stillAllowed func() error
 }
 
-func (r *run) grant() {
-	g := &grant{
-		Grant: approval.Grant{
-			ID: rand.Text(), Client: r.Caller, Tool: r.Name, Expires: time.Now().Add(approval.GrantTime),
-			Title: r.record.Preview.Title, Target: r.record.Preview.Target,
-		},
-		identity: r.identity(), effect: effect(r.shown), allowed: r.stillAllowed,
+// grant lets the call that the person has just allowed be repeated.
+func (r *run) grant(allowed binding) {
+	g := r.guard
+	listed := approval.Grant{
+		ID: rand.Text(), Client: r.call.Caller, Tool: r.call.Name, Instance: r.target.Instance.Label,
+		Title: r.record.Preview.Title, Target: r.record.Preview.Target, Expires: time.Now().Add(approval.GrantTime),
 	}
-	r.mu.Lock()
-	r.grants = append(r.grants, g)
-	r.keepReviewing()
-	r.mu.Unlock()
-	time.AfterFunc(approval.GrantTime, func() { r.Revoke(g.ID) })
-	if g.allowed() != nil { // a switch went off just before it was listed
-		r.Revoke(g.ID)
+	g.mu.Lock()
+	g.grants = append(g.grants, &grant{listed: listed, binding: allowed, stillAllowed: r.stillAllowed})
+	g.scheduleReviewLocked()
+	g.mu.Unlock()
+	time.AfterFunc(approval.GrantTime, func() { g.Revoke(listed.ID) })
+	if r.stillAllowed() != nil { // a switch went off just before it was listed
+		g.Revoke(listed.ID)
 	}
-	r.OnChange()
+	g.OnChange()
 }
 
 // granted reports whether a grant covers this call, with the effect that the person saw.
-func (r *run) granted() bool {
-	identity, shown := r.identity(), effect(r.shown)
-	// The wall clock, because timers stand still while a laptop sleeps.
-	now := time.Now().Round(0)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.ContainsFunc(r.grants, func(g *grant) bool {
-		return g.identity == identity && g.effect == shown && now.Before(g.Expires)
+func (g *Guard) granted(wanted binding) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.ContainsFunc(g.grants, func(grant *grant) bool {
+		return grant.binding.identity == wanted.identity && grant.binding.effect == wanted.effect &&
+			wallClock().Before(grant.listed.Expires)
 	})
+}
+
+// grantLookups returns the look-ups behind the newest grant for this call, or nil.
+func (r *run) grantLookups() *rest.Lookups {
+	r.guard.mu.Lock()
+	grants := slices.Clone(r.guard.grants)
+	r.guard.mu.Unlock()
+	if len(grants) == 0 {
+		return nil // as for most calls, which then need no digest
+	}
+	identity := r.identity()
+	for _, grant := range slices.Backward(grants) {
+		if grant.binding.identity == identity {
+			return grant.binding.lookups
+		}
+	}
+	return nil
 }
 
 // Grants lists the grants in force.
@@ -52,7 +65,7 @@ func (g *Guard) Grants() (grants []approval.Grant) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, grant := range g.grants {
-		grants = append(grants, grant.Grant)
+		grants = append(grants, grant.listed)
 	}
 	return grants
 }
@@ -60,37 +73,7 @@ func (g *Guard) Grants() (grants []approval.Grant) {
 // Revoke ends a grant.
 func (g *Guard) Revoke(id string) {
 	g.mu.Lock()
-	g.grants = slices.DeleteFunc(g.grants, func(grant *grant) bool { return grant.ID == id })
+	g.grants = slices.DeleteFunc(g.grants, func(grant *grant) bool { return grant.listed.ID == id })
 	g.mu.Unlock()
 	g.OnChange()
-}
-
-// Pause refuses one caller's calls, or with an empty id everyone's.
-func (g *Guard) Pause(callerID string, paused bool) {
-	g.mu.Lock()
-	if paused {
-		g.paused[callerID] = true
-	} else {
-		delete(g.paused, callerID)
-	}
-	g.mu.Unlock()
-	g.Review()
-	g.OnChange()
-}
-
-// CheckPause returns the refusal for a caller who is paused, alone or with everyone.
-func (g *Guard) CheckPause(callerID string) error {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.paused[""] || g.paused[callerID] {
-		return errors.New("the user has paused aap-mcp for this client. Only they can resume it")
-	}
-	return nil
-}
-
-// Paused reports whether everyone is paused, and who is paused by name.
-func (g *Guard) Paused() (everyone bool, callerIDs []string) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.paused[""], slices.DeleteFunc(slices.Sorted(maps.Keys(g.paused)), func(id string) bool { return id == "" })
 }

@@ -30,7 +30,44 @@ type world struct {
 	revealed                    []approval.Secret
 }
 
-type write struct{ caller, effect, secret string }
+type write struct{ caller, instance, effect, secret string }
+
+// site is one instance of the world's service.
+type site struct {
+	Instance
+	address, token string
+	askFrom        approval.Risk
+	off            bool
+}
+
+// at addresses a call to s, whose fields are changed under the world's lock.
+func (w *world) at(s *site) func(*Call) {
+	return func(call *Call) {
+		call.Resolve = func() (target Target, _ error) {
+			w.locked(func() {
+				target = Target{
+					Tool: w.tool, Writes: !w.off && !s.off, AskFrom: s.askFrom,
+					Address: s.address, Token: s.token, Instance: s.Instance,
+				}
+			})
+			return target, nil
+		}
+	}
+}
+
+// twoSites have the same address and token, so only their names tell them apart.
+func twoSites() (staging, production *site) {
+	named := func(name string) *site {
+		return &site{
+			Instance: Instance{ID: name, Label: name, Named: true},
+			address:  "https://aap.example.com", token: "shared-token", askFrom: approval.Write,
+		}
+	}
+	staging = named("staging")
+	production = named("live")
+	production.Production = true
+	return staging, production
+}
 
 type prompt struct {
 	approval.Request
@@ -62,12 +99,13 @@ func (w *world) locked(f func()) {
 func (w *world) plan(_ context.Context, call *tool.Call) (*tool.Step, error) {
 	var effect string
 	w.locked(func() { effect = fmt.Sprintf("host %v, version %d", call.Args["id"], w.version) })
-	action := &tool.Step{
+	var step *tool.Step
+	step = &tool.Step{
 		Prompt:  effect,
 		Preview: func(context.Context) approval.Preview { return approval.Preview{Target: effect} },
 		Send: func(ctx context.Context, secrets tool.Secrets) tool.Outcome {
 			caller, _ := ctx.Value(callerKey{}).(string)
-			w.locked(func() { w.sent = append(w.sent, write{caller, effect, secrets["password"]}) })
+			w.locked(func() { w.sent = append(w.sent, write{caller, step.Instance, effect, secrets["password"]}) })
 			result, err := tool.JSON(map[string]string{"echo": secrets["password"]})
 			if call.Args["kind"] == "mint" {
 				result = tool.Result{Data: []byte(`{"made":"minted-value"}`), Minted: []approval.Secret{{Value: "minted-value"}}}
@@ -77,14 +115,14 @@ func (w *world) plan(_ context.Context, call *tool.Call) (*tool.Step, error) {
 	}
 	switch call.Args["kind"] {
 	case "delete":
-		action.Risk = approval.Destructive
+		step.Risk = approval.Destructive
 	case "panic":
 		panic("planned fault")
 	}
 	if call.Args["password"] == tool.Ask {
-		action.Secrets = []approval.SecretField{{Name: "password"}}
+		step.Secrets = []approval.SecretField{{Name: "password"}}
 	}
-	return action, nil
+	return step, nil
 }
 
 func (w *world) append(r activity.Record) (err error) {
@@ -141,10 +179,7 @@ type pending struct {
 func (w *world) call(caller, args string, adjust ...func(*Call)) *pending {
 	parsed, _ := tool.ParseArgs([]byte(args))
 	call := Call{CallerID: caller, Caller: caller, Name: "change", Args: parsed, Progress: func(string) {}, NoElicit: "of the test"}
-	call.Resolve = func() (target Target, _ error) {
-		w.locked(func() { target = Target{Tool: w.tool, Writes: !w.off, AskFrom: approval.Write} })
-		return target, nil
-	}
+	w.at(&site{askFrom: approval.Write})(&call)
 	for _, f := range adjust {
 		f(&call)
 	}

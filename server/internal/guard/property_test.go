@@ -2,119 +2,242 @@ package guard
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
 )
 
-// Whatever the order of events, each write spends one Allow that a person gave
-// to that caller for exactly that effect, and every call is answered in time.
+// Whatever the order of events, each write rests on what a person gave to that caller,
+// on that instance, for exactly that effect, and every call is answered in time.
+// In production, that is always an Allow of its own.
 func TestNoWriteIsUnapprovedDoubledOrDifferent(t *testing.T) {
-	total := 0
+	basis := map[string]int{}
 	for seed := range uint64(300) {
-		synctest.Test(t, func(t *testing.T) { total += play(t, seed) })
+		synctest.Test(t, func(t *testing.T) { newGame(t, seed, basis).play() })
 	}
-	if total < 300 {
-		t.Errorf("only %d writes were made, too few to show anything", total)
+	for kind, least := range map[string]int{"allow": 300, "allow in production": 100, "grant": 10, "confirm": 100} {
+		if basis[kind] < least {
+			t.Errorf("too few writes rested on %q to show anything: %v", kind, basis)
+		}
 	}
 }
 
-func play(t *testing.T, seed uint64) (writes int) {
-	random, w := rand.New(rand.NewPCG(seed, 0)), newWorld(true)
-	defer w.Close()
-	type started struct {
-		*pending
-		caller, args string
-		at           time.Time
-	}
-	var (
-		calls     []started
-		allows    = map[write]int{}
-		off, quit bool
-		steps     []string
-	)
-	start := func(caller, args string) {
-		calls = append(calls, started{w.call(caller, args), caller, args, time.Now()})
-	}
+// game plays random events against a world, and keeps its own account of what may be sent.
+type game struct {
+	*testing.T
+	seed   uint64
+	random *rand.Rand
+	world  *world
+	sites  []*site
+	events []string
 
-	for range 60 {
-		prompts, mayWrite := w.open(), false
-		step := []string{"call", "call", "call", "retry", "retry", "allow", "allow", "allow", "deny", "cancel", "wait", "wait", "change", "switch"}[random.IntN(14)]
-		if random.IntN(200) == 0 {
-			step = "quit"
+	calls  []started
+	allows map[write]int
+	grants map[write]time.Time // when each ends, at the latest
+	quit   bool
+	writes int            // checked so far
+	basis  map[string]int // how many writes rested on what
+}
+
+type started struct {
+	*pending
+	caller, args string
+	site         *site
+	at           time.Time
+}
+
+func pick[T any](g *game, from ...T) T { return from[g.random.IntN(len(from))] }
+
+func newGame(t *testing.T, seed uint64, basis map[string]int) *game {
+	g := &game{
+		T: t, seed: seed, random: rand.New(rand.NewPCG(seed, 0)), world: newWorld(true),
+		allows: map[write]int{}, grants: map[write]time.Time{}, basis: basis,
+	}
+	staging, production := twoSites()
+	staging.askFrom = pick(g, approval.Write, approval.Write, approval.Write, approval.Destructive)
+	production.askFrom = pick(g, approval.Write, approval.Destructive)
+	production.address = pick(g, staging.address, "https://live.example.com")
+	g.sites = []*site{staging, production}
+	return g
+}
+
+func (g *game) fail(format string, args ...any) {
+	g.Helper()
+	g.Fatalf("seed %d: %s, after %v", g.seed, fmt.Sprintf(format, args...), g.events)
+}
+
+func (g *game) play() {
+	defer g.world.Close()
+	for range 70 {
+		event := pick(g, "call", "call", "call", "retry", "retry", "retry elsewhere", "allow", "allow", "allow",
+			"grant", "deny", "cancel", "wait", "wait", "change", "switch", "mark")
+		if g.random.IntN(200) == 0 {
+			event = "quit"
 		}
-		steps = append(steps, step)
+		g.events = append(g.events, event)
+		writable := g.happen(event)
+		g.checkWrites(writable)
+		g.checkWaiting()
+	}
+	g.checkReports()
+}
+
+// happen returns the site that the event may lead to a write on, or nil.
+func (g *game) happen(event string) (writable *site) {
+	w := g.world
+	prompts := w.open()
+	switch {
+	case event == "call":
+		return g.start(pick(g, "a", "b"), pick(g, `{"id":0}`, `{"id":1}`), pick(g, g.sites...))
+	case event == "retry" && len(g.calls) > 0:
+		earlier := pick(g, g.calls...)
+		return g.start(earlier.caller, earlier.args, earlier.site)
+	case event == "retry elsewhere" && len(g.calls) > 0:
+		earlier := pick(g, g.calls...)
+		return g.start(earlier.caller, earlier.args, pick(g, g.sites...))
+	case (event == "allow" || event == "grant") && len(prompts) > 0:
+		return g.allow(pick(g, prompts...), event == "grant")
+	case event == "deny" && len(prompts) > 0:
+		pick(g, prompts...).answer <- approval.Decision{}
+	case event == "cancel" && len(g.calls) > 0: // a hang-up reaches the guard in the same way
+		pick(g, g.calls...).hangUp()
+	case event == "wait":
+		time.Sleep(pick[time.Duration](g, 5, 20, 41, 47, 61, 301) * time.Second)
+	case event == "change":
+		w.locked(func() { w.version++ })
+	case event == "switch":
+		s := pick(g, g.sites...)
+		w.locked(func() { s.off = !s.off && g.random.IntN(2) == 0 })
+		if s.off {
+			g.void(s)
+		}
+	case event == "mark" && g.random.IntN(2) == 0:
+		staging := g.sites[0]
+		w.locked(func() { staging.Production = !staging.Production })
+		g.void(staging)
+	case event == "quit":
+		w.Close()
+		g.quit = true
+	}
+	return nil
+}
+
+func (g *game) start(caller, args string, s *site) *site {
+	call := g.world.call(caller, args, g.world.at(s))
+	g.calls = append(g.calls, started{pending: call, caller: caller, args: args, site: s, at: time.Now()})
+	return s
+}
+
+// allow goes only by what the window shows. It asks for a grant even where none is offered.
+func (g *game) allow(p *prompt, repeats bool) *site {
+	s := g.site(p.Instance)
+	if p.Production != s.Production || p.CanGrant == s.Production {
+		g.fail("%+v is asked about as %+v", s, p.Request)
+	}
+	allowed := write{caller: p.ClientID, instance: s.ID, effect: p.Preview.Target}
+	g.allows[allowed]++
+	if repeats && p.CanGrant {
+		g.grants[allowed] = time.Now().Add(claimTime + approval.GrantTime)
+	}
+	p.answer <- approval.Decision{Allow: true, Grant: repeats}
+	return s
+}
+
+func (g *game) site(name string) *site {
+	if name == g.sites[0].Label {
+		return g.sites[0]
+	}
+	return g.sites[1]
+}
+
+// void tells the guard that the settings of s have changed, which ends all that was given for it.
+func (g *game) void(s *site) {
+	g.world.Review()
+	maps.DeleteFunc(g.allows, func(w write, _ int) bool { return w.instance == s.ID })
+	maps.DeleteFunc(g.grants, func(w write, _ time.Time) bool { return w.instance == s.ID })
+}
+
+func (g *game) checkWrites(s *site) {
+	fresh := g.world.writes()[g.writes:]
+	if len(fresh) == 0 {
+		return
+	}
+	sent := fresh[0]
+	if len(fresh) > 1 || s == nil || sent.instance != s.ID || s.off || g.quit {
+		g.fail("%v was sent", fresh)
+	}
+	g.writes++
+	switch {
+	case !s.Production && s.askFrom == approval.Destructive:
+		g.basis["confirm"]++
+	case !s.Production && time.Now().Before(g.grants[sent]) && g.lastDecider() == byGrant:
+		g.basis["grant"]++
+	case g.allows[sent] == 0:
+		g.fail("%+v had no Allow left", sent)
+	case s.Production:
+		g.allows[sent]--
+		g.basis["allow in production"]++
+	default:
+		g.allows[sent]--
+		g.basis["allow"]++
+	}
+}
+
+func (g *game) lastDecider() (by string) {
+	g.world.locked(func() { by = g.world.records[len(g.world.records)-1].DecidedBy })
+	return by
+}
+
+func (g *game) checkWaiting() {
+	for _, call := range g.calls {
 		switch {
-		case step == "call":
-			start([]string{"a", "b"}[random.IntN(2)], fmt.Sprintf(`{"id":%d}`, random.IntN(2)))
-			mayWrite = true
-		case step == "retry" && len(calls) > 0:
-			earlier := calls[random.IntN(len(calls))]
-			start(earlier.caller, earlier.args)
-			mayWrite = true
-		case (step == "allow" || step == "deny") && len(prompts) > 0:
-			p := prompts[random.IntN(len(prompts))]
-			if mayWrite = step == "allow"; mayWrite {
-				allows[write{caller: p.ClientID, effect: p.Preview.Target}]++
-			}
-			p.answer <- approval.Decision{Allow: mayWrite}
-		case step == "cancel" && len(calls) > 0: // a hang-up reaches the guard in the same way
-			calls[random.IntN(len(calls))].hangUp()
-		case step == "wait":
-			time.Sleep([]time.Duration{5, 20, 41, 47, 61, 301}[random.IntN(6)] * time.Second)
-		case step == "change":
-			w.locked(func() { w.version++ })
-		case step == "switch":
-			off = !off && random.IntN(2) == 0
-			if w.setOff(off); off {
-				clear(allows)
-			}
-		case step == "quit":
-			w.Close()
-			quit = true
+		case len(call.reply) > 0:
+		case time.Since(call.at) > 50*time.Second:
+			g.fail("a call has no answer after 50 s")
+		case call.site.off || g.quit:
+			g.fail("a call still waits while writes are off")
 		}
-
-		sent := w.writes()
-		waiting := 0
-		for _, call := range calls {
-			if len(call.reply) == 0 {
-				waiting++
-				if time.Since(call.at) > 50*time.Second {
-					t.Fatalf("seed %d: a call has no answer after 50 s: %v", seed, steps)
-				}
-			}
-		}
-		if len(sent) > writes+1 || len(sent) > writes && (!mayWrite || off || quit) {
-			t.Fatalf("seed %d: %v was sent by the last of %v", seed, sent[writes:], steps)
-		}
-		for _, one := range sent[writes:] {
-			if allows[one]--; allows[one] < 0 {
-				t.Fatalf("seed %d: %+v had no Allow left: %v", seed, one, steps)
-			}
-		}
-		if (off || quit) && len(w.open())+waiting > 0 {
-			t.Fatalf("seed %d: something still waits while writes are off: %v", seed, steps)
-		}
-		writes = len(sent)
 	}
+	for _, p := range g.world.open() {
+		if g.site(p.Instance).off || g.quit {
+			g.fail("a question still waits while writes are off")
+		}
+	}
+}
 
-	recorded, succeeded := 0, 0
-	for _, r := range w.records {
+// checkReports compares, for each instance, what was sent with the log and the replies.
+func (g *game) checkReports() {
+	sent := map[string]int{}
+	recorded := map[string]int{}
+	reported := map[string]int{}
+	for _, w := range g.world.writes() {
+		sent[w.instance]++
+	}
+	for _, r := range g.world.records {
 		if r.Outcome == activity.Sending {
-			recorded++
+			recorded[r.InstanceName]++
 		}
 	}
-	for _, call := range calls {
-		if len(call.reply) == 1 && !(<-call.reply).IsError {
-			succeeded++
+	for _, call := range g.calls {
+		if len(call.reply) == 0 {
+			continue
+		}
+		reply := <-call.reply
+		if name := gjson.Get(reply.Text, "aap_instance").Str; name != call.site.Label {
+			g.fail("a call to %s got %s", call.site.Label, reply.Text)
+		}
+		if !reply.IsError {
+			reported[call.site.Label]++
 		}
 	}
-	if recorded != writes || succeeded != writes {
-		t.Fatalf("seed %d: %d writes, %d recorded, %d reported to a caller: %v", seed, writes, recorded, succeeded, steps)
+	if !maps.Equal(sent, recorded) || !maps.Equal(sent, reported) {
+		g.fail("%v sent, %v recorded, %v reported to a caller", sent, recorded, reported)
 	}
-	return writes
 }

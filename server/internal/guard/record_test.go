@@ -15,13 +15,18 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
+// planWith has adjust change each step that the world's tool plans.
+func (w *world) planWith(adjust func(context.Context, *tool.Step)) {
+	w.tool.Plan = func(ctx context.Context, call *tool.Call) (*tool.Step, error) {
+		step, err := w.plan(ctx, call)
+		adjust(ctx, step)
+		return step, err
+	}
+}
+
 // previewWith gives the world's tool another preview.
 func (w *world) previewWith(preview func(context.Context) approval.Preview) {
-	w.tool.Plan = func(ctx context.Context, call *tool.Call) (*tool.Step, error) {
-		action, err := w.plan(ctx, call)
-		action.Preview = preview
-		return action, err
-	}
+	w.planWith(func(_ context.Context, step *tool.Step) { step.Preview = preview })
 }
 
 // kept is all that outlasts the window, as JSON.

@@ -30,85 +30,93 @@ type Reply struct {
 func Failure(err error) Reply { return failure{Error: scrub.Text(err.Error())}.reply() }
 
 type failure struct {
+	Instance     string `json:"aap_instance,omitempty"`
 	Error        string `json:"error"`
 	Status       int    `json:"status,omitempty"`
 	ConfirmToken string `json:"confirm_token,omitempty"`
 }
 
 func (f failure) reply() Reply {
-	// Escaping can multiply the length, so the cut is tightened until it fits.
-	for limit := tool.DefaultBudget - errorEnvelopeLen; ; limit /= 2 {
+	var encoded []byte
+	// Escaping can multiply the length, so one cut may not be enough.
+	fit.Halve(tool.DefaultBudget-errorEnvelopeLen, func(limit int) bool {
 		f.Error = fit.Text(f.Error, limit)
-		if out := scrub.Marshal(f); len(out) <= tool.DefaultBudget {
-			return Reply{Text: string(out), IsError: true}
-		}
-	}
+		encoded = scrub.Marshal(f)
+		return len(encoded) <= tool.DefaultBudget
+	})
+	return Reply{Text: string(encoded), IsError: true}
 }
 
 // finish scrubs what the call came to, and records it.
 func (r *run) finish(result tool.Result, err error) (reply Reply) {
-	if question, ok := errors.AsType[*Question](err); ok {
+	question, isQuestion := errors.AsType[*Question](err)
+	switch {
+	case isQuestion:
 		reply.Question = question
-	} else if err != nil {
+	case err != nil:
 		reply = r.failed(err)
-	} else {
+	default:
 		reply = r.succeeded(result)
-		r.record.Status, r.record.Link = result.Status, result.Link
 	}
-	r.record.Bytes, r.record.Duration = len(reply.Text), time.Since(r.record.Time)
-	if r.record.Arguments == nil && r.Args != nil {
-		r.recordArguments()
-	}
-	counted := r.record
-	if r.Unknown {
-		r.record.Tool = fmt.Sprintf("%.*s", maxAuditedName, r.recordMask().text(r.Name))
-		counted.Tool = "unknown" // a caller's text must not become a metric's label
-	}
+	r.record.Bytes = len(reply.Text)
+	r.record.Duration = time.Since(r.record.Time)
 	r.recordEnd()
-	if reply.Question == nil {
-		r.Observe(counted)
+	if !isQuestion {
+		r.observe()
 	}
 	return reply
 }
 
+func (r *run) observe() {
+	counted := r.record
+	if r.call.Unknown {
+		counted.Tool = "unknown" // a caller's text must not become a metric's label
+	}
+	r.guard.Observe(counted)
+}
+
 func (r *run) failed(err error) Reply {
 	message := scrub.Clean(err.Error())
-	mayBeWrite := !r.Unknown && r.record.Risk != approval.Read.String()
-	// This is added after masking, or a mask that runs to the end of the line would take it.
-	reassure := func(text string) string {
-		if r.record.Outcome == activity.NotRun && mayBeWrite && !rest.IsNotSent(err) {
-			return strings.TrimSuffix(text, ".") + ". Nothing was changed."
-		}
-		return text
+	forModel := r.scrubbed(message)
+	forRecord := r.recordMask().text(message)
+	mayBeWrite := !r.call.Unknown && r.record.Risk != approval.Read.String()
+	if mayBeWrite && r.record.Outcome == activity.NotRun && !rest.IsNotSent(err) {
+		// After masking, or a mask that runs to the end of the line would take it.
+		forModel = withNothingChanged(forModel)
+		forRecord = withNothingChanged(forRecord)
 	}
-	f := failure{Error: reassure(r.scrubbed(message)), Status: rest.Status(err)}
-	r.record.Status = f.Status
-	r.record.Error = fmt.Sprintf("%.*s", maxAuditedError, reassure(r.recordMask().text(message)))
+	r.record.Status = rest.Status(err)
+	r.record.Error = fmt.Sprintf("%.*s", maxAuditedError, forRecord)
+
+	f := failure{Instance: r.target.Instance.inReply(), Error: forModel, Status: rest.Status(err)}
 	if needs, ok := errors.AsType[*needsToken](err); ok {
 		f.ConfirmToken = needs.token
 	}
 	return f.reply()
 }
 
+func withNothingChanged(message string) string {
+	return strings.TrimSuffix(message, ".") + ". Nothing was changed."
+}
+
 func (r *run) succeeded(result tool.Result) (reply Reply) {
+	r.record.Status = result.Status
+	r.record.Link = result.Link
+	if !result.Verbatim && result.Text != "" {
+		result.Text = r.scrubbed(result.Text)
+	}
+	if !result.Verbatim && result.Data != nil {
+		result.Data = r.rules.JSON(result.Data, r.secrets.list()...)
+	}
+
 	if result.Warning != "" {
 		reply.Text = result.Warning + "\n"
 	}
 	budget := cmp.Or(r.target.Tool.Budget, tool.DefaultBudget) - len(reply.Text)
-	data, text := []byte(result.Data), result.Text
-	if !result.Verbatim {
-		if text != "" {
-			text = r.scrubbed(text)
-		}
-		if data != nil {
-			data = r.rules.JSON(data, r.secrets.list()...)
-		}
-	}
-	if data != nil {
-		data = fit.JSON(data, budget)
-	}
-	if text != "" {
-		reply.Text += fit.Text(text, budget)
+	name := r.target.Instance.inReply()
+	data := fitNamedJSON(result.Data, result.Document, name, budget)
+	if result.Text != "" {
+		reply.Text += fitNamedText(result.Text, name, budget)
 	} else {
 		reply.Text += string(data)
 	}

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/jsontree"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -66,6 +68,20 @@ func (r *run) recordMask() recordMask {
 	return mask
 }
 
+// visible puts pictures in place of control characters. Scrubbing would drop
+// them with the text that they overwrite, and so hide part of a command.
+func visible(text string) string {
+	return strings.Map(func(c rune) rune {
+		switch {
+		case c == '\n' || c == '\t' || !unicode.IsControl(c):
+			return c
+		case c < ' ':
+			return '␀' + c
+		}
+		return unicode.ReplacementChar
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
 // spellings are the ways in which a preview or an argument may hold a secret: as it
 // is, cleaned, quoted for YAML, quoted for JSON once or twice, and line by line.
 func spellings(secret string) []string {
@@ -96,13 +112,13 @@ func (m recordMask) maskShort(text string) string {
 func (m recordMask) text(text string) string { return m.maskShort(m.scrubber.Text(visible(text))) }
 
 func (m recordMask) arguments(args map[string]any) []byte {
-	data := m.scrubber.JSON(scrub.Marshal(clone(args, visible)))
+	data := m.scrubber.JSON(scrub.Marshal(jsontree.RewriteStrings(args, visible)))
 	if m.short == nil {
 		return data
 	}
 	// Short secrets come last, or one that is part of a longer one would keep that from being found.
 	masked, _ := tool.ParseArgs(data)
-	return scrub.Marshal(clone(masked, m.maskShort))
+	return scrub.Marshal(jsontree.RewriteStrings(masked, m.maskShort))
 }
 
 // field masks one side of an edit. Apart from its name, a value does not show that it is a secret.

@@ -72,7 +72,7 @@ func TestAnswers(t *testing.T) {
 		w.expect(t, 0, 0)
 	})
 	inWorld(t, "a record is bounded and hides nothing by overwriting", true, func(t *testing.T, w *world) {
-		r := &run{Guard: w.Guard, Call: Call{Args: map[string]any{"body": []any{"touch x #\rls"}}}}
+		r := &run{guard: w.Guard, call: Call{Args: map[string]any{"body": []any{"touch x #\rls"}}}}
 		r.planned = true
 		r.show(approval.Request{Preview: approval.Preview{
 			Sends: strings.Repeat("x ", 1<<20), Facts: []approval.Fact{{Items: strings.Fields(strings.Repeat("web01 ", 1<<17))}},

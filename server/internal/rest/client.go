@@ -127,6 +127,14 @@ func ReadOnly(ctx context.Context) context.Context {
 // Do sends r and reads the whole reply. Its error wraps an *Error.
 func (c *Client) Do(ctx context.Context, r Request) (*Reply, error) {
 	r.Method = cmp.Or(r.Method, http.MethodGet)
+	reply, err := c.fetch(ctx, r)
+	if lookups := optionalLookups(ctx); lookups != nil && !r.Writes() {
+		return lookups.keepOrReuse(r, reply, err)
+	}
+	return reply, err
+}
+
+func (c *Client) fetch(ctx context.Context, r Request) (*Reply, error) {
 	response, err := c.Open(ctx, r)
 	if err != nil {
 		return nil, err
@@ -180,11 +188,12 @@ func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 	var connected atomic.Bool
 	if r.Writes() {
 		transport = c.writes
-		ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+		trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+		ctx = httptrace.WithClientTrace(ctx, trace)
 	}
 	request, err := http.NewRequestWithContext(ctx, r.Method, r.URL, bytes.NewReader(r.Body))
 	if err != nil {
-		return nil, &Error{Message: "the request's address is not valid", Cause: errors.Unwrap(err)}
+		return nil, undelivered(r, &Error{Message: "the request's address is not valid", Cause: errors.Unwrap(err)})
 	}
 	request.Header.Set("User-Agent", "aap-mcp")
 	request.Header.Set("Accept", cmp.Or(r.Accept, "application/json"))
@@ -199,7 +208,7 @@ func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 		request.SetBasicAuth(r.Basic.Username(), password)
 	}
 
-	start, status := time.Now(), 0
+	start := time.Now()
 	response, err := transport.RoundTrip(request)
 	// A plain HTTP request has no tunnel, so the proxy's refusal comes as its reply.
 	if err == nil && response.StatusCode == http.StatusProxyAuthRequired && c.proxyHost(r) != "" {
@@ -207,6 +216,7 @@ func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 		err = errProxyLogin
 		connected.Store(false)
 	}
+	status := 0
 	if err == nil {
 		status = response.StatusCode
 	}

@@ -63,13 +63,20 @@ func (c *Client) failure(r Request, cause error, mayHaveArrived bool) error {
 	default:
 		message = host + " is down or unreachable; check the address, the network and any VPN, and whether it needs a proxy"
 	}
-	switch {
-	case !r.Writes():
-		return &Error{Message: message, Cause: cause}
-	case mayHaveArrived:
-		return MaybeSent(&Error{Message: message, Cause: cause})
+	failure := &Error{Message: message, Cause: cause}
+	if r.Writes() && mayHaveArrived {
+		return MaybeSent(failure)
 	}
-	return NotSent(&Error{Message: message + ". Nothing was sent", Cause: cause})
+	return undelivered(r, failure)
+}
+
+// undelivered is the error of a request that did not reach its server.
+func undelivered(r Request, failure *Error) error {
+	if !r.Writes() {
+		return failure
+	}
+	failure.Message += ". Nothing was sent"
+	return NotSent(failure)
 }
 
 func tooLarge(r Request, limit int64) error {

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -28,16 +29,13 @@ const (
 var running = semaphore.NewWeighted(maxRunning)
 
 // secretVariables hold this program's own secrets.
-var secretVariables = []string{"BEARER_TOKEN_OAUTH2_AUTHENTICATION", "WOODPECKER_TOKEN", "REQUEST_STATE_SECRET", "TELEMETRY_HMAC_KEY", "ANALYTICS_KEY"}
+var secretVariables = []string{
+	"BEARER_TOKEN_OAUTH2_AUTHENTICATION", "WOODPECKER_TOKEN", "REQUEST_STATE_SECRET", "TELEMETRY_HMAC_KEY", "ANALYTICS_KEY",
+}
 
-func (s *service) run(ctx context.Context, c command) (tool.Result, error) {
-	waiting, stop := context.WithTimeout(ctx, maxWait)
-	defer stop()
-	if running.Acquire(waiting, 1) != nil {
-		if errors.Is(ctx.Err(), context.Canceled) {
-			return tool.Result{}, errors.New("the call was canceled, and the command was not run")
-		}
-		return tool.Result{}, fmt.Errorf("%d commands are running already, which is the limit; this one was not run. Try again when one ends", maxRunning)
+func (s *service) run(ctx context.Context, c command) tool.Outcome {
+	if err := waitForPlace(ctx); err != nil {
+		return notRun(err)
 	}
 	defer running.Release(1)
 
@@ -46,35 +44,59 @@ func (s *service) run(ctx context.Context, c command) (tool.Result, error) {
 		timeout = min(timeout, time.Until(deadline)-2*grace)
 	}
 	if timeout <= 0 {
-		return tool.Result{}, errors.New("too little of the call's time was left, so the command was not run; call again")
+		return notRun(errors.New("too little of the call's time was left, so the command was not run; call again"))
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
-	rules := scrub.RulesOf(ctx)
-	stdout, stderr := capture{rules: rules}, capture{rules: rules}
+	stdout := capture{rules: scrub.RulesOf(ctx)}
+	stderr := capture{rules: scrub.RulesOf(ctx)}
 	cmd := shellCommand(ctx, c.Shell, c.Text)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Dir, &stdout, &stderr, grace
-	var secrets []string
-	cmd.Env, secrets = s.environment(cmd.Environ())
+	cmd.Dir = c.Dir
+	env, secrets := s.environment(cmd.Environ())
+	cmd.Env = env
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = grace
 
 	err := runGroup(cmd)
+	status := tool.Unknown
 	var what string
 	switch {
 	case cmd.ProcessState == nil:
-		return tool.Result{}, fmt.Errorf("the shell did not start: %w", err)
+		return notRun(fmt.Errorf("the shell did not start: %w", err))
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
-		return tool.Result{Data: stdout.result(secrets), Known: secrets}, nil
+		return tool.Outcome{Status: tool.Done, Result: tool.Result{Data: stdout.result(secrets), Known: secrets}}
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		what = fmt.Sprintf("timed out after %s and was stopped; it may have done part of its work", timeout.Round(100*time.Millisecond))
+		after := timeout.Round(100 * time.Millisecond)
+		what = fmt.Sprintf("timed out after %s and was stopped; it may have done part of its work", after)
 	case ctx.Err() != nil:
 		what = "was canceled and stopped; it may have done part of its work"
 	case cmd.ProcessState.Exited():
+		status = tool.Failed
 		what = fmt.Sprintf("failed with exit code %d", cmd.ProcessState.ExitCode())
 	default:
 		what = fmt.Sprintf("was ended (%s)", cmd.ProcessState)
 	}
-	return tool.Result{}, errors.New("the command " + what + stderr.ending("stderr", secrets) + stdout.ending("stdout", secrets))
+	output := stderr.ending("stderr", secrets) + stdout.ending("stdout", secrets)
+	return tool.Outcome{Status: status, Err: errors.New("the command " + what + output)}
+}
+
+func notRun(err error) tool.Outcome { return tool.OutcomeOf(tool.Result{}, rest.NotSent(err)) }
+
+// waitForPlace takes one of the places in running, which the caller must release.
+func waitForPlace(ctx context.Context) error {
+	waiting, stop := context.WithTimeout(ctx, maxWait)
+	defer stop()
+	err := running.Acquire(waiting, 1)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(ctx.Err(), context.Canceled):
+		return errors.New("the call was canceled, and the command was not run")
+	}
+	return fmt.Errorf("%d commands are running already, which is the limit; this one was not run. "+
+		"Try again when one ends", maxRunning)
 }
 
 // environment returns the variables that a command gets, and the secret values

@@ -105,7 +105,8 @@ func (s *service) plan(_ context.Context, call *tool.Call) (*tool.Step, error) {
 	found := shells()
 	i := slices.IndexFunc(found, func(path string) bool { return samePath(path, c.Shell) })
 	if i < 0 {
-		return nil, fmt.Errorf("shell_path %.200q is not an allowed shell; use one of: %s", c.Shell, strings.Join(found, ", "))
+		allowed := strings.Join(found, ", ")
+		return nil, fmt.Errorf("shell_path %.200q is not an allowed shell; use one of: %s", c.Shell, allowed)
 	}
 	c.Shell = found[i]
 	if err := checkNotCopied(c.Text); err != nil {
@@ -115,15 +116,20 @@ func (s *service) plan(_ context.Context, call *tool.Call) (*tool.Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Dir, err = s.folder(c.Dir); err != nil {
+	c.Dir, err = s.folder(c.Dir)
+	if err != nil {
 		return nil, fmt.Errorf("cwd must be a folder that exists: %w", err)
 	}
+	const prompt = "Run a command on this computer with the user's full rights, using %s in the folder %q. " +
+		"The command is: %q"
 	return &tool.Step{
 		Risk:    approval.Destructive,
-		Prompt:  fmt.Sprintf("Run a command on this computer with the user's full rights, using %s in the folder %q. The command is: %q", c.Shell, c.Dir, c.Text),
+		Request: scrub.Marshal(c),
+		Touches: []tool.Ref{{Kind: "folder", Name: c.Dir}},
+		Prompt:  fmt.Sprintf(prompt, c.Shell, c.Dir, c.Text),
 		Preview: func(context.Context) approval.Preview { return preview(c, report) },
 		Unasked: s.unasked(c, report),
-		Send:    func(ctx context.Context, _ tool.Secrets) tool.Outcome { return tool.OutcomeOf(s.run(ctx, c)) },
+		Send:    func(ctx context.Context, _ tool.Secrets) tool.Outcome { return s.run(ctx, c) },
 	}, nil
 }
 

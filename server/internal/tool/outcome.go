@@ -51,6 +51,9 @@ type Result struct {
 	Data    json.RawMessage // the text block, unless Text is set
 	Text    string          // a text block that is not just Data
 	Warning string          // fixed words, put on a line before the text block
+	// Document says that Data is all the user's own, such as a host's variables,
+	// so that no member of ours may be added to it.
+	Document bool
 
 	Status int    // the service's HTTP status, for metrics and the audit log
 	Link   string // the run in the service's web interface, for the audit log

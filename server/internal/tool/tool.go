@@ -68,6 +68,8 @@ type Call struct {
 	Token string
 	// Window is true when a person can be shown a preview and type secrets.
 	Window bool
+	// AskFrom is the lowest risk that a person is asked about, on this instance.
+	AskFrom approval.Risk
 	// Progress tells the client how a long call is going. It is never nil.
 	Progress func(message string)
 }
@@ -83,6 +85,9 @@ func (c *Call) Decode(into any) error {
 
 // Ask is the argument value that has the person type a secret in the window.
 const Ask = "$ask"
+
+// InstanceArg names the instance in a call, and in its reply, where there are several.
+const InstanceArg = "aap_instance"
 
 type hideKey struct{}
 

@@ -41,12 +41,19 @@ func Read(ctx context.Context, s *api.Session, r api.Request, selected []string)
 			return tool.Result{}, err
 		}
 	}
-	return tool.Result{Data: shape(rules, r, reply.Status, body, selected).json(), Status: reply.Status}, nil
+	data := shape(rules, r, reply.Status, body, selected).json()
+	return tool.Result{Data: data, Status: reply.Status, Document: isDocument(r)}, nil
+}
+
+// isDocument reports a reply whose names are the user's own, and which an edit sends back whole.
+func isDocument(r api.Request) bool {
+	last := path.Base(r.Path)
+	return last == "variable_data" || last == "script" || last == "survey_spec"
 }
 
 // Reply shapes the reply to a write.
 func Reply(rules *scrub.Rules, s *api.Session, r api.Request, reply *rest.Reply, selected []string) (tool.Result, error) {
-	result := tool.Result{Status: reply.Status}
+	result := tool.Result{Status: reply.Status, Document: isDocument(r)}
 	doc := gjson.ParseBytes(reply.Body)
 	var remarks object
 	if ignored := doc.Get("ignored_fields"); len(ignored.Map()) > 0 {
@@ -92,11 +99,10 @@ func shape(rules *scrub.Rules, r api.Request, status int, body []byte, selected 
 	}
 
 	fields := members(doc)
-	switch last := path.Base(r.Path); {
-	case last == "ansible_facts":
+	switch {
+	case path.Base(r.Path) == "ansible_facts":
 		return pick(rules, fields, selected).marked()
-	case last == "variable_data" || last == "script" || last == "survey_spec":
-		// The names here are the user's own, and an edit sends them all back.
+	case isDocument(r):
 		return pick(rules, fields, selected)
 	case fields.get("results").IsArray() && !fields.get("id").Exists(), fields.get("data").IsArray() && fields.get("links").Exists():
 		return page(rules, r, fields, selected).marked()

@@ -1,0 +1,77 @@
+package guard
+
+import (
+	"context"
+	"time"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/jsontree"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+const previewTime = 5 * time.Second
+
+// plan is a step, with the optional look-ups that were made for it.
+type plan struct {
+	step    *tool.Step
+	lookups *rest.Lookups
+}
+
+// proposal is a plan as the window would show it.
+type proposal struct {
+	plan
+	request approval.Request
+}
+
+// plan has the tool plan the call. An optional look-up that times out gets its
+// reply from earlier, which may be nil.
+func (r *run) plan(ctx context.Context, earlier *rest.Lookups) (plan, error) {
+	// A copy, so that nothing one plan does to its arguments reaches the next.
+	args, _ := jsontree.Clone(r.checkedArgs).(map[string]any)
+	lookups := rest.NewLookups(earlier)
+	step, err := r.target.Tool.Plan(readOnly(ctx, lookups, &r.secrets), &tool.Call{
+		Args: args, Token: r.target.Token, Window: r.guard.hasWindow(), Progress: r.call.Progress,
+		AskFrom: lowestAsked(r.target.AskFrom, r.target.Instance.Production),
+	})
+	if err != nil {
+		return plan{}, err
+	}
+	step.Instance = r.target.Instance.ID
+	step.Risk = max(step.Risk, r.target.Tool.Risk)
+	if step.Risk < approval.Read {
+		step.Risk = approval.Destructive // nobody said what it is
+	}
+	r.planned = true
+	r.record.Risk = step.Risk.String()
+	r.recordArguments()
+	return plan{step: step, lookups: lookups}, nil
+}
+
+// preview makes the window's request for a plan.
+func (r *run) preview(ctx context.Context, planned plan) proposal {
+	ctx, cancel := context.WithTimeout(rest.Optional(readOnly(ctx, planned.lookups, &r.unrecordable)), previewTime)
+	defer cancel()
+	step := planned.step
+	return proposal{plan: planned, request: approval.Request{
+		ClientID: r.call.CallerID, Client: r.call.Caller, Tool: r.call.Name,
+		Instance: r.target.Instance.Label, Production: r.target.Instance.Production,
+		Risk: step.Risk, Preview: step.Preview(ctx), Secrets: step.Secrets,
+		CanGrant: decide(r.situation(step)).canGrant,
+	}}
+}
+
+// propose plans and previews the call anew.
+func (r *run) propose(ctx context.Context, earlier *rest.Lookups) (proposal, error) {
+	planned, err := r.plan(ctx, earlier)
+	if err != nil {
+		return proposal{}, err
+	}
+	return r.preview(ctx, planned), nil
+}
+
+// readOnly is the context of a plan or a preview: it cannot write, and tool.Hide adds to hidden.
+func readOnly(ctx context.Context, lookups *rest.Lookups, hidden *secretSet) context.Context {
+	ctx = rest.WithLookups(rest.ReadOnly(ctx), lookups)
+	return tool.WithHide(ctx, func(secret string) { hidden.add(secret) })
+}

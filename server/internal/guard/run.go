@@ -1,0 +1,143 @@
+package guard
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"time"
+
+	"github.com/aap-mcp/aap-mcp/server/activity"
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+)
+
+var (
+	errCallEnded = errors.New("the call ended before it could run")
+	errDenied    = errors.New("the user denied this call. Do not try again unless they ask")
+	errQuitting  = errors.New("aap-mcp is quitting")
+)
+
+// run is one call on its way.
+type run struct {
+	guard        *Guard
+	call         Call   // its Args lack confirmToken
+	confirmToken string // empty if the call brought none
+	target       Target
+	checkedArgs  map[string]any
+	planned      bool             // a plan has succeeded, and so has named the secrets among the arguments
+	shown        approval.Request // what the window asked
+
+	rules        *scrub.Rules
+	secrets      secretSet // seen on the way
+	unrecordable secretSet // values that the window or the reply may show, but no record
+	record       activity.Record
+	ended        chan struct{} // closes once the call's last record is written
+}
+
+func newRun(g *Guard, call Call) *run {
+	r := &run{guard: g, call: call, ended: make(chan struct{})}
+	r.record = activity.Record{
+		ID: rand.Text(), Time: time.Now(), Client: call.Caller, Outcome: activity.NotRun,
+		Service: call.Service, Instance: call.Instance, InstanceName: call.InstanceName, Tool: call.Name,
+	}
+	if call.Risk != 0 {
+		r.record.Risk = call.Risk.String()
+	}
+	r.confirmToken, _ = call.Args[tool.ConfirmToken].(string)
+	r.call.Args = maps.Clone(call.Args)
+	delete(r.call.Args, tool.ConfirmToken)
+	if g.Rules != nil {
+		r.rules = g.Rules()
+	}
+	r.secrets.add(call.Token)
+	r.learnSecrets()
+	return r
+}
+
+func (r *run) do(ctx context.Context) (_ tool.Result, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			cause := r.recordMask().text(fmt.Sprint(p))
+			r.guard.Logger.Error("a call panicked",
+				"tool", r.call.Name, "panic", cause, "stack", string(debug.Stack()))
+			err = errors.New("aap-mcp hit a fault of its own in this call; its log has the details")
+		}
+	}()
+	if err := r.admit(); err != nil {
+		return tool.Result{}, err
+	}
+	planned, err := r.plan(ctx, r.grantLookups())
+	if err != nil {
+		return tool.Result{}, err
+	}
+
+	verdict := decide(r.situation(planned.step))
+	switch verdict.route {
+	case send:
+		if verdict.allowedBy != "" {
+			r.decided(activity.Allowed, verdict.allowedBy)
+		}
+		return r.send(ctx, planned.step, nil)
+	case askWindow:
+		return r.sendIfWindowAllows(ctx, planned)
+	case askClient:
+		return r.sendIfClientAllows(ctx, planned.step)
+	default:
+		return tool.Result{}, verdict.refusal
+	}
+}
+
+// admit finds the call's target, and checks the arguments against its tool.
+func (r *run) admit() (err error) {
+	r.target, err = r.resolve()
+	if label := r.target.Instance.Label; label != "" {
+		r.record.InstanceName = label
+	}
+	if err != nil {
+		return err
+	}
+	r.secrets.add(r.target.Token)
+	r.record.Risk = r.target.Tool.Risk.String()
+	r.checkedArgs, err = tool.CheckArgs(r.target.Tool.Schema, r.call.Args)
+	return err
+}
+
+// resolve is Call.Resolve behind the pause and quit switches, which stop a call before it plans.
+func (r *run) resolve() (Target, error) {
+	target, err := r.call.Resolve()
+	switch {
+	case r.guard.quitting():
+		return target, errQuitting
+	case r.guard.isPaused(r.call.CallerID):
+		return target, errPaused
+	}
+	return target, err
+}
+
+// situation leaves granted false, since only a preview can show that a grant applies.
+func (r *run) situation(step *tool.Step) situation {
+	return situation{
+		risk: step.Risk, needsSecrets: len(step.Secrets) > 0, unaskedRule: step.Unasked,
+		writes: r.target.Writes, askFrom: r.target.AskFrom, production: r.target.Instance.Production,
+		paused: r.guard.isPaused(r.call.CallerID), window: r.guard.hasWindow(),
+	}
+}
+
+// stillAllowed says why a write that was decided on earlier may no longer be sent.
+// Review calls it from other goroutines.
+func (r *run) stillAllowed() error {
+	now, err := r.resolve()
+	switch {
+	case err != nil:
+		return err
+	case !now.Writes:
+		return errWritesOff
+	case now.destination() != r.target.destination() || now.AskFrom < r.target.AskFrom:
+		return errors.New("the settings changed during this call; call again")
+	}
+	return nil
+}
