@@ -16,11 +16,11 @@ import (
 	fyneapp "fyne.io/fyne/v2/app"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/hush"
-	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
 	"github.com/aap-mcp/aap-mcp/app/internal/logs"
 	"github.com/aap-mcp/aap-mcp/app/internal/native"
 	"github.com/aap-mcp/aap-mcp/app/internal/running"
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
+	"github.com/aap-mcp/aap-mcp/app/internal/tokens"
 	"github.com/aap-mcp/aap-mcp/app/internal/ui"
 	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/config"
@@ -58,7 +58,7 @@ func Run(ctx context.Context, demo bool) error {
 		}
 	})
 	if errors.Is(err, running.ErrRunning) {
-		return yield(dir, demo)
+		return deferToRunningApp(dir, demo)
 	} else if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func Run(ctx context.Context, demo bool) error {
 	sup, err := supervisor.Start(supervisor.Options{
 		Dir: dir, CacheDir: cacheDir(), Env: config.Environ(), Demo: demo, Crash: log.LastCrash,
 		Approver: view, Beacon: claim, Logger: log.Logger,
-		Keychain: supervisor.Keychain{Get: keychain.Get, Unlock: keychain.Unlock, Set: keychain.Set, Delete: keychain.Delete},
+		Keychain: tokens.Open(dir).Keychain,
 	})
 	if err != nil {
 		return err
@@ -126,8 +126,8 @@ func cacheDir() string {
 	return filepath.Join(dir, "aap-mcp")
 }
 
-// yield leaves the field to the app that already runs.
-func yield(dir string, demo bool) error {
+// deferToRunningApp raises the window of the app that already runs.
+func deferToRunningApp(dir string, demo bool) error {
 	switch {
 	case running.StartedByBridge():
 		return nil

@@ -16,24 +16,32 @@ type Entry struct {
 }
 
 // EntryOf returns the entry of an instance at its present address.
-// The spellings of one name give equal entries.
+// The spellings of one name and address give equal entries.
 func EntryOf(instance config.Instance) Entry {
-	entry := Entry{Address: instance.URL}
+	entry := Entry{Address: spell(instance.URL)}
 	if instance.Added() {
 		entry.Instance = strings.ReplaceAll(strings.ToLower(instance.ID), "-", "_")
 	}
 	return entry
 }
 
-// account is the entry's name in the keychain, and the same for the spellings of
-// one address. An address holds no space, so none can pass for an added instance's account.
-func (e Entry) account() (string, error) {
-	u, err := url.Parse(e.Address)
+// spell returns an address in its one stored spelling, or "" if it is none.
+func spell(address string) string {
+	u, err := url.Parse(address)
 	if err != nil || u.Host == "" {
-		return "", fmt.Errorf("%w: there is no address to store one for", ErrNone)
+		return ""
 	}
-	address := u.Scheme + "://" + strings.ToLower(u.Host) + strings.TrimRight(u.EscapedPath(), "/")
-	if e.Instance == "" {
+	return u.Scheme + "://" + strings.ToLower(u.Host) + strings.TrimRight(u.EscapedPath(), "/")
+}
+
+// account is the entry's name in the keychain. An address holds no space, so
+// none can pass for an added instance's account.
+func (e Entry) account() (string, error) {
+	address := spell(e.Address)
+	switch {
+	case address == "":
+		return "", fmt.Errorf("%w: there is no address to store one for", ErrNone)
+	case e.Instance == "":
 		return address, nil
 	}
 	return e.Instance + " at " + address, nil

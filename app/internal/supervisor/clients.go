@@ -11,7 +11,8 @@ import (
 
 // listClients expects s.mu to be held.
 func (s *Supervisor) listClients() {
-	s.clients, s.httpClients = clients.List(s.keys), nil
+	s.clients = clients.List(s.keys)
+	s.httpClients = nil
 	all, err := s.keys.List()
 	if err != nil {
 		s.opts.Logger.Error("cannot list the client keys", "error", err)
@@ -47,11 +48,7 @@ func (s *Supervisor) RevokeKey(id string) error {
 func (s *Supervisor) NewHTTPConfig() (string, error) {
 	defer s.Refresh()
 	snap := s.Snapshot()
-	var name string
-	for n := 1; name == "" || slices.ContainsFunc(snap.HTTPClients, func(c HTTPClient) bool { return c.Name == name }); n++ {
-		name = fmt.Sprintf("HTTP client %d", n)
-	}
-	key, err := s.keys.Create(name)
+	key, err := s.keys.Create(freeClientName(snap.HTTPClients))
 	if err != nil {
 		return "", err
 	}
@@ -60,8 +57,20 @@ func (s *Supervisor) NewHTTPConfig() (string, error) {
 		URL     string            `json:"url"`
 		Headers map[string]string `json:"headers"`
 	}
-	text, err := json.MarshalIndent(map[string]map[string]entry{"mcpServers": {"aap": {
-		Type: "http", URL: cmp.Or(snap.Address, endpoint(snap.Settings.Port)), Headers: map[string]string{"Authorization": "Bearer " + key.Secret},
-	}}}, "", "  ")
+	ours := entry{
+		Type:    "http",
+		URL:     cmp.Or(snap.Address, endpoint(snap.Settings.Port)),
+		Headers: map[string]string{"Authorization": "Bearer " + key.Secret},
+	}
+	text, err := json.MarshalIndent(map[string]map[string]entry{"mcpServers": {"aap": ours}}, "", "  ")
 	return string(text), err
+}
+
+func freeClientName(taken []HTTPClient) string {
+	for n := 1; ; n++ {
+		name := fmt.Sprintf("HTTP client %d", n)
+		if !slices.ContainsFunc(taken, func(c HTTPClient) bool { return c.Name == name }) {
+			return name
+		}
+	}
 }

@@ -5,5 +5,5 @@ import "time"
 func (s *Supervisor) ShortenHour(to time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.hour = to
+	s.hourLength = to
 }

@@ -72,7 +72,7 @@ func TestAYesCoversOnlyWhatWasShown(t *testing.T) {
 	if err := r.Answer(shown.ID, true); err == nil || r.Snapshot().WritesOn() {
 		t.Fatalf("a yes to the earlier edit gave %v, and writes are %v", err, r.Snapshot().WritesOn())
 	}
-	check(t, r.SetWrites(supervisor.WritesOn))
+	check(t, r.SetWrites(defaultID, supervisor.WritesOn))
 	if s := r.Snapshot(); !s.Settings.AllowWrites || s.Settings.Shell.Enabled || len(s.Held.Changes) != 1 {
 		t.Errorf("after one switch: shell %v, held %q", s.Settings.Shell.Enabled, s.Held.Changes)
 	}
@@ -89,18 +89,18 @@ func TestAYesLeavesOutWhatAVariableHid(t *testing.T) {
 }
 
 func TestAnotherAddressWaitsForAYes(t *testing.T) {
-	for service, form := range map[supervisor.Service]string{
-		supervisor.AAP:        "{allow_write_operations: true, base_url: '%s'}",
-		supervisor.Woodpecker: "woodpecker: {enabled: true, allow_write_operations: true, url: '%s'}",
+	for id, form := range map[string]string{
+		defaultID:    "{allow_write_operations: true, base_url: '%s'}",
+		"woodpecker": "woodpecker: {enabled: true, allow_write_operations: true, url: '%s'}",
 	} {
-		t.Run(string(service), func(t *testing.T) {
+		t.Run(id, func(t *testing.T) {
 			staging, production := apptest.StartAAP(t), apptest.StartAAP(t)
 			r := supervisortest.New(t, fmt.Sprintf(form, staging.URL))
 			r.Store(production.URL, apptest.Token)
 			want := func(when, url string, writes bool) {
 				t.Helper()
-				if s := r.Snapshot(); service.URL(s.Settings) != url || s.WritesOn() != writes || held(s) == writes {
-					t.Fatalf("%s: at %s, writes %v, held %q", when, service.URL(s.Settings), s.WritesOn(), s.Held.Changes)
+				if s := r.Snapshot(); s.Instance(id).URL != url || s.WritesOn() != writes || held(s) == writes {
+					t.Fatalf("%s: at %s, writes %v, held %q", when, s.Instance(id).URL, s.WritesOn(), s.Held.Changes)
 				}
 			}
 			restartWith := func(url string) {
@@ -126,9 +126,11 @@ func TestAnotherAddressWaitsForAYes(t *testing.T) {
 			check(t, r.Answer(r.Snapshot().Held.ID, true))
 			want("after a yes", production.URL, true)
 
-			_, err := r.Connect(service, staging.URL, apptest.Token)
+			_, err := r.Connect(id, staging.URL, apptest.Token)
 			check(t, err)
-			want("after a change in the window", staging.URL, true)
+			if s := r.Snapshot(); s.Instance(id).URL != staging.URL || s.WritesOn() || held(s) {
+				t.Errorf("after a change in the window: at %s, writes %v, held %q", s.Instance(id).URL, s.WritesOn(), s.Held.Changes)
+			}
 		})
 	}
 }
@@ -136,10 +138,10 @@ func TestAnotherAddressWaitsForAYes(t *testing.T) {
 func TestNoHourRunsWhileTheAddressIsInDoubt(t *testing.T) {
 	r := supervisortest.New(t, "base_url: "+apptest.StartAAP(t).URL)
 	r.Start(nil)
-	check(t, r.SetWrites(supervisor.WritesForAnHour))
+	check(t, r.SetWrites(defaultID, supervisor.WritesForAnHour))
 	r.Write("base_url: " + apptest.StartAAP(t).URL)
 	s := r.Wait(held)
-	if err := r.SetWrites(supervisor.WritesForAnHour); s.WritesOn() || err == nil || r.Snapshot().WritesOn() {
+	if err := r.SetWrites(defaultID, supervisor.WritesForAnHour); s.WritesOn() || err == nil || r.Snapshot().WritesOn() {
 		t.Errorf("writes were %v, and switching them on gave %v", s.WritesOn(), err)
 	}
 }
@@ -147,7 +149,7 @@ func TestNoHourRunsWhileTheAddressIsInDoubt(t *testing.T) {
 func TestAnEditDoesNotWakeWoodpeckersWriteAccess(t *testing.T) {
 	r := supervisortest.New(t, "")
 	r.Start(nil)
-	check(t, r.Set(supervisor.KeyWoodpeckerWrites, true))
+	check(t, r.SetWrites("woodpecker", supervisor.WritesOn))
 	r.Write("woodpecker: {enabled: true, allow_write_operations: true}")
 	s := r.Wait(func(s snapshot) bool { return held(s) || s.WritesOn() })
 	if s.WritesOn() || r.Answer(s.Held.ID, true) != nil || !r.Snapshot().WritesOn() {
@@ -175,7 +177,7 @@ func TestOffHoldsWhenItCannotBeSaved(t *testing.T) {
 			r.Start(nil)
 			check(t, r.Answer(r.Snapshot().Held.ID, true))
 			spoil(t, r)
-			if r.SetWrites(supervisor.WritesOff) == nil || r.Set(supervisor.KeyShell, false) == nil || r.Set(supervisor.KeyConfirm, "writes") == nil {
+			if r.SetWrites(defaultID, supervisor.WritesOff) == nil || r.SetField("shell", config.FieldEnabled, false) == nil || r.SetField(defaultID, config.FieldConfirm, "writes") == nil {
 				t.Error("no word that a switch was not saved")
 			}
 			if s := r.Snapshot(); s.WritesOn() || s.Settings.Confirm == config.ConfirmDestructive {
@@ -202,7 +204,7 @@ func TestADamagedRecordAcceptsNothing(t *testing.T) {
 func TestABrokenEditKeepsTheLastGoodSettings(t *testing.T) {
 	r := supervisortest.New(t, "# mine\ndefault-page-size: 7")
 	r.Start(nil)
-	check(t, r.SetWrites(supervisor.WritesOn))
+	check(t, r.SetWrites(defaultID, supervisor.WritesOn))
 	if !strings.Contains(r.Read(), "# mine") {
 		t.Errorf("saving lost the comment:\n%s", r.Read())
 	}
@@ -211,7 +213,7 @@ func TestABrokenEditKeepsTheLastGoodSettings(t *testing.T) {
 	if s.Settings.PageSize != 7 || !s.Settings.AllowWrites || !strings.Contains(s.Problems[0].Detail, "line 2") {
 		t.Errorf("page size %d, writes %v, problem %q", s.Settings.PageSize, s.Settings.AllowWrites, s.Problems[0].Detail)
 	}
-	if err := r.SetWrites(supervisor.WritesOff); err == nil || r.Snapshot().Settings.AllowWrites {
+	if err := r.SetWrites(defaultID, supervisor.WritesOff); err == nil || r.Snapshot().Settings.AllowWrites {
 		t.Errorf("switching writes off gave %v and left them %v; want them off, and word that it was not saved", err, r.Snapshot().Settings.AllowWrites)
 	}
 	r.Write("default-page-size: 8")
@@ -233,15 +235,15 @@ func TestEditsAreSeenAfterTheFileBecomesALink(t *testing.T) {
 func TestTheHourIsNeverSaved(t *testing.T) {
 	r := supervisortest.New(t, "")
 	r.Start(nil)
-	check(t, r.SetWrites(supervisor.WritesOn))
-	check(t, r.SetWrites(supervisor.WritesForAnHour))
+	check(t, r.SetWrites(defaultID, supervisor.WritesOn))
+	check(t, r.SetWrites(defaultID, supervisor.WritesForAnHour))
 	s := r.Snapshot()
-	if left := time.Until(s.WritesUntil); !s.Settings.AllowWrites || left > time.Hour || left < 50*time.Minute || s.ToolsChanged.IsZero() {
+	if left := time.Until(s.Instance(defaultID).WritesUntil); !s.Settings.AllowWrites || left > time.Hour || left < 50*time.Minute || s.ToolsChanged.IsZero() {
 		t.Fatalf("writes %v for %v, tools changed at %v", s.Settings.AllowWrites, left, s.ToolsChanged)
 	}
 	r.Start(nil)
-	if s := r.Snapshot(); s.Writes() != supervisor.WritesOff || held(s) {
-		t.Errorf("after a restart: writes %v, held %q", s.Writes(), s.Held.Changes)
+	if s := r.Snapshot(); s.Instance(defaultID).Writes != supervisor.WritesOff || held(s) {
+		t.Errorf("after a restart: writes %v, held %q", s.Instance(defaultID).Writes, s.Held.Changes)
 	}
 }
 
@@ -253,11 +255,11 @@ func TestTheHourEnds(t *testing.T) {
 		t.Fatal("a write is offered before the hour")
 	}
 	r.ShortenHour(3 * time.Second)
-	check(t, r.SetWrites(supervisor.WritesForAnHour))
-	if s := r.Snapshot(); s.Writes() != supervisor.WritesForAnHour || !offersAWrite() {
-		t.Fatalf("no write is offered during the hour; the switch is at %v", s.Writes())
+	check(t, r.SetWrites(defaultID, supervisor.WritesForAnHour))
+	if s := r.Snapshot(); s.Instance(defaultID).Writes != supervisor.WritesForAnHour || !offersAWrite() {
+		t.Fatalf("no write is offered during the hour; the switch is at %v", s.Instance(defaultID).Writes)
 	}
-	r.Wait(func(s snapshot) bool { return s.Writes() == supervisor.WritesOff })
+	r.Wait(func(s snapshot) bool { return s.Instance(defaultID).Writes == supervisor.WritesOff })
 	if offersAWrite() {
 		t.Error("a write is offered after the hour")
 	}
@@ -266,7 +268,7 @@ func TestTheHourEnds(t *testing.T) {
 func TestAVariableFixesASettingAndIsNoEdit(t *testing.T) {
 	r := supervisortest.New(t, "")
 	r.Start(config.Env{"ALLOW_WRITE_OPERATIONS": "true"})
-	err := r.SetWrites(supervisor.WritesOff)
+	err := r.SetWrites(defaultID, supervisor.WritesOff)
 	if s := r.Snapshot(); !s.Settings.AllowWrites || held(s) || err == nil || !strings.Contains(err.Error(), "ALLOW_WRITE_OPERATIONS") {
 		t.Fatalf("writes %v, held %q, switching gave %v", s.Settings.AllowWrites, s.Held.Changes, err)
 	}

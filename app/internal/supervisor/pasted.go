@@ -11,7 +11,8 @@ import (
 
 // CleanAddress accepts an address as people paste it from a browser.
 func CleanAddress(text string) (string, error) {
-	if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+	text = strings.TrimSpace(text)
+	if !strings.Contains(text, "://") {
 		text = "https://" + text
 	}
 	u, err := url.Parse(text)

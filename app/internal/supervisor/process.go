@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/activity"
-	"github.com/aap-mcp/aap-mcp/server/config"
 )
 
 // process is one life of the server, on the demo or on the user's settings.
@@ -19,14 +19,15 @@ import (
 type process struct {
 	server    *server.Server // nil until it could be made
 	serverErr error
+	applied   server.Credentials // as the server last got them
 	audit     *activity.Log
 	stats     *activity.Stats
 	unwatch   func()
 
-	port      int          // as the settings say; 0 lets the system choose
-	listener  net.Listener // nil while nothing listens
-	listenErr error
-	untoldErr error // why bridges do not know the port
+	port       int          // as the settings say; 0 lets the system choose
+	listener   net.Listener // nil while nothing listens
+	listenErr  error
+	publishErr error // why bridges do not know the port
 
 	delays *backoff.ExponentialBackOff
 	retry  *time.Timer // set only while something is wrong that may mend by itself
@@ -35,7 +36,9 @@ type process struct {
 func (s *Supervisor) begin() {
 	s.process = process{
 		audit: activity.Open(s.files().Audit), stats: new(activity.Stats),
-		delays: &backoff.ExponentialBackOff{InitialInterval: 500 * time.Millisecond, Multiplier: 2, MaxInterval: 30 * time.Second},
+		delays: &backoff.ExponentialBackOff{
+			InitialInterval: 500 * time.Millisecond, Multiplier: 2, MaxInterval: 30 * time.Second,
+		},
 	}
 	s.unwatch = s.watch(s.file.path)
 	s.file.load()
@@ -55,16 +58,9 @@ func (s *Supervisor) end() {
 		s.server.Close()
 	}
 	_ = s.audit.Close()
-	if s.demoDir != "" {
+	if s.inDemo() {
 		_ = os.RemoveAll(s.demoDir)
 	}
-}
-
-// inForce returns the settings that the server runs with.
-func (s *Supervisor) inForce() config.Settings {
-	settings := s.file.settings
-	settings.AllowWrites = settings.AllowWrites || !s.writesUntil.IsZero()
-	return settings
 }
 
 // apply brings the server and its listener in line with the settings and tokens.
@@ -73,30 +69,41 @@ func (s *Supervisor) apply() {
 		return // the defaults may serve more than the broken file allows
 	}
 	settings := s.inForce()
-	tokens := s.tokensFor(settings)
-	isNew := s.server == nil
-	if isNew {
+	credentials := s.gatherCredentials()
+	if s.server == nil {
 		s.server, s.serverErr = server.New(server.Options{
-			Settings: settings, Tokens: tokens, Demo: s.demoDir != "",
+			Settings: settings, Demo: s.inDemo(),
 			Approver: s.opts.Approver, Client: s.keys.Lookup, Prove: s.opts.Beacon.Prove,
 			Audit: s.audit, Stats: s.stats, CacheDir: s.opts.CacheDir, Logger: s.opts.Logger, OnChange: s.notify,
 		})
 	}
 	if s.server != nil {
-		s.serverErr = s.server.ApplyPartial(settings, tokens, s.tokenErrors(settings))
-		if !isNew && s.server.Status().AAP.State == server.Connecting {
-			s.server.Reload()
+		s.serverErr = s.server.ApplyAll(settings, credentials)
+		if tokenReplaced(s.applied, credentials) {
+			s.server.Reload() // another user may be shown other tools
 		}
+		s.applied = credentials
 	}
+	s.describeTokens()
 	if s.serverErr != nil {
 		s.opts.Logger.Error("the settings cannot be used", "error", s.serverErr)
 	}
 	if s.server != nil && (s.listener == nil || s.port != settings.Port) {
 		s.listen(settings.Port)
-	} else if s.untoldErr != nil {
+	} else if s.publishErr != nil {
 		s.publish(s.boundPort())
 	}
 	s.retryIfNeeded()
+}
+
+// tokenReplaced leaves out the keychain's first answer, for which the server waits anyway.
+func tokenReplaced(before, after server.Credentials) bool {
+	for id, old := range before {
+		if token := after[id].Token; token != "" && token != old.Token && !errors.Is(old.Err, server.ErrTokenPending) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Supervisor) listen(port int) {
@@ -106,7 +113,8 @@ func (s *Supervisor) listen(port int) {
 	if err != nil && s.listenErr == nil {
 		s.opts.Logger.Error("cannot listen", "error", err)
 	}
-	if s.listenErr = err; err != nil {
+	s.listenErr = err
+	if err != nil {
 		return
 	}
 	s.listener = listener
@@ -130,7 +138,7 @@ func (s *Supervisor) boundPort() int { return s.listener.Addr().(*net.TCPAddr).P
 func (s *Supervisor) unlisten() {
 	if s.listener != nil {
 		s.publish(0)
-		s.untoldErr = nil // a port that was given up proves nothing, so bridges leave it alone
+		s.publishErr = nil // a port that was given up proves nothing, so bridges leave it alone
 		_ = s.listener.Close()
 		s.listener = nil
 	}
@@ -138,14 +146,14 @@ func (s *Supervisor) unlisten() {
 
 func (s *Supervisor) publish(port int) {
 	err := s.opts.Beacon.Publish(port)
-	if err != nil && s.untoldErr == nil {
+	if err != nil && s.publishErr == nil {
 		s.opts.Logger.Error("cannot tell bridges the port", "error", err)
 	}
-	s.untoldErr = err
+	s.publishErr = err
 }
 
 func (s *Supervisor) serving() bool {
-	return s.listener != nil && s.serverErr == nil && s.untoldErr == nil
+	return s.listener != nil && s.serverErr == nil && s.publishErr == nil
 }
 
 // retryIfNeeded tries again, ever more slowly, while the server cannot serve or
@@ -162,7 +170,7 @@ func (s *Supervisor) retryIfNeeded() {
 		_ = s.update(func() error {
 			s.retry = nil
 			if s.keychainDown() {
-				s.rereadTokens()
+				s.retryUnreadTokens()
 			}
 			if !s.serving() {
 				s.apply()

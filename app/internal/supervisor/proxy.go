@@ -18,7 +18,8 @@ func ShownProxy(proxy string) string {
 // JoinProxy makes the proxy setting from what a person typed. The user name and
 // the password may be empty, and need no escapes.
 func JoinProxy(address, user, password string) (string, error) {
-	address, user = strings.TrimSpace(address), strings.TrimSpace(user)
+	address = strings.TrimSpace(address)
+	user = strings.TrimSpace(user)
 	if !strings.Contains(address, "://") {
 		address = "http://" + address
 	}

@@ -14,7 +14,9 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/app/internal/autostart"
 	"github.com/aap-mcp/aap-mcp/app/internal/clients"
+	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
 	"github.com/aap-mcp/aap-mcp/app/internal/keys"
+	"github.com/aap-mcp/aap-mcp/app/internal/tokens"
 	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -44,6 +46,7 @@ type Beacon interface {
 type Supervisor struct {
 	opts    Options
 	keys    *keys.Store
+	store   tokens.Store
 	ctx     context.Context
 	stop    context.CancelFunc
 	changed chan struct{}
@@ -51,9 +54,11 @@ type Supervisor struct {
 	mu           sync.Mutex
 	demoDir      string // holds the demo's settings and audit log; empty outside the demo
 	file         settingsFile
-	tokens       map[string]credential // by URL, so that none can reach another address
-	hour         time.Duration         // shorter in tests
-	writesUntil  time.Time
+	credentials  map[keychain.Entry]credential // so that no token can reach another instance or address
+	lastVersion  int                           // of a credential
+	tasks        []*task
+	hours        map[string]hour // by instance ID
+	hourLength   time.Duration   // shorter in tests
 	toolsChanged time.Time
 	crash        string
 	atLogin      bool
@@ -70,7 +75,8 @@ func Start(opts Options) (*Supervisor, error) {
 	}
 	s := &Supervisor{
 		opts: opts, keys: keys.Open(opts.Dir), changed: make(chan struct{}, 1),
-		tokens: map[string]credential{}, crash: opts.Crash, hour: time.Hour,
+		store: tokens.Store{Dir: opts.Dir, Keychain: opts.Keychain}, credentials: map[keychain.Entry]credential{},
+		hours: map[string]hour{}, hourLength: time.Hour, crash: opts.Crash,
 	}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	if err := s.SetDemo(opts.Demo); err != nil {
@@ -78,6 +84,7 @@ func Start(opts Options) (*Supervisor, error) {
 		return nil, err
 	}
 	s.Refresh()
+	go s.watchTokenEnds()
 	return s, nil
 }
 
@@ -102,26 +109,6 @@ func (s *Supervisor) update(change func() error) error {
 	return change()
 }
 
-// SetDemo restarts the server on the demo or on the user's own settings. The
-// demo's settings and audit log are in a folder that goes when it ends.
-func (s *Supervisor) SetDemo(on bool) error {
-	return s.update(func() (err error) {
-		demoDir := ""
-		if on {
-			if demoDir, err = os.MkdirTemp("", "aap-mcp-demo-"); err != nil {
-				return fmt.Errorf("cannot start the demo: %w", err)
-			}
-		}
-		s.end()
-		s.demoDir, s.writesUntil, s.toolsChanged = demoDir, time.Time{}, time.Time{}
-		edits := s.file.held.ID
-		s.file = newSettingsFile(s.files().Settings, s.opts.Env)
-		s.file.held.ID = edits + 1 // so that no answer fits an edit of the other file
-		s.begin()
-		return nil
-	})
-}
-
 // Close stops the server, which denies all that waits.
 func (s *Supervisor) Close() {
 	_ = s.update(func() error {
@@ -133,7 +120,7 @@ func (s *Supervisor) Close() {
 
 func (s *Supervisor) files() Files {
 	dir := s.opts.Dir
-	if s.demoDir != "" {
+	if s.inDemo() {
 		dir = s.demoDir
 	}
 	return Files{

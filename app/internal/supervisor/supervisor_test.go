@@ -21,6 +21,8 @@ import (
 
 type snapshot = supervisor.Snapshot
 
+const defaultID = config.DefaultInstance
+
 func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -39,16 +41,16 @@ func problem(name string, fix supervisor.Fix) func(snapshot) bool {
 func TestOnlyATokenThatWorksIsKept(t *testing.T) {
 	aap, r := apptest.StartAAP(t), supervisortest.New(t, "")
 	r.Start(nil)
-	if c, err := r.Connect(supervisor.AAP, aap.URL, "wrong"); err != nil || c.State != server.Rejected || !r.Snapshot().FirstRun() || r.Stored(aap.URL) != "" {
+	if c, err := r.Connect(defaultID, aap.URL, "wrong"); err != nil || c.State != server.Rejected || !r.Snapshot().FirstRun() || r.Stored(aap.URL) != "" {
 		t.Fatalf("a wrong token gave %+v, %v, and stored %q", c, err, r.Stored(aap.URL))
 	}
-	c, err := r.Connect(supervisor.AAP, " "+aap.URL+"/#/home", apptest.Token+"\n")
+	c, err := r.Connect(defaultID, " "+aap.URL+"/#/home", apptest.Token+"\n")
 	if err != nil || c.User != "admin" || c.Version != "AWX 24.6.1" || r.Stored(aap.URL) != apptest.Token {
 		t.Fatalf("the right token gave %+v, %v, and stored %q", c, err, r.Stored(aap.URL))
 	}
 	r.Wait(connected)
 
-	check(t, r.Forget(supervisor.AAP))
+	check(t, r.Forget(defaultID))
 	r.Wait(problem("No AAP token", supervisor.EnterToken))
 	if r.Stored(aap.URL) != "" {
 		t.Error("the keychain still has the token")
@@ -104,7 +106,7 @@ func TestATokenGoesOnlyToItsOwnAddress(t *testing.T) {
 func TestATokenIsStoredForTheAddressThatWasTested(t *testing.T) {
 	aap, r := apptest.StartAAP(t), supervisortest.New(t, "")
 	r.Start(config.Env{"CONFIRM": "sometimes"})
-	_, err := r.Connect(supervisor.AAP, aap.URL, apptest.Token)
+	_, err := r.Connect(defaultID, aap.URL, apptest.Token)
 	if err != nil || r.Stored(aap.URL) != apptest.Token || r.Stored("") != "" {
 		t.Errorf("got %v, and stored %q", err, r.Stored(aap.URL))
 	}
@@ -164,7 +166,7 @@ func TestKeychainTroubleIsNamedAndNoTokenReachesAFile(t *testing.T) {
 			r.Start(nil)
 			r.Wait(problem(name, supervisor.Unlock))
 
-			_, err := r.Connect(supervisor.AAP, aap.URL, apptest.Token)
+			_, err := r.Connect(defaultID, aap.URL, apptest.Token)
 			check(t, err)
 			r.Wait(func(s snapshot) bool { return s.AAP.State == server.Connected && problem(name, supervisor.Unlock)(s) })
 			check(t, filepath.WalkDir(r.Dir, func(path string, _ os.DirEntry, err error) error {
@@ -175,7 +177,7 @@ func TestKeychainTroubleIsNamedAndNoTokenReachesAFile(t *testing.T) {
 			}))
 
 			r.Break(nil)
-			check(t, r.Unlock(supervisor.AAP))
+			check(t, r.Unlock(defaultID))
 			r.Wait(connected)
 			if r.Stored(aap.URL) != apptest.Token {
 				t.Error("the token was not saved once the keychain opened")
@@ -194,7 +196,7 @@ func TestAnUntrustedCertificateIsMendedByACAFile(t *testing.T) {
 
 	file := filepath.Join(t.TempDir(), "ca.pem")
 	check(t, os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: aap.Certificate().Raw}), 0o600))
-	check(t, r.Set(supervisor.KeyCAFile, file))
+	check(t, r.SetField(defaultID, config.FieldCAFile, file))
 	r.Wait(connected)
 }
 
@@ -254,8 +256,8 @@ func TestTheDemoLeavesTheUsersThingsAlone(t *testing.T) {
 	before := r.Read()
 	r.Start(map[string]string{"MCP_PORT": "0"})
 	demo := r.Wait(connected)
-	check(t, r.SetWrites(supervisor.WritesOn))
-	if _, err := r.Connect(supervisor.AAP, aap.URL, apptest.Token); err == nil || r.Forget(supervisor.AAP) == nil {
+	check(t, r.SetWrites(defaultID, supervisor.WritesOn))
+	if _, err := r.Connect(defaultID, aap.URL, apptest.Token); err == nil || r.Forget(defaultID) == nil {
 		t.Error("the demo lets the keychain be changed")
 	}
 	if !demo.Demo || r.Read() != before || r.KeychainCalls() != 0 || aap.Count("GET /api/") != 0 {

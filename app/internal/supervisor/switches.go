@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"errors"
 	"os"
 	"reflect"
 	"slices"
@@ -33,9 +32,7 @@ func (s *Supervisor) change(edit func() error) error {
 		before := s.inForce()
 		err := edit()
 		s.file.load()
-		if s.file.settings.BaseURL != before.BaseURL || s.file.moving[config.DefaultInstance] || s.file.settings.AllowWrites {
-			s.writesUntil = time.Time{} // the hour was for the other instance, or is moot
-		}
+		s.endMootHours()
 		if !reflect.DeepEqual(listing(before), listing(s.inForce())) {
 			s.toolsChanged = time.Now()
 		}
@@ -44,12 +41,13 @@ func (s *Supervisor) change(edit func() error) error {
 	})
 }
 
-// listing returns the settings that decide which tools a client lists.
-func listing(s config.Settings) config.Settings {
-	return config.Settings{
-		AllowWrites: s.AllowWrites, Services: s.Services, ToolsetModes: s.ToolsetModes, Toolsets: s.Toolsets,
-		Woodpecker: s.Woodpecker, Shell: config.Shell{Enabled: s.Shell.Enabled},
+// listing returns what decides which tools a client lists, only to be compared.
+func listing(s config.Settings) []any {
+	deciding := []any{s.Services, s.ToolsetModes, s.Toolsets}
+	for _, instance := range s.AllInstances() {
+		deciding = append(deciding, instance.Name, instance.Enabled, instance.AllowWrites)
 	}
+	return deciding
 }
 
 // Set saves one setting and puts it in force. It counts as the person's yes.
@@ -70,7 +68,8 @@ func (s *Supervisor) SetService(name string, on bool) error {
 // SetSkill switches one skill.
 func (s *Supervisor) SetSkill(name string, on bool) error {
 	return s.change(func() error {
-		off := slices.DeleteFunc(append([]string{}, s.file.settings.Skills.Disabled...), func(n string) bool { return n == name })
+		off := append([]string{}, s.file.settings.Skills.Disabled...)
+		off = slices.DeleteFunc(off, func(other string) bool { return other == name })
 		if !on {
 			off = append(off, name)
 		}
@@ -81,67 +80,6 @@ func (s *Supervisor) SetSkill(name string, on bool) error {
 // Answer accepts the edit that is held under id, or undoes it in the file.
 func (s *Supervisor) Answer(id int, yes bool) error {
 	return s.change(func() error { return s.file.answer(id, yes) })
-}
-
-// Writes is a position of the write access switch.
-type Writes int
-
-// The values of Writes.
-const (
-	WritesOff Writes = iota
-	WritesForAnHour
-	WritesOn
-)
-
-// Writes returns the position of AAP's write access switch.
-func (s Snapshot) Writes() Writes {
-	switch {
-	case !s.WritesUntil.IsZero():
-		return WritesForAnHour
-	case s.Settings.AllowWrites:
-		return WritesOn
-	}
-	return WritesOff
-}
-
-// SetWrites switches write access to AAP. The hour is never saved.
-func (s *Supervisor) SetWrites(to Writes) error {
-	return s.change(func() error {
-		if err := s.file.checkFree(KeyWrites); err != nil {
-			return err
-		}
-		if s.file.moving[config.DefaultInstance] && to != WritesOff {
-			return errors.New("another AAP address waits for your yes; accept or undo that edit first")
-		}
-		s.writesUntil = time.Time{}
-		if on := to == WritesOn; on || s.file.written.AllowWrites {
-			if err := s.file.set(on, KeyWrites); err != nil {
-				return err
-			}
-		}
-		if to == WritesForAnHour {
-			s.writesUntil = time.Now().Add(s.hour).Round(0)
-			go s.endHour(s.writesUntil)
-		}
-		return nil
-	})
-}
-
-// endHour goes by the wall clock, because timers stand still while a laptop sleeps.
-func (s *Supervisor) endHour(until time.Time) {
-	for time.Now().Before(until) {
-		select {
-		case <-s.ctx.Done():
-			return
-		case <-time.After(min(time.Until(until), 5*time.Second)):
-		}
-	}
-	_ = s.change(func() error {
-		if s.writesUntil.Equal(until) {
-			s.writesUntil = time.Time{}
-		}
-		return nil
-	})
 }
 
 // SettingsFile returns the settings file for an editor, and makes an empty one if there is none.

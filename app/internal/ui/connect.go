@@ -57,8 +57,8 @@ func (f *connectForm) connect() {
 	f.say(muted.line("Testing the connection…"))
 	address, token := f.address.Text, f.token.Text
 	go func() {
-		connection, err := f.w.sup.Connect(f.service, address, token)
-		f.w.post(func() { f.finish(connection, err) })
+		connection, err := f.w.sup.Connect(f.service.ID(), address, token)
+		f.w.post(func() { f.finish(connection.Connection, err) })
 	}()
 }
 

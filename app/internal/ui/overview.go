@@ -78,11 +78,11 @@ var writeLabels = []string{supervisor.WritesOff: "Off", supervisor.WritesForAnHo
 func (w *window) writesRow() object {
 	s := w.snap
 	note := w.writesNote(s.Settings.AllowWrites)
-	if s.Writes() == supervisor.WritesForAnHour {
-		note = "On until " + clock(s.WritesUntil) + ". " + note
+	if s.Instances[0].Writes == supervisor.WritesForAnHour {
+		note = "On until " + clock(s.Instances[0].WritesUntil) + ". " + note
 	}
 	return row("Write access", w.fixedNote(supervisor.KeyWrites, note),
-		choice(writeLabels, int(s.Writes()), w.free(supervisor.KeyWrites), func(i int) { w.setWrites(supervisor.Writes(i)) }))
+		choice(writeLabels, int(s.Instances[0].Writes), w.free(supervisor.KeyWrites), func(i int) { w.setWrites(supervisor.Writes(i)) }))
 }
 
 func (u *UI) writesNote(on bool) string {
@@ -96,7 +96,7 @@ func (u *UI) writesNote(on bool) string {
 }
 
 func (u *UI) setWrites(to supervisor.Writes) {
-	u.act(func() error { return u.sup.SetWrites(to) })
+	u.act(func() error { return u.sup.SetWrites(supervisor.AAP.ID(), to) })
 }
 
 func (w *window) problems() object {
@@ -115,9 +115,9 @@ func (w *window) problems() object {
 func (w *window) remedy(p supervisor.Problem) *button {
 	switch p.Fix {
 	case supervisor.EnterToken:
-		return newButton("Enter a token…", func() { w.enterToken(p.Service) })
+		return newButton("Enter a token…", func() { w.enterToken(supervisor.Service(w.snap.Instance(p.Instance).Kind.Title)) })
 	case supervisor.Unlock:
-		return newButton("Open the keychain", func() { w.slowly(func() error { return w.sup.Unlock(p.Service) }) })
+		return newButton("Open the keychain", func() { w.slowly(func() error { return w.sup.Unlock(p.Instance) }) })
 	case supervisor.ChooseCA:
 		return newButton("Choose a CA file…", w.chooseCA)
 	case supervisor.ChangePort:

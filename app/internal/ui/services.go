@@ -54,7 +54,7 @@ func (w *window) tokenRow(service supervisor.Service, c server.Connection) objec
 	return w.connectionRow(service, c, newButton("Replace token…", enter), newButton("Forget…", func() {
 		w.confirm("Forget the "+string(service)+" token?",
 			plain.wrap("It is removed from the keychain, and registered clients lose access. It stays valid until you revoke it in "+string(service)+"."),
-			"Forget", func() { w.slowly(func() error { return w.sup.Forget(service) }) })
+			"Forget", func() { w.slowly(func() error { return w.sup.Forget(service.ID()) }) })
 	}))
 }
 
@@ -70,6 +70,6 @@ func (w *window) certificateRow() object {
 		note = "Checked against the system's authorities and " + s.CAFile
 	}
 	return row("Certificates", w.fixedNote(supervisor.KeyCAFile, note),
-		when(w.snap.CAInFile, newButton("Remove", func() { w.set(supervisor.KeyCAFile, "") }).enabled(free)),
+		when(w.snap.Instances[0].CAInFile, newButton("Remove", func() { w.set(supervisor.KeyCAFile, "") }).enabled(free)),
 		newButton("Choose a CA file…", w.chooseCA).enabled(free))
 }

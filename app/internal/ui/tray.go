@@ -114,10 +114,10 @@ func (u *UI) openPage(name string) func() {
 }
 
 func (u *UI) writesMenu() *fyne.MenuItem {
-	now := u.snap.Writes()
+	now := u.snap.Instances[0].Writes
 	label := "Write access: " + strings.ToLower(writeLabels[now])
 	if now == supervisor.WritesForAnHour {
-		label = "Write access: until " + clock(u.snap.WritesUntil)
+		label = "Write access: until " + clock(u.snap.Instances[0].WritesUntil)
 	}
 	if !u.free(supervisor.KeyWrites) {
 		return submenu(label, item(u.fixedNote(supervisor.KeyWrites, ""), false, nil))

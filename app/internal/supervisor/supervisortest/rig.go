@@ -28,7 +28,7 @@ type Rig struct {
 	t        *testing.T
 
 	mu          sync.Mutex
-	tokens      map[string]string
+	tokens      map[keychain.Entry]string
 	log         []byte
 	broken      error
 	muzzled     error
@@ -42,7 +42,7 @@ func New(t *testing.T, settings string) *Rig {
 	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"} {
 		t.Setenv(name, home)
 	}
-	r := &Rig{Dir: t.TempDir(), t: t, tokens: map[string]string{}}
+	r := &Rig{Dir: t.TempDir(), t: t, tokens: map[keychain.Entry]string{}}
 	r.Write(settings)
 	return r
 }
@@ -105,10 +105,14 @@ func locked[T any](r *Rig, f func() T) T {
 }
 
 // Store puts a token in the keychain, or with "" removes it.
-func (r *Rig) Store(url, token string) {
+func (r *Rig) Store(url, token string) { r.StoreFor("", url, token) }
+
+// StoreFor is Store for an added instance, whose name is given in lower case and with _ for -.
+func (r *Rig) StoreFor(name, url, token string) {
+	entry := keychain.Entry{Instance: name, Address: url}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.tokens[url] = token
+	r.tokens[entry] = token
 }
 
 // Break makes every keychain call fail with err, or with nil work again.
@@ -134,7 +138,12 @@ func (r *Rig) Muzzle(err error) {
 }
 
 // Stored returns what the keychain has for url.
-func (r *Rig) Stored(url string) string { return locked(r, func() string { return r.tokens[url] }) }
+func (r *Rig) Stored(url string) string { return r.StoredFor("", url) }
+
+// StoredFor is Stored for an added instance.
+func (r *Rig) StoredFor(name, url string) string {
+	return locked(r, func() string { return r.tokens[keychain.Entry{Instance: name, Address: url}] })
+}
 
 // KeychainCalls counts the Supervisor's calls of the keychain.
 func (r *Rig) KeychainCalls() int { return locked(r, func() int { return r.calls }) }
@@ -146,7 +155,6 @@ func (r *Rig) Logged() string { return locked(r, func() string { return string(r
 func (r *Rig) Port() int { return locked(r, func() int { return r.port }) }
 
 func (r *Rig) get(_ context.Context, entry keychain.Entry) (string, error) {
-	url := entry.Address
 	r.frozen.RLock()
 	defer r.frozen.RUnlock()
 	r.mu.Lock()
@@ -155,18 +163,18 @@ func (r *Rig) get(_ context.Context, entry keychain.Entry) (string, error) {
 	switch {
 	case r.broken != nil:
 		return "", r.broken
-	case r.tokens[url] == "":
+	case r.tokens[entry] == "":
 		return "", keychain.ErrNone
 	}
-	return r.tokens[url], nil
+	return r.tokens[entry], nil
 }
 
 func (r *Rig) set(_ context.Context, entry keychain.Entry, token string) error {
-	url := entry.Address
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.calls++; r.broken == nil {
-		r.tokens[url] = token
+	r.calls++
+	if r.broken == nil {
+		r.tokens[entry] = token
 	}
 	return r.broken
 }
