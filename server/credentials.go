@@ -1,10 +1,16 @@
 package server
 
 import (
-	"context"
+	"errors"
+	"maps"
+	"slices"
 
 	"github.com/aap-mcp/aap-mcp/server/config"
 )
+
+// ErrTokenPending stands in a Credential for a token that is still being fetched.
+// Calls to that instance wait, within their own time, until it or another error is applied.
+var ErrTokenPending = errors.New("it is still being read")
 
 // Credential is an instance's stored token, or why it has none.
 type Credential struct {
@@ -15,33 +21,60 @@ type Credential struct {
 }
 
 // Credentials are the stored tokens of all instances, by config.Instance.ID.
+// Only callers with a client key get their use.
 type Credentials map[string]Credential
-
-func (c Credentials) tokens() Tokens {
-	return Tokens{AAP: c[config.DefaultInstance].Token, Woodpecker: c["woodpecker"].Token}
-}
 
 // ApplyAll is Apply with the tokens of every instance, which replace all earlier ones.
 func (s *Server) ApplyAll(settings config.Settings, credentials Credentials) error {
-	missing := TokenErrors{AAP: credentials[config.DefaultInstance].Err, Woodpecker: credentials["woodpecker"].Err}
-	return s.ApplyPartial(settings, credentials.tokens(), missing)
+	return s.apply(settings, func() {
+		clear(s.tokens)
+		for id, credential := range credentials {
+			s.tokens[id] = storedToken{Credential: credential}
+		}
+	})
 }
 
-// InspectAll is Inspect with the tokens of every instance.
-func InspectAll(ctx context.Context, settings config.Settings, credentials Credentials) Status {
-	return Inspect(ctx, settings, credentials.tokens())
-}
-
-// Check tests an instance's address with a token, once. The instance need not
-// be in settings, which give only the time limit.
-func Check(ctx context.Context, settings config.Settings, instance config.Instance, token string) Connection {
-	settings.CAFile = instance.CAFile
-	settings.IgnoreCertificateErrors = instance.IgnoreCertificateErrors
-	settings.Proxy = instance.Proxy
-	if instance.Kind.Several {
-		settings.BaseURL = instance.URL
-		return CheckAAP(ctx, settings, token)
+// SetToken stores the token of the instance with that ID or name. It is sent
+// only to the address that the instance has now. It outlasts Apply, unless
+// Tokens holds another for that instance. An empty token clears the stored one.
+// A name that no instance has is logged and ignored.
+func (s *Server) SetToken(instance, token string) {
+	var found bool
+	s.update(func() {
+		var target config.Instance
+		target, found = s.given.FindInstance(instance)
+		if found {
+			s.tokens[target.ID] = storedToken{Credential: Credential{Token: token}, bound: true, address: target.URL}
+			_ = s.configure() // Apply has reported any fault in the settings
+		}
+	})
+	if !found {
+		// The name is left out, since it is a token if the arguments were swapped.
+		s.options.Logger.Warn("SetToken names no instance in the settings, so its token is ignored")
 	}
-	settings.Woodpecker.URL = instance.URL
-	return CheckWoodpecker(ctx, settings, token)
+}
+
+// tokenStore is the tokens that the server was given, by instance ID.
+type tokenStore map[string]storedToken
+
+type storedToken struct {
+	Credential
+	bound   bool // it came from SetToken, and holds only for address
+	address string
+}
+
+// of returns what may be sent to an instance.
+func (t tokenStore) of(instance config.Instance) Credential {
+	stored := t[instance.ID]
+	if stored.bound && stored.address != instance.URL {
+		return Credential{}
+	}
+	return stored.Credential
+}
+
+// dropRemoved keeps a new instance from inheriting the token that SetToken gave an earlier one of its name.
+func (t tokenStore) dropRemoved(all []config.Instance) {
+	maps.DeleteFunc(t, func(id string, stored storedToken) bool {
+		return stored.bound && !slices.ContainsFunc(all, func(i config.Instance) bool { return i.ID == id })
+	})
 }

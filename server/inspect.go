@@ -3,42 +3,24 @@ package server
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/catalog"
+	"github.com/aap-mcp/aap-mcp/server/internal/instance"
 )
 
 // Status returns a snapshot.
-func (s *Server) Status() Status {
-	st := s.current.Load()
-	view := catalog.View{Catalog: st.offer.Catalog, Route: catalog.All, Limited: st.limited}
+func (s *Server) Status() Status { return s.statusOf(s.current.Load()) }
+
+func (s *Server) statusOf(st *state) Status {
 	status := Status{
-		AAP: st.aap, Woodpecker: st.woodpecker, Listed: len(view.List()),
-		Grants: s.guard.Grants(), Warnings: view.Warnings, AuditErr: s.audit.problem(),
+		Instances: st.instanceRows(), Toolsets: st.toolsetRows(), Listed: len(st.listing.withKey),
+		Grants: s.guard.Grants(), Warnings: st.warnings, AuditErr: s.audit.problem(),
 	}
+	status.repeatInstances()
 	status.Paused, status.PausedIDs = s.guard.Paused()
-	for _, service := range st.settings.Services {
-		row := ServiceStatus{Name: service.Name, Enabled: service.Enabled}
-		for _, l := range st.reports {
-			if l.Name == service.Name && service.Enabled {
-				row.Source, row.Tools, row.Absent, row.Error = l.Source, l.Tools, l.Absent, l.Error
-			}
-		}
-		status.Services = append(status.Services, row)
-	}
-	for _, instance := range st.settings.AllInstances() {
-		row := InstanceStatus{Instance: instance, Connection: Connection{State: NotSetUp}}
-		switch {
-		case instance.ID == config.DefaultInstance:
-			row.Connection, row.Services = st.aap, status.Services
-		case instance.ID == "woodpecker":
-			row.Connection = st.woodpecker
-		case instance.Kind.Local && instance.Enabled:
-			row.Connection.State = Connected
-		}
-		status.Instances = append(status.Instances, row)
-	}
 	skills, err := s.skills.Status()
 	for _, skill := range skills {
 		status.Skills = append(status.Skills, SkillStatus(skill))
@@ -46,33 +28,94 @@ func (s *Server) Status() Status {
 	if err != nil {
 		status.SkillsErr = err.Error()
 	}
+	return status
+}
+
+func (st *state) instanceRows() (rows []InstanceStatus) {
+	for _, configured := range st.settings.AllInstances() {
+		row := InstanceStatus{Instance: configured, Connection: Connection{State: NotSetUp}}
+		i := slices.IndexFunc(st.instances, func(served servedInstance) bool { return served.ID == configured.ID })
+		if i >= 0 {
+			row.Connection = connectionOf(configured, st.instances[i].Connection)
+			row.Services = serviceRows(st.instances[i].Parts())
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func connectionOf(i config.Instance, c instance.Connection) Connection {
+	return Connection{State: State(c.Condition), URL: i.URL, User: c.User, Version: c.Version, Detail: c.Detail}
+}
+
+func serviceRows(parts []instance.Part) (rows []ServiceStatus) {
+	for _, p := range parts {
+		rows = append(rows, ServiceStatus{
+			Name: p.Name, Enabled: p.Enabled, Source: p.Source, Tools: p.Tools, Absent: p.Absent, Error: p.Error,
+		})
+	}
+	return rows
+}
+
+func (st *state) toolsetRows() (rows []ToolsetStatus) {
+	view := catalog.View{Catalog: st.offer.Catalog, Route: catalog.All}
 	for _, set := range view.Sets {
 		listing, _ := json.Marshal(view.Define(set.Entries)) // schemas are valid JSON
 		row := ToolsetStatus{Name: set.Name, Description: set.Description, Mode: set.Mode, Bytes: len(listing)}
 		for _, e := range set.Entries {
-			row.Tools = append(row.Tools, ToolStatus{Name: e.WireName(), Description: e.Description, Risk: e.Risk, Offered: e.Offered()})
+			row.Tools = append(row.Tools, ToolStatus{
+				Name: e.WireName(), Description: e.Description, Risk: e.Risk, Offered: e.Offered(),
+			})
 		}
-		status.Toolsets = append(status.Toolsets, row)
+		rows = append(rows, row)
 	}
-	return status
+	return rows
 }
 
-// Inspect loads and checks everything once, as the tray app would, and serves nothing.
-func Inspect(ctx context.Context, settings config.Settings, tokens Tokens) Status {
-	changed := make(signal, 1)
-	s, err := New(Options{Settings: settings, Tokens: tokens, Approver: nobody{}, OnChange: changed.raise})
-	if err != nil {
-		return Status{AAP: Connection{State: Untrusted, URL: settings.BaseURL, Detail: err.Error()}}
+// Check tests an instance's address with a token, once. The instance need not
+// be in settings, which give only the time limit.
+func Check(ctx context.Context, settings config.Settings, target config.Instance, token string) Connection {
+	service, known := serviceOf(target.Kind)
+	if !known {
+		return Connection{State: NotSetUp}
 	}
+	checked := instance.Check(ctx, service.open, instance.Config{Instance: target, Settings: settings, Token: token})
+	return connectionOf(target, checked)
+}
+
+// InspectAll loads and checks every instance once, as the tray app would, and serves nothing.
+func InspectAll(ctx context.Context, settings config.Settings, credentials Credentials) Status {
+	s := newServer(Options{Approver: nobody{}, Client: func(string) (id, name string, ok bool) { return "", "", false }})
 	defer s.Close()
+	_ = s.ApplyAll(settings, credentials) // the fault of a CA file goes into its instance's status
+	st := *s.awaitChecks(ctx)
+	st.instances = slices.Clone(st.instances)
+	for i, served := range st.instances {
+		if served.ClientErr != nil {
+			untrusted := *served.State
+			untrusted.Connection = instance.Connection{Condition: instance.Untrusted, Detail: served.ClientErr.Error()}
+			st.instances[i].State = &untrusted
+		}
+	}
+	return s.statusOf(&st)
+}
+
+// awaitChecks returns the first state in which every instance has been checked
+// and loaded, or the last one when ctx ends.
+func (s *Server) awaitChecks(ctx context.Context) *state {
+	unfinished := func(i servedInstance) bool {
+		loading := !i.BusySince.IsZero() && !i.TokenPending
+		return i.ClientErr == nil && (loading || i.Connection.Condition == instance.Connecting)
+	}
 	for {
-		if st := s.current.Load(); st.awaited == nil && st.aap.State != Connecting && st.woodpecker.State != Connecting {
-			return s.Status()
+		st := s.current.Load()
+		if !slices.ContainsFunc(st.instances, unfinished) {
+			return st
 		}
 		select {
-		case <-changed:
+		case <-st.offer.Replaced:
 		case <-ctx.Done():
-			return s.Status()
+			return st
 		}
 	}
 }

@@ -1,41 +1,35 @@
 package server
 
 import (
-	"slices"
-
+	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/endpoint"
-	"github.com/aap-mcp/aap-mcp/server/internal/shell"
-	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker"
 )
 
 // Introduction is the first sentence of the server's MCP instructions.
 const Introduction = "This server works with Ansible Automation Platform (AAP) or AWX: " +
 	"it finds, launches and diagnoses jobs, and manages templates, inventories and hosts."
 
-// abilities say what each of the other services does, after a subject.
-var abilities = []struct{ service, does string }{
-	{woodpecker.Name, "works with Woodpecker CI: it finds, diagnoses and reruns pipelines, and manages repositories."},
-	{shell.Name, "runs shell commands on the user's computer."},
-}
-
-// instructions names the services that the caller can reach. It is one line,
-// because Codex shows a model no more than that until it has found a tool.
+// instructions names the services and instances that the caller can reach. It is
+// one line, because Codex shows a model no more than that until it has found a tool.
 func (s *Server) instructions(caller endpoint.Caller) string {
+	if caller.Bearer != "" {
+		return Introduction
+	}
+	st := s.current.Load()
 	text := Introduction
-	off := s.current.Load().optional.off
-	for _, ability := range abilities {
-		if caller.Bearer == "" && !slices.Contains(off, ability.service) {
-			text += " It also " + ability.does
+	if advice := st.offer.Catalog.InstanceAdvice(); advice != "" {
+		text += " " + advice
+	}
+	for _, i := range st.instances {
+		service, _ := serviceOf(i.Kind)
+		if service.does != "" && i.OpenErr == nil {
+			text += " It also " + service.does
 		}
 	}
 	return text
 }
 
 func (s solo) instructions(endpoint.Caller) string {
-	for _, ability := range abilities {
-		if ability.service == s.name {
-			return "This server " + ability.does
-		}
-	}
-	return ""
+	service, _ := serviceOf(config.Kind(s.kind))
+	return "This server " + service.does
 }

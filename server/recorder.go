@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/activity"
+	"github.com/aap-mcp/aap-mcp/server/internal/instance"
 )
 
 const (
@@ -25,7 +26,7 @@ type recorder struct {
 	log      *activity.Log // nil if none is set up
 	logger   *slog.Logger
 	onChange func()
-	recheck  signal
+	recheck  instance.Signal
 	trouble  atomic.Pointer[error] // apart from mu, which a wait for the disk may hold
 
 	mu           sync.Mutex
@@ -35,7 +36,7 @@ type recorder struct {
 }
 
 func newRecorder(o Options) *recorder {
-	r := &recorder{log: o.Audit, logger: o.Logger, onChange: o.OnChange, recheck: make(signal, 1)}
+	r := &recorder{log: o.Audit, logger: o.Logger, onChange: o.OnChange, recheck: instance.NewSignal()}
 	r.trouble.Store(new(error))
 	return r
 }
@@ -57,7 +58,7 @@ func (r *recorder) append(record activity.Record) error {
 	if err != nil {
 		r.hold(record)
 		if r.problem() == nil {
-			r.recheck.raise()
+			r.recheck.Raise()
 		}
 	}
 	return err

@@ -9,9 +9,6 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
-	"time"
-
-	"github.com/cenkalti/backoff/v5"
 
 	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -19,6 +16,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/demo"
 	"github.com/aap-mcp/aap-mcp/server/internal/endpoint"
 	"github.com/aap-mcp/aap-mcp/server/internal/guard"
+	"github.com/aap-mcp/aap-mcp/server/internal/instance"
 	"github.com/aap-mcp/aap-mcp/server/internal/metrics"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/skills"
@@ -28,16 +26,10 @@ import (
 const Version = "0.1.0"
 
 // KeyPrefix starts every client key. A bearer with it is never sent upstream.
-const KeyPrefix = "aapmcp_"
+const KeyPrefix = instance.KeyPrefix
 
 // DemoToken is the token that the demo instance accepts.
 const DemoToken = demo.Token
-
-// Tokens are the stored tokens. Only callers with a client key get their use.
-type Tokens struct {
-	AAP        string
-	Woodpecker string
-}
 
 // Options set up a Server. Only Settings is required.
 type Options struct {
@@ -48,11 +40,12 @@ type Options struct {
 	// Approver is the window. With none, people are asked through their
 	// clients, and only AAP is served.
 	Approver approval.Approver
-	// Client looks a client key up, on every request.
+	// Client looks a client key up, on every request. Only client keys reach the
+	// instances in Settings.Instances, so without it those are not served.
 	Client func(key string) (id, name string, ok bool)
 	// Prove answers /api/v1/health?challenge=, in the header Aap-Mcp-Proof.
 	Prove func(challenge string) string
-	// Demo starts a made-up AAP and uses it, whatever Settings and Tokens say.
+	// Demo starts a made-up AAP and uses it alone, whatever Settings and Tokens say.
 	Demo bool
 	// Audit records calls. With none, writes are refused.
 	Audit *activity.Log
@@ -62,6 +55,8 @@ type Options struct {
 	Logger   *slog.Logger
 	// OnChange is told that Status may have changed. It must not block.
 	OnChange func()
+	// DemoEach is Demo with a made-up AAP of its own for each AAP instance in Settings.
+	DemoEach bool
 }
 
 // Server is the MCP server. Its methods are safe for concurrent use.
@@ -72,61 +67,73 @@ type Server struct {
 	endpoint *endpoint.Endpoint
 	metrics  *metrics.Metrics
 	skills   *skills.Library
-	demoURL  string
 
 	life    context.Context
 	stop    context.CancelFunc
 	workers sync.WaitGroup
-	reload  signal
-	recheck signal
-	doubt   atomic.Bool // a check is due because a request failed
 
-	mu         sync.Mutex // held to replace current, and for cancelLoad
-	cancelLoad func()
-	current    atomic.Pointer[state]
+	mu       sync.Mutex // held for the fields below, though current may be read without it
+	given    config.Settings
+	settings config.Settings // as given, but with the addresses of any demos
+	masks    *scrub.Rules
+	tokens   tokenStore
+	running  map[string]runningInstance // by instance ID
+	demos    map[string]runningDemo     // by instance ID
+	issuer   string
+	current  atomic.Pointer[state]
 }
 
 // New starts a Server. It does not wait for the network.
 func New(o Options) (*Server, error) {
+	s := newServer(o)
+	err := s.Apply(o.Settings, o.Tokens)
+	home := s.current.Load().defaultInstance()
+	if home.ClientErr != nil || s.isDemo() && home.URL == "" {
+		s.Close()
+		return nil, err
+	}
+	if err != nil { // it is an added instance's, which must not keep the others from starting
+		s.options.Logger.Warn("settings: " + err.Error())
+	}
+	s.workers.Go(func() { s.audit.watch(s.life) })
+	if o.Settings.OAuth.Enabled {
+		s.workers.Go(s.discoverIssuer)
+	}
+	return s, nil
+}
+
+// newServer makes a Server that has no settings yet.
+func newServer(o Options) *Server {
 	if o.Logger == nil {
 		o.Logger = slog.New(slog.DiscardHandler)
 	}
 	if o.OnChange == nil {
 		o.OnChange = func() {}
 	}
-	s := &Server{options: o, metrics: metrics.New(), reload: make(signal, 1), recheck: make(signal, 1), cancelLoad: func() {}}
+	s := &Server{
+		options: o, metrics: metrics.New(), audit: newRecorder(o),
+		tokens: tokenStore{}, running: map[string]runningInstance{}, demos: map[string]runningDemo{},
+	}
 	s.life, s.stop = context.WithCancel(context.Background())
-	s.current.Store(&state{})
-	s.audit = newRecorder(o)
+	s.current.Store(&state{offer: &endpoint.Offer{Replaced: make(chan struct{})}})
 	s.guard = newGuard(o, s.audit, s.metrics)
 	s.guard.Rules = func() *scrub.Rules { return s.current.Load().masks }
 	title := "aap-mcp"
-	if o.Demo {
+	if s.isDemo() {
 		title += " (demo)"
-		if err := s.startDemo(); err != nil {
-			return nil, err
-		}
 	}
-	s.skills = skills.New(o.Logger, func() { s.update(func(*state) {}) })
+	s.skills = skills.New(o.Logger, s.refresh)
 	s.endpoint = endpoint.New(endpoint.Options{
 		Name: "aap", Title: title, Version: Version,
 		Guard: s.guard, Metrics: s.metrics, Logger: o.Logger, Prove: o.Prove, Admit: s.admit,
 		Instructions: s.instructions,
-		Extend:       s.skills.Install, Skills: o.Approver != nil || o.Settings.Skills.Path != "",
+		Extend:       s.skills.Install, Skills: s.hasWindow() || o.Settings.Skills.Path != "",
 		Offer: func() *endpoint.Offer { return s.current.Load().offer },
 	})
-	if err := s.Apply(o.Settings, o.Tokens); err != nil {
-		s.Close()
-		return nil, err
-	}
-	s.workers.Go(func() { s.audit.watch(s.life) })
-	s.workers.Go(s.keepLoaded)
-	s.workers.Go(s.keepConnected)
-	if o.Settings.OAuth.Enabled {
-		s.workers.Go(s.discoverIssuer)
-	}
-	return s, nil
+	return s
 }
+
+func (s *Server) hasWindow() bool { return s.options.Approver != nil }
 
 func newGuard(o Options, audit *recorder, m *metrics.Metrics) *guard.Guard {
 	return guard.New(guard.Options{
@@ -141,18 +148,6 @@ func newGuard(o Options, audit *recorder, m *metrics.Metrics) *guard.Guard {
 	})
 }
 
-func (s *Server) startDemo() error {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	instance := &http.Server{Handler: demo.Handler()}
-	context.AfterFunc(s.life, func() { _ = instance.Close() })
-	s.workers.Go(func() { _ = instance.Serve(l) })
-	s.demoURL = "http://" + l.Addr().String()
-	return nil
-}
-
 // Serve serves l until it or the Server is closed, and then returns nil. It may
 // be called again, with another listener.
 func (s *Server) Serve(l net.Listener) error { return served(s.endpoint.Serve(s.life, l)) }
@@ -164,13 +159,17 @@ func served(err error) error {
 	return err
 }
 
-// Reload checks the connections, the audit log and the keys of waiting calls, and reads the specs and skills, again.
+// Reload checks the connections, the audit log and the keys of waiting calls,
+// and reads the specs and skills, again.
 func (s *Server) Reload() {
 	s.skills.Reload()
-	s.update(func(st *state) { _ = s.adopt(st, st.settings, st.tokens) }) // a bad CA file shows as an untrusted certificate
-	s.reload.raise()
-	s.recheck.raise()
-	s.audit.recheck.raise()
+	s.update(func() {
+		_ = s.configure() // a bad CA file shows as an untrusted certificate
+		for _, running := range s.running {
+			running.Reload()
+		}
+	})
+	s.audit.recheck.Raise()
 }
 
 // Pause refuses one client's calls, or with an empty id everyone's.
@@ -182,35 +181,10 @@ func (s *Server) Revoke(grantID string) { s.guard.Revoke(grantID) }
 // Close denies all that waits, and stops.
 func (s *Server) Close() {
 	s.guard.Close()
+	s.mu.Lock() // so that no instance starts after the wait has begun
 	s.stop()
+	s.mu.Unlock()
 	s.skills.Close()
 	s.endpoint.Close()
 	s.workers.Wait()
-}
-
-// work runs job on each wake, and after a growing delay while job asks for that.
-func (s *Server) work(wake signal, delays backoff.BackOff, job func() (again bool)) {
-	var retry <-chan time.Time
-	for {
-		select {
-		case <-s.life.Done():
-			return
-		case <-wake:
-			delays.Reset()
-		case <-retry:
-		}
-		if retry = nil; job() {
-			retry = time.After(delays.NextBackOff())
-		}
-	}
-}
-
-// signal wakes a worker. Several raises before it looks are one.
-type signal chan struct{}
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
 }

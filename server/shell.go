@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"github.com/aap-mcp/aap-mcp/server/config"
+	"github.com/aap-mcp/aap-mcp/server/internal/kind"
 	"github.com/aap-mcp/aap-mcp/server/internal/shell"
 )
 
@@ -24,7 +25,10 @@ func ServeShell(ctx context.Context, env, dotEnv config.Env, logger *slog.Logger
 		return fmt.Errorf("BANNED_COMMANDS: %w", err)
 	}
 	// As the token, the secret is also masked in errors and the audit log.
-	s := solo{name: shell.Name, tools: tools, token: setup.Secret, writes: true, elicitation: setup.Elicitation, logger: logger}
+	s := solo{
+		kind: kind.Shell, tools: tools, token: setup.Secret,
+		writes: true, elicitation: setup.Elicitation, logger: logger,
+	}
 	if setup.HTTP {
 		return s.http(ctx, setup.Port, setup.Bearer)
 	}

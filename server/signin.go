@@ -12,7 +12,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/demo"
-	"github.com/aap-mcp/aap-mcp/server/internal/kind"
+	"github.com/aap-mcp/aap-mcp/server/internal/instance"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
@@ -56,27 +56,28 @@ func (t TokenInfo) EndsSoon(now time.Time) bool {
 }
 
 // CanSignIn reports whether a service makes a token for a user name and password.
-func CanSignIn(k config.Kind) bool { return k.Name == kind.AAP.Name }
+func CanSignIn(k config.Kind) bool {
+	service, _ := serviceOf(k)
+	return service.signIn != nil
+}
 
 // tokenAPI reaches an instance that need not be in settings, which give only the time limit.
-func tokenAPI(settings config.Settings, instance config.Instance) (*api.Instance, error) {
-	if !CanSignIn(instance.Kind) {
-		return nil, fmt.Errorf("%s makes no token for a password; make one there, and paste it", instance.Kind.Title)
+func tokenAPI(settings config.Settings, target config.Instance) (*api.Instance, error) {
+	if !CanSignIn(target.Kind) {
+		return nil, fmt.Errorf("%s makes no token for a password; make one there, and paste it", target.Kind.Title)
 	}
-	client, err := rest.New(rest.Options{
-		CAFile: instance.CAFile, Proxy: instance.Proxy, Insecure: instance.IgnoreCertificateErrors,
-		Timeout: settings.RequestTimeout,
-	})
+	client, err := instance.NewClient(target, settings.RequestTimeout, nil)
 	if err != nil {
 		return nil, err
 	}
-	return api.New(instance.URL, client), nil
+	service, _ := serviceOf(target.Kind)
+	return service.signIn(target.URL, client), nil
 }
 
 // SignIn makes a personal token on an instance. The password is sent in one
 // request at most, and is in no error.
 func SignIn(
-	ctx context.Context, settings config.Settings, instance config.Instance, login Login,
+	ctx context.Context, settings config.Settings, target config.Instance, login Login,
 ) (token string, info TokenInfo, err error) {
 	switch {
 	case login.Scope != ScopeRead && login.Scope != ScopeWrite:
@@ -84,7 +85,7 @@ func SignIn(
 	case login.User == "" || login.Password == "":
 		return "", info, errors.New("both a user name and a password are needed")
 	}
-	remote, err := tokenAPI(settings, instance)
+	remote, err := tokenAPI(settings, target)
 	if err != nil {
 		return "", info, err
 	}
@@ -100,16 +101,16 @@ func SignIn(
 // DescribeToken asks an instance about a token that SignIn did not make. The
 // result is zero if the instance cannot say which of its tokens this is.
 func DescribeToken(
-	ctx context.Context, settings config.Settings, instance config.Instance, token string,
+	ctx context.Context, settings config.Settings, target config.Instance, token string,
 ) (TokenInfo, error) {
-	if !CanSignIn(instance.Kind) || sendable(token) == "" {
+	if !CanSignIn(target.Kind) || instance.Sendable(token) == "" {
 		return TokenInfo{}, nil
 	}
-	remote, err := tokenAPI(settings, instance)
+	remote, err := tokenAPI(settings, target)
 	if err != nil {
 		return TokenInfo{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, checkTime)
+	ctx, cancel := context.WithTimeout(ctx, instance.CheckTime)
 	defer cancel()
 	own, err := remote.As(token).OwnToken(ctx)
 	if err != nil {
@@ -132,18 +133,18 @@ func tokenInfo(t api.Token) TokenInfo {
 // as a rule, the same one. It refuses a token that SignIn did not make. It is no
 // error if the instance no longer accepts token.
 func RevokeToken(
-	ctx context.Context, settings config.Settings, instance config.Instance, token string, info TokenInfo,
+	ctx context.Context, settings config.Settings, target config.Instance, token string, info TokenInfo,
 ) error {
 	if !info.Made {
 		return errors.New("aap-mcp did not make this token, so it does not revoke it")
 	}
-	remote, err := tokenAPI(settings, instance)
+	remote, err := tokenAPI(settings, target)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, checkTime)
+	ctx, cancel := context.WithTimeout(ctx, instance.CheckTime)
 	defer cancel()
-	err = remote.As(sendable(token)).Revoke(ctx, info.ID)
+	err = remote.As(instance.Sendable(token)).Revoke(ctx, info.ID)
 	var user api.User
 	switch {
 	case err == nil || api.Rejected(err):
@@ -159,12 +160,12 @@ func RevokeToken(
 
 // TokenPage is the web page from which a person reaches their tokens. Where no
 // better one is known, it is the instance's address.
-func TokenPage(ctx context.Context, settings config.Settings, instance config.Instance) string {
-	remote, err := tokenAPI(settings, instance)
+func TokenPage(ctx context.Context, settings config.Settings, target config.Instance) string {
+	remote, err := tokenAPI(settings, target)
 	if err != nil {
-		return instance.URL
+		return target.URL
 	}
-	ctx, cancel := context.WithTimeout(ctx, checkTime)
+	ctx, cancel := context.WithTimeout(ctx, instance.CheckTime)
 	defer cancel()
 	return remote.TokenPage(ctx, 0)
 }

@@ -15,13 +15,14 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/catalog"
 	"github.com/aap-mcp/aap-mcp/server/internal/endpoint"
+	"github.com/aap-mcp/aap-mcp/server/internal/kind"
 	"github.com/aap-mcp/aap-mcp/server/internal/metrics"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
 // solo serves one service alone: a fixed list of tools behind the same door and guard.
 type solo struct {
-	name                string
+	kind                kind.Kind
 	tools               []*tool.Tool
 	address, token      string // of the service; it has no address if it runs here
 	writes, elicitation bool
@@ -48,7 +49,7 @@ func (s solo) serve(ctx context.Context, secret string, run func(*endpoint.Endpo
 	if dir, err := config.Dir(); err != nil {
 		s.logger.Warn("there is nowhere to keep the audit log, so writes will be refused", "error", err)
 	} else {
-		options.Audit = activity.Open(filepath.Join(dir, "logs", "audit-"+s.name+".jsonl"))
+		options.Audit = activity.Open(filepath.Join(dir, "logs", "audit-"+s.kind.Name+".jsonl"))
 		defer options.Audit.Close()
 	}
 	// The recorder outlives ctx, since the calls that ctx ends are recorded too.
@@ -64,21 +65,9 @@ func (s solo) serve(ctx context.Context, secret string, run func(*endpoint.Endpo
 	defer g.Close()
 	defer context.AfterFunc(ctx, g.Close)()
 
-	set := tool.Set{Name: s.name, Mode: config.Listed}
-	for _, t := range s.tools {
-		set.Tools = append(set.Tools, t.ConfigName())
-	}
-	offer := &endpoint.Offer{
-		Catalog: catalog.New(catalog.Input{
-			Groups:    []catalog.Group{{Tools: s.tools, Sets: []tool.Set{set}, Writes: s.writes}},
-			TokenFrom: approval.Destructive,
-		}),
-		Settings: config.Settings{Elicitation: s.elicitation},
-		AskFrom:  approval.Destructive,
-		Access:   func(endpoint.Caller, string) (string, string) { return s.address, s.token },
-	}
+	offer := s.offer()
 	return run(endpoint.New(endpoint.Options{
-		Name: s.name, Title: "aap-mcp " + s.name, Version: Version, Guard: g, Metrics: m, Logger: s.logger,
+		Name: s.kind.Name, Title: "aap-mcp " + s.kind.Name, Version: Version, Guard: g, Metrics: m, Logger: s.logger,
 		Instructions: s.instructions,
 		Offer:        func() *endpoint.Offer { return offer },
 		Admit: func(_ context.Context, bearer string, _ bool) (endpoint.Caller, error) {
@@ -88,4 +77,20 @@ func (s solo) serve(ctx context.Context, secret string, run func(*endpoint.Endpo
 			return endpoint.Caller{ID: "http", Name: "HTTP client"}, nil
 		},
 	}))
+}
+
+func (s solo) offer() *endpoint.Offer {
+	only := config.Instance{ID: s.kind.Name, Label: s.kind.Title, Kind: config.Kind(s.kind), Enabled: true}
+	only.Name = s.kind.Name
+	only.URL = s.address
+	only.AllowWrites = s.writes
+	group := catalog.Group{
+		Instances: []catalog.Instance{{Instance: only, Tools: s.tools, TokenFrom: approval.Destructive}},
+		Sets:      []tool.Set{setOfAll(s.kind, s.tools)},
+	}
+	return &endpoint.Offer{
+		Catalog:   catalog.New(catalog.Input{Groups: []catalog.Group{group}}),
+		Settings:  config.Settings{Elicitation: s.elicitation},
+		Instances: []endpoint.Instance{{Instance: only, Token: s.token, AskFrom: approval.Destructive}},
+	}
 }

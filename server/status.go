@@ -3,6 +3,7 @@ package server
 import (
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/config"
+	"github.com/aap-mcp/aap-mcp/server/internal/instance"
 )
 
 // State names how a connection to a service stands.
@@ -10,14 +11,14 @@ type State string
 
 // The values of State.
 const (
-	NotSetUp    State = "not set up"
-	Connecting  State = "connecting"
-	Connected   State = "connected"
-	NoToken     State = "no token"
-	Rejected    State = "token rejected"
-	Tokenless   State = "takes no tokens" // the server has none at all, so no other token would help
-	Untrusted   State = "certificate not trusted"
-	Unreachable State = "unreachable"
+	NotSetUp    = State(instance.NotSetUp)
+	Connecting  = State(instance.Connecting)
+	Connected   = State(instance.Connected)
+	NoToken     = State(instance.NoToken)
+	Rejected    = State(instance.Rejected)
+	Tokenless   = State(instance.Tokenless) // the server has none at all, so no other token would help
+	Untrusted   = State(instance.Untrusted)
+	Unreachable = State(instance.Unreachable)
 )
 
 // Connection is the outcome of checking an address and a token.

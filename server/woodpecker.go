@@ -5,6 +5,7 @@ import (
 	"log/slog"
 
 	"github.com/aap-mcp/aap-mcp/server/config"
+	"github.com/aap-mcp/aap-mcp/server/internal/kind"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker"
 )
@@ -29,7 +30,7 @@ func ServeWoodpecker(ctx context.Context, env config.Env, logger *slog.Logger) e
 		logger.Warn(warning)
 	}
 	return solo{
-		name: woodpecker.Name, tools: tools, address: setup.URL, token: setup.Token,
+		kind: kind.Woodpecker, tools: tools, address: setup.URL, token: setup.Token,
 		writes: !setup.ReadOnly, elicitation: setup.Elicitation, logger: logger,
 	}.stdio(ctx)
 }

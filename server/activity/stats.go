@@ -15,12 +15,19 @@ const (
 	maxDurations = 1000
 	maxNames     = 2000 // of tools, and of clients
 	maxBusiest   = 5
+	maxInstances = 200
 )
 
 // Stats gathers live figures in bounded memory. The zero value is ready, and
 // its methods may be called concurrently.
 type Stats struct {
-	mu                   sync.Mutex
+	mu         sync.Mutex
+	all        tally
+	byInstance map[string]*tally // by Record.InstanceName
+}
+
+// tally is the figures of some calls.
+type tally struct {
 	calls, errors, bytes int
 	minutes              [chartMinutes]minute
 	durations            []time.Duration
@@ -60,28 +67,15 @@ func (s *Stats) Add(r Record) {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.tools == nil {
-		s.tools, s.lastCall = map[string]int{}, map[string]time.Time{}
+	s.all.add(r)
+	if s.byInstance == nil {
+		s.byInstance = map[string]*tally{}
 	}
-	s.calls++
-	s.bytes += r.Bytes
-	if r.Outcome == Failed || r.Outcome == NotRun && r.Decision == "" {
-		s.errors++
+	if s.byInstance[r.InstanceName] == nil && r.InstanceName != "" && len(s.byInstance) < maxInstances {
+		s.byInstance[r.InstanceName] = &tally{}
 	}
-	now := time.Now().Unix() / 60
-	slot := &s.minutes[now%chartMinutes]
-	if slot.number != now {
-		*slot = minute{number: now}
-	}
-	slot.calls++
-	if r.Outcome != NotRun && r.Decision == "" {
-		s.durations = append(s.durations[max(0, len(s.durations)+1-maxDurations):], r.Duration)
-	}
-	if s.tools[r.Tool] > 0 || len(s.tools) < maxNames {
-		s.tools[r.Tool]++
-	}
-	if last, known := s.lastCall[r.Client]; (known || len(s.lastCall) < maxNames) && r.Time.After(last) {
-		s.lastCall[r.Client] = r.Time
+	if own := s.byInstance[r.InstanceName]; own != nil {
+		own.add(r)
 	}
 }
 
@@ -89,21 +83,59 @@ func (s *Stats) Add(r Record) {
 func (s *Stats) Summary() Summary {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	sum := Summary{
-		Calls: s.calls, Errors: s.errors, Bytes: s.bytes,
-		PerMinute: make([]int, chartMinutes),
-		LastCall:  maps.Clone(s.lastCall),
+	return s.all.summary()
+}
+
+// SummaryOf returns the figures of the calls whose records have that InstanceName.
+func (s *Stats) SummaryOf(instanceName string) Summary {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return cmp.Or(s.byInstance[instanceName], &tally{}).summary()
+}
+
+func (t *tally) add(r Record) {
+	if t.tools == nil {
+		t.tools = map[string]int{}
+		t.lastCall = map[string]time.Time{}
+	}
+	t.calls++
+	t.bytes += r.Bytes
+	if r.Outcome == Failed || r.Outcome == NotRun && r.Decision == "" {
+		t.errors++
 	}
 	now := time.Now().Unix() / 60
-	for _, m := range s.minutes {
+	slot := &t.minutes[now%chartMinutes]
+	if slot.number != now {
+		*slot = minute{number: now}
+	}
+	slot.calls++
+	if r.Outcome != NotRun && r.Decision == "" {
+		t.durations = append(t.durations[max(0, len(t.durations)+1-maxDurations):], r.Duration)
+	}
+	if t.tools[r.Tool] > 0 || len(t.tools) < maxNames {
+		t.tools[r.Tool]++
+	}
+	if last, known := t.lastCall[r.Client]; (known || len(t.lastCall) < maxNames) && r.Time.After(last) {
+		t.lastCall[r.Client] = r.Time
+	}
+}
+
+func (t *tally) summary() Summary {
+	sum := Summary{
+		Calls: t.calls, Errors: t.errors, Bytes: t.bytes,
+		PerMinute: make([]int, chartMinutes),
+		LastCall:  maps.Clone(t.lastCall),
+	}
+	now := time.Now().Unix() / 60
+	for _, m := range t.minutes {
 		if age := now - m.number; age >= 0 && age < chartMinutes {
 			sum.PerMinute[chartMinutes-1-age] = m.calls
 		}
 	}
-	if sorted := slices.Sorted(slices.Values(s.durations)); len(sorted) > 0 {
+	if sorted := slices.Sorted(slices.Values(t.durations)); len(sorted) > 0 {
 		sum.Median, sum.Slow = sorted[(len(sorted)-1)/2], sorted[(len(sorted)*95-1)/100]
 	}
-	for name, calls := range s.tools {
+	for name, calls := range t.tools {
 		sum.Busiest = append(sum.Busiest, ToolCount{Tool: name, Calls: calls})
 	}
 	slices.SortFunc(sum.Busiest, func(a, b ToolCount) int { return cmp.Or(b.Calls-a.Calls, cmp.Compare(a.Tool, b.Tool)) })

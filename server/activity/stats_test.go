@@ -42,5 +42,5 @@ func TestStatsStayBounded(t *testing.T) {
 	for i := range 3 * maxNames {
 		s.Add(Record{Client: fmt.Sprint(i), Tool: fmt.Sprint(i), Time: time.Now(), Outcome: OK})
 	}
-	same(t, []int{maxNames, maxNames, maxDurations}, []int{len(s.tools), len(s.lastCall), len(s.durations)})
+	same(t, []int{maxNames, maxNames, maxDurations}, []int{len(s.all.tools), len(s.all.lastCall), len(s.all.durations)})
 }

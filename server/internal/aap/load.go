@@ -27,10 +27,11 @@ import (
 type Options struct {
 	Instance *api.Instance
 	Services []config.Service
-	PageSize int    // sent when a list is called without one; 0 leaves it to AAP
-	Token    string // for fetching documents; may be empty
-	CacheDir string // empty: no cache
-	Offline  bool   // no network: local_path and the built-in description only
+	PageSize int          // sent when a list is called without one; 0 leaves it to AAP
+	Token    string       // for fetching documents; may be empty
+	CacheDir string       // empty: no cache
+	Specs    *spec.Shared // may be nil
+	Offline  bool         // no network: local_path and the built-in description only
 }
 
 // Loaded is how one service fared.
@@ -112,7 +113,7 @@ func (l *loader) load(ctx context.Context, service config.Service, report *Loade
 		return nil
 	}
 	report.Source, report.Absent, report.Error = BuiltIn, false, ""
-	if operations, err = spec.Load(service.Name, bytes.NewReader(assets.Controller), l.CacheDir); err != nil {
+	if operations, err = l.Specs.Load(service.Name, bytes.NewReader(assets.Controller), l.CacheDir); err != nil {
 		report.Error = "cannot load the built-in description: " + err.Error()
 	}
 	return operations
@@ -127,7 +128,7 @@ func (l *loader) fromFile(service config.Service) ([]spec.Operation, error) {
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		return nil, errors.New("it is a folder; local_path must name the file")
 	}
-	return spec.Load(service.Name, file, l.CacheDir)
+	return l.Specs.Load(service.Name, file, l.CacheDir)
 }
 
 func (l *loader) fromInstance(ctx context.Context, name string, report *Loaded) ([]spec.Operation, error) {
@@ -196,7 +197,7 @@ func (l *loader) fromURL(ctx context.Context, name, address string, redirects in
 		report.Retry = true
 		return nil, err
 	}
-	return spec.Load(name, bytes.NewReader(document), l.CacheDir)
+	return l.Specs.Load(name, bytes.NewReader(document), l.CacheDir)
 }
 
 // shown is an address without the parts that can hold a secret.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -21,19 +20,16 @@ type Input struct {
 	Written  []config.Toolset // from the settings file
 	Modes    map[string]config.Mode
 	Unloaded []string // services that exist but gave no tools
-	// TokenFrom is the lowest risk that may need a confirm_token, or 0 where a window asks.
-	TokenFrom approval.Risk
 }
 
-// Group is the tools behind one write switch, with their built-in toolsets.
+// Group is one service: the tools of its instances, and their built-in toolsets.
 type Group struct {
-	Tools      []*tool.Tool
-	Sets       []tool.Set
-	Writes     bool
-	KeysOnly   bool   // not for a caller that presents an AAP token
-	Everywhere bool   // listed on every route, outside any toolset
-	Rest       string // names a toolset, off by default, for tools that no other holds
-	Yields     bool   // Sets are off by default once the settings file has toolsets
+	Instances   []Instance
+	Sets        []tool.Set
+	KeysOnly    bool   // not for a caller that presents an AAP token
+	Everywhere  bool   // listed on every route, outside any toolset
+	Rest        string // names a toolset, off by default, for tools that no other holds
+	Replaceable bool   // Sets are off by default once the settings file has toolsets
 }
 
 // Catalog is every tool and toolset at one moment. It never changes.
@@ -44,9 +40,9 @@ type Catalog struct {
 	entries    map[string]*Entry // by config name, aliases too
 	all        []*Entry
 	everywhere []*Entry
-	listed     []*Entry // the union of the listed toolsets
-	reachable  []*Entry // listed or on demand
-	tokenFrom  approval.Risk
+	listed     []*Entry    // the union of the listed toolsets
+	reachable  []*Entry    // listed or on demand
+	choices    []*Instance // those that aap_instance can name, the default one first
 }
 
 // Set is a toolset.
@@ -57,25 +53,25 @@ type Set struct {
 	Entries     []*Entry
 }
 
-// Entry is a tool in a Catalog.
+// Entry is a tool in a Catalog, on all the instances that have it.
 type Entry struct {
-	*tool.Tool
-	Writes bool // its write switch is on
+	*tool.Tool // as the first of them has it
 
+	versions []Version
 	keysOnly bool
 	listed   bool
 	clash    bool // with another listed tool
 	shared   bool // with any other reachable tool
 }
 
-// Offered is false for a write while writes are off.
-func (e *Entry) Offered() bool { return e.Risk == approval.Read || e.Writes }
+// Offered is false for a write while writes are off on every instance that has it.
+func (e *Entry) Offered() bool { return slices.ContainsFunc(e.versions, Version.offered) }
 
 // New builds a Catalog.
 func New(in Input) *Catalog {
-	c := &Catalog{entries: map[string]*Entry{}, tokenFrom: in.TokenFrom}
+	c := &Catalog{entries: map[string]*Entry{}}
 	members := make([][]*Entry, len(in.Groups))
-	c.add(Group{Tools: metaTools})
+	c.add(Group{Instances: []Instance{{Tools: metaTools}}})
 	for i, group := range in.Groups {
 		members[i] = c.add(group)
 	}
@@ -94,9 +90,10 @@ func New(in Input) *Catalog {
 		c.addBuiltIn(group, members[i], in.Written != nil)
 	}
 	for _, name := range slices.Sorted(maps.Keys(in.Modes)) {
+		unloaded := slices.ContainsFunc(in.Unloaded, func(service string) bool { return strings.HasPrefix(name, service) })
 		if set := c.Set(name); set != nil {
 			set.Mode = in.Modes[name]
-		} else if !slices.ContainsFunc(in.Unloaded, func(service string) bool { return strings.HasPrefix(name, service) }) {
+		} else if !unloaded {
 			c.warn("toolset_modes: there is no toolset %q; did you mean %q?", name, nearest(name, c.setNames(true)))
 		}
 	}
@@ -104,14 +101,26 @@ func New(in Input) *Catalog {
 	return c
 }
 
-func (c *Catalog) add(group Group) []*Entry {
-	block := make([]Entry, len(group.Tools))
-	members := make([]*Entry, len(block))
-	for i, t := range group.Tools {
-		block[i] = Entry{Tool: t, Writes: group.Writes, keysOnly: group.KeysOnly}
-		members[i] = &block[i]
-		c.entries[t.ConfigName()] = members[i]
+// add makes one entry for each tool that any instance of the group has.
+func (c *Catalog) add(group Group) (members []*Entry) {
+	byName := map[string]*Entry{}
+	for i := range group.Instances {
+		instance := &group.Instances[i]
+		if instance.Kind.Several {
+			c.choices = append(c.choices, instance)
+		}
+		for _, t := range instance.Tools {
+			name := t.ConfigName()
+			e := byName[name]
+			if e == nil {
+				e = &Entry{Tool: t, keysOnly: group.KeysOnly}
+				byName[name] = e
+				members = append(members, e)
+			}
+			e.versions = append(e.versions, Version{Tool: t, Instance: instance})
+		}
 	}
+	maps.Copy(c.entries, byName)
 	c.all = append(c.all, members...)
 	if group.Everywhere {
 		c.everywhere = append(c.everywhere, members...)
@@ -126,7 +135,7 @@ func (c *Catalog) addBuiltIn(group Group, members []*Entry, anyWritten bool) {
 			continue
 		}
 		set := &Set{Name: builtIn.Name, Description: builtIn.Description, Mode: builtIn.Mode}
-		if group.Yields && anyWritten {
+		if group.Replaceable && anyWritten {
 			set.Mode = config.Off
 		}
 		for _, name := range builtIn.Tools {
@@ -193,13 +202,12 @@ func (c *Catalog) index(modes map[string]config.Mode) {
 // waysIn returns the tools that reach on-demand toolsets when there are any,
 // unless the user has switched off a toolset that holds those tools.
 func (c *Catalog) waysIn(modes map[string]config.Mode) (entries []*Entry) {
-	meta := c.all[:len(metaTools)]
 	for _, set := range c.Sets {
-		if modes[set.Name] == config.Off && slices.ContainsFunc(set.Entries, func(e *Entry) bool { return slices.Contains(meta, e) }) {
+		if modes[set.Name] == config.Off && slices.ContainsFunc(set.Entries, (*Entry).isMeta) {
 			return nil
 		}
 		if set.Mode == config.OnDemand {
-			entries = meta
+			entries = c.all[:len(metaTools)]
 		}
 	}
 	return entries

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
@@ -27,35 +28,51 @@ type Annotations struct {
 	OpenWorld   *bool `json:"openWorldHint,omitempty"`
 }
 
-// MaxRisk is the most that a call of the tool can have.
-func (e *Entry) MaxRisk() approval.Risk {
-	if e.Escalates {
+// maxRisk is the most that a call of the tool can have.
+func maxRisk(t *tool.Tool) approval.Risk {
+	if t.Escalates {
 		return approval.Destructive
 	}
-	return e.Risk
+	return t.Risk
 }
 
+// define describes e as the first instance in the view has it.
 func (v View) define(e *Entry, name string, whole bool) Definition {
-	d := Definition{Name: name, Description: e.Description, InputSchema: e.Schema, OutputSchema: e.OutputSchema}
-	if !whole && e.ListSchema != nil {
-		d.InputSchema = e.ListSchema
+	versions := v.versions(e)
+	t := versions[0].Tool
+	d := Definition{Name: name, Description: t.Description, InputSchema: t.Schema, OutputSchema: t.OutputSchema}
+	if !whole && t.ListSchema != nil {
+		d.InputSchema = t.ListSchema
 	}
-	const property = "properties." + tool.ConfirmToken
-	if v.tokenFrom != 0 && e.MaxRisk() >= v.tokenFrom && !gjson.GetBytes(d.InputSchema, property).Exists() {
-		// The path is fixed and the schema is an object, so this cannot fail.
-		d.InputSchema, _ = sjson.SetRawBytes(d.InputSchema, property, []byte(`{"type":"string"}`))
+	if slices.ContainsFunc(versions, Version.mayNeedToken) {
+		d.InputSchema = withProperty(d.InputSchema, tool.ConfirmToken, &tool.Schema{Type: "string"})
 	}
-
-	read := e.Risk == approval.Read
-	d.Annotations = Annotations{ReadOnly: read, Idempotent: read}
-	switch {
-	case e.Tool == callTool:
-		writes := v.relaysWrites()
-		d.Annotations = Annotations{ReadOnly: !writes, Idempotent: !writes, Destructive: &writes}
-	case e.Hints != nil:
-		d.Annotations = Annotations{read, e.Hints.Idempotent, &e.Hints.Destructive, &e.Hints.OpenWorld}
-	case !read:
-		d.Annotations.Destructive = new(e.MaxRisk() == approval.Destructive)
-	}
+	d.InputSchema = v.withInstanceArg(d.InputSchema, e)
+	d.Annotations = v.annotate(t)
 	return d
+}
+
+// withProperty returns a copy of schema with one more property, unless it has one of that name.
+func withProperty(schema json.RawMessage, name string, property *tool.Schema) json.RawMessage {
+	path := "properties." + name
+	if gjson.GetBytes(schema, path).Exists() {
+		return schema
+	}
+	// The name is a plain word and the schema is an object, so this cannot fail.
+	schema, _ = sjson.SetRawBytes(schema, path, property.JSON())
+	return schema
+}
+
+func (v View) annotate(t *tool.Tool) Annotations {
+	read := t.Risk == approval.Read
+	switch {
+	case t == callTool:
+		writes := v.relaysWrites()
+		return Annotations{ReadOnly: !writes, Idempotent: !writes, Destructive: &writes}
+	case t.Hints != nil:
+		return Annotations{read, t.Hints.Idempotent, &t.Hints.Destructive, &t.Hints.OpenWorld}
+	case !read:
+		return Annotations{Destructive: new(maxRisk(t) == approval.Destructive)}
+	}
+	return Annotations{ReadOnly: true, Idempotent: true}
 }

@@ -54,6 +54,8 @@ var (
 	metaTools = []*tool.Tool{searchTool, discoverTool, callTool, callReadTool}
 )
 
+func (e *Entry) isMeta() bool { return slices.Contains(metaTools, e.Tool) }
+
 // maxDefinitions keeps a toolset's definitions within a result's budget.
 const maxDefinitions = 38_000
 
@@ -89,10 +91,11 @@ func (v View) target(t target) (*Entry, error) {
 }
 
 type summary struct {
-	Name        string `json:"name"`
-	Description string `json:"description,omitempty"`
-	Risk        string `json:"risk,omitempty"`
-	Listed      bool   `json:"listed,omitempty"`
+	Name        string   `json:"name"`
+	Description string   `json:"description,omitempty"`
+	Risk        string   `json:"risk,omitempty"`
+	Listed      bool     `json:"listed,omitempty"`
+	OnlyOn      []string `json:"only_on,omitempty"` // set if some instance does not offer it
 }
 
 type summaries struct {
@@ -108,7 +111,10 @@ func (v View) summarize(entries []*Entry) (tool.Result, error) {
 		out.Note += " If its risk is read, use call_read_tool instead."
 	}
 	for _, e := range entries {
-		out.Results = append(out.Results, summary{e.WireName(), e.Description, e.Risk.String(), slices.Contains(direct, e)})
+		out.Results = append(out.Results, summary{
+			Name: e.WireName(), Description: e.Description, Risk: e.Risk.String(),
+			Listed: slices.Contains(direct, e), OnlyOn: v.onlyOn(e),
+		})
 	}
 	if slices.ContainsFunc(v.reachable, func(e *Entry) bool { return v.admits(e) && !e.Offered() }) {
 		out.Note += " Tools that change things are left out where writes are off."
@@ -126,7 +132,7 @@ func (v View) search(_ context.Context, call *tool.Call) (tool.Result, error) {
 	}
 	var tools []*tool.Tool
 	for _, e := range v.visible(v.reachable) {
-		if !slices.Contains(metaTools, e.Tool) {
+		if !e.isMeta() {
 			tools = append(tools, e.Tool)
 		}
 	}
@@ -168,6 +174,9 @@ func (v View) discoverTool(t target) (tool.Result, error) {
 	e, err := v.target(t)
 	if err == nil && (!e.Offered() || !slices.Contains(v.reachable, e)) {
 		err = v.reaches(e)
+	}
+	if err == nil && v.narrowed {
+		_, err = v.versionOf(e)
 	}
 	if err != nil {
 		return tool.Result{}, err

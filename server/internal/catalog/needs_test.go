@@ -10,6 +10,12 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
+func oneInstance(writes bool, tools ...*tool.Tool) []catalog.Instance {
+	only := catalog.Instance{Tools: tools}
+	only.AllowWrites = writes
+	return []catalog.Instance{only}
+}
+
 // withStandIn has a tool, edit, that stands for whichever tool its argument names.
 func withStandIn(modes map[string]config.Mode) *catalog.Catalog {
 	edit := &tool.Tool{Service: "a", Name: "edit", Risk: approval.Write}
@@ -19,16 +25,15 @@ func withStandIn(modes map[string]config.Mode) *catalog.Catalog {
 	}
 	return catalog.New(catalog.Input{Modes: modes, Groups: []catalog.Group{
 		{
-			Writes: true,
-			Tools:  []*tool.Tool{edit, {Service: "a", Name: "patch", Risk: approval.Write}},
+			Instances: oneInstance(true, edit, &tool.Tool{Service: "a", Name: "patch", Risk: approval.Write}),
 			Sets: []tool.Set{
 				{Name: "main", Mode: config.Listed, Tools: []string{"a.edit"}},
 				{Name: "patches", Mode: config.OnDemand, Tools: []string{"a.patch"}},
 				{Name: "both", Mode: config.Off, Tools: []string{"a.edit", "a.patch"}},
 			},
 		},
-		{Everywhere: true, Tools: []*tool.Tool{{Service: "locked", Name: "put", Risk: approval.Write}}},
-		{Everywhere: true, KeysOnly: true, Tools: []*tool.Tool{{Service: "private", Name: "get", Risk: approval.Read}}},
+		{Everywhere: true, Instances: oneInstance(false, &tool.Tool{Service: "locked", Name: "put", Risk: approval.Write})},
+		{Everywhere: true, KeysOnly: true, Instances: oneInstance(false, &tool.Tool{Service: "private", Name: "get", Risk: approval.Read})},
 	}})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -25,39 +26,49 @@ func (v View) relaysWrites() bool {
 
 // unwrap finds the call inside a relay's arguments.
 func (v View) unwrap(relay *tool.Tool, args map[string]any) (Found, error) {
+	outerInstance := args[InstanceArg]
+	delete(args, InstanceArg)
 	args, err := tool.CheckArgs(relay.Schema, args)
 	if err != nil {
 		return Found{}, err
 	}
-	name, _ := args["tool_name"].(string)
-	toolset, _ := args["toolset_name"].(string)
-	e, err := v.target(target{name, toolset})
-	if err != nil {
-		// The relay itself exists, so this is for the model to read, not a protocol error.
-		return Found{}, errors.New(err.Error())
-	}
-	if isRelay(e.Tool) {
-		return Found{}, fmt.Errorf("%s cannot run itself or its like; name the tool that you want", relay.Name)
-	}
-	inner, ok := args["arguments"].(map[string]any)
-	if args["arguments"] == nil {
-		inner = map[string]any{}
-	} else if !ok {
+	given, ok := args["arguments"].(map[string]any)
+	if !ok && args["arguments"] != nil {
 		return Found{}, errors.New("arguments must be a JSON object")
 	}
+	inner := map[string]any{}
+	maps.Copy(inner, given)
 	delete(inner, tool.WaitForPrevious)
 	if token := args[tool.ConfirmToken]; token != nil {
 		inner[tool.ConfirmToken] = token
 	}
-	return Found{Entry: e, Args: inner, relay: relay}, nil
+	if !isBlank(outerInstance) {
+		if !isBlank(inner[InstanceArg]) && v.aim(inner[InstanceArg]).id != v.aim(outerInstance).id {
+			return Found{}, fmt.Errorf("%s is given twice, for two instances; give it once", InstanceArg)
+		}
+		inner[InstanceArg] = outerInstance
+	}
+
+	name, _ := args["tool_name"].(string)
+	toolset, _ := args["toolset_name"].(string)
+	found, err := v.found(inner, func(v View) (*Entry, error) { return v.target(target{name, toolset}) })
+	if err != nil {
+		// The relay itself exists, so this is for the model to read, not a protocol error.
+		return found, errors.New(err.Error())
+	}
+	if isRelay(found.Tool) {
+		return Found{}, fmt.Errorf("%s cannot run itself or its like; name the tool that you want", relay.Name)
+	}
+	found.relay = relay
+	return found, nil
 }
 
 // onlyReading returns e for a call through call_read_tool. The risk can depend
 // on the arguments, so the planned action is held to a read as well.
-func onlyReading(e *Entry) (*Entry, error) {
+func onlyReading(e Version) (Version, error) {
 	refusal := fmt.Errorf("call_read_tool only reads, and this call of %s is no read; run it through call_tool", e.Name)
 	if e.Risk != approval.Read {
-		return nil, refusal
+		return Version{}, refusal
 	}
 	return e.withPlan(func(ctx context.Context, call *tool.Call) (*tool.Step, error) {
 		action, err := e.Plan(ctx, call)

@@ -20,8 +20,8 @@ func TestCallReadToolRefusesAReadThatEscalates(t *testing.T) {
 		return &tool.Step{Risk: approval.Read}, nil
 	}
 	view := catalog.View{Route: catalog.All, Catalog: catalog.New(catalog.Input{Groups: []catalog.Group{{
-		Writes: true, Tools: []*tool.Tool{peek},
-		Sets: []tool.Set{{Name: "all_of_a", Mode: config.OnDemand, Tools: []string{"a.peek"}}},
+		Instances: oneInstance(true, peek),
+		Sets:      []tool.Set{{Name: "all_of_a", Mode: config.OnDemand, Tools: []string{"a.peek"}}},
 	}}})}
 	plan := func(relay string, remove bool) error {
 		found, err := view.Find(relay, map[string]any{"tool_name": "peek", "arguments": map[string]any{"remove": remove}})

@@ -1,40 +1,97 @@
 package endpoint
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"os"
+	"time"
 
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/catalog"
 	"github.com/aap-mcp/aap-mcp/server/internal/guard"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
 // newCall fills in who calls, and which instance. An empty service stands for one that is not known.
-func (e *Endpoint) newCall(v *visit, service string) guard.Call {
-	offer := e.Offer()
-	reached := service
-	if service == "" || service == catalogService {
-		reached = "controller" // AAP stands in; a service that is served alone answers for any name
+func (e *Endpoint) newCall(v *visit, service, instanceID string) guard.Call {
+	offer := e.offerTo(v)
+	instance := offer.instance(instanceID)
+	call := guard.Call{CallerID: v.caller.ID, Caller: v.caller.Name, Key: v.key, Service: service}
+	call.InstanceName = instance.Label
+	forNone := instanceID == "" && (service == "" || service == catalogService)
+	if forNone && !offer.Instances[0].Named {
+		instance = offer.Instances[0] // the only one that the call can have been about
 	}
-	address, token := offer.Access(v.caller, reached)
-	if address == "" {
-		address, _ = os.Hostname()
+	call.Token = instance.tokenFor(v.caller)
+	call.Instance = instance.URL
+	if call.Instance == "" {
+		call.Instance, _ = os.Hostname()
 	}
-	return guard.Call{
-		CallerID: v.caller.ID, Caller: v.caller.Name, Key: v.key,
-		Service: service, Instance: address, Token: token,
+	return call
+}
+
+// find looks a call's tool up, once the instance that the call is for has its tools and its token.
+func (e *Endpoint) find(ctx context.Context, v *visit, name string, args map[string]any) (catalog.Found, error) {
+	for {
+		offer := e.offerTo(v)
+		found, err := v.view(offer).Find(name, args)
+		var until time.Time
+		if found.InstanceID == "" && found.Entry != nil && found.Service == catalogService {
+			until = offer.ListAt
+		} else if offer.instance(found.InstanceID).Busy {
+			until = time.Now().Add(guard.CallTime)
+		}
+		replaced := offer.awaitNext(ctx, until)
+		if !replaced {
+			return found, err
+		}
 	}
+}
+
+// resolve says how a call may run under the settings of this moment.
+func (e *Endpoint) resolve(v *visit, found catalog.Found) (guard.Target, error) {
+	if v.caller.Valid != nil {
+		if err := v.caller.Valid(); err != nil {
+			return guard.Target{}, err
+		}
+	}
+	offer := e.offerTo(v)
+	version, err := v.view(offer).Permit(found)
+	if err != nil {
+		return guard.Target{}, err
+	}
+	instance := offer.instance(version.Instance.ID)
+	target := guard.Target{
+		Tool: version.Tool, Writes: instance.AllowWrites, AskFrom: cmp.Or(instance.AskFrom, approval.Write),
+		Address: instance.URL, Token: instance.tokenFor(v.caller),
+		Instance: guard.Instance{
+			ID: instance.ID, Label: instance.Label, Production: instance.Production, Named: instance.Named,
+		},
+	}
+	// The tool's own advice, to enter a token, would not help with a locked keychain.
+	if target.Token == "" && instance.TokenErr != nil {
+		const missing = "nothing was sent, since the %s token cannot be read: %w"
+		return guard.Target{}, fmt.Errorf(missing, instance.Label, instance.TokenErr)
+	}
+	return target, nil
 }
 
 // catalogService has the tools that search for and relay to the others.
 const catalogService = "aap"
 
 // namingArguments say what a call was aimed at, whichever tool it meant, so its record keeps them.
-var namingArguments = tool.Object(map[string]*tool.Schema{"id": {}, "tool_name": {}, "toolset_name": {}}).JSON()
+var namingArguments = tool.Object(map[string]*tool.Schema{
+	"id": {}, "tool_name": {}, "toolset_name": {}, catalog.InstanceArg: {},
+}).JSON()
 
 // refuseCall takes a call that leads to no tool through the guard, so that it is recorded like any other.
 func (e *Endpoint) refuseCall(ctx context.Context, v *visit, name string, args map[string]any, reason error) guard.Reply {
-	c := e.newCall(v, "")
-	c.Name, c.Unknown, c.Args, c.Schema = name, true, args, namingArguments
+	c := e.newCall(v, "", "")
+	c.Name = name
+	c.Unknown = true
+	c.Args = args
+	c.Schema = namingArguments
 	c.Resolve = func() (guard.Target, error) { return guard.Target{}, reason }
 	return e.Guard.Do(ctx, c)
 }

@@ -12,8 +12,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/aap-mcp/aap-mcp/server/approval"
-	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/catalog"
 	"github.com/aap-mcp/aap-mcp/server/internal/guard"
 	"github.com/aap-mcp/aap-mcp/server/internal/metrics"
@@ -40,26 +38,11 @@ type Options struct {
 	Skills bool
 }
 
-// Offer is the tools and settings of one moment.
-type Offer struct {
-	Catalog  *catalog.Catalog
-	Settings config.Settings
-	AskFrom  approval.Risk
-	// Ready closes when a catalogue that is being loaded has taken this one's place.
-	Ready <-chan struct{}
-	// Access gives the address of a tool's service and the token to use there.
-	Access func(c Caller, service string) (address, token string)
-	// Trouble names what is wrong with AAP, for health. It is empty when all is well.
-	Trouble string
-	// Issuer is the verified OAuth authorization server, or empty.
-	Issuer string
-}
-
 // Caller is who made a request.
 type Caller struct {
 	ID, Name string
-	Bearer   string       // the caller's own AAP token, which confines it to AAP
-	Limited  bool         // known not to be a superuser
+	Bearer   string       // the caller's own AAP token, which confines it to the default instance
+	Limited  bool         // Bearer's user is known not to be a superuser
 	Valid    func() error // checks again, after a wait; may be nil
 }
 
@@ -145,20 +128,5 @@ func (e *Endpoint) RunStdio(ctx context.Context) error {
 func (e *Endpoint) Close() {
 	for session := range e.mcp.Sessions() {
 		_ = session.Close()
-	}
-}
-
-// loaded waits for a catalogue that is on its way.
-func (e *Endpoint) loaded(ctx context.Context) *Offer {
-	for {
-		offer := e.Offer()
-		if offer.Ready == nil {
-			return offer
-		}
-		select {
-		case <-offer.Ready:
-		case <-ctx.Done():
-			return offer
-		}
 	}
 }

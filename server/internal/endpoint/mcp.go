@@ -62,7 +62,7 @@ func (e *Endpoint) receive(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		switch request := request.(type) {
 		case *mcp.ListToolsRequest:
-			return listTools(v.view(e.Offer())), nil
+			return listTools(v.view(e.offerTo(v))), nil
 		case *mcp.CallToolRequest:
 			return e.relayCall(ctx, v, request, next)
 		case *mcp.ServerRequest[*mcp.InitializeParams]:
@@ -118,12 +118,12 @@ func (e *Endpoint) relayCall(ctx context.Context, v *visit, request *mcp.CallToo
 
 func (e *Endpoint) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	call, _ := ctx.Value(relayedKey{}).(*relayed)
-	v, offer := call.visit, e.Offer()
+	v := call.visit
 	args, err := tool.ParseArgs(request.Params.Arguments)
 	if err != nil {
 		return toResult(e.refuseCall(ctx, v, call.name, nil, err)), nil
 	}
-	found, err := v.view(offer).Find(call.name, args)
+	found, err := e.find(ctx, v, call.name, args)
 	if err != nil {
 		reply := e.refuseCall(ctx, v, call.name, args, err)
 		if errors.Is(err, catalog.ErrUnknown) {
@@ -132,14 +132,14 @@ func (e *Endpoint) callTool(ctx context.Context, request *mcp.CallToolRequest) (
 		return toResult(reply), nil
 	}
 
-	c := e.newCall(v, found.Service)
+	c := e.newCall(v, found.Service, found.InstanceID)
 	c.Name, c.Args = found.WireName(), found.Args
 	c.Risk, c.Schema, c.Hidden = found.Risk, found.Schema, found.Hidden
 	c.Resolve = func() (guard.Target, error) { return e.resolve(v, found) }
 	c.Progress = progress(ctx, request)
 	c.Answer = answerOf(request.Params)
 	c.NoElicit = "elicitation is switched off by ELICITATION=false"
-	if offer.Settings.Elicitation {
+	if e.Offer().Settings.Elicitation {
 		c.CanElicit, c.NoElicit = canElicit(request), "this client cannot show a dialog"
 	}
 	reply := e.Guard.Do(ctx, c)
@@ -148,22 +148,6 @@ func (e *Endpoint) callTool(ctx context.Context, request *mcp.CallToolRequest) (
 	}
 	call.asked = reply.Question != nil
 	return toResult(reply), nil
-}
-
-func (e *Endpoint) resolve(v *visit, found catalog.Found) (guard.Target, error) {
-	if v.caller.Valid != nil {
-		if err := v.caller.Valid(); err != nil {
-			return guard.Target{}, err
-		}
-	}
-	offer := e.Offer()
-	entry, err := v.view(offer).Permit(found)
-	if err != nil {
-		return guard.Target{}, err
-	}
-	target := guard.Target{Tool: entry.Tool, Writes: entry.Writes, AskFrom: offer.AskFrom}
-	target.Address, target.Token = offer.Access(v.caller, entry.Service)
-	return target, nil
 }
 
 func progress(ctx context.Context, request *mcp.CallToolRequest) func(string) {

@@ -61,7 +61,7 @@ func (o *Offer) challenge(w http.ResponseWriter, r *http.Request, presented bool
 }
 
 func (e *Endpoint) serveMetadata(w http.ResponseWriter, r *http.Request) {
-	offer := e.loaded(r.Context())
+	offer := e.Offer()
 	suffix := cmp.Or(strings.TrimPrefix(r.URL.Path, metadataPath), "/")
 	route, _ := mcpRoute(suffix)
 	if offer.Issuer == "" || suffix != "/" && (catalog.View{Catalog: offer.Catalog, Route: route}).Check() != nil {

@@ -44,7 +44,7 @@ func mcpRoute(path string) (route, pattern string) {
 func (e *Endpoint) serveIndex(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	fmt.Fprintf(w, "%s %s\n\nMCP endpoints:\n  /mcp\n  /mcp/%s\n", e.Title, e.Version, catalog.Discover)
-	for _, name := range e.loaded(r.Context()).Catalog.Routes() {
+	for _, name := range e.Offer().Catalog.Routes() {
 		fmt.Fprintf(w, "  /mcp/%s\n", name)
 	}
 }

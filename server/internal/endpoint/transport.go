@@ -71,7 +71,10 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, route string
 		fail(http.StatusRequestEntityTooLarge, codeRefused, fmt.Sprintf("the batch is over the limit of %d messages", maxBatch))
 		return
 	}
-	if err := v.view(e.loaded(patience)).Check(); err != nil {
+	if method != "tools/call" { // a call waits for its own instance alone
+		e.awaitList(patience, v)
+	}
+	if err := v.view(e.offerTo(v)).Check(); err != nil {
 		if method == "tools/call" {
 			args, _ := tool.ParseArgs([]byte(gjson.GetBytes(body, "params.arguments").Raw))
 			e.refuseCall(patience, v, gjson.GetBytes(body, "params.name").Str, args, err)

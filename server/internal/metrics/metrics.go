@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/aap-mcp/aap-mcp/server/activity"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
 // Metrics serves its series over HTTP.
@@ -24,7 +25,14 @@ type Metrics struct {
 
 	calls, failures, requests, upstream *prometheus.CounterVec
 	callTime, requestTime, upstreamTime *prometheus.HistogramVec
+
+	instanceCalls, instanceRequests *prometheus.CounterVec
+	instanceTime                    *prometheus.HistogramVec
+	instanceUp                      *prometheus.GaugeVec
 }
+
+// instanceLabel is not "instance", which Prometheus sets itself to what it scrapes.
+const instanceLabel = "instance_name"
 
 // New makes Metrics with a registry of their own.
 func New() *Metrics {
@@ -52,6 +60,12 @@ func New() *Metrics {
 		requestTime:     seconds("http_request_duration_seconds", "Time to serve an HTTP request.", "method", "route"),
 		upstream:        counter("aap_api_calls_total", "Requests sent to a service.", "service", "endpoint", "method", "status_code"),
 		upstreamTime:    seconds("aap_api_call_duration_seconds", "Time until a service began to answer.", "service", "method"),
+
+		instanceCalls:    counter("mcp_instance_calls_total", "Tool calls for an instance.", instanceLabel, "outcome"),
+		instanceRequests: counter("mcp_instance_api_calls_total", "Requests sent to it.", instanceLabel, "status_code"),
+		instanceTime:     seconds("mcp_instance_api_call_duration_seconds", "Time until it began to answer.", instanceLabel),
+		instanceUp: with.NewGaugeVec(
+			prometheus.GaugeOpts{Name: "mcp_instance_up", Help: "1 if it answered its last check."}, []string{instanceLabel}),
 	}
 }
 
@@ -66,6 +80,9 @@ func (m *Metrics) Call(r activity.Record) {
 	if r.Outcome != activity.OK && r.Decision != activity.Pending {
 		m.failures.WithLabelValues(r.Tool, status).Inc()
 	}
+	if r.InstanceName != "" {
+		m.instanceCalls.WithLabelValues(r.InstanceName, r.Outcome).Inc()
+	}
 }
 
 // Request counts a served request. route is a pattern.
@@ -79,8 +96,22 @@ func (m *Metrics) Request(method, route string, status int, took time.Duration) 
 	m.requestTime.WithLabelValues(method, route).Observe(took.Seconds())
 }
 
-// Upstream counts a request to a service. endpoint is a path template.
-func (m *Metrics) Upstream(service, endpoint, method string, status int, took time.Duration) {
-	m.upstream.WithLabelValues(service, endpoint, method, strconv.Itoa(status)).Inc()
-	m.upstreamTime.WithLabelValues(service, method).Observe(took.Seconds())
+// Upstream counts a request to the instance of that name.
+func (m *Metrics) Upstream(instance string, r rest.Request, status int, took time.Duration) {
+	m.upstream.WithLabelValues(r.Service, r.Route, r.Method, strconv.Itoa(status)).Inc()
+	m.upstreamTime.WithLabelValues(r.Service, r.Method).Observe(took.Seconds())
+	m.instanceRequests.WithLabelValues(instance, strconv.Itoa(status)).Inc()
+	m.instanceTime.WithLabelValues(instance).Observe(took.Seconds())
+}
+
+// SetAnswering says which instances answer, by name. Any other leaves the series.
+func (m *Metrics) SetAnswering(instances map[string]bool) {
+	m.instanceUp.Reset()
+	for name, answers := range instances {
+		up := 0.0
+		if answers {
+			up = 1
+		}
+		m.instanceUp.WithLabelValues(name).Set(up)
+	}
 }
