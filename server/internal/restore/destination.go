@@ -111,7 +111,8 @@ func (e *editor) checkDestinations() error {
 	for _, destination := range e.destinations {
 		for _, secret := range e.kept {
 			if mayReceive(destination, secret.to) {
-				why := fmt.Sprintf("keeps a masked secret and also changes %.100q, which may be where that secret goes", destination.String())
+				why := fmt.Sprintf("keeps a masked secret and also changes %.100q, which may be where that secret goes",
+					destination.String())
 				return refusal(secret.to, why)
 			}
 		}

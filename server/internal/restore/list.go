@@ -118,7 +118,8 @@ func (p *pairing) pairChanged() {
 				candidates = append(candidates, holders[0])
 			}
 		}
-		if candidates = slices.Compact(candidates); len(candidates) == 1 {
+		candidates = slices.Compact(candidates)
+		if len(candidates) == 1 {
 			claims[candidates[0]] = append(claims[candidates[0]], i)
 		}
 	}

@@ -168,5 +168,6 @@ func (e *editor) dropItem(old original) {
 var ErrRefused = errors.New("leave that part as it was read, or send its real value")
 
 func refusal(path vars.Path, why string) error {
-	return rest.NotSent(fmt.Errorf("the edit of %.100s %s. Nothing was changed; %w", cmp.Or(path.String(), "this object"), why, ErrRefused))
+	place := cmp.Or(path.String(), "this object")
+	return rest.NotSent(fmt.Errorf("the edit of %.100s %s. Nothing was changed; %w", place, why, ErrRefused))
 }

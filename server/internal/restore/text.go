@@ -104,7 +104,8 @@ func (e *editor) address(path vars.Path, sent string, old original) (string, err
 	result := restored.String()
 	_, query, _ := strings.Cut(sent, "?")
 	_, shownQuery, _ := strings.Cut(e.rules.Text(stored), "?")
-	if origin(result) != origin(stored) || query != shownQuery || strings.Count(result, "://") != strings.Count(stored, "://") {
+	sameAddresses := strings.Count(result, "://") == strings.Count(stored, "://")
+	if origin(result) != origin(stored) || query != shownQuery || !sameAddresses {
 		return "", refusal(path, "keeps a masked secret and also changes the host or the query of its URL")
 	}
 	e.keep(path, old)

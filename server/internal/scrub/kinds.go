@@ -46,8 +46,8 @@ var (
 	keyFolders    = set(`.ssh alias cert certs config files keys pki roles secrets ssh ssl tls`)
 	extensions    = set(`asc cer cfg conf crt csv der gpg gz html ini j2 jar jks json key keytab log p12 p8 pem pfx png ppk
 		pub sql tar tfstate tgz txt xml yaml yml zip`)
-	settingWords = set(`always auto automatic daily default disabled enabled general latest manual monthly never off omit on
-		optional required weekly yearly`)
+	settingWords = set(`always auto automatic daily default disabled enabled general latest manual monthly never off
+		omit on optional required weekly yearly`)
 	// resourceWords in a name such as prod-keypair tell it from a pass phrase.
 	resourceWords = set(`ansible api app aws bastion ca cert ci db deploy dev ec2 eu keypair kp kv ops prod production qa
 		regcred ssh stage staging tls us web`)
@@ -56,7 +56,8 @@ var (
 		"permission denied", "no such file", "not found", "not set", "not shown", "connection refused",
 		"connection reset", "timed out", "access denied", "this field ", "is required",
 		"required field", "required but", "must be at least", "must be set", "must not be", "is not set",
-		"is not defined", "is not valid", "is not a valid", "cannot be empty", "could not read", "unable to read", "failed to read",
+		"is not defined", "is not valid", "is not a valid", "cannot be empty", "could not read",
+		"unable to read", "failed to read",
 		"invalid format", "invalid value", "operation not permitted", "command not found", "unbound variable",
 		"all authentication tokens", "authentication token", "authentication fail", "password updated",
 		"password unchanged", "password expiry", "files sss", "files systemd", "sss files", "401 unauthorized",

@@ -73,7 +73,8 @@ func forms(value string) []string {
 	}
 	if strings.Contains(value, "\n") {
 		for line := range strings.Lines(value) {
-			if line = strings.TrimSpace(line); len(line) >= 2*minKnown && !strings.HasPrefix(line, "-----") {
+			line = strings.TrimSpace(line)
+			if len(line) >= 2*minKnown && !strings.HasPrefix(line, "-----") {
 				all = append(all, line)
 			}
 		}
@@ -104,9 +105,11 @@ func (m *matcher) build() {
 					n.longest = m.nodes[n.fallback].longest
 				}
 				next = int32(len(m.nodes))
-				m.nodes, m.edges[e] = append(m.nodes, n), next
+				m.nodes = append(m.nodes, n)
+				m.edges[e] = next
 			}
-			if cursors[i].at = next; depth+1 == len(c.value) {
+			cursors[i].at = next
+			if depth+1 == len(c.value) {
 				m.nodes[next].longest = int32(depth + 1)
 			}
 		}
@@ -164,7 +167,8 @@ func (m *matcher) find(s string, spans []span) []span {
 	}
 	var at int32
 	for i := range len(s) {
-		if at = m.step(at, s[i]); m.nodes[at].longest > 0 {
+		at = m.step(at, s[i])
+		if m.nodes[at].longest > 0 {
 			add(i+1-int(m.nodes[at].longest), i+1)
 		}
 	}

@@ -13,9 +13,9 @@ const ownPrefix = "aapmcp_"
 
 // tokenPrefixes start the tokens of well-known issuers. They are filed by their first byte.
 var tokenPrefixes = func() (byFirst [256][]string) {
-	const prefixes = ownPrefix + ` ghp_ gho_ ghs_ ghu_ ghr_ github_pat_ glpat- glrt- gldt- glptt- glcbt- glsa_ glc_ xoxb- xoxp-
-		xoxa- xoxs- xapp- sk- sk_live_ sk_test_ rk_live_ whsec_ hvs. hvb. hvr. npm_ pypi- dckr_pat_ AIza ya29. GOCSPX- SWMTKN-
-		SWMKEY- tskey- dop_v1_ shpat_ SG. ATATT AKCp squ_ sqp_ sqa_ NRAK- PMAK- AGE-SECRET-KEY-`
+	const prefixes = ownPrefix + ` ghp_ gho_ ghs_ ghu_ ghr_ github_pat_ glpat- glrt- gldt- glptt- glcbt- glsa_ glc_
+		xoxb- xoxp- xoxa- xoxs- xapp- sk- sk_live_ sk_test_ rk_live_ whsec_ hvs. hvb. hvr. npm_ pypi- dckr_pat_ AIza
+		ya29. GOCSPX- SWMTKN- SWMKEY- tskey- dop_v1_ shpat_ SG. ATATT AKCp squ_ sqp_ sqa_ NRAK- PMAK- AGE-SECRET-KEY-`
 	for prefix := range strings.FieldsSeq(prefixes) {
 		byFirst[prefix[0]] = append(byFirst[prefix[0]], prefix)
 	}
@@ -95,7 +95,8 @@ func (t *scanner) shape(start, end int) int {
 		if found != nil {
 			return t.judge(sure, end+found[2], end+found[3])
 		}
-	case after == ':' && t.has(end, ":AA") && strings.Trim(strings.TrimPrefix(word, "bot"), "0123456789") == "": // Telegram
+	case after == ':' && t.has(end, ":AA") && strings.Trim(strings.TrimPrefix(word, "bot"), "0123456789") == "":
+		// A Telegram bot's token.
 		if stop := t.wordEnd(end + 1); stop-end > 30 {
 			return t.judge(sure, start, stop)
 		}

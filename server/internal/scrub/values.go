@@ -131,12 +131,13 @@ func isCode(word string) bool { return strings.ContainsAny(strings.TrimRight(wor
 
 // sentenceWords are common where a command or a setting is talked about, and
 // not written out, as in "enable secret on all routers".
-var sentenceWords = set(`a accepted after again all already an and are argument as at be been before but by can cannot changed
-	completed config configuration configured could denied did does done empty exists expired failed failure first for from
-	given has have here if in incorrect instead into invalid is it its may mismatch missing must no not of ok on only or
-	provided rejected removed requires revoked set settings should specified string strings succeeded success successful
-	successfully supplied support than that the then this times to too unauthorized unchanged undefined unknown updated
-	using value values via was were when which while will with without would wrong`)
+var sentenceWords = set(`a accepted after again all already an and are argument as at be been before but by can
+	cannot changed completed config configuration configured could denied did does done empty exists expired failed
+	failure first for from given has have here if in incorrect instead into invalid is it its may mismatch missing
+	must no not of ok on only or provided rejected removed requires revoked set settings should specified string
+	strings succeeded success successful successfully supplied support than that the then this times to too
+	unauthorized unchanged undefined unknown updated using value values via was were when which while will with
+	without would wrong`)
 
 func ofASentence(word string) bool {
 	word = strings.ToLower(strings.TrimRight(word, ".,:!?)]"))

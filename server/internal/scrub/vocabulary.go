@@ -121,12 +121,11 @@ var (
 
 	// describing words end the name of something about a secret, such as token_url.
 	describing = set(`age algorithm alias arn at attempts bits budget checking command comment count created date
-		days dir enabled endpoint env environment error expiration expire expires expiry field file
-		filename files fingerprint format header host hosts id ids label len length lifetime limit max method min
-		minutes mode modified name names namespace needed path paths policy port prefix prompt provider pub public
-		recipients ref regex required role scope scopes seconds server size source start state status time timeout ttl type uri
-		url used user username validators var variable version c conf go html j java js json log md py rb rs sh ts
-		txt yaml yml`)
+		days dir enabled endpoint env environment error expiration expire expires expiry field file filename files
+		fingerprint format header host hosts id ids label len length lifetime limit max method min minutes mode modified
+		name names namespace needed path paths policy port prefix prompt provider pub public recipients ref regex
+		required role scope scopes seconds server size source start state status time timeout ttl type uri url used user
+		username validators var variable version c conf go html j java js json log md py rb rs sh ts txt yaml yml`)
 	// topics after a noun make the name one about a secret too, unless its value looks random.
 	topics = set(`action age alg algo algorithms annotations attr attribute aud audience authentication backend
 		backends blacklist bucket cache change characters chars charset check checks cipher claim claims class cmd
@@ -161,14 +160,15 @@ var (
 
 	// harmless names keep their values where the rest are masked: in a
 	// credential's inputs, an environment, headers, or below a secret's name.
-	harmless = set(`accept api_url api_version auth_url authorize become_method become_username cloud_environment cloud_name
-		content_type created description domain email enum events expires format from_secret gpg_public_key host hostname
-		id images kind label maximum max_length minimum min_length modified name namespace note org_id organization port project
-		project_domain_name project_region_name region repo_id request_timeout required scope server state subscription tenant
-		type url user user_agent user_id username vault_id verify_ssl
+	harmless = set(`accept api_url api_version auth_url authorize become_method become_username cloud_environment
+		cloud_name content_type created description domain email enum events expires format from_secret gpg_public_key
+		host hostname id images kind label maximum max_length minimum min_length modified name namespace note org_id
+		organization port project project_domain_name project_region_name region repo_id request_timeout required scope
+		server state subscription tenant type url user user_agent user_id username vault_id verify_ssl
 		ad_hoc_command_id awx_host awx_private_data_dir home http_proxy https_proxy inventory_id inventory_source_id
-		inventory_update_id job_id lang lc_all lc_ctype logname max_event_res no_proxy path project_revision project_update_id pwd
-		pythonpath shell shlvl term tmp tmpdir tz virtual_env
-		ansible_callback_plugins ansible_callbacks_enabled ansible_collections_path ansible_collections_paths ansible_config
-		ansible_library ansible_roles_path ansible_ssh_control_path_dir ansible_stdout_callback`)
+		inventory_update_id job_id lang lc_all lc_ctype logname max_event_res no_proxy path project_revision
+		project_update_id pwd pythonpath shell shlvl term tmp tmpdir tz virtual_env
+		ansible_callback_plugins ansible_callbacks_enabled
+		ansible_collections_path ansible_collections_paths ansible_config ansible_library ansible_roles_path
+		ansible_ssh_control_path_dir ansible_stdout_callback`)
 )

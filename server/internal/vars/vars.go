@@ -17,7 +17,8 @@ import (
 const MaxDepth = 64
 
 // ErrTooComplex is the error for text that would cost far more than its size.
-var ErrTooComplex = fmt.Errorf("it nests more than %d levels deep, or its names or YAML aliases expand too far", MaxDepth)
+var ErrTooComplex = fmt.Errorf("it nests more than %d levels deep, or its names or YAML aliases expand too far",
+	MaxDepth)
 
 // InField reports a field that holds variables, which may be JSON or YAML in a string.
 func InField(name string) bool {
@@ -91,7 +92,8 @@ func (r *yamlReader) parse(text string) (v any, err error) {
 	if text == `""` { // which AAP takes for no variables
 		return nil, nil
 	}
-	if v = Decode(text); v != nil {
+	v = Decode(text)
+	if v != nil {
 		return v, nil
 	}
 	node, err := parseYAML(text)
@@ -106,7 +108,8 @@ func (r *yamlReader) parse(text string) (v any, err error) {
 
 func (r *yamlReader) variables(v any) (_ map[string]any, err error) {
 	if text, ok := v.(string); ok {
-		if v, err = r.parse(text); err != nil {
+		v, err = r.parse(text)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -99,7 +99,8 @@ func (r *yamlReader) value(node *yaml.Node) (any, error) {
 		items := make([]any, len(node.Content))
 		for i, item := range node.Content {
 			var err error
-			if items[i], err = r.value(item); err != nil {
+			items[i], err = r.value(item)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -42,7 +42,10 @@ var organizationOps = []op{
 		name:  "lookup_organization",
 		about: "Find an organization or personal account, and so its org_id, by name.",
 		args:  []arg{plainName("name", 200, "Its name at the forge.").need()}, route: "GET /orgs/lookup/{name}",
-		hints: map[int]string{404: "Woodpecker knows no organization of that name", 500: "A bad token gives this too; check it with get_current_user"},
+		hints: map[int]string{
+			404: "Woodpecker knows no organization of that name",
+			500: "A bad token gives this too; check it with get_current_user",
+		},
 	},
 	{
 		name:  "get_organization_permissions",
@@ -50,12 +53,18 @@ var organizationOps = []op{
 		args:  []arg{orgID}, route: "GET /orgs/{org_id}/permissions",
 	},
 	{
-		name:  "delete_organization",
-		about: "Delete an organization from Woodpecker, and all its repositories with it. Administrators only. Asks a person.",
-		args:  []arg{orgID}, route: "DELETE /orgs/{org_id}", title: "Delete an organization", asks: always,
-		warning: "All its repositories are deleted from Woodpecker too, with their pipelines, logs and secrets. Its agents stay, and their tokens keep working.",
-		done:    "Organization {org_id} was deleted, and its repositories with it. Its agents and their tokens remain.", fields: object{"deleted_org_id": "{org_id}"},
-		hints: map[int]string{404: "The organization vanished just before the delete, and Woodpecker may then erase repository and global secrets. Check list_secrets, and tell the person"},
+		name: "delete_organization",
+		about: "Delete an organization from Woodpecker, and all its repositories with it. Administrators only. " +
+			"Asks a person.",
+		args: []arg{orgID}, route: "DELETE /orgs/{org_id}", title: "Delete an organization", asks: always,
+		warning: "All its repositories are deleted from Woodpecker too, with their pipelines, logs and secrets. " +
+			"Its agents stay, and their tokens keep working.",
+		done:   "Organization {org_id} was deleted, and its repositories with it. Its agents and their tokens remain.",
+		fields: object{"deleted_org_id": "{org_id}"},
+		hints: map[int]string{
+			404: "The organization vanished just before the delete, " +
+				"and Woodpecker may then erase repository and global secrets. Check list_secrets, and tell the person",
+		},
 		takes: func(ctx context.Context, p *preview) {
 			p.listRepositoriesOf(ctx, p.call.id("org_id"))
 			listNames[model.Secret](ctx, p, "Secrets deleted", "/orgs/{org_id}/secrets", nil)
@@ -78,7 +87,10 @@ var userOps = []op{
 	{
 		name:  "get_user",
 		about: "Get a user by login. Administrators only.",
-		args:  []arg{login, forgeID, text("forge_remote_id", 1, 200, "The forge's own id for this same user. Rarely needed.").orNumber()},
+		args: []arg{
+			login, forgeID,
+			text("forge_remote_id", 1, 200, "The forge's own id for this same user. Rarely needed.").orNumber(),
+		},
 		route: "GET " + userRoute + "&forge_remote_id", keep: userSummary,
 		run: func(ctx context.Context, c *call) (object, error) {
 			user, err := wantObject(c.send(ctx))
@@ -86,7 +98,8 @@ var userOps = []op{
 				return nil, err
 			}
 			if c.has("forge_remote_id") && !strings.EqualFold(loosely[model.User](user).Login, c.arg("login")) {
-				return nil, errors.New(c.say("that forge_remote_id belongs to another user, not to {login}; Woodpecker goes by it and ignores the login, so leave it out"))
+				return nil, errors.New(c.say("that forge_remote_id belongs to another user, not to {login}; " +
+					"Woodpecker goes by it and ignores the login, so leave it out"))
 			}
 			return c.present(user)
 		},
@@ -94,8 +107,12 @@ var userOps = []op{
 	{
 		name:  "create_user",
 		about: "Add a user before their first sign-in. Administrators only. Making an administrator asks a person.",
-		args:  []arg{login, email, admin}, route: "POST /users", title: "Create a user", asks: sometimes, key: "user", keep: userSummary,
-		hints: map[int]string{500: "If it speaks of a duplicate, the user exists, or another added user has not signed in yet: Woodpecker holds only one of those at a time"},
+		args:  []arg{login, email, admin}, route: "POST /users", title: "Create a user", asks: sometimes, key: "user",
+		keep: userSummary,
+		hints: map[int]string{
+			500: "If it speaks of a duplicate, the user exists, or another added user has not signed in yet: " +
+				"Woodpecker holds only one of those at a time",
+		},
 		prepare: func(_ context.Context, c *call) error {
 			c.escalate(c.arg("admin") == "true", adminDanger+" Woodpecker takes a second request to grant that.")
 			return nil
@@ -105,7 +122,8 @@ var userOps = []op{
 	{
 		name:  "update_user",
 		about: "Change a user's e-mail address or admin rights. Administrators only. Granting admin asks a person.",
-		args:  []arg{login, forgeID, email, admin}, route: "PATCH /users/{login}", title: "Change a user", asks: sometimes, key: "user", keep: userSummary,
+		args:  []arg{login, forgeID, email, admin}, route: "PATCH /users/{login}", title: "Change a user",
+		asks: sometimes, key: "user", keep: userSummary,
 		prepare: func(ctx context.Context, c *call) error {
 			c.escalate(c.arg("admin") == "true", adminDanger)
 			return mergeCurrent(ctx, c) // without forge_remote_id, Woodpecker answers 200 and changes nothing
@@ -113,11 +131,14 @@ var userOps = []op{
 		run: updateUser,
 	},
 	{
-		name:  "delete_user",
-		about: "Delete a user from Woodpecker, and the repositories of their personal account with them. Administrators only. Asks a person.",
-		args:  []arg{login, forgeID}, route: "DELETE " + userRoute, title: "Delete a user", asks: always,
-		warning: "The repositories of their personal account are deleted from Woodpecker too, with their pipelines, logs and secrets. Others that they activated need chown_repository.",
-		done:    "The user {login} was deleted, and the repositories of their personal account with them.", fields: object{"deleted": true},
+		name: "delete_user",
+		about: "Delete a user from Woodpecker, and the repositories of their personal account with them. " +
+			"Administrators only. Asks a person.",
+		args: []arg{login, forgeID}, route: "DELETE " + userRoute, title: "Delete a user", asks: always,
+		warning: "The repositories of their personal account are deleted from Woodpecker too, with their pipelines, " +
+			"logs and secrets. Others that they activated need chown_repository.",
+		done:   "The user {login} was deleted, and the repositories of their personal account with them.",
+		fields: object{"deleted": true},
 		takes: func(ctx context.Context, p *preview) {
 			if p.user.OrgID != 0 {
 				p.listRepositoriesOf(ctx, p.user.OrgID)

@@ -11,7 +11,8 @@ import (
 const forgeRoute = "/forges/{forge_id}"
 
 var (
-	forgeType   = choice("type", "The forge's software.", "github", "gitlab", "gitea", "forgejo", "bitbucket", "bitbucket-dc", "addon")
+	forgeType = choice("type", "The forge's software.",
+		"github", "gitlab", "gitea", "forgejo", "bitbucket", "bitbucket-dc", "addon")
 	forgeURL    = link("url", "The forge's address.")
 	oauthClient = text("client", 1, 500, "The client id of Woodpecker's OAuth application at the forge.")
 	oauthSecret = secret("oauth_client_secret", 1000, "That application's secret.")
@@ -23,13 +24,15 @@ var (
 	healthRequest  = request{method: http.MethodGet, route: "/healthz", path: "/healthz"}
 
 	silentLevels = []string{"fatal", "panic", "disabled"}
+	logLevels    = append([]string{"trace", "debug", "info", "warn", "error"}, silentLevels...)
 )
 
 var forgeOps = []op{
 	{
-		name:  "list_forges",
-		about: "List the forges (GitHub, GitLab, Gitea and so on) that Woodpecker is connected to. Only administrators see their options.",
-		args:  []arg{page, perPage}, route: "GET /forges?page&per_page", list: "forges",
+		name: "list_forges",
+		about: "List the forges (GitHub, GitLab, Gitea and so on) that Woodpecker is connected to. " +
+			"Only administrators see their options.",
+		args: []arg{page, perPage}, route: "GET /forges?page&per_page", list: "forges",
 	},
 	{
 		name:  "get_forge",
@@ -106,11 +109,12 @@ var serverOps = []op{
 	{
 		name:  "set_log_level",
 		about: "Set the Woodpecker server's own log level. Administrators only. A level that hides errors asks a person.",
-		args:  []arg{choice("level", "The usual level is info.", append([]string{"trace", "debug", "info", "warn", "error"}, silentLevels...)...).need()},
+		args:  []arg{choice("level", "The usual level is info.", logLevels...).need()},
 		route: "POST /log-level", title: "Set the log level", asks: sometimes,
 		prepare: func(_ context.Context, c *call) error {
 			c.request.body = object{"log-level": c.args["level"]}
-			c.escalate(slices.Contains(silentLevels, c.arg("level")), "The server's log will no longer record errors or warnings.")
+			c.escalate(slices.Contains(silentLevels, c.arg("level")),
+				"The server's log will no longer record errors or warnings.")
 			return nil
 		},
 	},

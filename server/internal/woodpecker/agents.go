@@ -16,7 +16,8 @@ var (
 	agentOrg     = orgID.optional("For an organization's own agents. Without it the call takes an administrator.")
 	agentName    = text("name", 1, 250, "The agent's name.")
 	noSchedule   = flag("no_schedule", "True drains the agent: it finishes its work and takes no more.")
-	customLabels = stringMap("custom_labels", 100, 500, "Ignored by Woodpecker 3.18: an agent reports its own, from WOODPECKER_AGENT_LABELS.")
+	customLabels = stringMap("custom_labels", 100, 500,
+		"Ignored by Woodpecker 3.18: an agent reports its own, from WOODPECKER_AGENT_LABELS.")
 )
 
 var agentOps = []op{
@@ -36,8 +37,9 @@ var agentOps = []op{
 		args:  []arg{agentID}, route: "GET /agents/{agent_id}/tasks", list: "tasks",
 	},
 	{
-		name:  "create_agent",
-		about: "Register an agent, which makes its token. The tray app shows the token to the person only; elsewhere it is in the result. Asks a person.",
+		name: "create_agent",
+		about: "Register an agent, which makes its token. " +
+			"The tray app shows the token to the person only; elsewhere it is in the result. Asks a person.",
 		args:  []arg{agentName.need(), agentOrg, noSchedule, customLabels},
 		route: "POST {org}/agents", title: "Create an agent", asks: always, run: createAgent,
 		warning: "This makes a token with which any machine can take pipelines, and the secrets in them.",
@@ -58,8 +60,12 @@ var agentOps = []op{
 		about: "Delete an idle agent. Drain a busy one first with update_agent. Asks a person.",
 		args:  []arg{agentID, agentOrg}, route: "DELETE {org}/agents/{agent_id}", title: "Delete an agent", asks: always,
 		warning: "It takes no more work, and a token of its own stops working.",
-		done:    "Agent {agent_id} was deleted. If it joined with the server's shared agent secret, that secret still works.", fields: object{"deleted_agent_id": "{agent_id}"},
-		hints: map[int]string{409: "The agent still has work, and was not deleted. Set no_schedule with update_agent, then wait until list_agent_tasks is empty"},
+		done:    "Agent {agent_id} was deleted. If it joined with the server's shared agent secret, that secret still works.",
+		fields:  object{"deleted_agent_id": "{agent_id}"},
+		hints: map[int]string{
+			409: "The agent still has work, and was not deleted. " +
+				"Set no_schedule with update_agent, then wait until list_agent_tasks is empty",
+		},
 	},
 }
 

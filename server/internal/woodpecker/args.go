@@ -40,11 +40,15 @@ var (
 	page    = integer("page", 10_000, "Page to return, from 1.")
 	perPage = integer("per_page", pageSize, "Entries on a page. Default 50.")
 
-	events = []string{"push", "pull_request", "pull_request_closed", "pull_request_metadata", "tag", "release", "deployment", "cron", "manual"}
+	events = []string{
+		"push", "pull_request", "pull_request_closed", "pull_request_metadata", "tag", "release",
+		"deployment", "cron", "manual",
+	}
 )
 
 func integer(name string, most int64, about string) arg {
-	return arg{name: name, quotable: true, Schema: tool.Schema{Type: "integer", Minimum: new(int64(1)), Maximum: &most, Description: about}}
+	schema := tool.Schema{Type: "integer", Minimum: new(int64(1)), Maximum: &most, Description: about}
+	return arg{name: name, quotable: true, Schema: schema}
 }
 
 func id(name, about string) arg { return integer(name, 1<<53-1, about).need() }
@@ -122,7 +126,8 @@ func listOf(item arg, least, most int) arg {
 }
 
 func stringMap(name string, maxKey, maxValue int, about string) arg {
-	return arg{name: name, maxKey: maxKey, maxValue: maxValue, Schema: tool.Schema{Type: "object", Open: true, Description: about}}
+	schema := tool.Schema{Type: "object", Open: true, Description: about}
+	return arg{name: name, maxKey: maxKey, maxValue: maxValue, Schema: schema}
 }
 
 func (a arg) need() arg {
@@ -161,7 +166,8 @@ func checkArgs(declared []arg, given object) (object, error) {
 			continue
 		}
 		var err error
-		if args[a.name], err = a.check(given[a.name]); err != nil {
+		args[a.name], err = a.check(given[a.name])
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -173,7 +179,8 @@ func (a arg) check(v any) (any, error) {
 		return nil, fmt.Errorf("%s holds %s from an earlier result; give the real value", a.name, scrub.Mask)
 	}
 	if marker := fit.Marker(fmt.Sprint(v)); marker != "" {
-		return nil, fmt.Errorf("%s holds %.40q, where an earlier result was cut; give the whole value, or leave it out", a.name, marker)
+		return nil, fmt.Errorf("%s holds %.40q, where an earlier result was cut; give the whole value, or leave it out",
+			a.name, marker)
 	}
 	if a.Type == "object" {
 		return a.checkMap(v)
@@ -196,7 +203,8 @@ func (a arg) check(v any) (any, error) {
 		items := make([]any, len(v))
 		for i, item := range v {
 			var err error
-			if items[i], err = (arg{name: a.name, Schema: *a.Items}).check(item); err != nil {
+			items[i], err = (arg{name: a.name, Schema: *a.Items}).check(item)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -25,13 +25,15 @@ const (
 )
 
 var statusHints = map[int]string{
-	http.StatusBadRequest:          "Woodpecker refused an argument, or the object's state does not allow this",
-	http.StatusUnauthorized:        "The token is wrong or revoked; copy a new one from Woodpecker's user settings",
-	http.StatusForbidden:           "This needs admin rights on the repository, organization or server; get_current_user shows the account",
+	http.StatusBadRequest:   "Woodpecker refused an argument, or the object's state does not allow this",
+	http.StatusUnauthorized: "The token is wrong or revoked; copy a new one from Woodpecker's user settings",
+	http.StatusForbidden: "This needs admin rights on the repository, organization or server; " +
+		"get_current_user shows the account",
 	http.StatusNotFound:            "It does not exist, or the account lacks pull or push rights on the repository",
 	http.StatusConflict:            "It exists already, or is in use",
 	http.StatusUnprocessableEntity: "A value is not valid, or the object's state does not allow this",
-	http.StatusInternalServerError: "Woodpecker also answers 500 to some plain mistakes; read the object before trying again",
+	http.StatusInternalServerError: "Woodpecker also answers 500 to some plain mistakes; " +
+		"read the object before trying again",
 }
 
 type request struct {

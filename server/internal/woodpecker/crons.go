@@ -8,8 +8,9 @@ var (
 	cronID     = id("cron_id", "The cron job's id, from list_crons.")
 	cronName   = text("name", 1, 250, "A name that is unique in the repository.")
 	cronBranch = branch("The branch to build. A new job takes the default branch.")
-	schedule   = text("schedule", 1, 200, `Five crontab fields, without seconds, such as "30 2 * * 1-5"; or "@daily", "@every 2h" and the like.`)
-	timezone   = text("timezone", 1, 100, "Such as Asia/Tokyo, if the server has time zone data. A new job takes UTC.").
+	schedule   = text("schedule", 1, 200,
+		`Five crontab fields, without seconds, such as "30 2 * * 1-5"; or "@daily", "@every 2h" and the like.`)
+	timezone = text("timezone", 1, 100, "Such as Asia/Tokyo, if the server has time zone data. A new job takes UTC.").
 			like("a time zone name such as Asia/Tokyo", matching(`[\w+/-]+`))
 )
 
@@ -39,7 +40,10 @@ var cronOps = []op{
 	{
 		name:  "update_cron",
 		about: "Change, pause or resume a cron job. What is left out stays.",
-		args:  []arg{repoID, cronID, cronName, schedule, cronBranch, timezone, flag("enabled", "False pauses the job, and true resumes it.")},
+		args: []arg{
+			repoID, cronID, cronName, schedule, cronBranch, timezone,
+			flag("enabled", "False pauses the job, and true resumes it."),
+		},
 		route: "PATCH " + cronRoute, title: "Change a cron job", key: "cron",
 	},
 	{

@@ -22,9 +22,10 @@ const (
 
 var diagnoseOps = []op{
 	{
-		name:  "diagnose_pipeline",
-		about: "Find out why a Woodpecker CI pipeline failed, in one call: its failed steps with exit codes and the end of each log, or its config errors.",
-		args:  []arg{repoID, number}, route: "GET " + pipelineRoute, run: diagnose, untrusted: true, budget: diagnosisBudget,
+		name: "diagnose_pipeline",
+		about: "Find out why a Woodpecker CI pipeline failed, in one call: " +
+			"its failed steps with exit codes and the end of each log, or its config errors.",
+		args: []arg{repoID, number}, route: "GET " + pipelineRoute, run: diagnose, untrusted: true, budget: diagnosisBudget,
 	},
 	{
 		name:  "wait_for_pipeline",

@@ -96,7 +96,8 @@ func (s *Setup) Choose(tools []*tool.Tool) ([]*tool.Tool, error) {
 		return len(allowed) > 0 && !allowed[t] || denied[t] || s.ReadOnly && t.Risk != approval.Read
 	})
 	if len(chosen) == 0 {
-		return nil, fmt.Errorf("%s, %s and WOODPECKER_READ_ONLY together leave no tool; allow more or deny less", allowVariable, denyVariable)
+		return nil, fmt.Errorf("%s, %s and WOODPECKER_READ_ONLY together leave no tool; allow more or deny less",
+			allowVariable, denyVariable)
 	}
 	return chosen, nil
 }
@@ -104,7 +105,8 @@ func (s *Setup) Choose(tools []*tool.Tool) ([]*tool.Tool, error) {
 func (s *Setup) match(variable, list string, tools []*tool.Tool) (map[*tool.Tool]bool, error) {
 	matched := map[*tool.Tool]bool{}
 	for entry := range strings.SplitSeq(list, ",") {
-		if entry = normal(entry); entry == "" {
+		entry = normal(entry)
+		if entry == "" {
 			continue
 		}
 		prefix, family := strings.CutSuffix(entry, "*")
@@ -120,9 +122,11 @@ func (s *Setup) match(variable, list string, tools []*tool.Tool) (map[*tool.Tool
 		}
 		switch useless := variable == allowVariable && s.ReadOnly && !reads; {
 		case !some:
-			return nil, fmt.Errorf("%s has %s, which matches no tool; give tool names, or prefixes such as list_*, with commas between", variable, describe(entry))
+			return nil, fmt.Errorf("%s has %s, which matches no tool; "+
+				"give tool names, or prefixes such as list_*, with commas between", variable, describe(entry))
 		case useless && !family:
-			return nil, fmt.Errorf("%s has the write tool %s, but WOODPECKER_READ_ONLY is set; remove one of the two", variable, entry)
+			return nil, fmt.Errorf("%s has the write tool %s, but WOODPECKER_READ_ONLY is set; remove one of the two",
+				variable, entry)
 		case useless:
 			s.warn(fmt.Sprintf("%s has %s, which matches only write tools, and WOODPECKER_READ_ONLY is set", variable, entry))
 		}

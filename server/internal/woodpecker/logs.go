@@ -41,12 +41,14 @@ var logOps = []op{
 		about: "Delete one finished step's log, as after it printed a secret, which still needs replacing. Asks a person.",
 		args:  []arg{repoID, number, stepID}, route: "DELETE " + logRoute, title: "Delete a step's log", asks: always,
 		warning: "The log is deleted for good.",
-		done:    "The log of step {step_id} in pipeline {number} of repository {repo_id} was deleted.", fields: object{"deleted": true},
+		done:    "The log of step {step_id} in pipeline {number} of repository {repo_id} was deleted.",
+		fields:  object{"deleted": true},
 	},
 	{
 		name:  "delete_pipeline_logs",
 		about: "Delete all logs of a finished pipeline. Its step results stay. Asks a person.",
-		args:  []arg{repoID, number}, route: "DELETE /repos/{repo_id}/logs/{number}", title: "Delete a pipeline's logs", asks: always,
+		args:  []arg{repoID, number}, route: "DELETE /repos/{repo_id}/logs/{number}",
+		title: "Delete a pipeline's logs", asks: always,
 		warning: "The logs of all its steps are deleted for good.",
 		done:    "The logs of pipeline {number} of repository {repo_id} were deleted.", fields: object{"deleted": true},
 	},
@@ -67,7 +69,10 @@ func readStepLog(ctx context.Context, c *call) (object, error) {
 	joined := strings.Join(lines, "\n")
 	output := fit.Lines(joined, logBytes, end)
 	shown := min(strings.Count(output, "\n")+1, len(lines))
-	data := object{"repo_id": c.args["repo_id"], "pipeline": c.args["number"], "step_id": c.args["step_id"], "lines": shown, "total_lines": total, "output": output}
+	data := object{
+		"repo_id": c.args["repo_id"], "pipeline": c.args["number"], "step_id": c.args["step_id"],
+		"lines": shown, "total_lines": total, "output": output,
+	}
 
 	header := c.say("Repository {repo_id}, pipeline {number}, step {step_id}")
 	step := pipeline.Step(c.id("step_id"))
@@ -82,9 +87,11 @@ func readStepLog(ctx context.Context, c *call) (object, error) {
 		header += fmt.Sprintf(", exit code %d", step.ExitCode)
 	}
 	if len(output) < len(joined) {
-		c.note("These are the %s %d of %d lines, cut at %d bytes. Change from to read the other end.", which, shown, total, logBytes)
+		c.note("These are the %s %d of %d lines, cut at %d bytes. Change from to read the other end.",
+			which, shown, total, logBytes)
 	} else if total > c.count("limit", logLines) {
-		c.note("These are the %s %d of %d lines. Raise limit for more, or change from to read the other end.", which, shown, total)
+		c.note("These are the %s %d of %d lines. Raise limit for more, or change from to read the other end.",
+			which, shown, total)
 	}
 	if gap := logGap(pipeline, step, total); gap != "" {
 		c.note("%s", gap)
@@ -114,7 +121,8 @@ func (c *call) lines(entries []gjson.Result, limit int, end fit.End) (lines []st
 	}
 	// Stream keeps every line, so that the window never slides into its margin.
 	var masked strings.Builder
-	_ = c.rules.Stream(strings.NewReader(strings.Join(lines, "\n")), c.secrets(), func(piece string) { masked.WriteString(piece) }) // a string can always be read
+	log := strings.NewReader(strings.Join(lines, "\n"))
+	_ = c.rules.Stream(log, c.secrets(), func(piece string) { masked.WriteString(piece) }) // a string can always be read
 	return fit.Items(strings.Split(masked.String(), "\n"), limit, end), len(output)
 }
 
@@ -133,7 +141,8 @@ func logGap(pipeline model.Pipeline, step model.Step, lines int) string {
 	case state == "running":
 		return "The step is still running, so its log is not complete."
 	case lines == 0 && state == "failure":
-		return "The log was lost or deleted. Woodpecker can drop the log of a step that fails quickly, so the step may well have printed something."
+		return "The log was lost or deleted. " +
+			"Woodpecker can drop the log of a step that fails quickly, so the step may well have printed something."
 	case lines == 0 && step.ID != 0 && step.Started == 0:
 		return "There is no log, because the step has not run."
 	case lines == 0:

@@ -23,7 +23,8 @@ var pipelineOps = []op{
 		args: []arg{
 			repoID, branch("Only this branch."),
 			choice("event", "Only those that this event started.", events...),
-			choice("status", "Only this status.", "created", "pending", "running", "blocked", "declined", "success", "failure", "error", "killed", "canceled", "skipped"),
+			choice("status", "Only this status.", "created", "pending", "running", "blocked", "declined",
+				"success", "failure", "error", "killed", "canceled", "skipped"),
 			text("ref", 1, 250, "Only git refs that hold this text, such as refs/pull/7/head."),
 			moment("before", "Only older ones."), moment("after", "Only newer ones."), page, perPage,
 		},
@@ -31,9 +32,10 @@ var pipelineOps = []op{
 		list:  "pipelines", keep: pipelineSummary, untrusted: true,
 	},
 	{
-		name:  "get_pipeline",
-		about: "Get a pipeline with its workflows and steps. Read a step's state first: a skipped or killed one shows exit_code 0.",
-		args:  []arg{repoID, number}, route: "GET " + pipelineRoute, keep: pipelineDetail, untrusted: true,
+		name: "get_pipeline",
+		about: "Get a pipeline with its workflows and steps. " +
+			"Read a step's state first: a skipped or killed one shows exit_code 0.",
+		args: []arg{repoID, number}, route: "GET " + pipelineRoute, keep: pipelineDetail, untrusted: true,
 	},
 	{
 		name:  "get_pipeline_config",
@@ -41,9 +43,10 @@ var pipelineOps = []op{
 		args:  []arg{repoID, number}, route: "GET " + pipelineRoute + "/config", run: readConfig, untrusted: true,
 	},
 	{
-		name:  "get_pipeline_metadata",
-		about: "Get the facts behind a pipeline's CI_* variables: repository, commit, previous run and forge. Needs push rights.",
-		args:  []arg{repoID, number}, route: "GET " + pipelineRoute + "/metadata", untrusted: true,
+		name: "get_pipeline_metadata",
+		about: "Get the facts behind a pipeline's CI_* variables: repository, commit, previous run and forge. " +
+			"Needs push rights.",
+		args: []arg{repoID, number}, route: "GET " + pipelineRoute + "/metadata", untrusted: true,
 	},
 	{
 		name:  "list_queued_pipelines",
@@ -61,19 +64,22 @@ var pipelineOps = []op{
 		},
 	},
 	{
-		name:  "trigger_pipeline",
-		about: "Start a Woodpecker CI pipeline on a branch, as the event manual. It returns at once, and says if nothing ran.",
+		name: "trigger_pipeline",
+		about: "Start a Woodpecker CI pipeline on a branch, as the event manual. " +
+			"It returns at once, and says if nothing ran.",
 		args: []arg{
 			repoID, branch("The branch to build.").need(),
 			text("message", 0, 500, "Why it was started. Ignored before Woodpecker 3.18."),
-			stringMap("variables", 200, 10_000, "Environment variables, as names and strings. Stored in clear, so pass no secret."),
+			stringMap("variables", 200, 10_000,
+				"Environment variables, as names and strings. Stored in clear, so pass no secret."),
 		},
 		route: "POST /repos/{repo_id}/pipelines", title: "Start a pipeline", builds: true,
 		key: "pipeline", keep: pipelineSummary, run: trigger, untrusted: true,
 	},
 	{
-		name:  "restart_pipeline",
-		about: "Run a pipeline again at the same commit, under a new number. One that was declined, or never approved, asks a person.",
+		name: "restart_pipeline",
+		about: "Run a pipeline again at the same commit, under a new number. " +
+			"One that was declined, or never approved, asks a person.",
 		args: []arg{
 			repoID, number,
 			choice("event", "Leave out, or deployment to run it as one. Woodpecker accepts no other.", events...),
@@ -93,7 +99,8 @@ var pipelineOps = []op{
 	{
 		name:  "approve_pipeline",
 		about: "Let a blocked pipeline run. It often comes from a fork, so read get_pipeline_config first. Asks a person.",
-		args:  []arg{repoID, number}, route: "POST " + pipelineRoute + "/approve", title: "Approve a pipeline", asks: always, builds: true,
+		args:  []arg{repoID, number}, route: "POST " + pipelineRoute + "/approve", title: "Approve a pipeline",
+		asks: always, builds: true,
 		warning: "Its code, which may come from a stranger's fork, runs on your agents with the secrets open to its event.",
 		key:     "pipeline", keep: pipelineSummary, run: start, untrusted: true,
 		hints: map[int]string{400: "Only a blocked pipeline can be approved"},
@@ -123,7 +130,8 @@ func firstLine(message string) string {
 
 // pipelineSummary takes a scrubbed pipeline.
 func pipelineSummary(v gjson.Result) object {
-	summary := only("number", "status", "event", "branch", "ref", "author", "created", "started", "finished", "title", "errors")(v)
+	summary := only("number", "status", "event", "branch", "ref", "author",
+		"created", "started", "finished", "title", "errors")(v)
 	if commit := v.Get("commit"); commit.Exists() {
 		summary["commit"] = fmt.Sprintf("%.12s", commit.Str)
 	}
@@ -136,7 +144,8 @@ func pipelineSummary(v gjson.Result) object {
 func pipelineDetail(v gjson.Result) object {
 	workflows := each(v.Get("workflows").Array(), func(w gjson.Result) object {
 		summary := only("id", "pid", "name", "state", "error", "started", "finished")(w)
-		summary["steps"] = each(w.Get("children").Array(), only("id", "pid", "name", "type", "state", "error", "exit_code", "started", "finished"))
+		stepSummary := only("id", "pid", "name", "type", "state", "error", "exit_code", "started", "finished")
+		summary["steps"] = each(w.Get("children").Array(), stepSummary)
 		return summary
 	})
 	return object{"pipeline": pipelineSummary(v), "workflows": workflows}

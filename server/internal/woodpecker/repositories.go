@@ -21,8 +21,9 @@ var approvalModes = []string{"none", "forks", "pull_requests", "all_events"}
 
 var repositoryOps = []op{
 	{
-		name:  "list_repositories",
-		about: "List Woodpecker CI repositories with their ids. One that was never activated has no id, only a forge_remote_id.",
+		name: "list_repositories",
+		about: "List Woodpecker CI repositories with their ids. " +
+			"One that was never activated has no id, only a forge_remote_id.",
 		args: []arg{
 			choice("scope", "account (default) lists your own; instance lists all, for administrators.", "account", "instance"),
 			flag("include_inactive", "Also list your forge's repositories that are not active here. Slower."),
@@ -43,7 +44,10 @@ var repositoryOps = []op{
 		name:  "lookup_repository",
 		about: "Find a repository, and so its repo_id, by owner/name.",
 		args:  []arg{fullName("full_name", "Such as acme/shop.")}, route: "GET /repos/lookup/{full_name}",
-		hints: map[int]string{404: "It does not exist, is hidden from this account or was never activated; try list_repositories with include_inactive"},
+		hints: map[int]string{
+			404: "It does not exist, is hidden from this account or was never activated; " +
+				"try list_repositories with include_inactive",
+		},
 	},
 	{
 		name:  "get_repository_permissions",
@@ -53,47 +57,60 @@ var repositoryOps = []op{
 	{
 		name:  "list_repository_branches",
 		about: "List the branches of a repository.",
-		args:  []arg{repoID, page, perPage}, route: "GET /repos/{repo_id}/branches?page&per_page", list: "branches", untrusted: true,
+		args:  []arg{repoID, page, perPage}, route: "GET /repos/{repo_id}/branches?page&per_page", list: "branches",
+		untrusted: true,
 	},
 	{
 		name:  "list_pull_requests",
 		about: "List the open pull requests of a repository, by index and title.",
-		args:  []arg{repoID, page, perPage}, route: "GET /repos/{repo_id}/pull_requests?page&per_page", list: "pull_requests", untrusted: true,
+		args:  []arg{repoID, page, perPage}, route: "GET /repos/{repo_id}/pull_requests?page&per_page",
+		list: "pull_requests", untrusted: true,
 	},
 	{
 		name:  "activate_repository",
 		about: "Enable CI for a repository of the forge, so that its pushes start pipelines.",
-		args:  []arg{plainName("forge_remote_id", 200, "The forge's own id, from list_repositories with include_inactive. Not a repo_id.").need().orNumber()},
+		args: []arg{
+			plainName("forge_remote_id", 200,
+				"The forge's own id, from list_repositories with include_inactive. Not a repo_id.").need().orNumber(),
+		},
 		route: "POST /repos?forge_remote_id", title: "Activate a repository",
 		hints: map[int]string{
 			409: "The repository is already active, so there was nothing to do",
-			500: "Most likely the forge has no repository with this id; take forge_remote_id from list_repositories with include_inactive",
+			500: "Most likely the forge has no repository with this id; " +
+				"take forge_remote_id from list_repositories with include_inactive",
 		},
 	},
 	{
-		name:  "update_repository",
-		about: "Change a repository's settings; those left out stay. Granting trust, loosening approval or going public asks a person.",
+		name: "update_repository",
+		about: "Change a repository's settings; those left out stay. " +
+			"Granting trust, loosening approval or going public asks a person.",
 		args: []arg{
 			repoID,
 			text("config_file", 0, 500, "File or folder that holds the pipeline config. Empty restores the default."),
-			integer("timeout", 10_080, "Minutes before a pipeline is stopped. Past the server's limit it takes an administrator."),
-			choice("visibility", "Who sees pipelines and logs: anyone, the repository's members, or anyone signed in.", "public", "private", "internal"),
+			integer("timeout", 10_080,
+				"Minutes before a pipeline is stopped. Past the server's limit it takes an administrator."),
+			choice("visibility", "Who sees pipelines and logs: anyone, the repository's members, or anyone signed in.",
+				"public", "private", "internal"),
 			flag("allow_pr", "Whether pull requests start pipelines."),
 			flag("allow_deploy", "Whether pipelines may be restarted as deployments."),
 			choice("require_approval", "Which pipelines are blocked until someone approves them.", approvalModes...),
-			listOf(choice("cancel_previous_pipeline_events", "Events on which a new pipeline cancels the one before.", events...), 0, len(events)),
+			listOf(choice("cancel_previous_pipeline_events",
+				"Events on which a new pipeline cancels the one before.", events...), 0, len(events)),
 			flag("trusted_network", "Let steps change network settings. Administrators only."),
 			flag("trusted_volumes", "Let steps mount folders of the agent's host. Administrators only."),
 			flag("trusted_security", "Let steps run privileged. Administrators only."),
 		},
-		route: "PATCH /repos/{repo_id}", title: "Change a repository's settings", asks: sometimes, prepare: prepareRepositoryUpdate,
+		route: "PATCH /repos/{repo_id}", title: "Change a repository's settings", asks: sometimes,
+		prepare: prepareRepositoryUpdate,
 	},
 	{
-		name:  "repair_repository",
-		about: "Reinstall a repository's webhook and refresh its data, for when pushes start no pipeline. Repairing all of them asks a person.",
+		name: "repair_repository",
+		about: "Reinstall a repository's webhook and refresh its data, for when pushes start no pipeline. " +
+			"Repairing all of them asks a person.",
 		args: []arg{
 			repoID.optional("The repository. Needed unless scope is instance."),
-			choice("scope", "repository (default), or instance for all of them, which takes an administrator.", "repository", "instance"),
+			choice("scope",
+				"repository (default), or instance for all of them, which takes an administrator.", "repository", "instance"),
 		},
 		route: "POST /repos/{repo_id}/repair", instance: "POST /repos/repair", title: "Repair webhooks", asks: sometimes,
 		prepare: func(_ context.Context, c *call) error {
@@ -121,7 +138,10 @@ var repositoryOps = []op{
 		route: "POST /repos/{repo_id}/move?to", title: "Move a repository", asks: always, alters: true,
 		warning: "Its pipelines and secrets will belong to the forge repository of the new name.",
 		done:    "Repository {repo_id} now follows {to}.", fields: object{"moved": true, "to": "{to}"},
-		hints: map[int]string{500: "The forge may have no repository of that name, or the move was made already; check with get_repository before trying again"},
+		hints: map[int]string{
+			500: "The forge may have no repository of that name, or the move was made already; " +
+				"check with get_repository before trying again",
+		},
 	},
 	{
 		name:  "chown_repository",
@@ -131,12 +151,14 @@ var repositoryOps = []op{
 		warning: "From now on Woodpecker reaches the forge for this repository with this account's rights.",
 	},
 	{
-		name:  "delete_repository",
-		about: "Remove a repository from Woodpecker for good, with its pipelines, logs, secrets, registries and cron jobs. The forge keeps the code. Asks a person.",
+		name: "delete_repository",
+		about: "Remove a repository from Woodpecker for good, with its pipelines, logs, secrets, " +
+			"registries and cron jobs. The forge keeps the code. Asks a person.",
 		args:  []arg{repoID},
 		route: "DELETE /repos/{repo_id}?remove=true", title: "Delete a repository", asks: always,
-		warning: "This removes it, rather than deactivating it: all its pipelines, logs, secrets, registries and cron jobs are deleted for good. The forge keeps the code.",
-		run:     deleteRepository,
+		warning: "This removes it, rather than deactivating it: all its pipelines, logs, secrets, " +
+			"registries and cron jobs are deleted for good. The forge keeps the code.",
+		run: deleteRepository,
 		takes: func(ctx context.Context, p *preview) {
 			listNames[model.Secret](ctx, p, "Secrets deleted", "/repos/{repo_id}/secrets", nil)
 			listNames[model.Registry](ctx, p, "Registries deleted", "/repos/{repo_id}/registries", nil)
@@ -222,5 +244,6 @@ func deleteRepository(ctx context.Context, c *call) (object, error) {
 		return c.sentence("Repository {repo_id} was only deactivated: Woodpecker still has its pipelines and secrets.",
 			object{"removed": false, "deactivated": true}), nil
 	}
-	return c.sentence("Woodpecker accepted the removal of repository {repo_id}, but a second look did not confirm it. See with get_repository whether it is gone or only deactivated.", nil), nil
+	return c.sentence("Woodpecker accepted the removal of repository {repo_id}, but a second look did not confirm it. "+
+		"See with get_repository whether it is gone or only deactivated.", nil), nil
 }

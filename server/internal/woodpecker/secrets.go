@@ -19,7 +19,8 @@ const (
 var (
 	secretName   = plainName("name", 100, "The secret's name. Letter case matters.").need()
 	secretValue  = secret("value", 100_000, "The value, which can never be read back.")
-	secretEvents = listOf(choice("events", "All events whose pipelines get the secret. A pull_request event includes forks.", events...), 1, len(events))
+	secretEvents = listOf(choice("events",
+		"All events whose pipelines get the secret. A pull_request event includes forks.", events...), 1, len(events))
 	secretImages = listOf(text("images", 1, 200, "All plugin images that may use it. Empty means any step."), 0, 50)
 	secretNote   = text("note", 0, 500, "A remark for people.")
 
@@ -28,12 +29,15 @@ var (
 	username = text("username", 1, 2000, "The user name at the registry.")
 	password = secret("password", 100_000, "The password or access token, which can never be read back.")
 
-	taken = map[int]string{500: "If it speaks of a duplicate, one of that name exists at this scope already; update that instead"}
+	taken = map[int]string{
+		500: "If it speaks of a duplicate, one of that name exists at this scope already; update that instead",
+	}
 )
 
 func scoped(args ...arg) []arg {
 	return append([]arg{
-		choice("scope", "The level. A pipeline sees all three. Changing a global one takes an administrator.", "repository", "organization", "global").need(),
+		choice("scope", "The level. A pipeline sees all three. Changing a global one takes an administrator.",
+			"repository", "organization", "global").need(),
 		repoID.optional("Needed for scope repository."),
 		orgID.optional("Needed for scope organization."),
 	}, args...)
@@ -58,8 +62,9 @@ var secretOps = []op{
 		note: "It was created for {scope}.", hints: taken,
 	},
 	{
-		name:  "update_secret",
-		about: "Rotate or edit a secret. A list replaces the old one. A new value, a new pull_request event or lifting the image limit asks a person.",
+		name: "update_secret",
+		about: "Rotate or edit a secret. A list replaces the old one. " +
+			"A new value, a new pull_request event or lifting the image limit asks a person.",
 		args:  scoped(secretName, secretValue, secretEvents, secretImages, secretNote),
 		route: "PATCH " + secretRoute, title: "Change a secret", asks: sometimes, key: "secret", keep: withoutValue,
 		prepare: prepareSecretUpdate,
@@ -95,7 +100,8 @@ var registryOps = []op{
 		name:  "update_registry",
 		about: "Change a registry login's user name or password. A new password asks a person.",
 		args:  scoped(address, username, password),
-		route: "PATCH " + registryRoute, title: "Change a registry login", asks: sometimes, key: "registry", run: saveRegistry,
+		route: "PATCH " + registryRoute, title: "Change a registry login", asks: sometimes, key: "registry",
+		run: saveRegistry,
 		prepare: func(_ context.Context, c *call) error {
 			c.escalate(c.has("password"), "The old password is overwritten and cannot be recovered.")
 			return nil

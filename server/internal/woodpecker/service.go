@@ -59,7 +59,9 @@ func (s *Service) Tools() []*tool.Tool {
 
 // Sets returns the built-in toolsets. Each tool is in exactly one.
 func Sets() []tool.Set {
-	sets := []tool.Set{{Name: Name, Description: "Everyday Woodpecker CI: find, diagnose and rerun pipelines", Mode: config.Listed}}
+	sets := []tool.Set{
+		{Name: Name, Description: "Everyday Woodpecker CI: find, diagnose and rerun pipelines", Mode: config.Listed},
+	}
 	for _, group := range groups {
 		set := tool.Set{Name: Name + "_" + group.name, Description: group.about, Mode: config.OnDemand}
 		for _, o := range group.ops {

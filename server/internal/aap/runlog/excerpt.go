@@ -53,7 +53,8 @@ func (l Log) Read(ctx context.Context, q Query) (Excerpt, error) {
 	}
 	switch {
 	case end < 0 || end <= start:
-		return Excerpt{}, errors.New("end_line must be above start_line and not negative: lines count from 0, and end_line itself is left out")
+		return Excerpt{}, errors.New("end_line must be above start_line and not negative: " +
+			"lines count from 0, and end_line itself is left out")
 	case start < 0 && (q.Search != "" || q.End != nil):
 		return Excerpt{}, errors.New("a tail cannot be combined with search or end_line; give a start_line of 0 or more")
 	case q.Search != "":
@@ -76,7 +77,8 @@ func (l Log) Read(ctx context.Context, q Query) (Excerpt, error) {
 	e := w.excerpt(total)
 	switch {
 	case start < 0 && e.Start > 0:
-		e.More = "This is the end of the output. For earlier lines give start_line and end_line, or search it with job_output."
+		e.More = "This is the end of the output. " +
+			"For earlier lines give start_line and end_line, or search it with job_output."
 	case w.full:
 		e.More = fmt.Sprintf("Cut to fit. Go on with start_line=%d.", e.End)
 	case total == 0:

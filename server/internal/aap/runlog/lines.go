@@ -57,7 +57,8 @@ func (l Log) Each(ctx context.Context, search string, visit func(Line)) error {
 	lines := splitter{search: strings.ToLower(search), visit: visit}
 	rules := scrub.RulesOf(ctx)
 	if err := rules.Stream(body, Known(rules, l.Detail), lines.write); err != nil {
-		return fmt.Errorf("the output broke off after %d lines; try again, or raise request_timeout for a very long one: %w", lines.Number, err)
+		return fmt.Errorf("the output broke off after %d lines; "+
+			"try again, or raise request_timeout for a very long one: %w", lines.Number, err)
 	}
 	if lines.Text != "" {
 		lines.end()

@@ -34,7 +34,8 @@ func (rd *reader) diagnose(ctx context.Context, r *run) (*report, error) {
 		rd.explainDependency(ctx, rep, r, gjson.Parse(dependency))
 	case active(r.Status) && r.Status != "running":
 		rep.Cause = "It has not failed: it is waiting to start. " +
-			cmp.Or(r.short(r.Explanation, 400), "AAP gives no reason yet; it may wait for capacity, an update, or another run of its template.")
+			cmp.Or(r.short(r.Explanation, 400),
+				"AAP gives no reason yet; it may wait for capacity, an update, or another run of its template.")
 		rep.Next = "Call wait_for_job. If it stays queued, check the capacity of its instance group and the runs ahead of it."
 	case r.Type == "workflow_job":
 		return rep, rd.explainWorkflow(ctx, rep, r)
@@ -93,13 +94,15 @@ func (rd *reader) explainDependency(ctx context.Context, rep *report, r *run, de
 	}
 	rep.Cause = fmt.Sprintf("It never started, because %s %d (%q) failed before it. %s",
 		strings.ReplaceAll(before.Type, "_", " "), before.ID, before.Name, rd.follow(ctx, rep, before))
-	rep.Next = fmt.Sprintf("Fix what made run %d fail, then launch this one again. job_output with that id has its log.", before.ID)
+	rep.Next = fmt.Sprintf("Fix what made run %d fail, then launch this one again. "+
+		"job_output with that id has its log.", before.ID)
 }
 
 // follow adds another run's findings to a report, and returns its cause.
 func (rd *reader) follow(ctx context.Context, rep *report, to step) string {
 	rep.Related = append(rep.Related, to)
-	if rd.followed++; rd.followed > maxFollowed {
+	rd.followed++
+	if rd.followed > maxFollowed {
 		return fmt.Sprintf("Call diagnose_job with id %d to go on.", to.ID)
 	}
 	var inner *report

@@ -119,13 +119,15 @@ func eachResult(body io.Reader, visit func(json.RawMessage)) (count int, err err
 	var raw json.RawMessage
 	for _, err = decoder.Token(); err == nil && decoder.More(); {
 		var name json.Token
-		switch name, err = decoder.Token(); name {
+		name, err = decoder.Token()
+		switch name {
 		case nil:
 		case "count":
 			err = decoder.Decode(&count)
 		case "results":
 			for _, err = decoder.Token(); err == nil && decoder.More(); {
-				if err = decoder.Decode(&raw); err == nil {
+				err = decoder.Decode(&raw)
+				if err == nil {
 					visit(raw)
 				}
 			}

@@ -19,7 +19,8 @@ const (
 var (
 	// incidental matches what differs from host to host for one reason: times,
 	// addresses, process ids and temporary names.
-	incidental = regexp.MustCompile(`\d{4}-\d\d-\d\d|\d+:\d\d:\d\d\S*|\d+(\.\d+){3}|ansible[-_]tmp\S*|\b[0-9a-f]{8,}\b|\d{5,}`)
+	incidental = regexp.MustCompile(`\d{4}-\d\d-\d\d|\d+:\d\d:\d\d\S*|\d+(\.\d+){3}|` +
+		`ansible[-_]tmp\S*|\b[0-9a-f]{8,}\b|\d{5,}`)
 	numbered   = regexp.MustCompile(`[\w.-]*\d[\w.-]*`)
 	particular = regexp.MustCompile(`'[^']*'|"[^"]*"|\S*[\d/.@]\S+`)
 )
@@ -51,7 +52,9 @@ func groupByReason(incidents []*incident) []*group {
 	var groups []*group
 	for _, in := range incidents {
 		text := incidental.ReplaceAllString(withoutWord(in.reason.message, in.host), "#")
-		groups = append(groups, &group{incident: in, hosts: map[string]bool{in.host: true}, items: []string{in.reason.item}, text: text})
+		groups = append(groups, &group{
+			incident: in, hosts: map[string]bool{in.host: true}, items: []string{in.reason.item}, text: text,
+		})
 	}
 	groups = merge(groups, 1, func(text string) string { return text })
 	for _, blur := range []func(string) string{

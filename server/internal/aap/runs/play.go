@@ -20,7 +20,8 @@ func (rd *reader) explainPlay(ctx context.Context, rep *report, r *run) error {
 	h := &history{}
 	if r.Type != "inventory_update" && r.Type != "system_job" { // these have no tasks
 		var err error
-		if h, err = rd.history(ctx, r); err != nil {
+		h, err = rd.history(ctx, r)
+		if err != nil {
 			return err
 		}
 	}
@@ -28,9 +29,11 @@ func (rd *reader) explainPlay(ctx context.Context, rep *report, r *run) error {
 	rd.tally(ctx, rep, r, v)
 	switch {
 	case h.gap != nil:
-		rep.Notes = append(rep.Notes, "Not every page of events could be read, so a reason may be missing: "+gist(h.gap.Error())+".")
+		rep.Notes = append(rep.Notes,
+			"Not every page of events could be read, so a reason may be missing: "+gist(h.gap.Error())+".")
 	case r.arriving():
-		rep.Notes = append(rep.Notes, "AAP is still storing this run's events, so this may be incomplete. Call again in a few seconds.")
+		rep.Notes = append(rep.Notes,
+			"AAP is still storing this run's events, so this may be incomplete. Call again in a few seconds.")
 	}
 	if h.recap != nil {
 		rep.HostCount = len(h.recap.Processed)
@@ -41,11 +44,13 @@ func (rd *reader) explainPlay(ctx context.Context, rep *report, r *run) error {
 	timedOut := strings.Contains(strings.ToLower(r.Explanation), "due to timeout")
 	switch {
 	case r.Status == "running":
-		rep.Cause, rep.Next = "It has not failed: it is still running.", "Call wait_for_job, or job_output for its latest lines."
+		rep.Cause = "It has not failed: it is still running."
+		rep.Next = "Call wait_for_job, or job_output for its latest lines."
 	case r.Status == "successful" && len(rep.Failures) == 0:
 		rep.Cause = "It succeeded."
 		if rep.IgnoredCount+rep.RescuedCount > 0 {
-			rep.Cause = fmt.Sprintf("It succeeded, with %s ignored and %d rescued.", plural(rep.IgnoredCount, "error"), rep.RescuedCount)
+			rep.Cause = fmt.Sprintf("It succeeded, with %s ignored and %d rescued.",
+				plural(rep.IgnoredCount, "error"), rep.RescuedCount)
 		}
 	case r.Status == "successful":
 		rep.Cause = "It succeeded as a whole, although " + rep.hostCause()
@@ -71,10 +76,12 @@ func (rd *reader) tally(ctx context.Context, rep *report, r *run, v verdict) {
 		case !earlier.rescued:
 			e.After = earlier.describe()
 		case checks < maxRescueChecks:
-			if checks++; rd.nothingBetween(ctx, r, earlier, g.incident) {
+			checks++
+			if rd.nothingBetween(ctx, r, earlier, g.incident) {
 				e.After = earlier.describe() + "; this task is its rescue"
 			} else if checks == 1 {
-				rep.Notes = append(rep.Notes, "A host that failed had an error rescued earlier. If the failed task is in that rescue section, the one led to the other.")
+				rep.Notes = append(rep.Notes, "A host that failed had an error rescued earlier. "+
+					"If the failed task is in that rescue section, the one led to the other.")
 			}
 		}
 		rep.Failures = append(rep.Failures, e)
@@ -142,14 +149,16 @@ func (rep *report) hostAdvice(r *run) string {
 	advice := "Fix the cause"
 	switch first := rep.Failures[0]; {
 	case first.NoLog:
-		advice = "Look at the task's source and the host's own logs, or have the user run it without no_log where that is safe. Fix the cause"
+		advice = "Look at the task's source and the host's own logs, " +
+			"or have the user run it without no_log where that is safe. Fix the cause"
 	case first.Unreachable:
 		advice = "Check that the hosts are up, and their address, port and machine credential"
 	case r.Type == "project_update":
 		advice = "Check the project's URL, branch, credential and requirements"
 	}
 	if r.Type == "job" {
-		return advice + `, then relaunch with jobs_relaunch_create; hosts "failed" runs only the failed hosts. job_output can search the log.`
+		return advice + `, then relaunch with jobs_relaunch_create; hosts "failed" runs only the failed hosts. ` +
+			`job_output can search the log.`
 	}
 	return advice + ", then run it again. job_output can search the log."
 }

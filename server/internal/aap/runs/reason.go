@@ -22,7 +22,10 @@ type reason struct {
 }
 
 // generic messages say only that something else in the result has the reason.
-var generic = []string{"", "non-zero return code", "The command exited with a non-zero return code.", "One or more items failed", "All items completed"}
+var generic = []string{
+	"", "non-zero return code",
+	"The command exited with a non-zero return code.", "One or more items failed", "All items completed",
+}
 
 // reason reads a task's result.
 func (r *run) reason(result gjson.Result) reason {
@@ -54,7 +57,8 @@ func (r *run) reason(result gjson.Result) reason {
 	if len(parts) == 0 || onlyWarnings(parts[0]) || strings.HasPrefix(message, "MODULE FAILURE") {
 		parts = append(parts, lastLines(cmp.Or(text("stdout"), text("module_stdout"), text("exception")), 3))
 	}
-	if message = cmp.Or(strings.TrimSpace(strings.Join(parts, "\n")), message); message == "" && res["failed_when_result"].Bool() {
+	message = cmp.Or(strings.TrimSpace(strings.Join(parts, "\n")), message)
+	if message == "" && res["failed_when_result"].Bool() {
 		message = "The task's failed_when condition was true."
 	}
 	why.message = strings.Clone(r.short(cmp.Or(message, "The task gave no message."), messageLimit))

@@ -19,7 +19,9 @@ import (
 )
 
 // kinds of run share one sequence of ids. Each lives at its plural.
-var kinds = []string{"job", "workflow_job", "workflow_approval", "ad_hoc_command", "project_update", "inventory_update", "system_job"}
+var kinds = []string{
+	"job", "workflow_job", "workflow_approval", "ad_hoc_command", "project_update", "inventory_update", "system_job",
+}
 
 // run is the detail of a job, a workflow, an approval, a command or an update.
 type run struct {

@@ -26,7 +26,8 @@ func (rep *report) explainStop(ctx context.Context, r *run, timedOut bool) {
 	rep.Next = "Fix the cause, then launch it again. job_output has the whole log."
 	switch {
 	case r.Status == "canceled":
-		rep.Cause, rep.InterruptedTask = strings.TrimSpace("It was canceled"+during+". "+r.short(r.Explanation, 300)), end.task
+		rep.Cause = strings.TrimSpace("It was canceled" + during + ". " + r.short(r.Explanation, 300))
+		rep.InterruptedTask = end.task
 		rep.Next = "Find out why it was canceled before relaunching: hosts may be partly changed."
 	case timedOut:
 		rep.Cause, rep.InterruptedTask = "It was stopped by its timeout"+during+".", end.task
@@ -44,11 +45,13 @@ func (rep *report) explainStop(ctx context.Context, r *run, timedOut bool) {
 		traceback := strings.TrimSpace(r.secrets.Text(r.Traceback))
 		rep.Cause = "AAP could not complete it: " + gist(cmp.Or(r.short(r.Explanation, 1000), lastLines(traceback, 1))) + "."
 		rep.Output = cmp.Or(lastLines(traceback, 8), strings.Join(end.tail, "\n"))
-		rep.Next = "This points at the platform: check the execution environment, the credentials and the instance, then launch it again."
+		rep.Next = "This points at the platform: " +
+			"check the execution environment, the credentials and the instance, then launch it again."
 	case len(rep.Failures) > 0:
 		rep.Cause, rep.Next = rep.hostCause(), rep.hostAdvice(r)
 	case r.arriving():
-		rep.Cause, rep.Next = "It failed, but the events that say why are not stored yet.", "Call diagnose_job again in a few seconds."
+		rep.Cause = "It failed, but the events that say why are not stored yet."
+		rep.Next = "Call diagnose_job again in a few seconds."
 	default:
 		rep.Cause, rep.Output = "It failed with no failed task and no error that names a cause.", strings.Join(end.tail, "\n")
 		rep.Next = "Read the end of its log with job_output."

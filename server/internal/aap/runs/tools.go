@@ -50,17 +50,19 @@ func (s service) tools() []*tool.Tool {
 		}, "id").JSON(),
 		Plan: s.reading(diagnoseJob),
 	}, {
-		Name:        "wait_for_job",
-		Description: "Wait for a run of any kind to end. Gives its status, and the diagnosis if it failed. If it is still running, call again.",
-		Keywords:    "finish finished done complete until poll watch follow monitor",
+		Name: "wait_for_job",
+		Description: "Wait for a run of any kind to end. Gives its status, and the diagnosis if it failed. " +
+			"If it is still running, call again.",
+		Keywords: "finish finished done complete until poll watch follow monitor",
 		Schema: tool.Object(map[string]*tool.Schema{
 			"id": id, "timeout": integer("Seconds; default 45", 0, maxWait),
 		}, "id").JSON(),
 		Plan: s.reading(waitForJob),
 	}, {
-		Name:        "job_output",
-		Description: "Read an Ansible run's log, of any size: its tail (the default), a range of lines, or the lines that match a search.",
-		Keywords:    "stdout log logs console print printed grep find text last lines",
+		Name: "job_output",
+		Description: "Read an Ansible run's log, of any size: " +
+			"its tail (the default), a range of lines, or the lines that match a search.",
+		Keywords: "stdout log logs console print printed grep find text last lines",
 		Schema: tool.Object(map[string]*tool.Schema{
 			"id":         id,
 			"tail":       integer("Lines from the end; default 200", 1, 0),
@@ -77,8 +79,11 @@ func (s service) tools() []*tool.Tool {
 	return tools
 }
 
+// answerer writes a tool's result about one run.
+type answerer func(context.Context, *reader, *run, *tool.Call) ([]byte, error)
+
 // reading finds the run that a call names, and hands it to answer.
-func (s service) reading(answer func(context.Context, *reader, *run, *tool.Call) ([]byte, error)) func(context.Context, *tool.Call) (*tool.Step, error) {
+func (s service) reading(answer answerer) func(context.Context, *tool.Call) (*tool.Step, error) {
 	return tool.Reading(func(ctx context.Context, call *tool.Call) (tool.Result, error) {
 		var args struct{ ID int64 }
 		if call.Decode(&args) != nil {
@@ -122,7 +127,8 @@ func jobOutput(ctx context.Context, _ *reader, r *run, call *tool.Call) ([]byte,
 	}
 	switch {
 	case r.Type == "workflow_job" || r.Type == "workflow_approval":
-		return nil, fmt.Errorf("%s %d has no output of its own; diagnose_job lists a workflow's runs, which do", r.noun(), r.ID)
+		return nil, fmt.Errorf("%s %d has no output of its own; diagnose_job lists a workflow's runs, which do",
+			r.noun(), r.ID)
 	case args.Tail > 0 && args.Start != nil:
 		return nil, errors.New("give tail or start_line, not both")
 	case args.Tail > 0:

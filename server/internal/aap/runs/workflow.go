@@ -38,7 +38,8 @@ func (n node) waitsForPerson() bool {
 
 func (n node) step(r *run) step {
 	s := n.Summary.Job
-	if s.Node = n.Identifier; s.Node == "" || generatedName.MatchString(s.Node) {
+	s.Node = n.Identifier
+	if s.Node == "" || generatedName.MatchString(s.Node) {
 		s.Node = cmp.Or(n.Summary.Template.Name, s.Name, fmt.Sprint("node ", n.ID))
 	}
 	s.Node, s.Name = r.short(s.Node, 80), r.short(s.Name, 80)
@@ -52,7 +53,8 @@ func (rd *reader) nodes(ctx context.Context, r *run) (nodes []node, err error) {
 		if err := rd.Get(ctx, r.path()+"workflow_nodes/", query, &page); err != nil {
 			return nil, err
 		}
-		if nodes = append(nodes, page.Results...); page.Next == "" || len(page.Results) == 0 || len(nodes) >= page.Count {
+		nodes = append(nodes, page.Results...)
+		if page.Next == "" || len(page.Results) == 0 || len(nodes) >= page.Count {
 			return nodes, nil
 		}
 	}
@@ -105,7 +107,8 @@ func (rd *reader) explainWorkflow(ctx context.Context, rep *report, r *run) erro
 		}
 	}
 	if skipped > 0 {
-		rep.Notes = append(rep.Notes, fmt.Sprintf("Of this workflow's nodes, %d are not examined, nor are their hosts counted. Call diagnose_job with their runs' ids.", skipped))
+		rep.Notes = append(rep.Notes, fmt.Sprintf("Of this workflow's nodes, %d are not examined, "+
+			"nor are their hosts counted. Call diagnose_job with their runs' ids.", skipped))
 	}
 	rep.Related = append(rep.Related, others...)
 	rep.Cause = strings.TrimSpace(strings.Join(sentences, " "))
@@ -115,7 +118,8 @@ func (rd *reader) explainWorkflow(ctx context.Context, rep *report, r *run) erro
 	case r.Status == "successful":
 		rep.Next = ""
 	case r.Status == "failed" && len(fatal) > 0 && fatal[0].Summary.Job.Type != "workflow_approval":
-		rep.Next = fmt.Sprintf("Fix the cause, then relaunch the workflow, which starts again from its first node. job_output with id %d has the log.", fatal[0].Summary.Job.ID)
+		rep.Next = fmt.Sprintf("Fix the cause, then relaunch the workflow, which starts again from its first node. "+
+			"job_output with id %d has the log.", fatal[0].Summary.Job.ID)
 	}
 	return nil
 }
@@ -131,7 +135,8 @@ func workflowOutcome(r *run, explained, others int) string {
 	case r.Status == "canceled":
 		return "It was canceled."
 	case explained == 0:
-		return strings.TrimSpace("It failed, though no node's run is to blame; a node's template may be deleted or unable to start. " + r.short(r.Explanation, 300))
+		return strings.TrimSpace("It failed, though no node's run is to blame; " +
+			"a node's template may be deleted or unable to start. " + r.short(r.Explanation, 300))
 	}
 	return ""
 }

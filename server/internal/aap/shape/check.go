@@ -14,9 +14,10 @@ import (
 
 var (
 	// guarded fields can hold a masked value, though their names are no secret's.
-	guarded = strings.Fields(`variables ansible_facts facts extra_vars extra_var extra_data source_vars artifacts artifact_data
-		survey_spec survey_passwords inputs injectors configuration notification_configuration messages recipients body error
-		changes value scm_url proxy_url job_env job_args start_args module_args host_filter headers`)
+	guarded = strings.Fields(`variables ansible_facts facts extra_vars extra_var extra_data source_vars artifacts
+		artifact_data survey_spec survey_passwords inputs injectors configuration notification_configuration messages
+		recipients body error changes value scm_url proxy_url job_env job_args start_args module_args host_filter
+		headers`)
 	// output fields hold what a playbook printed.
 	output = strings.Fields(`stdout event_data result_stdout result_stdout_text result_traceback log`)
 	// searchesText matches the lists and relations whose search reaches such fields.
@@ -52,7 +53,8 @@ func checkName(rules *scrub.Rules, r api.Request, name string) error {
 	for part := range strings.SplitSeq(strings.ToLower(strings.TrimSpace(name)), "__") {
 		switch {
 		case part == "search" && searchesText.MatchString(within):
-			return fmt.Errorf("here it reads output or changes, %s. Search a run's output with job_output, or filter by other fields", leak)
+			return fmt.Errorf("here it reads output or changes, %s. "+
+				"Search a run's output with job_output, or filter by other fields", leak)
 		case slices.Contains(output, part):
 			return fmt.Errorf("it reads %s, %s. Search a run's output with job_output", part, leak)
 		case slices.Contains(guarded, part), rules.SecretKey(part), part == "url" && r.Service != "controller":

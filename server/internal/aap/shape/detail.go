@@ -69,7 +69,8 @@ func detail(fields object) object {
 		}
 		kept = append(kept, m)
 	}
-	out := withNames(slices.DeleteFunc(slices.Clone(fields), func(m member) bool { return m.name == "related" || m.name == "summary_fields" }), summary)
+	isNested := func(m member) bool { return m.name == "related" || m.name == "summary_fields" }
+	out := withNames(slices.DeleteFunc(slices.Clone(fields), isNested), summary)
 	if i := slices.IndexFunc(out, func(m member) bool { return m.name == "job_env" }); i >= 0 {
 		all := members(gjson.Parse(out[i].raw))
 		if own := slices.DeleteFunc(all, standardVariable); len(own) < len(all) {
@@ -78,7 +79,8 @@ func detail(fields object) object {
 		}
 	}
 	out = append(out, extras(fields.get("type").Str, summary)...)
-	if kept = kept.withoutEmpty(); len(kept) > 0 {
+	kept = kept.withoutEmpty()
+	if len(kept) > 0 {
 		out = append(out, member{"summary_fields", kept.raw()})
 	}
 	return out
@@ -93,7 +95,8 @@ func standardVariable(m member) bool {
 // started is a run that a write has just begun, of which little is known yet.
 func started(fields object) object {
 	out := row(fields)
-	for _, name := range []string{"job", "workflow_job", "project_update", "inventory_update", "extra_vars", "ignored_fields"} {
+	const names = "job workflow_job project_update inventory_update extra_vars ignored_fields"
+	for name := range strings.FieldsSeq(names) {
 		if raw := fields.get(name).Raw; !empty(raw) && raw != `"{}"` {
 			out = append(out, member{name, raw})
 		}

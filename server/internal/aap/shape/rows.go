@@ -23,16 +23,23 @@ const eventColumns = "id counter event failed changed host_name play task role s
 
 // columns are what a person looks at in the lists that are read most.
 var columns = map[string]string{
-	"job":                    "id type name status started finished elapsed job_type job_template inventory limit launched_by job_explanation",
-	"workflow_job":           "id type name status started finished elapsed workflow_job_template launched_by job_explanation",
-	"project_update":         "id type name status started finished elapsed project scm_branch launched_by job_explanation",
-	"inventory_update":       "id type name status started finished elapsed inventory inventory_source source job_explanation",
-	"ad_hoc_command":         "id type status started finished elapsed inventory limit module_name module_args launched_by",
-	"workflow_approval":      "id type name description status created approval_expiration timed_out can_approve_or_deny",
-	"job_template":           "id type name description playbook project inventory organization status last_job_run survey_enabled",
-	"workflow_job_template":  "id type name description inventory organization status last_job_run survey_enabled",
-	"host":                   "id name description inventory enabled has_active_failures last_job",
-	"inventory":              "id name description kind organization total_hosts hosts_with_active_failures total_groups has_inventory_sources",
+	"job": "id type name status started finished elapsed job_type job_template inventory limit " +
+		"launched_by job_explanation",
+	"workflow_job": "id type name status started finished elapsed workflow_job_template launched_by " +
+		"job_explanation",
+	"project_update": "id type name status started finished elapsed project scm_branch launched_by " +
+		"job_explanation",
+	"inventory_update": "id type name status started finished elapsed inventory inventory_source source " +
+		"job_explanation",
+	"ad_hoc_command": "id type status started finished elapsed inventory limit module_name " +
+		"module_args launched_by",
+	"workflow_approval": "id type name description status created approval_expiration timed_out can_approve_or_deny",
+	"job_template": "id type name description playbook project inventory organization status " +
+		"last_job_run survey_enabled",
+	"workflow_job_template": "id type name description inventory organization status last_job_run survey_enabled",
+	"host":                  "id name description inventory enabled has_active_failures last_job",
+	"inventory": "id name description kind organization total_hosts hosts_with_active_failures " +
+		"total_groups has_inventory_sources",
 	"project":                "id type name description organization scm_type scm_url scm_branch status last_updated",
 	"credential_type":        "id name description kind namespace managed",
 	"job_host_summary":       "id job host host_name failed ok changed failures dark skipped ignored rescued",
@@ -44,7 +51,8 @@ var columns = map[string]string{
 }
 
 // unlisted fields are left out of every other type's rows.
-var unlisted = strings.Fields("related summary_fields url modified modified_by created_by variables extra_vars source_vars job_env custom_virtualenv")
+var unlisted = strings.Fields(`related summary_fields url modified modified_by created_by
+	variables extra_vars source_vars job_env custom_virtualenv`)
 
 // row is an object as a line of a list.
 func row(fields object) object { return withSummaries(cells(fields), fields) }

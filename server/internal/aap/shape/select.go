@@ -20,7 +20,8 @@ func parseSelection(selected []string) selection {
 	s := selection{found: map[string]bool{}}
 	for _, names := range selected {
 		for name := range strings.SplitSeq(names, ",") {
-			if name = strings.TrimSpace(name); name != "" {
+			name = strings.TrimSpace(name)
+			if name != "" {
 				s.paths = append(s.paths, name)
 			}
 		}
@@ -123,6 +124,7 @@ func (s selection) missing(sample object) (remark object) {
 	for _, m := range sample[:min(len(sample), 100)] {
 		names = append(names, m.name)
 	}
-	remark.set("select_note", "Nothing matched "+strings.Join(absent, ", ")+". The fields are "+strings.Join(names, ", ")+".")
+	remark.set("select_note", "Nothing matched "+strings.Join(absent, ", ")+
+		". The fields are "+strings.Join(names, ", ")+".")
 	return remark
 }

@@ -37,7 +37,8 @@ func Read(ctx context.Context, s *api.Session, r api.Request, selected []string)
 	}
 	body := reply.Body
 	if controller && strings.Contains(r.Path, "events/") {
-		if body, err = scrubEvents(ctx, s, body); err != nil {
+		body, err = scrubEvents(ctx, s, body)
+		if err != nil {
 			return tool.Result{}, err
 		}
 	}
@@ -52,7 +53,9 @@ func isDocument(r api.Request) bool {
 }
 
 // Reply shapes the reply to a write.
-func Reply(rules *scrub.Rules, s *api.Session, r api.Request, reply *rest.Reply, selected []string) (tool.Result, error) {
+func Reply(
+	rules *scrub.Rules, s *api.Session, r api.Request, reply *rest.Reply, selected []string,
+) (tool.Result, error) {
 	result := tool.Result{Status: reply.Status, Document: isDocument(r)}
 	doc := gjson.ParseBytes(reply.Body)
 	var remarks object
@@ -62,7 +65,8 @@ func Reply(rules *scrub.Rules, s *api.Session, r api.Request, reply *rest.Reply,
 			names = append(names, field.name)
 		}
 		remarks.set("warning", "AAP ignored "+strings.Join(names, ", ")+
-			", which the template does not prompt for, and started the run without that. Tell the user; cancel the run if it is unsafe.")
+			", which the template does not prompt for, and started the run without that. "+
+			"Tell the user; cancel the run if it is unsafe.")
 	}
 	// The layout is known by now, since a request was sent.
 	result.Link = runlog.Link(context.Background(), s.Instance, doc.Get("type").Str, doc.Get("id").Int())
@@ -87,7 +91,8 @@ func shape(rules *scrub.Rules, r api.Request, status int, body []byte, selected 
 		out.set("http_status", status)
 		return out
 	case !valid && !utf8.ValidString(text):
-		out.set("result", fmt.Sprintf("AAP sent a file of %d bytes that is not text. Download it in AAP's web interface.", len(body)))
+		out.set("result", fmt.Sprintf("AAP sent a file of %d bytes that is not text. Download it in AAP's web interface.",
+			len(body)))
 		return out
 	case !valid:
 		out.set("content", text)
@@ -104,7 +109,8 @@ func shape(rules *scrub.Rules, r api.Request, status int, body []byte, selected 
 		return pick(rules, fields, selected).marked()
 	case isDocument(r):
 		return pick(rules, fields, selected)
-	case fields.get("results").IsArray() && !fields.get("id").Exists(), fields.get("data").IsArray() && fields.get("links").Exists():
+	case fields.get("results").IsArray() && !fields.get("id").Exists(),
+		fields.get("data").IsArray() && fields.get("links").Exists():
 		return page(rules, r, fields, selected).marked()
 	case len(selected) > 0:
 		out = pick(rules, fields, selected)
