@@ -88,7 +88,7 @@ func (b *backend) plan(ctx context.Context, op *spec.Operation, risk approval.Ri
 		return nil, err
 	}
 	if risk != approval.Read {
-		return effect.Plan(ctx, c.session, r, call.Window, func(sent api.Request, reply *rest.Reply) (tool.Result, error) {
+		return effect.Plan(ctx, c.session, r, call, func(sent api.Request, reply *rest.Reply) (tool.Result, error) {
 			return shape.Reply(scrub.RulesOf(ctx), c.session, sent, reply, c.selected)
 		})
 	}

@@ -17,7 +17,9 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/risk"
 	"github.com/aap-mcp/aap-mcp/server/internal/testenv"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/classes.txt")
@@ -59,7 +61,7 @@ func operations(t *testing.T) (all []operation) {
 	return all
 }
 
-func describe(c effect.Class) string {
+func describe(c risk.Class) string {
 	text := c.Risk.String()
 	if c.Escalates {
 		text += " escalates"
@@ -155,7 +157,7 @@ func TestEveryWriteHasAPreview(t *testing.T) {
 			continue
 		}
 		r := api.Request{Service: o.service, Method: o.method, Route: o.route, Path: placeholder.ReplaceAllString(o.route, "7")}
-		action, err := effect.Plan(t.Context(), a.session, r, true, nil)
+		action, err := effect.Plan(t.Context(), a.session, r, &tool.Call{Window: true}, nil)
 		if err != nil {
 			if !strings.HasSuffix(o.route, "launch/") {
 				t.Errorf("%s: %v", o.name, err)

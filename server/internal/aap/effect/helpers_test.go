@@ -25,6 +25,7 @@ import (
 type aap struct {
 	session  *api.Session
 	noWindow bool
+	askFrom  approval.Risk
 
 	mu       sync.Mutex
 	replies  map[string]any // "GET hosts/1/" -> a body, a status or a handler
@@ -124,7 +125,7 @@ func (a *aap) plan(t *testing.T, call string) (*tool.Step, error) {
 		}
 	}
 	before := asJSON(r.Body)
-	action, err := effect.Plan(rest.ReadOnly(t.Context()), a.session, r, !a.noWindow, func(_ api.Request, reply *rest.Reply) (tool.Result, error) {
+	action, err := effect.Plan(rest.ReadOnly(t.Context()), a.session, r, &tool.Call{Window: !a.noWindow, AskFrom: a.askFrom}, func(_ api.Request, reply *rest.Reply) (tool.Result, error) {
 		return tool.Result{Data: reply.Body, Status: reply.Status}, nil
 	})
 	if asJSON(r.Body) != before {

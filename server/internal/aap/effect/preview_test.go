@@ -130,6 +130,7 @@ func TestAFailedLookUpIsNamed(t *testing.T) {
 	// The deadline ends a look-up that AAP never answers.
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
+	a.noWindow = true // so that it is the preview that reads the host, and not the plan
 	a.set("GET hosts/2/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { cancel(); silent(w, r) }))
 	contains(t, "delete", render(a.mustPlan(t, "DELETE hosts/2/").Preview(ctx)), "did not answer in time", "DELETE /api/v2/hosts/2/")
 }

@@ -1,13 +1,15 @@
 package effect
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
-	"strings"
-
-	"github.com/tidwall/gjson"
+	"strconv"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/secret"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/diff"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/restore"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
@@ -25,8 +27,8 @@ type editedVariables struct {
 // changedVariable has its sides as a result may show them.
 type changedVariable struct {
 	path, pathAfter vars.Path
-	old, new        side
-	secret          bool
+	old, new        diff.Side
+	isSecret        bool
 }
 
 func compareVariables(before, after shownVariables, changes []vars.Change) editedVariables {
@@ -37,12 +39,12 @@ func compareVariables(before, after shownVariables, changes []vars.Change) edite
 		if !change.Unset {
 			c.new = after.at(c.pathAfter)
 		}
-		if c.new.present && c.old.shown == scrub.Mask {
-			c.new.shown = scrub.Mask // whether or not it is the same, and whatever it looks like
+		if c.new.Present && c.old.Shown == scrub.Mask {
+			c.new.Shown = scrub.Mask // whether or not it is the same, and whatever it looks like
 		}
 		// A secret always counts as changed, or the reply would confirm a guess.
-		c.secret = hasMask(c.old.shown) || hasMask(c.new.shown)
-		if c.secret || c.old.present != c.new.present || !vars.Equal(c.old.raw, c.new.raw) {
+		c.isSecret = secret.HasMask(c.old.Shown) || secret.HasMask(c.new.Shown)
+		if c.isSecret || c.old.Present != c.new.Present || !vars.Equal(c.old.Raw, c.new.Raw) {
 			out.changed = append(out.changed, c)
 		} else {
 			out.unchanged = append(out.unchanged, c.path.String())
@@ -50,8 +52,6 @@ func compareVariables(before, after shownVariables, changes []vars.Change) edite
 	}
 	return out
 }
-
-func hasMask(shown any) bool { return strings.Contains(encode(shown), scrub.Mask) }
 
 // shownVariables are variables, with what a read of their data and of their text shows.
 type shownVariables struct {
@@ -68,20 +68,20 @@ func readVariables(rules *scrub.Rules, text string) (v shownVariables) {
 	return v
 }
 
-func (v shownVariables) at(path vars.Path) side {
+func (v shownVariables) at(path vars.Path) diff.Side {
 	s := sideAt(v.raw, v.asData, path)
-	if asText, _ := vars.At(v.asText, path); !hasMask(s.shown) && hasMask(asText) {
-		s.shown = asText
+	if asText, _ := vars.At(v.asText, path); !secret.HasMask(s.Shown) && secret.HasMask(asText) {
+		s.Shown = asText
 	}
 	return s
 }
 
-func sideAt(raw, shown map[string]any, path vars.Path) (s side) {
-	s.raw, s.present = vars.At(raw, path)
+func sideAt(raw, shown map[string]any, path vars.Path) (s diff.Side) {
+	s.Raw, s.Present = vars.At(raw, path)
 	var visible bool
-	s.shown, visible = vars.At(shown, path)
-	if s.present && !visible { // what holds it is masked whole
-		s.shown = scrub.Mask
+	s.Shown, visible = vars.At(shown, path)
+	if s.Present && !visible { // what holds it is masked whole
+		s.Shown = scrub.Mask
 	}
 	return s
 }
@@ -89,33 +89,45 @@ func sideAt(raw, shown map[string]any, path vars.Path) (s side) {
 // newSecrets are the texts that the edit sets, and that a read will mask whole.
 func (e editedVariables) newSecrets() (secrets []string) {
 	for _, c := range e.changed {
-		if text, isText := c.new.raw.(string); isText && c.new.shown == scrub.Mask {
+		if text, isText := c.new.Raw.(string); isText && c.new.Shown == scrub.Mask {
 			secrets = append(secrets, text)
 		}
 	}
 	return secrets
 }
 
+// replaced is Step.Before: the values that the edit changes, by dotted name. A new variable has none.
+func (e editedVariables) replaced() json.RawMessage {
+	values := map[string]any{}
+	for _, c := range e.changed {
+		if c.old.Present {
+			values[c.path.String()] = c.old.Raw
+		}
+	}
+	return scrub.Marshal(values)
+}
+
 // replacesSame reports whether two edits replace the same values in the same places.
 func (e editedVariables) replacesSame(other editedVariables) bool {
 	return slices.EqualFunc(e.changed, other.changed, func(a, b changedVariable) bool {
-		return slices.Equal(a.path, b.path) && a.old.present == b.old.present && vars.Equal(a.old.raw, b.old.raw)
+		return slices.Equal(a.path, b.path) && a.old.Present == b.old.Present && vars.Equal(a.old.Raw, b.old.Raw)
 	})
 }
 
-func (e editedVariables) forWindow(v *view, field string) (changes []approval.Change) {
-	before, _ := v.visible(e.before).(map[string]any)
-	after, _ := v.visible(e.after).(map[string]any)
+func (e editedVariables) forWindow(ctx context.Context, secrets *secret.Set, field string) (changes []approval.Change) {
+	before, _ := secrets.Visible(ctx, e.before).(map[string]any)
+	after, _ := secrets.Visible(ctx, e.after).(map[string]any)
 	for _, c := range e.changed {
-		name := join(field, strings.Join(c.path, "."))
-		old, next := sideAt(e.before, before, c.path), side{}
-		if c.new.present {
+		name := secret.Dotted(slices.Concat(vars.Path{field}, c.path))
+		old := sideAt(e.before, before, c.path)
+		var next diff.Side
+		if c.new.Present {
 			next = sideAt(e.after, after, c.pathAfter)
 		}
-		if c.secret {
-			changes = append(changes, changeOf(name, old, next))
+		if c.isSecret {
+			changes = append(changes, diff.Whole(name, old, next))
 		} else {
-			changes = append(changes, compare(name, old, next)...)
+			changes = append(changes, diff.Changes(name, old, next)...)
 		}
 	}
 	return changes
@@ -124,27 +136,28 @@ func (e editedVariables) forWindow(v *view, field string) (changes []approval.Ch
 // maxReported is the most characters of one value in the reply.
 const maxReported = 500
 
-func (e editedVariables) forModel(object gjson.Result) json.RawMessage {
+func (e editedVariables) forModel(object model.Object) json.RawMessage {
 	type change struct {
 		Variable string          `json:"variable"`
 		Old      json.RawMessage `json:"old,omitempty"`
 		New      json.RawMessage `json:"new,omitempty"`
 	}
+	id, _ := strconv.ParseInt(string(object.ID), 10, 64)
 	reply := struct {
 		ID        int64    `json:"id"`
 		Name      string   `json:"name"`
 		Changed   []change `json:"changed"`
 		Unchanged []string `json:"unchanged,omitempty"`
-	}{ID: object.Get("id").Int(), Name: nameOf(object), Changed: []change{}, Unchanged: e.unchanged}
+	}{ID: id, Name: object.Label(), Changed: []change{}, Unchanged: e.unchanged}
 
-	reported := func(s side) json.RawMessage {
-		if !s.present {
+	reported := func(s diff.Side) json.RawMessage {
+		if !s.Present {
 			return nil
 		}
-		if data := scrub.Marshal(s.shown); len(data) <= maxReported {
+		if data := scrub.Marshal(s.Shown); len(data) <= maxReported {
 			return data
 		}
-		return scrub.Marshal(fit.Text(show(s.shown), maxReported))
+		return scrub.Marshal(fit.Text(diff.Show(s.Shown), maxReported))
 	}
 	for _, c := range e.changed {
 		reply.Changed = append(reply.Changed, change{c.path.String(), reported(c.old), reported(c.new)})

@@ -1,0 +1,177 @@
+// Package lookup makes the reads behind a check or a preview, each of them once,
+// and decodes the replies.
+package lookup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
+)
+
+// Reader reads for one plan or one preview, and so holds its context.
+type Reader struct {
+	ctx     context.Context
+	session *api.Session
+	op      operation.Operation
+	replies *sync.Map     // path and query -> reply
+	slots   chan struct{} // bounds the requests under way
+}
+
+// A reply makes its request on the first call, and gives the same body ever after.
+type reply = func() ([]byte, error)
+
+// New makes the Reader for a write.
+func New(ctx context.Context, session *api.Session, op operation.Operation) *Reader {
+	return &Reader{ctx: ctx, session: session, op: op, replies: &sync.Map{}, slots: make(chan struct{}, atOnce)}
+}
+
+// Continue makes a Reader that starts with what r has read, so that a preview
+// shows the very objects that were checked.
+func (r *Reader) Continue(ctx context.Context) *Reader {
+	next := New(ctx, r.session, r.op)
+	for key, known := range r.replies.Range {
+		next.replies.Store(key, known)
+	}
+	return next
+}
+
+// Context is the one that the reads are made under.
+func (r *Reader) Context() context.Context { return r.ctx }
+
+// optionalTime is as long as a preview would wait for the same read.
+const optionalTime = 5 * time.Second
+
+// ReadForPreview makes now a read that the preview will need. It does not hold
+// up the plan for long, so no refusal, risk or kept secret may rest on it.
+func (r *Reader) ReadForPreview(path string) {
+	ctx, cancel := context.WithTimeout(rest.Optional(r.ctx), optionalTime)
+	defer cancel()
+	brief := *r
+	brief.ctx = ctx
+	_, _ = brief.Raw(path) // whoever needs the reply gets the error too
+}
+
+// Known gives the body at a path if it has been read, and makes no request.
+func (r *Reader) Known(path string) []byte {
+	known, found := r.replies.Load(keyOf(r.request(path)))
+	if !found {
+		return nil
+	}
+	body, _ := known.(reply)()
+	return body
+}
+
+// Raw reads a path below the root of the write's own service, or an absolute
+// one. query holds names and values in turn.
+func (r *Reader) Raw(path string, query ...string) ([]byte, error) {
+	request := r.request(path, query...)
+	once, _ := r.replies.LoadOrStore(keyOf(request), sync.OnceValues(func() ([]byte, error) {
+		r.slots <- struct{}{}
+		defer func() { <-r.slots }()
+		answer, err := r.session.Do(r.ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		return answer.Body, nil
+	}))
+	return once.(reply)()
+}
+
+var idSegment = regexp.MustCompile(`/\d+/`)
+
+func (r *Reader) request(path string, query ...string) api.Request {
+	request := api.Request{Service: r.op.Service, Path: r.op.Root + path, Query: url.Values{}}
+	if below, isAbsolute := strings.CutPrefix(path, "/api/"); isAbsolute {
+		request.Service, _, _ = strings.Cut(below, "/")
+		request.Path = path
+	}
+	request.Route = request.Path
+	if below, inObject := strings.CutPrefix(path, r.op.Object); inObject {
+		request.Route = strings.TrimSuffix(request.Path, path) + r.op.ObjectRoute + below
+	}
+	request.Route = idSegment.ReplaceAllString(request.Route, "/{id}/")
+	for pair := range slices.Chunk(query, 2) {
+		request.Query.Add(pair[0], pair[1])
+	}
+	return request
+}
+
+func keyOf(request api.Request) string { return request.Path + "?" + request.Query.Encode() }
+
+// Fields reads an object whose fields are not known beforehand, such as one to be edited.
+func (r *Reader) Fields(path string) (map[string]any, error) {
+	body, err := r.Raw(path)
+	if err != nil {
+		return nil, err
+	}
+	fields, isObject := vars.Decode(string(body)).(map[string]any)
+	if !isObject {
+		return nil, model.ErrUnexpected
+	}
+	return fields, nil
+}
+
+// Get is Raw for an object of a known type. With an error, T is zero.
+func Get[T any](r *Reader, path string, query ...string) (T, error) {
+	body, err := r.Raw(path, query...)
+	if err != nil {
+		var none T
+		return none, err
+	}
+	return model.Decode[T](body)
+}
+
+// ByID reads one object. Anything but a number is refused, so that a value from
+// a body never becomes a path.
+func ByID[T any](r *Reader, collection string, id model.ID) (T, error) {
+	if !id.Numeric() {
+		var none T
+		return none, errNoID
+	}
+	return Get[T](r, collection+"/"+string(id)+"/")
+}
+
+const (
+	pageSize = 200 // the most that AWX gives
+	maxPages = 25
+)
+
+// Page reads the start of a list, and how long the whole is.
+func Page[T any](r *Reader, path string, query ...string) (rows []T, total int, err error) {
+	query = append([]string{"page_size", strconv.Itoa(pageSize), "order_by", "id"}, query...)
+	page, err := Get[api.Page[T]](r, path, query...)
+	if err == nil && page.Results == nil {
+		err = model.ErrUnexpected
+	}
+	return page.Results, max(len(page.Results), page.Count), err
+}
+
+// All reads a whole list, its later pages side by side.
+func All[T any](r *Reader, path string, query ...string) ([]T, error) {
+	rows, total, err := Page[T](r, path, query...)
+	if err != nil || len(rows) == total {
+		return rows, err
+	}
+	if total > maxPages*len(rows) {
+		return nil, fmt.Errorf("the list has %d rows, too many to check", total)
+	}
+	later := make([][]T, (total-1)/len(rows))
+	errs := make([]error, len(later))
+	SideBySide(len(later), func(i int) {
+		later[i], _, errs[i] = Page[T](r, path, append([]string{"page", strconv.Itoa(i + 2)}, query...)...)
+	})
+	return append(rows, slices.Concat(later...)...), cmp.Or(errs...)
+}

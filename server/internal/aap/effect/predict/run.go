@@ -1,0 +1,127 @@
+// Package predict works out, as data, what AAP will do: what a run will use, in
+// which order a workflow goes, and what a deletion takes with it. A check, a
+// preview and a Step's expectations all ask here, so that they cannot disagree.
+package predict
+
+import (
+	"cmp"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+)
+
+// Run gives the options of a run, from layers of which the later ones win.
+func Run(layers ...model.Options) model.Options {
+	var run model.Options
+	for _, layer := range layers {
+		run = model.Options{
+			Inventory: cmp.Or(layer.Inventory, run.Inventory),
+			JobType:   cmp.Or(layer.JobType, run.JobType),
+			Limit:     cmp.Or(layer.Limit, run.Limit),
+			Branch:    cmp.Or(layer.Branch, run.Branch),
+			JobTags:   cmp.Or(layer.JobTags, run.JobTags),
+			SkipTags:  cmp.Or(layer.SkipTags, run.SkipTags),
+		}
+	}
+	return run
+}
+
+// accepted leaves out the options that a template does not prompt for.
+func accepted(given model.Options, prompts model.Prompts) model.Options {
+	return model.Options{
+		Inventory: keepIf(prompts.AskInventory, given.Inventory),
+		JobType:   keepIf(prompts.AskJobType, given.JobType),
+		Limit:     keepIf(prompts.AskLimit, given.Limit),
+		Branch:    keepIf(prompts.AskBranch, given.Branch),
+		JobTags:   keepIf(prompts.AskJobTags, given.JobTags),
+		SkipTags:  keepIf(prompts.AskSkipTags, given.SkipTags),
+	}
+}
+
+func keepIf[T any](keep bool, value T) (kept T) {
+	if keep {
+		return value
+	}
+	return kept
+}
+
+// StepRun gives the options of a run that a node, a schedule or a bulk launch
+// starts. outer are those of what holds the step, which win over its own.
+func StepRun(template model.Template, own model.Options, outer ...model.Options) (run model.Options, ignoresLimit bool) {
+	run = Run(template.Options, accepted(own, template.Prompts))
+	for _, layer := range outer {
+		run = Run(run, accepted(layer, template.Prompts))
+		if !hosts.Blank(layer.Limit.Text) && layer.Limit.Text != run.Limit.Text {
+			ignoresLimit = true
+		}
+	}
+	return run, ignoresLimit
+}
+
+// Relaunch gives the options of a job that is made anew from its template as that
+// is now. Where the two differ, the job was either given the value, which it keeps,
+// or the template has changed. If that cannot be told, the error says why, and
+// the options are the likeliest.
+func Relaunch(r *lookup.Reader, jobPath string, job model.Job, template model.Template) (model.Options, error) {
+	likely := Run(template.Options, accepted(job.Options, template.Prompts))
+	if sameReach(template.Options, job.Options) {
+		return likely, nil
+	}
+	saved, err := lookup.Get[model.SavedLaunch](r, jobPath+"create_schedule/")
+	if saved.Given != nil && !saved.Given.Unknown.Present {
+		return Run(template.Options, saved.Given.Options), nil
+	}
+	if sameReach(likely, job.Options) {
+		return likely, nil
+	}
+	return likely, cmp.Or(err, model.ErrUnexpected)
+}
+
+func sameReach(a, b model.Options) bool {
+	return a.Limit.Text == b.Limit.Text && a.Inventory == b.Inventory && a.JobType.Text == b.JobType.Text
+}
+
+// Variables are those of a launch, by where they come from.
+type Variables struct {
+	Given    map[string]any
+	Replaced map[string]any // the template's values of those given
+	Defaults map[string]any // the survey's, for the questions that were not answered
+	Kept     map[string]any // the rest of the template's
+}
+
+// LaunchVariables lays the given variables over a survey's defaults, and those over the template's own.
+func LaunchVariables(own map[string]any, survey []model.Question, given map[string]any) Variables {
+	v := Variables{Given: given, Replaced: map[string]any{}, Defaults: map[string]any{}, Kept: map[string]any{}}
+	for _, question := range survey {
+		if _, answered := given[question.Variable]; !answered && question.Default.Text() != "" {
+			v.Defaults[question.Variable] = question.Default.Raw
+		}
+	}
+	for name, value := range own {
+		if _, replaced := given[name]; replaced {
+			v.Replaced[name] = value
+		} else if v.Defaults[name] == nil {
+			v.Kept[name] = value
+		}
+	}
+	return v
+}
+
+// Reach is the hosts that a run goes to.
+type Reach struct {
+	Hosts []string // sorted
+	Of    int      // the enabled hosts of the inventory
+	Exact bool     // if not, it may be fewer
+}
+
+// Hosts finds those that a limit picks.
+func Hosts(r *lookup.Reader, inventory model.ID, limit string) (Reach, error) {
+	groups, err := r.Script(inventory)
+	if err != nil {
+		return Reach{}, err
+	}
+	all := hosts.New(groups)
+	names, exact := all.Match(limit)
+	return Reach{Hosts: names, Of: all.Size(), Exact: exact}, nil
+}

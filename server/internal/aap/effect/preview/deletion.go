@@ -1,0 +1,106 @@
+package preview
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+)
+
+var deleteWarnings = map[string]string{
+	"groups":        "Hosts and child groups that are in no other group are deleted with it.",
+	"hosts":         "Its variables and facts are deleted with it.",
+	"credentials":   "Its secrets cannot be read back, so they would have to be entered again.",
+	"users":         "The user loses every role and token.",
+	"teams":         "Its members lose every role that they have through it.",
+	"tokens":        "Whatever uses this token stops working.",
+	"jobs":          "Its output and events are deleted with it.",
+	"organizations": "Its inventories, credentials and teams are deleted with it.",
+}
+
+var fates = map[predict.Fate]string{
+	predict.Deleted:  " deleted with it",
+	predict.Uses:     " that use it",
+	predict.Orphaned: " left without an organization",
+	predict.LoseStep: " that lose a step",
+	predict.Members:  " in it",
+	predict.OfType:   " of this type",
+	predict.Emptied:  "Deleted",
+}
+
+func (v *view) deletion() {
+	object, found := subject[model.Object](v)
+	v.place(object)
+	switch {
+	case !found:
+	case v.op.Sub == "":
+		v.losses(v.op.Kind, object)
+	case v.op.Sub == "survey_spec":
+		questions, err := v.reader.Survey(v.op.Object)
+		v.known(err, "The survey's questions")
+		var variables []string
+		for _, question := range questions {
+			variables = append(variables, question.Variable)
+		}
+		v.list("Questions deleted", "", variables)
+	case v.op.Kind == "inventory_sources":
+		v.dependents(predict.SourceDeletion(v.op.Sub), object)
+	}
+}
+
+// losses says what the deletion of an object takes with it.
+func (v *view) losses(collection string, object model.Object) {
+	shared := slices.Contains([]string{"organizations", "users", "teams", "tokens"}, collection)
+	reachesController := v.op.Service == "controller" || v.op.Service == "gateway" && shared
+	if !reachesController {
+		return
+	}
+	if text := deleteWarnings[collection]; text != "" {
+		v.warn(text)
+	}
+	v.names("In groups", "", model.Labels(object.Summary.Groups.First))
+	if collection == "schedules" {
+		v.fact("Runs", object.Summary.Template.Label())
+	}
+	for _, dependents := range predict.Deletion(collection, object) {
+		v.inBackground(func(v *view) { v.dependents(dependents, object) })
+	}
+}
+
+func (v *view) dependents(dependents predict.Dependents, object model.Object) {
+	label := dependents.What + fates[dependents.Fate]
+	first, total, err := dependents.Find(v.reader, object)
+	if !v.known(err, label) {
+		return
+	}
+	amount := strconv.Itoa(total)
+	if total > len(first) {
+		amount += fmt.Sprintf(", of which the first %d are named", len(first))
+	}
+	v.names(label, amount, model.Labels(first))
+}
+
+func (v *view) bulkDelete() {
+	var ids []string
+	for _, id := range v.sent.Hosts.IDs() {
+		ids = append(ids, string(id))
+	}
+	v.target(count(len(ids), "host"))
+	v.warn("Their variables and facts are deleted with them.")
+	rows, err := lookup.All[model.Object](v.reader, "hosts/", "id__in", strings.Join(ids, ","))
+	v.known(err, "The hosts' names")
+	found := map[string]string{}
+	for _, host := range rows {
+		found[string(host.ID)] = host.Label() + " (" + host.Summary.Inventory.Label() + ")"
+	}
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = cmp.Or(found[id], "id "+id)
+	}
+	v.names("Hosts", strconv.Itoa(len(names)), names)
+}

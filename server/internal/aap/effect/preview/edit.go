@@ -1,0 +1,134 @@
+package preview
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/check"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/diff"
+)
+
+const (
+	noChanges     = "none: the request repeats the present values"
+	presentValues = "The present values, and so what is replaced or dropped"
+)
+
+func (v *view) edit() {
+	if v.op.Kind == "settings" {
+		v.target(string(v.op.ID))
+	} else {
+		v.inBackground(func(v *view) {
+			object, _ := subject[model.Object](v)
+			v.place(object)
+		})
+	}
+	stored, err := v.reader.Fields(v.op.Path)
+	if !v.known(err, presentValues) {
+		v.changes(v.diff(nil, v.write.Fields))
+		v.privileges(model.User{})
+		return
+	}
+	v.write.Secrets.KeepStoredFromRecords(v.reader.Context(), v.reader.Known(v.op.Path))
+
+	edit := predict.EditOf(v.op, v.write.Fields, stored)
+	if v.op.Sub == "variable_data" {
+		edit.Before = map[string]any{"variables": edit.Before}
+		edit.After = map[string]any{"variables": edit.After}
+	}
+	v.editedFields(edit)
+	_, setsLimit := edit.After["limit"]
+	if setsLimit && hosts.Blank(v.sent.Limit.Text()) && !hosts.Blank(model.ReadBody(edit.Before).Limit.Text()) {
+		v.warn("The limit is removed, so later runs may reach more hosts.")
+	}
+	if v.op.Is(operation.StoresLaunch) {
+		schedule, err := lookup.Get[model.Schedule](v.reader, v.op.Path) // a node is one with no rule
+		if v.known(err, "What it runs") {
+			v.storedLaunch(schedule)
+		}
+	}
+	user, _ := lookup.Get[model.User](v.reader, v.op.Path) // if this fails, every flag counts as new
+	v.privileges(user)
+}
+
+func (v *view) editedFields(edit predict.Edit) {
+	changes := v.diff(edit.Before, edit.After)
+	v.inBackground(func(v *view) {
+		object, _ := lookup.Get[model.Object](v.reader, v.op.Path) // only for names
+		named := slices.Clone(changes)
+		lookup.SideBySide(len(named), func(i int) { named[i] = v.withNames(named[i], object) })
+		v.changes(named)
+	})
+	dropped := 0
+	for _, change := range changes {
+		if change.New == "" {
+			dropped++
+		}
+	}
+	if dropped > 0 {
+		v.warn("AAP replaces the whole value, so this drops " + count(dropped, "item") + " that the request leaves out.")
+	}
+	if v.op.Method == http.MethodPut && len(edit.Omitted) > 0 {
+		v.warn("A PUT may set the fields that it leaves out back to their defaults.")
+		v.list("Left out", "", edit.Omitted)
+	} else if len(changes) == 0 {
+		v.fact("Changes", noChanges)
+	}
+}
+
+// withNames turns a change of ids into one of names.
+func (v *view) withNames(change approval.Change, object model.Object) approval.Change {
+	for _, reference := range model.References {
+		if reference.Field != change.Field {
+			continue
+		}
+		if name := reference.In(object.Summary).Label(); name != "" {
+			change.Old = name + " (id " + change.Old + ")"
+		}
+		if id := model.ID(change.New); id.Numeric() {
+			next, _ := lookup.ByID[model.Object](v.reader, reference.Collection, id)
+			change.New = cmp.Or(next.Label(), "name unknown") + " (id " + change.New + ")"
+		}
+	}
+	return change
+}
+
+func (v *view) diff(before, after map[string]any) []approval.Change {
+	side := func(fields map[string]any) diff.Side {
+		raw := model.OpenVariables(fields)
+		return diff.Side{Raw: raw, Shown: v.visible(raw), Present: true}
+	}
+	return diff.Changes("", side(before), side(after))
+}
+
+func variablesTitle(w *check.Write) string {
+	return "Edit the variables of " + operation.WithArticle(w.Op.Kind)
+}
+
+// VariablesPrompt is Prompt for an edit of single variables.
+func VariablesPrompt(w *check.Write) string { return promptWith(variablesTitle(w), w) }
+
+// OfVariables is Of for an edit of single variables of an object.
+func OfVariables(
+	r *lookup.Reader, session *api.Session, w *check.Write, object model.Object, changes []approval.Change,
+) approval.Preview {
+	v := newView(r, w)
+	w.Secrets.KeepStoredFromRecords(r.Context(), r.Known(w.Op.Object))
+	v.place(object)
+	v.changes(changes)
+	if len(changes) == 0 {
+		v.fact("Changes", noChanges)
+	}
+	body := w.Op.VariablesField() + ": the stored text, with only these changes"
+	return v.finish(approval.Preview{
+		Title: variablesTitle(w), Instance: session.Base, Target: object.Label(),
+		Sends: requestLine(r.Context(), session, w) + "\n" + body,
+	})
+}

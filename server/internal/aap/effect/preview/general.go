@@ -1,0 +1,79 @@
+package preview
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+)
+
+// general names what the request is about. The rest is in its body.
+func (v *view) general() {
+	if v.op.Kind == "settings" {
+		v.target(strings.Trim(v.op.Object, "/"))
+	} else {
+		object, _ := subject[model.Object](v)
+		v.place(object)
+	}
+	if v.op.Sub == "webhook_key" {
+		v.warn("The present key stops working.")
+	}
+	v.details()
+}
+
+func (v *view) creation() {
+	v.target(v.sent.Label())
+	if v.op.Object != "" {
+		v.inBackground(func(v *view) { v.fact("Organization", v.parent().Summary.Organization.Label()) })
+	}
+	if v.op.Is(operation.StoresLaunch) {
+		v.storedLaunch(model.Schedule{})
+	}
+	v.details()
+}
+
+// parent names the object whose sub-list the request goes to.
+func (v *view) parent() model.Object {
+	parent, err := lookup.Get[model.Object](v.reader, v.op.Object)
+	v.known(err, "The name of the "+operation.Noun(v.op.Kind))
+	v.fact(capital(operation.Noun(v.op.Kind)), labelOrID(parent, v.op.ID))
+	return parent
+}
+
+// referenceLabels are for the fields that their collection's noun does not describe.
+var referenceLabels = map[string]string{"webhook_credential": "Webhook credential", "workflow_job_template": "Workflow"}
+
+// details puts names to the ids in a body.
+func (v *view) details() {
+	for _, reference := range model.References {
+		id := model.ValueOf(v.write.Fields[reference.Field]).ID()
+		shownWithItsRun := reference.Field == "inventory" && v.op.Is(operation.StoresLaunch)
+		if id.Numeric() && !shownWithItsRun {
+			label := cmp.Or(referenceLabels[reference.Field], capital(operation.Noun(reference.Collection)))
+			v.lookUp(label, reference.Collection, id)
+		}
+	}
+	var newHosts []string
+	for _, host := range v.sent.Hosts.Rows() {
+		if host.Name.Present {
+			newHosts = append(newHosts, host.Name.Text())
+		}
+	}
+	v.names("Hosts", strconv.Itoa(len(newHosts)), newHosts)
+	v.fact("Scope", v.sent.Scope.Text())
+	v.fact("Days of data kept", model.ValueOf(v.sent.ExtraVars.Variables()["days"]).Text())
+	v.privileges(model.User{})
+}
+
+// link previews a POST of an id to a sub-list.
+func (v *view) link() {
+	v.inBackground(func(v *view) { v.place(v.parent()) })
+	member, err := lookup.ByID[model.Object](v.reader, v.op.Collection(), v.sent.ID.ID())
+	v.target(cmp.Or(member.Label(), nounAndID(v.op.Subject(), v.sent.ID.ID())))
+	if v.known(err, "The name of the "+operation.Noun(v.op.Subject())) && v.write.DeletesMember() {
+		v.losses(v.op.Collection(), member)
+	}
+}

@@ -1,0 +1,180 @@
+package preview
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+)
+
+func modeOf(run model.Options) string {
+	if run.JobType.Text == "check" {
+		return "check run (dry run)"
+	}
+	return "real run"
+}
+
+func (v *view) launch() {
+	template, _ := subject[model.Template](v)
+	launch, err := v.reader.Launch(v.op.Object)
+	v.known(err, "The template's own settings")
+
+	run := predict.Run(launch.Defaults.Options, v.sent.Options())
+	v.target(cmp.Or(template.Label(), launch.JobTemplate.Name, nounAndID(v.op.Kind, v.op.ID)))
+	v.fact("Mode", modeOf(run))
+	v.reach(run, playbookNote)
+	v.playbook(template, run)
+	if v.sent.Credentials.Present {
+		v.lookUp("Credential", "credentials", v.sent.Credentials.IDs()...)
+	} else {
+		v.names("Credentials", "", model.Labels(template.Summary.Credentials))
+	}
+	v.fact("Forks", v.sent.Forks.Text())
+	v.fact("Timeout", v.sent.Timeout.Text())
+	v.fact("Job slice count", v.sent.Slices.Text())
+	v.fact("Verbosity", v.sent.Verbosity.Text())
+	v.fact("Diff mode", v.sent.DiffMode.Text())
+	v.lookUp("Execution environment", "execution_environments", v.sent.ExecutionEnvironment.ID())
+	v.lookUp("Instance group", "instance_groups", v.sent.InstanceGroups.IDs()...)
+	v.launchVariables(launch.Defaults.ExtraVars, launch.SurveyEnabled)
+}
+
+// relaunch previews a job made anew from its template as that is now, with the
+// answers that the job was given.
+func (v *view) relaunch() {
+	job, found := subject[model.Job](v)
+	if !found {
+		return
+	}
+	template, run := v.templateOf(job)
+	run = predict.Run(run, v.sent.Options())
+	v.fact("Mode", modeOf(run))
+	if v.sent.Hosts.Raw == "failed" {
+		v.inventory(run.Inventory)
+		v.fact("Limit", "only the hosts that failed")
+		v.inBackground(func(v *view) { v.failedHosts(run.Inventory) })
+	} else {
+		v.reach(run, playbookNote)
+	}
+	v.playbook(template, run)
+	credentials := template.Summary.Credentials
+	if template.AskCredentials {
+		credentials = job.Summary.Credentials
+	}
+	v.names("Credentials", "", model.Labels(credentials))
+	v.variables("Variables", job.ExtraVars.Variables())
+}
+
+// templateOf gives a job's template and the options of its relaunch. Where there
+// is no template to read, the job stands in for it.
+func (v *view) templateOf(job model.Job) (model.Template, model.Options) {
+	standIn := model.Template{Object: job.Object, Playbook: job.Playbook, Project: job.Project}
+	if job.Template == "" {
+		return standIn, job.Options
+	}
+	template, err := lookup.ByID[model.Template](v.reader, model.JobTemplates, job.Template)
+	if !v.known(err, "Whether the template changed since the job ran") {
+		return standIn, job.Options
+	}
+	run, err := predict.Relaunch(v.reader, v.op.Object, job, template)
+	v.known(err, "Whether the job's own limit, inventory and mode are kept, or the template's, shown here")
+	return template, run
+}
+
+func (v *view) failedHosts(inventory model.ID) {
+	rows, err := lookup.All[model.HostSummary](v.reader, v.op.Object+"job_host_summaries/", "failed", "true")
+	if !v.known(err, "Which hosts failed") {
+		return
+	}
+	var failed []string
+	for _, row := range rows {
+		failed = append(failed, row.Host)
+	}
+	// The comma keeps a single name from being split at its colons.
+	v.hosts(inventory, cmp.Or(strings.Join(failed, ","), "!all")+",", "")
+}
+
+func (v *view) adHoc() {
+	command := v.sent.Command()
+	switch v.op.Kind {
+	case "":
+	case "inventories":
+		command.Inventory = v.op.ID
+	case "ad_hoc_commands":
+		var err error
+		command, err = lookup.Get[model.Command](v.reader, v.op.Object)
+		if !v.known(err, "What it runs on") {
+			return
+		}
+	default:
+		member, err := lookup.Get[model.Member](v.reader, v.op.Object)
+		v.known(err, "What it runs on")
+		command.Inventory = member.Inventory
+		command.Limit.Text = cmp.Or(member.Label(), nounAndID(v.op.Kind, v.op.ID))
+	}
+
+	module := cmp.Or(command.Module, "command")
+	v.inBackground(func(v *view) { v.target(module + " on " + v.nameByID("inventories", command.Inventory)) })
+	v.fact("Module", module)
+	v.fact("Arguments", command.Arguments)
+	if command.Become {
+		v.warn("It runs with privilege escalation, usually as root.")
+		v.fact("Privilege escalation", "yes")
+	} else {
+		v.fact("Privilege escalation", "no")
+	}
+	v.fact("Mode", modeOf(command.Options))
+	v.reach(command.Options, "")
+	v.lookUp("Credential", "credentials", command.Credential)
+	v.variables("Variables", command.ExtraVars.Variables())
+}
+
+func (v *view) playbook(template model.Template, run model.Options) {
+	v.fact("Playbook", template.Playbook)
+	v.fact("Project", template.Summary.Project.Label())
+	if run.Branch.Text != "" {
+		v.fact("Branch", run.Branch.Text)
+	} else if template.Project != "" {
+		v.inBackground(func(v *view) {
+			project, err := lookup.ByID[model.Project](v.reader, model.Projects, template.Project)
+			if v.known(err, "The project's branch") && project.SCMType != "" {
+				v.fact("Branch", cmp.Or(project.Branch, "the repository's default"))
+			}
+		})
+	}
+	v.fact("Only tags", run.JobTags.Text)
+	v.fact("Skipped tags", run.SkipTags.Text)
+	if template.Become {
+		v.fact("Privilege escalation", "yes")
+	}
+}
+
+// launchVariables compares a launch's variables with the template's own.
+func (v *view) launchVariables(own model.Value, surveyed bool) {
+	var survey []model.Question
+	if surveyed {
+		var err error
+		survey, err = v.reader.Survey(v.op.Object)
+		v.known(err, "The survey's default answers")
+	}
+	layers := predict.LaunchVariables(own.Variables(), survey, v.sent.ExtraVars.Variables())
+	v.changes(v.diff(map[string]any{"extra_vars": layers.Replaced}, map[string]any{"extra_vars": layers.Given}))
+	v.variables("The survey's default answers", layers.Defaults)
+	v.variables("The template's own variables", layers.Kept)
+}
+
+func (v *view) variables(label string, variables map[string]any) {
+	v.list(label, "", v.pairs(variables))
+}
+
+// pairs writes each variable as a person may see it.
+func (v *view) pairs(variables map[string]any) (items []string) {
+	for _, change := range v.diff(nil, map[string]any{"extra_vars": variables}) {
+		if name, isVariable := strings.CutPrefix(change.Field, "extra_vars."); isVariable {
+			items = append(items, name+": "+change.New)
+		}
+	}
+	return items
+}

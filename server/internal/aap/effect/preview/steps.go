@@ -1,0 +1,148 @@
+package preview
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/check"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+)
+
+// A level is the workflow or the bulk launch that holds some steps.
+type level struct {
+	prefix string          // the number of the step that it is, if any, such as "2."
+	first  string          // the words for when its first steps run
+	outer  []model.Options // its options, which win over a step's own
+	opens  bool            // the steps of a workflow in it are listed, and not only named
+}
+
+var edgeWords = map[predict.Edge]string{
+	predict.OnSuccess: "if %s%d succeeds", predict.OnFailure: "if %s%d fails", predict.Always: "after %s%d",
+}
+
+func (l level) when(step predict.Step) string {
+	words := make([]string, len(step.When))
+	for i, trigger := range step.When {
+		words[i] = l.first
+		if trigger.Edge != predict.First {
+			words[i] = fmt.Sprintf(edgeWords[trigger.Edge], l.prefix, trigger.After+1)
+		}
+	}
+	return strings.Join(words, ", ")
+}
+
+func (v *view) listSteps(label, first string, steps []predict.Step, outer ...model.Options) {
+	lines, err := v.numbered(steps, level{first: first, outer: outer, opens: true})
+	v.list(label, "", lines)
+	v.known(err, "Where or with what some of the steps run")
+	if slices.ContainsFunc(steps, func(s predict.Step) bool { return s.Runs.Collection == model.CleanupTemplates }) {
+		v.warn(check.CleanupWarning)
+	}
+}
+
+func (v *view) numbered(steps []predict.Step, in level) ([]string, error) {
+	lines := make([][]string, len(steps))
+	errs := make([]error, len(steps))
+	lookup.SideBySide(len(steps), func(i int) {
+		number := fmt.Sprintf("%s%d.", in.prefix, i+1)
+		lines[i], errs[i] = v.stepLines(steps[i], number, in)
+		if when := in.when(steps[i]); when != "" {
+			lines[i][0] = when + ": " + lines[i][0]
+		}
+		lines[i][0] = number + " " + lines[i][0]
+	})
+	return slices.Concat(lines...), cmp.Or(errs...)
+}
+
+var stepKinds = map[string]string{
+	model.CleanupTemplates: "cleanup job", model.Projects: "project sync",
+	model.InventorySources: "inventory sync", model.Approvals: "approval", "": "unknown kind",
+}
+
+// stepLines describes a step in its first line. Any others are the steps inside it.
+func (v *view) stepLines(step predict.Step, number string, in level) ([]string, error) {
+	name := step.Runs.Name
+	if name == "" {
+		return []string{"nothing (it has no template)"}, nil
+	}
+	variables := note("variables", v.pairs(step.Variables.Variables())...)
+	if !step.Runs.TakesOptions() {
+		return []string{name + " (" + stepKinds[step.Runs.Collection] + ")" + variables}, nil
+	}
+	template, err := lookup.Get[model.Template](v.reader, step.Runs.Path())
+	if err != nil {
+		return []string{name + variables}, err
+	}
+	run, ignoresLimit := predict.StepRun(template, step.Options, in.outer...)
+	notes := note("scm_branch", run.Branch.Text) + note("job_tags", run.JobTags.Text) + note("skip_tags", run.SkipTags.Text)
+	if ignoresLimit {
+		notes = "; IGNORES THE LIMIT" + notes
+	}
+
+	if step.Runs.Collection == model.WorkflowTemplates {
+		nodes, err := v.reader.Nodes(step.Runs.Path())
+		lines := []string{fmt.Sprintf("%s (workflow of %s)%s", name, strings.Join(model.Labels(nodes), ", "), notes+variables)}
+		if err != nil || !in.opens {
+			return lines, err
+		}
+		inner, err := v.numbered(predict.Steps(nodes), level{prefix: number, first: "at its start", outer: []model.Options{run}})
+		return append(lines, inner...), err
+	}
+
+	where, hostsErr := v.whereItRuns(run)
+	credentials, credentialsErr := v.credentialNotes(template, step)
+	line := fmt.Sprintf("%s (%s), %s on %s%s", name, template.Playbook, modeOf(run), where, notes+credentials+variables)
+	return []string{line}, cmp.Or(hostsErr, credentialsErr)
+}
+
+func (v *view) whereItRuns(run model.Options) (string, error) {
+	inventory, _ := lookup.ByID[model.Inventory](v.reader, "inventories", run.Inventory) // only for its name
+	name := cmp.Or(inventory.Label(), nounAndID("inventories", run.Inventory))
+	reach, err := predict.Hosts(v.reader, run.Inventory, run.Limit.Text)
+	if err != nil {
+		return name, err
+	}
+	return fmt.Sprintf("%s hosts in %s%s", amountOf(reach), name, sample(reach.Hosts)), nil
+}
+
+func (v *view) credentialNotes(template model.Template, step predict.Step) (string, error) {
+	notes := note("credentials", slices.Sorted(slices.Values(model.Labels(template.Summary.Credentials)))...)
+	if !template.AskCredentials {
+		return notes, nil
+	}
+	own, err := v.ownCredentials(step)
+	return notes + note("its own credentials", own...), err
+}
+
+func (v *view) ownCredentials(step predict.Step) (names []string, err error) {
+	if step.CredentialsPath != "" {
+		rows, err := lookup.All[model.Object](v.reader, step.CredentialsPath)
+		return model.Labels(rows), err
+	}
+	for _, id := range step.Credentials {
+		credential, failure := lookup.ByID[model.Object](v.reader, "credentials", id)
+		names = append(names, labelOrID(credential, id))
+		err = cmp.Or(err, failure)
+	}
+	return names, err
+}
+
+func note(label string, values ...string) string {
+	if text := strings.Join(values, ", "); text != "" {
+		return "; " + label + " " + text
+	}
+	return ""
+}
+
+// sample names a few hosts. The checksum makes a change among the rest show.
+func sample(names []string) string {
+	const few = 5
+	if len(names) > few {
+		return fmt.Sprintf(": %s and %d more (checksum %x)", strings.Join(names[:few], ", "), len(names)-few, checksum(names)[:4])
+	}
+	return strings.TrimSuffix(": "+strings.Join(names, ", "), ": ")
+}

@@ -1,0 +1,142 @@
+package effect
+
+import (
+	"encoding/json"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/check"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
+)
+
+// requestOf is Step.Request. The path is in the gateway's layout.
+func requestOf(r api.Request) json.RawMessage {
+	return scrub.Marshal(struct {
+		Method string     `json:"method"`
+		Path   string     `json:"path"`
+		Query  url.Values `json:"query,omitempty"`
+		Body   any        `json:"body,omitempty"`
+	}{r.Method, r.Path, r.Query, r.Body})
+}
+
+// replacedPath is where the object that a write edits or deletes can be read, or empty.
+func replacedPath(w *check.Write) string {
+	op := w.Op
+	deletes := op.Method == http.MethodDelete && op.Object != "" && op.Kind != "settings"
+	switch {
+	case op.Replaces(), deletes && (op.Sub == "" || op.Sub == "survey_spec"):
+		return op.Path
+	case w.DeletesMember():
+		return op.Collection() + "/" + w.Sent().ID.Text() + "/"
+	}
+	return ""
+}
+
+// moving are the fields, beside the read-only ones, that change while nobody edits.
+var moving = operation.Lazy(`^(started|finished|failed|canceled_on|elapsed|.*_counts?|.*_at|current_.*|status_.*|` +
+	`jobs_.*|.*capacity.*|instances|events?_.*|ruleset_stats|test_.*)$`)
+
+// before is Step.Before: the stored values that a write replaces, or nil if they
+// were not read. It leaves out what changes by itself, since an approval is bound to it.
+func before(r *lookup.Reader, w *check.Write) json.RawMessage {
+	replaced := replacedPath(w)
+	if replaced == "" {
+		return nil
+	}
+	stored, isObject := vars.Decode(string(r.Known(replaced))).(map[string]any)
+	if !isObject {
+		return nil
+	}
+	edit := predict.EditOf(w.Op, w.Fields, stored)
+	if w.Op.Method == http.MethodPatch || w.Op.ReplacesDocument() {
+		return scrub.Marshal(edit.Before)
+	}
+	// A PUT may reset any field, and a deletion takes them all.
+	maps.DeleteFunc(stored, func(field string, _ any) bool {
+		_, sent := edit.Before[field]
+		return !(sent && w.Op.Edits()) && (operation.ReadOnly(field) || moving().MatchString(field))
+	})
+	return scrub.Marshal(stored)
+}
+
+// expectation is Step.Expects. What it leaves out is not known beforehand.
+type expectation struct {
+	Fields map[string]any `json:"fields,omitempty"` // of the object that is made or edited
+	Run    *expectedRun   `json:"run,omitempty"`
+	Gone   bool           `json:"gone,omitempty"`
+	Linked *bool          `json:"linked,omitempty"` // whether the object is on the sub-list
+
+	// Single variables of the object, by dotted name.
+	Set   map[string]any `json:"set,omitempty"`
+	Unset []string       `json:"unset,omitempty"`
+}
+
+type expectedRun struct {
+	model.Options
+	Credentials []model.ID     `json:"credentials,omitempty"`
+	Variables   map[string]any `json:"extra_vars,omitempty"` // only those given
+}
+
+func (e expectation) encode() json.RawMessage {
+	data := scrub.Marshal(e)
+	if string(data) == "{}" {
+		return nil
+	}
+	return data
+}
+
+func expects(r *lookup.Reader, w *check.Write) expectation {
+	op := w.Op
+	switch {
+	case op.Is(operation.JobLaunch, operation.WorkflowLaunch, operation.BulkLaunch),
+		op.Is(operation.JobRelaunch, operation.WorkflowRelaunch, operation.AdHoc):
+		return expectation{Run: runOf(r, w)}
+	case w.DeletesMember(), op.Method == http.MethodDelete && op.Kind != "settings", op.Is(operation.BulkDelete):
+		return expectation{Gone: true}
+	case w.Attaches():
+		return expectation{Linked: new(!w.Detaches())}
+	case op.Subject() == "associate", op.Subject() == "disassociate":
+		return expectation{Linked: new(op.Subject() == "associate")}
+	case op.Replaces(), op.Creates():
+		return expectation{Fields: predict.EditOf(op, w.Fields, nil).After}
+	}
+	return expectation{}
+}
+
+func runOf(r *lookup.Reader, w *check.Write) *expectedRun {
+	sent := w.Sent()
+	defaults := knownLaunch(r, w.Op).Defaults
+	run := &expectedRun{
+		Options:     predict.Run(defaults.Options, sent.Options()),
+		Credentials: model.IDs(defaults.Credentials),
+		Variables:   sent.ExtraVars.Variables(),
+	}
+	switch {
+	case sent.Credentials.Present:
+		run.Credentials = sent.Credentials.IDs()
+	case w.Op.Is(operation.AdHoc):
+		run.Credentials = sent.Credential.IDs()
+	}
+	slices.Sort(run.Credentials) // AAP lists them in no fixed order
+	if w.Op.Kind == "inventories" {
+		run.Inventory = w.Op.ID
+	}
+	return run
+}
+
+// knownLaunch is what the checks read of a template that is launched, and otherwise zero.
+func knownLaunch(r *lookup.Reader, op operation.Operation) model.Launch {
+	if !op.Is(operation.JobLaunch, operation.WorkflowLaunch) {
+		return model.Launch{}
+	}
+	launch, _ := r.Launch(op.Object) // a failure would have refused the write
+	return launch
+}

@@ -1,0 +1,48 @@
+package model
+
+import (
+	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
+)
+
+// Survey has the questions that a template asks at launch.
+type Survey struct {
+	Questions []Question `json:"spec"`
+}
+
+// Question is one question of a survey. AAP stores it as it was sent, with any
+// other keys and with few checks on types.
+type Question struct {
+	Variable string `json:"variable"`
+	Type     string `json:"type"`
+	Default  Value  `json:"default"`
+	Choices  Value  `json:"choices"`
+	Min      Value  `json:"min"`
+	Max      Value  `json:"max"`
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (q *Question) UnmarshalJSON(data []byte) error {
+	fields, isObject := vars.Decode(string(data)).(map[string]any)
+	if !isObject {
+		return ErrUnexpected
+	}
+	type plain Question // without this method
+	return decodeExactly(fields, (*plain)(q))
+}
+
+// IsPassword reports a question whose answer AAP encrypts.
+func (q Question) IsPassword() bool { return q.Type == "password" }
+
+// ChoiceList gives the choices, which older surveys keep as lines of one text.
+func (q Question) ChoiceList() []string {
+	var choices []string
+	for _, choice := range q.Choices.Items() {
+		choices = append(choices, choice.Text())
+	}
+	if len(choices) == 1 {
+		return strings.FieldsFunc(choices[0], func(r rune) bool { return r == '\n' })
+	}
+	return choices
+}
