@@ -28,6 +28,8 @@ type Reader struct {
 	op      operation.Operation
 	replies *sync.Map     // path and query -> reply
 	slots   chan struct{} // bounds the requests under way
+
+	readForPreview string // the key of that read, if any
 }
 
 // A reply makes its request on the first call, and gives the same body ever after.
@@ -39,11 +41,14 @@ func New(ctx context.Context, session *api.Session, op operation.Operation) *Rea
 }
 
 // Continue makes a Reader that starts with what r has read, so that a preview
-// shows the very objects that were checked.
+// shows the very objects that were checked. What failed in a check is tried again.
 func (r *Reader) Continue(ctx context.Context) *Reader {
 	next := New(ctx, r.session, r.op)
 	for key, known := range r.replies.Range {
-		next.replies.Store(key, known)
+		_, err := known.(reply)()
+		if err == nil || key == r.readForPreview {
+			next.replies.Store(key, known)
+		}
 	}
 	return next
 }
@@ -59,6 +64,7 @@ const optionalTime = 5 * time.Second
 func (r *Reader) ReadForPreview(path string) {
 	ctx, cancel := context.WithTimeout(rest.Optional(r.ctx), optionalTime)
 	defer cancel()
+	r.readForPreview = keyOf(r.request(path))
 	brief := *r
 	brief.ctx = ctx
 	_, _ = brief.Raw(path) // whoever needs the reply gets the error too
