@@ -117,6 +117,8 @@ func Logout(ctx context.Context, out io.Writer, who Account) error {
 	switch {
 	case errors.Is(err, keychain.ErrNone):
 		fmt.Fprintf(out, "No token is stored for %s.\n", a.place())
+	case err != nil && retired.Revoked:
+		return fmt.Errorf("the token is revoked, but is still in the keychain: %w", err)
 	case err != nil:
 		return fmt.Errorf("the token was not removed: %w\n%s", err, doctor.KeychainRemedy(a.instance, err))
 	case retired.Revoked:

@@ -156,7 +156,6 @@ func (s Store) retire(
 	if !info.Made {
 		return Retired{}
 	}
-	s.dropNote(old)
 	err := server.RevokeToken(ctx, settings, instance, old, info)
 	// The refusal proves that old is still known there, so its id is no other token's.
 	if errors.Is(err, server.ErrMayNotRevoke) && successor != "" &&
@@ -166,5 +165,6 @@ func (s Store) retire(
 	if err != nil {
 		return Retired{Err: fmt.Errorf("the token that aap-mcp made was not revoked: %w", err)}
 	}
+	s.dropNote(old) // only now, since the keychain may have refused to let go of the token
 	return Retired{Revoked: true}
 }

@@ -116,6 +116,16 @@ func TestATokenThatCannotRevokeItselfIsReported(t *testing.T) {
 	}
 }
 
+func TestATokenThatStaysStoredAndValidIsStillOurs(t *testing.T) {
+	r := newRig(t)
+	made := r.signIn("read")
+	r.Keychain.Delete = func(context.Context, keychain.Entry) error { return keychain.ErrUnavailable }
+	_, err := r.Forget(t.Context(), config.Defaults(), r.instance)
+	if !errors.Is(err, keychain.ErrUnavailable) || !r.Made(made.Token).Made {
+		t.Errorf("got %v, and %+v", err, r.Made(made.Token))
+	}
+}
+
 func TestATokenThatCannotBeStoredIsNotLeftBehind(t *testing.T) {
 	r := newRig(t)
 	ctx, giveUp := context.WithCancel(t.Context())

@@ -40,8 +40,11 @@ func (in *Instance) SignIn(ctx context.Context, user, password, scope string) (T
 		Service: list.Service, Route: list.Path,
 	})
 	page := in.TokenPage(ctx, 0)
+	if rest.IsMaybeSent(err) { // its own advice is about objects and runs
+		return Token{}, fmt.Errorf("no whole reply came to the request for a token. "+mayBeMade, page)
+	}
 	if err != nil {
-		return Token{}, fmt.Errorf("%w. "+mayBeMade, err, page)
+		return Token{}, err
 	}
 	var token Token
 	if reply.OK() && json.Unmarshal(reply.Body, &token) == nil && token.ID > 0 && token.Secret != "" {
