@@ -93,6 +93,23 @@ func (s *Stats) SummaryOf(instanceName string) Summary {
 	return cmp.Or(s.byInstance[instanceName], &tally{}).summary()
 }
 
+// Rename gives the figures of one InstanceName to another.
+func (s *Stats) Rename(from, to string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if own := s.byInstance[from]; own != nil {
+		delete(s.byInstance, from)
+		s.byInstance[to] = own
+	}
+}
+
+// Drop forgets the figures of one InstanceName. Summary still counts its calls.
+func (s *Stats) Drop(instanceName string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.byInstance, instanceName)
+}
+
 func (t *tally) add(r Record) {
 	if t.tools == nil {
 		t.tools = map[string]int{}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/config"
@@ -88,8 +89,7 @@ func (f *settingsFile) renameInstance(id, name string) error {
 	return f.inBoth(func(file string) error { return config.RenameInstance(file, id, name) })
 }
 
-// removeInstance leaves the default instance's confirm, TLS settings and proxy,
-// since the other services share them.
+// removeInstance clears the default instance's keys, so that the next server there starts afresh.
 func (f *settingsFile) removeInstance(id string) error {
 	instance, err := f.changeable(id)
 	if err != nil {
@@ -103,12 +103,29 @@ func (f *settingsFile) removeInstance(id string) error {
 		return err
 	}
 	// The mark goes after the address, so that a failure between them leaves it on.
-	for _, key := range []string{instance.Key(config.FieldWrites), address, instance.Key(config.FieldProduction), "instance_name"} {
+	keys := []string{instance.Key(config.FieldWrites), address, instance.Key(config.FieldProduction), "instance_name"}
+	for _, key := range append(keys, unsharedKeys(f.settings, instance)...) {
 		if err := f.inBoth(func(file string) error { return config.Unset(file, key) }); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// unsharedKeys returns those of an instance's confirm, TLS settings and proxy that no service in use shares.
+func unsharedKeys(settings config.Settings, instance config.Instance) []string {
+	var keys []string
+	for _, field := range []config.Field{
+		config.FieldConfirm, config.FieldIgnoreCertificates, config.FieldCAFile, config.FieldProxy,
+	} {
+		shares := func(other config.Instance) bool {
+			return other.ID != instance.ID && other.InUse() && other.Key(field) == instance.Key(field)
+		}
+		if !slices.ContainsFunc(settings.AllInstances(), shares) {
+			keys = append(keys, instance.Key(field))
+		}
+	}
+	return keys
 }
 
 // changeable finds an instance that can be renamed or removed.

@@ -3,8 +3,20 @@ package supervisor
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
+
+	"github.com/aap-mcp/aap-mcp/server/config"
 )
+
+// demoSettings needs addresses to load. The server puts a made-up AAP in the place of each.
+const demoSettings = `instance_name: staging
+base_url: https://staging.invalid
+instances:
+  production:
+    url: https://production.invalid
+    production: true
+`
 
 // SetDemo restarts the server on the demo or on the user's own settings. The
 // demo's settings and audit log are in a folder that goes when it ends.
@@ -12,7 +24,7 @@ func (s *Supervisor) SetDemo(on bool) error {
 	return s.update(func() (err error) {
 		demoDir := ""
 		if on {
-			demoDir, err = os.MkdirTemp("", "aap-mcp-demo-")
+			demoDir, err = makeDemoDir()
 		}
 		if err != nil {
 			return fmt.Errorf("cannot start the demo: %w", err)
@@ -31,3 +43,17 @@ func (s *Supervisor) SetDemo(on bool) error {
 
 // inDemo expects s.mu to be held.
 func (s *Supervisor) inDemo() bool { return s.demoDir != "" }
+
+func makeDemoDir() (string, error) {
+	dir, err := os.MkdirTemp("", "aap-mcp-demo-")
+	if err != nil {
+		return "", err
+	}
+	for _, name := range []string{config.FileName, acceptedName} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(demoSettings), 0o600); err != nil {
+			_ = os.RemoveAll(dir)
+			return "", err
+		}
+	}
+	return dir, nil
+}

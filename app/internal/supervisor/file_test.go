@@ -159,17 +159,12 @@ func TestAnEditDoesNotWakeWoodpeckersWriteAccess(t *testing.T) {
 
 func TestOffHoldsWhenItCannotBeSaved(t *testing.T) {
 	const loose = "allow_write_operations: true\nshell: {enabled: true}\nconfirm: destructive"
-	block := func(t *testing.T, r *supervisortest.Rig, name string) {
-		lock := filepath.Join(r.Dir, name+".lock")
-		check(t, os.RemoveAll(lock))
-		check(t, os.Symlink(filepath.Join("no such folder", name), lock))
-	}
 	for name, spoil := range map[string]func(*testing.T, *supervisortest.Rig){
 		"a broken file":    func(_ *testing.T, r *supervisortest.Rig) { r.Write(loose + "\n[:") },
-		"a read-only file": func(t *testing.T, r *supervisortest.Rig) { block(t, r, config.FileName) },
+		"a read-only file": func(t *testing.T, r *supervisortest.Rig) { blockSaving(t, r, config.FileName) },
 		"a full disk": func(t *testing.T, r *supervisortest.Rig) {
-			block(t, r, config.FileName)
-			block(t, r, "accepted.yaml")
+			blockSaving(t, r, config.FileName)
+			blockSaving(t, r, "accepted.yaml")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

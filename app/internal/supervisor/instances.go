@@ -93,6 +93,7 @@ func (s *Supervisor) saveName(instance config.Instance, name string) error {
 	if err := s.file.renameInstance(instance.ID, name); err != nil {
 		return err
 	}
+	s.stats.Rename(instance.Label, name)
 	if hour, runs := s.hours[instance.ID]; runs {
 		delete(s.hours, instance.ID)
 		s.hours[name] = hour
@@ -153,8 +154,11 @@ func (s *Supervisor) fileHas(name string) bool {
 
 // RemoveInstance removes an instance and forgets its token. The default one stays, with no address.
 func (s *Supervisor) RemoveInstance(id string) error {
-	check := func(*task) error {
+	check := func(t *task) error {
 		_, err := s.file.changeable(id)
+		if err == nil && t.demo && !t.instance.Added() {
+			return errors.New("the demo always has its first instance")
+		}
 		return err
 	}
 	return s.runTask(id, "", check, func(t *task) error {

@@ -63,6 +63,9 @@ func (s *Supervisor) leaveServer(instance config.Instance) (notes []string, err 
 	case instance.AllowWrites || forAnHour:
 		notes = append(notes, "Write access is now off, since you gave it for the earlier address.")
 	}
+	if instance.IgnoreCertificateErrors {
+		notes = append(notes, "Certificates are not checked at the new address either.")
+	}
 	if instance.Production {
 		notes = append(notes, "It is still marked as production.")
 	}

@@ -76,7 +76,7 @@ func (s *Supervisor) appProblems(snap Snapshot) []Problem {
 	if len(snap.Held.Changes) > 0 {
 		list = append(list, Problem{
 			Name: "An edit waits for your yes", Fix: ReviewEdit,
-			Advice: "The settings file was changed to allow more, or to name another server or proxy. " +
+			Advice: "The settings file was changed to allow more, or to name another instance, server or proxy. " +
 				"That part is not in force.",
 		})
 	}
@@ -138,7 +138,7 @@ func instanceProblems(view InstanceView, stored credential) []Problem {
 	case server.Rejected:
 		add(label+" token rejected", c.Detail, EnterToken, "It may have expired or been revoked. Make a new one and enter it.")
 	case server.Tokenless:
-		add(label+" takes no tokens", c.Detail, EnterToken, "A new token would not help. Enter another address.")
+		add(label+" takes no tokens", c.Detail, EnterToken, "No other token would help.")
 	case server.Untrusted:
 		add("Certificate not trusted"+whose, c.Detail, ChooseCA,
 			"Choose the certificate of the authority that signed "+label+"'s.")

@@ -72,7 +72,7 @@ func (s *Supervisor) apply() {
 	credentials := s.gatherCredentials()
 	if s.server == nil {
 		s.server, s.serverErr = server.New(server.Options{
-			Settings: settings, Demo: s.inDemo(),
+			Settings: settings, DemoEach: s.inDemo(),
 			Approver: s.opts.Approver, Client: s.keys.Lookup, Prove: s.opts.Beacon.Prove,
 			Audit: s.audit, Stats: s.stats, CacheDir: s.opts.CacheDir, Logger: s.opts.Logger, OnChange: s.notify,
 		})

@@ -18,7 +18,6 @@ import (
 	"github.com/aap-mcp/aap-mcp/app/internal/keys"
 	"github.com/aap-mcp/aap-mcp/app/internal/tokens"
 	"github.com/aap-mcp/aap-mcp/server"
-	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/config"
 )
@@ -139,13 +138,6 @@ func (s *Supervisor) Refresh() {
 		s.atLogin = autostart.Enabled()
 		return nil
 	})
-}
-
-// Summary returns the live figures of tool calls.
-func (s *Supervisor) Summary() activity.Summary {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.stats.Summary()
 }
 
 // withServer calls use if the server runs.

@@ -169,12 +169,7 @@ func TestKeychainTroubleIsNamedAndNoTokenReachesAFile(t *testing.T) {
 			_, err := r.Connect(defaultID, aap.URL, apptest.Token)
 			check(t, err)
 			r.Wait(func(s snapshot) bool { return s.AAP.State == server.Connected && problem(name, supervisor.Unlock)(s) })
-			check(t, filepath.WalkDir(r.Dir, func(path string, _ os.DirEntry, err error) error {
-				if content, _ := os.ReadFile(path); strings.Contains(string(content), apptest.Token) {
-					t.Errorf("the token is in %s", path)
-				}
-				return err
-			}))
+			wantNowhere(t, r, apptest.Token)
 
 			r.Break(nil)
 			check(t, r.Unlock(defaultID))
@@ -222,10 +217,10 @@ func TestItRecoversByItself(t *testing.T) {
 	})
 	t.Run("when bridges can be told the port", func(t *testing.T) {
 		r := supervisortest.New(t, "")
-		r.Muzzle(errors.New("no space left on device"))
+		r.BreakBeacon(errors.New("no space left on device"))
 		r.Start(nil)
 		r.Wait(problem("Clients cannot find the app", supervisor.Retry))
-		r.Muzzle(nil)
+		r.BreakBeacon(nil)
 		s := r.Wait(func(s snapshot) bool { return len(s.Problems) == 0 })
 		if s.Address != fmt.Sprintf("http://127.0.0.1:%d/mcp", r.Port()) {
 			t.Errorf("bridges were told port %d, but the app is at %s", r.Port(), s.Address)

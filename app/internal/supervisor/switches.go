@@ -33,6 +33,7 @@ func (s *Supervisor) change(edit func() error) error {
 		err := edit()
 		s.file.load()
 		s.endMootHours()
+		s.carryFigures(before)
 		if !reflect.DeepEqual(listing(before), listing(s.inForce())) {
 			s.toolsChanged = time.Now()
 		}

@@ -84,6 +84,8 @@ func needsKeychain(t *task) error {
 	switch {
 	case t.demo:
 		return errDemo
+	case t.instance.ID == "":
+		return errors.New("no instance was named")
 	case t.instance.Kind.Local:
 		return fmt.Errorf("%s has no address or token", t.instance.Label)
 	}

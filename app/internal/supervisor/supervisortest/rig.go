@@ -2,7 +2,6 @@
 package supervisortest
 
 import (
-	"context"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -31,15 +30,18 @@ type Rig struct {
 	tokens      map[keychain.Entry]string
 	log         []byte
 	broken      error
-	muzzled     error
 	frozen      sync.RWMutex // held while the keychain does not answer
+	publishErr  error
+	intercept   func(KeychainCall) error
 	calls, port int
 }
 
 // New writes the settings file, and starts nothing yet.
 func New(t *testing.T, settings string) *Rig {
 	home := t.TempDir()
-	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"} {
+	for _, name := range []string{
+		"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR",
+	} {
 		t.Setenv(name, home)
 	}
 	r := &Rig{Dir: t.TempDir(), t: t, tokens: map[keychain.Entry]string{}}
@@ -62,9 +64,8 @@ func (r *Rig) Start(env config.Env) {
 	var err error
 	r.Supervisor, err = supervisor.Start(supervisor.Options{
 		Dir: r.Dir, Env: env, Demo: r.Demo, Approver: r.Approver, Beacon: beacon{r},
-		Logger: slog.New(slog.NewTextHandler(logWriter{r}, nil)),
-		Keychain: supervisor.Keychain{Get: r.get, Unlock: r.get, Set: r.set,
-			Delete: func(ctx context.Context, entry keychain.Entry) error { return r.set(ctx, entry, "") }},
+		Logger:   slog.New(slog.NewTextHandler(logWriter{r}, nil)),
+		Keychain: supervisor.Keychain{Get: r.get, Unlock: r.get, Set: r.set, Delete: r.delete},
 	})
 	if err != nil {
 		r.t.Fatal(err)
@@ -90,10 +91,12 @@ func (r *Rig) Read() string {
 func (r *Rig) Wait(wanted func(supervisor.Snapshot) bool) supervisor.Snapshot {
 	r.t.Helper()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
-		if s := r.Snapshot(); wanted(s) {
+		s := r.Snapshot()
+		if wanted(s) {
 			return s
-		} else if time.Now().After(deadline) {
-			r.t.Fatalf("gave up waiting: AAP %+v, problems %+v, held %+v", s.AAP, s.Problems, s.Held)
+		}
+		if time.Now().After(deadline) {
+			r.t.Fatalf("gave up waiting: problems %+v, held %+v, instances %+v", s.Problems, s.Held, s.Instances)
 		}
 	}
 }
@@ -104,80 +107,18 @@ func locked[T any](r *Rig, f func() T) T {
 	return f()
 }
 
-// Store puts a token in the keychain, or with "" removes it.
-func (r *Rig) Store(url, token string) { r.StoreFor("", url, token) }
-
-// StoreFor is Store for an added instance, whose name is given in lower case and with _ for -.
-func (r *Rig) StoreFor(name, url, token string) {
-	entry := keychain.Entry{Instance: name, Address: url}
+// BreakBeacon makes telling bridges the port fail with err, or with nil work again.
+func (r *Rig) BreakBeacon(err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.tokens[entry] = token
+	r.publishErr = err
 }
-
-// Break makes every keychain call fail with err, or with nil work again.
-func (r *Rig) Break(err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.broken = err
-}
-
-// Freeze makes reads of the keychain block until thaw is called.
-func (r *Rig) Freeze() (thaw func()) {
-	r.frozen.Lock()
-	thaw = sync.OnceFunc(r.frozen.Unlock)
-	r.t.Cleanup(thaw)
-	return thaw
-}
-
-// Muzzle makes telling bridges the port fail with err, or with nil work again.
-func (r *Rig) Muzzle(err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.muzzled = err
-}
-
-// Stored returns what the keychain has for url.
-func (r *Rig) Stored(url string) string { return r.StoredFor("", url) }
-
-// StoredFor is Stored for an added instance.
-func (r *Rig) StoredFor(name, url string) string {
-	return locked(r, func() string { return r.tokens[keychain.Entry{Instance: name, Address: url}] })
-}
-
-// KeychainCalls counts the Supervisor's calls of the keychain.
-func (r *Rig) KeychainCalls() int { return locked(r, func() int { return r.calls }) }
 
 // Logged returns the app's log.
 func (r *Rig) Logged() string { return locked(r, func() string { return string(r.log) }) }
 
 // Port returns what bridges were last told.
 func (r *Rig) Port() int { return locked(r, func() int { return r.port }) }
-
-func (r *Rig) get(_ context.Context, entry keychain.Entry) (string, error) {
-	r.frozen.RLock()
-	defer r.frozen.RUnlock()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.calls++
-	switch {
-	case r.broken != nil:
-		return "", r.broken
-	case r.tokens[entry] == "":
-		return "", keychain.ErrNone
-	}
-	return r.tokens[entry], nil
-}
-
-func (r *Rig) set(_ context.Context, entry keychain.Entry, token string) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.calls++
-	if r.broken == nil {
-		r.tokens[entry] = token
-	}
-	return r.broken
-}
 
 type logWriter struct{ r *Rig }
 
@@ -195,8 +136,8 @@ func (beacon) Prove(string) string { return "" }
 func (b beacon) Publish(port int) error {
 	b.r.mu.Lock()
 	defer b.r.mu.Unlock()
-	if b.r.muzzled == nil {
+	if b.r.publishErr == nil {
 		b.r.port = port
 	}
-	return b.r.muzzled
+	return b.r.publishErr
 }
