@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 
-	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -63,7 +62,7 @@ func (p proposal) effect() digest {
 type binding struct {
 	identity digest
 	effect   digest
-	lookups  *rest.Lookups // stand in for those that time out when the effect is worked out again
+	lookups  lookups // stand in for those that time out when the effect is worked out again
 }
 
 func (r *run) bind(p proposal) binding {

@@ -120,6 +120,8 @@ type lookupWorld struct {
 	*world
 	status atomic.Int64 // of the server's replies
 	shown  []string     // the hosts in each question
+
+	impatient bool // the plan makes the same look-up, and always gives up on it
 }
 
 func newLookupWorld(t *testing.T, whileAsked func(*lookupWorld)) *lookupWorld {
@@ -133,8 +135,15 @@ func newLookupWorld(t *testing.T, whileAsked func(*lookupWorld)) *lookupWorld {
 	}))
 	t.Cleanup(server.Close)
 	client, _ := rest.New(rest.Options{})
-	w.planWith(func(_ context.Context, step *tool.Step) {
+	w.planWith(func(ctx context.Context, step *tool.Step) {
 		step.Request = []byte(step.Prompt)
+		if w.impatient {
+			expired, cancel := context.WithTimeout(rest.Optional(ctx), 0)
+			defer cancel()
+			if reply, err := client.Do(expired, rest.Request{URL: server.URL}); err == nil {
+				step.Before = reply.Body
+			}
+		}
 		step.Preview = func(ctx context.Context) approval.Preview {
 			reply, err := client.Do(ctx, rest.Request{URL: server.URL})
 			if err != nil || !reply.OK() {
@@ -148,7 +157,7 @@ func newLookupWorld(t *testing.T, whileAsked func(*lookupWorld)) *lookupWorld {
 		if len(w.shown) == 1 {
 			whileAsked(w)
 		}
-		return allowRepeats
+		return approval.Decision{Allow: len(w.shown) < 5, Grant: true} // a guard that never stops asking fails
 	})
 	return w
 }
@@ -168,6 +177,11 @@ func TestALookUpThatTimesOut(t *testing.T) {
 	t.Run("is no change, after Allow or under its grant", func(t *testing.T) {
 		w := newLookupWorld(t, timeOut)
 		w.write(t, "web01")
+		w.write(t, "web01")
+	})
+	t.Run("in the plan alone, each time, is no change", func(t *testing.T) {
+		w := newLookupWorld(t, func(*lookupWorld) {})
+		w.impatient = true
 		w.write(t, "web01")
 	})
 	t.Run("is shown as unknown when something else asks again", func(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
-	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
 type grant struct {
@@ -43,13 +42,13 @@ func (g *Guard) granted(wanted binding) bool {
 	})
 }
 
-// grantLookups returns the look-ups behind the newest grant for this call, or nil.
-func (r *run) grantLookups() *rest.Lookups {
+// grantLookups returns the look-ups behind the newest grant for this call, if there is one.
+func (r *run) grantLookups() lookups {
 	r.guard.mu.Lock()
 	grants := slices.Clone(r.guard.grants)
 	r.guard.mu.Unlock()
 	if len(grants) == 0 {
-		return nil // as for most calls, which then need no digest
+		return lookups{} // as for most calls, which then need no digest
 	}
 	identity := r.identity()
 	for _, grant := range slices.Backward(grants) {
@@ -57,7 +56,7 @@ func (r *run) grantLookups() *rest.Lookups {
 			return grant.binding.lookups
 		}
 	}
-	return nil
+	return lookups{}
 }
 
 // Grants lists the grants in force.

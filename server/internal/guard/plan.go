@@ -15,8 +15,14 @@ const previewTime = 5 * time.Second
 // plan is a step, with the optional look-ups that were made for it.
 type plan struct {
 	step    *tool.Step
-	lookups *rest.Lookups
+	lookups lookups
 }
+
+// lookups are the optional reads of a plan and of its preview. They are kept apart because the
+// two may wait for different times: a reply that only the preview got must not change the next plan.
+type lookups struct{ ofPlan, ofPreview *rest.Lookups }
+
+func (l lookups) reused() bool { return l.ofPlan.Reused() || l.ofPreview.Reused() }
 
 // proposal is a plan as the window would show it.
 type proposal struct {
@@ -25,12 +31,12 @@ type proposal struct {
 }
 
 // plan has the tool plan the call. An optional look-up that times out gets its
-// reply from earlier, which may be nil.
-func (r *run) plan(ctx context.Context, earlier *rest.Lookups) (plan, error) {
+// reply from earlier, which may be empty.
+func (r *run) plan(ctx context.Context, earlier lookups) (plan, error) {
 	// A copy, so that nothing one plan does to its arguments reaches the next.
 	args, _ := jsontree.Clone(r.checkedArgs).(map[string]any)
-	lookups := rest.NewLookups(earlier)
-	step, err := r.target.Tool.Plan(readOnly(ctx, lookups, &r.secrets), &tool.Call{
+	made := lookups{ofPlan: rest.NewLookups(earlier.ofPlan), ofPreview: rest.NewLookups(earlier.ofPreview)}
+	step, err := r.target.Tool.Plan(readOnly(ctx, made.ofPlan, &r.secrets), &tool.Call{
 		Args: args, Token: r.target.Token, Window: r.guard.hasWindow(), Progress: r.call.Progress,
 		AskFrom: lowestAsked(r.target.AskFrom, r.target.Instance.Production),
 	})
@@ -45,12 +51,13 @@ func (r *run) plan(ctx context.Context, earlier *rest.Lookups) (plan, error) {
 	r.planned = true
 	r.record.Risk = step.Risk.String()
 	r.recordArguments()
-	return plan{step: step, lookups: lookups}, nil
+	return plan{step: step, lookups: made}, nil
 }
 
 // preview makes the window's request for a plan.
 func (r *run) preview(ctx context.Context, planned plan) proposal {
-	ctx, cancel := context.WithTimeout(rest.Optional(readOnly(ctx, planned.lookups, &r.unrecordable)), previewTime)
+	ctx = rest.Optional(readOnly(ctx, planned.lookups.ofPreview, &r.unrecordable))
+	ctx, cancel := context.WithTimeout(ctx, previewTime)
 	defer cancel()
 	step := planned.step
 	return proposal{plan: planned, request: approval.Request{
@@ -62,7 +69,7 @@ func (r *run) preview(ctx context.Context, planned plan) proposal {
 }
 
 // propose plans and previews the call anew.
-func (r *run) propose(ctx context.Context, earlier *rest.Lookups) (proposal, error) {
+func (r *run) propose(ctx context.Context, earlier lookups) (proposal, error) {
 	planned, err := r.plan(ctx, earlier)
 	if err != nil {
 		return proposal{}, err
@@ -71,7 +78,7 @@ func (r *run) propose(ctx context.Context, earlier *rest.Lookups) (proposal, err
 }
 
 // readOnly is the context of a plan or a preview: it cannot write, and tool.Hide adds to hidden.
-func readOnly(ctx context.Context, lookups *rest.Lookups, hidden *secretSet) context.Context {
-	ctx = rest.WithLookups(rest.ReadOnly(ctx), lookups)
+func readOnly(ctx context.Context, made *rest.Lookups, hidden *secretSet) context.Context {
+	ctx = rest.WithLookups(rest.ReadOnly(ctx), made)
 	return tool.WithHide(ctx, func(secret string) { hidden.add(secret) })
 }

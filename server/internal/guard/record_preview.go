@@ -23,7 +23,9 @@ func recordPreview(shown approval.Preview, mask recordMask) *approval.Preview {
 	p.Warnings = w.list(shown.Warnings)
 	p.Unknown = w.list(shown.Unknown)
 	for _, fact := range shown.Facts {
-		p.Facts = append(p.Facts, approval.Fact{Label: fact.Label, Value: w.text(fact.Value), Items: w.list(fact.Items)})
+		fact.Value = w.text(fact.Value)
+		fact.Items = w.list(fact.Items)
+		p.Facts = append(p.Facts, fact)
 	}
 	for _, change := range shown.Changes {
 		if w.full() {

@@ -76,8 +76,8 @@ func (r *run) sendOnceAllowed(ctx context.Context, q *question) (tool.Result, er
 // ask puts a proposal in the window. changed says that an Allow came before it.
 func (r *run) ask(ctx context.Context, proposed proposal, changed bool) (_ *question, err error) {
 	// An earlier reply may stand in for a comparison, but a person must not take it for the present state.
-	if proposed.lookups.Reused() {
-		proposed, err = r.propose(ctx, nil)
+	if proposed.lookups.reused() {
+		proposed, err = r.propose(ctx, lookups{})
 		if err != nil {
 			return nil, err
 		}
