@@ -41,9 +41,9 @@ func (r *run) recordArguments() {
 	r.record.Arguments = fit.JSON(r.recordMask().arguments(args), maxAudited)
 }
 
-// maskUnplanned masks the text that only a plan could have told from a secret: that of
-// an argument which the tool does not declare, such as a misspelt one, and that inside
-// variables, objects and lists, which may hold the answer to a survey's password question.
+// maskUnplanned is for a call that failed before a plan could name its secrets. It masks
+// arguments that the tool does not declare, such as misspelt ones, and the text inside
+// variables, objects and lists, which may answer a survey's password question.
 func maskUnplanned(args map[string]any, schema json.RawMessage) {
 	var declared tool.Schema
 	_ = json.Unmarshal(schema, &declared) // a broken schema declares nothing

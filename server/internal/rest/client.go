@@ -25,7 +25,7 @@ const MaxReply = 32 << 20
 // Options set up a Client. The zero value is usable.
 type Options struct {
 	CAFile   string        // PEM certificates trusted beside the system's
-	Proxy    string        // its address, which may hold a password; empty leaves the choice to HTTPS_PROXY and HTTP_PROXY
+	Proxy    string        // its address, which may hold a password; empty means HTTPS_PROXY or HTTP_PROXY
 	Insecure bool          // no certificate checks
 	Timeout  time.Duration // for one request, retries included; 0 means 30 s
 	// Observe is told of every attempt. status is 0 when no reply came.
@@ -111,7 +111,8 @@ func trusted(file string) (*x509.CertPool, error) {
 		return nil, fmt.Errorf("cannot read the system's certificates: %w", err)
 	}
 	if !roots.AppendCertsFromPEM(bytes.TrimPrefix(pem, []byte("\uFEFF"))) {
-		return nil, fmt.Errorf("the CA file %s holds no certificate; it must be PEM text, with a BEGIN CERTIFICATE line", file)
+		return nil, fmt.Errorf("the CA file %s holds no certificate; "+
+			"it must be PEM text, with a BEGIN CERTIFICATE line", file)
 	}
 	return roots, nil
 }

@@ -59,9 +59,11 @@ func (c *Client) failure(r Request, cause error, mayHaveArrived bool) error {
 	case mayHaveArrived:
 		message = "the connection to " + host + " broke"
 	case proxy != "":
-		message = host + " cannot be reached through the proxy " + proxy + "; check both addresses, the network and any VPN"
+		message = host + " cannot be reached through the proxy " + proxy +
+			"; check both addresses, the network and any VPN"
 	default:
-		message = host + " is down or unreachable; check the address, the network and any VPN, and whether it needs a proxy"
+		message = host + " is down or unreachable; " +
+			"check the address, the network and any VPN, and whether it needs a proxy"
 	}
 	failure := &Error{Message: message, Cause: cause}
 	if r.Writes() && mayHaveArrived {

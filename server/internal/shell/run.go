@@ -30,7 +30,8 @@ var running = semaphore.NewWeighted(maxRunning)
 
 // secretVariables hold this program's own secrets.
 var secretVariables = []string{
-	"BEARER_TOKEN_OAUTH2_AUTHENTICATION", "WOODPECKER_TOKEN", "REQUEST_STATE_SECRET", "TELEMETRY_HMAC_KEY", "ANALYTICS_KEY",
+	"BEARER_TOKEN_OAUTH2_AUTHENTICATION", "WOODPECKER_TOKEN", "REQUEST_STATE_SECRET",
+	"TELEMETRY_HMAC_KEY", "ANALYTICS_KEY",
 }
 
 func (s *service) run(ctx context.Context, c command) tool.Outcome {

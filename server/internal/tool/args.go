@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/jsontree"
 )
 
 // ParseArgs reads a call's arguments without rounding big integers.
@@ -27,7 +29,7 @@ func ParseArgs(raw []byte) (map[string]any, error) {
 	if !ok {
 		return nil, errors.New("arguments must be a JSON object")
 	}
-	if tooDeep(args, maxDepth) {
+	if tooDeep(args) {
 		return nil, errTooDeep
 	}
 	return args, nil
@@ -38,17 +40,8 @@ const maxDepth = 64
 
 var errTooDeep = fmt.Errorf("the arguments are nested over the limit of %d levels", maxDepth)
 
-func tooDeep(v any, levels int) bool {
-	var children []any
-	switch v := v.(type) {
-	case map[string]any:
-		children = slices.Collect(maps.Values(v))
-	case []any:
-		children = v
-	default:
-		return false
-	}
-	return levels == 0 || slices.ContainsFunc(children, func(child any) bool { return tooDeep(child, levels-1) })
+func tooDeep(v any) bool {
+	return jsontree.Contains(v, func(value any, depth int) bool { return depth >= maxDepth && !jsontree.IsLeaf(value) })
 }
 
 func parseJSON(data []byte) (v any, ok bool) {
@@ -78,7 +71,7 @@ func (s *Schema) Check(path string, v any) (any, error) {
 	// Clients often send a typed value as JSON inside a string.
 	if text, ok := v.(string); ok && s.Type != "string" && s.Type != ID {
 		if parsed, ok := parseJSON([]byte(text)); ok && s.means(parsed) {
-			if tooDeep(parsed, maxDepth) {
+			if tooDeep(parsed) {
 				return nil, errTooDeep
 			}
 			v = parsed
@@ -163,7 +156,8 @@ func (s *Schema) Accepted() string {
 // list is refused: as text, a list of tags to skip would silently match none.
 func (s *Schema) checkString(path string, v any) (any, error) {
 	if _, isList := v.([]any); isList {
-		return nil, fmt.Errorf("%s must be one string, not a list; where it takes several values, join them as \"a,b\"", path)
+		return nil, fmt.Errorf("%s must be one string, not a list; "+
+			"where it takes several values, join them as \"a,b\"", path)
 	}
 	text, ok := v.(string)
 	if !ok {
