@@ -12,18 +12,8 @@ import (
 
 // The config keys that the tray and the window change.
 const (
-	KeyBaseURL            = "base_url"
-	KeyPort               = "port"
-	KeyWrites             = "allow_write_operations"
-	KeyConfirm            = "confirm"
-	KeyCAFile             = "ca_file"
-	KeyProxy              = "proxy"
-	KeyIgnoreCertificates = "ignore-certificate-errors"
-	KeySkillsPath         = "skills_path"
-	KeyWoodpecker         = "woodpecker.enabled"
-	KeyWoodpeckerURL      = "woodpecker.url"
-	KeyWoodpeckerWrites   = "woodpecker.allow_write_operations"
-	KeyShell              = "shell.enabled"
+	KeyPort       = "port"
+	KeySkillsPath = "skills_path"
 )
 
 // change runs edit, then reads the settings file again and applies it.

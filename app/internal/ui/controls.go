@@ -57,7 +57,8 @@ func bringIntoView(control object) {
 // button is Fyne's, with an outline and a focus ring.
 type button struct {
 	widget.Button
-	focused bool
+	focused  bool
+	identity string // lets it keep the focus when a click on it changes the page's controls
 }
 
 func newButton(text string, tapped func()) *button {
@@ -153,6 +154,22 @@ func choice(options []string, chosen int, enabled bool, choose func(int)) object
 		buttons.Objects = append(buttons.Objects, b)
 	}
 	return container.NewStack(newFill(colorQuote, "", 8), pad(2, 2, buttons))
+}
+
+// liveChoice is a choice that lives in the window alone, and so moves at once.
+func liveChoice(options []string, chosen int, changed func(int)) object {
+	var whole object
+	whole = choice(options, chosen, true, func(to int) {
+		for i, control := range focusables(whole) {
+			b := control.(*button).as(widget.LowImportance)
+			if i == to {
+				b.Importance = widget.HighImportance
+			}
+			b.Refresh()
+		}
+		changed(to)
+	})
+	return whole
 }
 
 // entry is Fyne's, but leaves Escape, Tab and the page shortcuts to the window.

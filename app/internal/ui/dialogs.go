@@ -31,7 +31,7 @@ func (w *window) dialog(name string, width float32, body object, dismiss string,
 	buttons := across(8, append([]object{newButton(dismiss, d.close)}, actions...)...)
 	foot := pad(12, 16, container.NewHBox(layout.NewSpacer(), buttons))
 	content := container.New(layout.NewBorderLayout(nil, foot, nil, nil),
-		container.NewBorder(pad(12, 16, heading.line(name)), nil, nil, nil, d.scroll), foot)
+		container.NewBorder(pad(12, 16, heading.wrap(name)), nil, nil, nil, d.scroll), foot)
 	d.popup = widget.NewModalPopUp(content, w.Canvas())
 	w.dialogs = append(w.dialogs, d)
 	d.popup.Show()
@@ -47,6 +47,8 @@ func (d *dialog) fit() {
 	spare := d.scroll.Size().Height - d.scroll.Content.MinSize().Height
 	d.popup.Resize(fyne.NewSize(d.width, room.Height-spare+1).Min(room))
 }
+
+func (d *dialog) isOpen() bool { return slices.Contains(d.w.dialogs, d) }
 
 // close also closes what was opened over it, as Fyne does.
 func (d *dialog) close() {

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"slices"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -18,10 +19,6 @@ func (w *window) metrics(s activity.Summary) object {
 	figure := func(name, value string, t tone) object {
 		return column(1, caption.line(name), title.in(t).line(value))
 	}
-	errorTone := tone{}
-	if s.Errors > 0 {
-		errorTone = danger
-	}
 	busiest := column(5, caption.line("Busiest tools"))
 	for _, t := range s.Busiest[:min(5, len(s.Busiest))] {
 		busiest.Objects = append(busiest.Objects, spread(plain.line(t.Tool), muted.word(english.Sprint(t.Calls))))
@@ -34,11 +31,51 @@ func (w *window) metrics(s activity.Summary) object {
 	return section("Since the app started",
 		card(container.NewGridWithColumns(5,
 			figure("Calls", english.Sprint(s.Calls), tone{}),
-			figure("Errors", english.Sprint(s.Errors), errorTone),
-			figure("Median", duration(s.Median), tone{}),
-			figure("Slowest 5%", duration(s.Slow), tone{}),
+			figure("Errors", english.Sprint(s.Errors), errorTone(s)),
+			figure("Median", latency(s.Median), tone{}),
+			figure("Slowest 5%", latency(s.Slow), tone{}),
 			figure("To the model", byteSize(int64(s.Bytes)), tone{}))),
+		w.metricsByInstance(),
 		container.NewGridWithColumns(2, padSides(0, 2, card(chart)), padSides(2, 0, card(busiest))))
+}
+
+// metricsByInstance is a table of the same figures, once there are several instances.
+func (w *window) metricsByInstance() object {
+	inUse := w.instancesWhere(instance.InUse)
+	if len(inUse) < 2 {
+		return nil
+	}
+	names := []string{"Instance", "Calls", "Errors", "Median", "Slowest 5%", "To the model"}
+	table := container.NewGridWithColumns(len(names))
+	for _, name := range names {
+		table.Objects = append(table.Objects, caption.line(name))
+	}
+	for _, i := range inUse {
+		s := w.sup.SummaryOf(i.ID)
+		table.Objects = append(table.Objects,
+			strong.line(i.Label),
+			plain.line(english.Sprint(s.Calls)),
+			plain.in(errorTone(s)).line(english.Sprint(s.Errors)),
+			plain.line(latency(s.Median)),
+			plain.line(latency(s.Slow)),
+			plain.line(byteSize(int64(s.Bytes))))
+	}
+	return card(table)
+}
+
+// latency has a dash where no call has been timed.
+func latency(d time.Duration) string {
+	if d == 0 {
+		return "–"
+	}
+	return duration(d)
+}
+
+func errorTone(s activity.Summary) tone {
+	if s.Errors > 0 {
+		return danger
+	}
+	return tone{}
 }
 
 func barChart(values []int, peak int) object {

@@ -8,25 +8,34 @@ import (
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
 	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/approval"
-	"github.com/aap-mcp/aap-mcp/server/config"
 )
+
+// inTrouble relies on warnings coming last.
+func (u *UI) inTrouble() bool { return len(u.snap.Problems) > 0 && !u.snap.Problems[0].Warning }
 
 // headline is the state in a few words.
 func (u *UI) headline() (string, tone) {
-	s := u.snap
+	servers := u.servers()
+	connected := u.instancesWhere(func(i instance) bool {
+		return i.InUse() && !i.Kind.Local && i.Connection.State == server.Connected
+	})
 	switch {
-	case len(s.Problems) > 0:
-		return s.Problems[0].Name, danger
-	case s.Paused:
+	case u.inTrouble():
+		return u.snap.Problems[0].Name, danger
+	case u.snap.Paused:
 		return "Paused", caution
-	case s.AAP.State == server.Connected:
-		return "Connected as " + shorten(s.AAP.User, 32), good
-	case s.FirstRun():
+	case u.snap.FirstRun():
 		return "Not set up", neutral
-	case s.Settings.BaseURL == "" && !s.Demo:
-		return "Running without AAP", good
+	case len(servers) == 0:
+		return "Running with no server", good
+	case len(connected) == 0:
+		return "Connecting…", neutral
+	case len(servers) == 1:
+		return "Connected as " + shorten(servers[0].Connection.User, 32), good
+	case len(connected) < len(servers):
+		return fmt.Sprintf("%d of %d instances connected", len(connected), len(servers)), neutral
 	}
-	return "Connecting…", neutral
+	return count(len(servers), "instance") + " connected", good
 }
 
 func (w *window) overview() object {
@@ -35,32 +44,28 @@ func (w *window) overview() object {
 	}
 	w.welcomeForm = nil
 	s := w.snap
+	var rows []object
+	for _, i := range w.instancesWhere(instance.InUse) {
+		rows = append(rows, w.instanceRow(i))
+	}
+	listed := dotted(s.Address, count(s.Listed, "tool")+" listed")
+	rows = append(rows, when(s.Address != "", row("MCP server", listed, w.copyButton(s.Address))))
+	resume := newButton("Resume", func() { w.pause("", false) })
 	return w.scrolling("Overview",
 		w.problems(),
-		when(s.Paused, notice(caution, plain.wrap("Paused. Every call is refused."), newButton("Resume", func() { w.pause("", false) }))),
-		card(w.connectionRow(supervisor.AAP, s.AAP), w.writesRow(),
-			when(s.Address != "", row("MCP server", dotted(s.Address, count(s.Listed, "tool")+" listed"), w.copyButton(s.Address)))),
+		when(s.Paused, notice(caution, plain.wrap("Paused. Every call is refused."), resume)),
+		card(rows...),
 		w.grants(),
 		watched(w, w.sup.Summary, w.metrics),
 	)
 }
 
-func (w *window) connectionRow(service supervisor.Service, c server.Connection, controls ...object) object {
-	name, t := c.URL, danger
-	switch {
-	case w.snap.Demo && service == supervisor.AAP:
-		name = "Demo instance"
-	case name == "":
-		name = "No " + string(service) + " address"
+func (w *window) instanceRow(i instance) object {
+	if i.Kind.Local {
+		return column(3, nameplate(i, strong), caption.wrap(w.serviceNote(i)))
 	}
-	note := ""
-	switch c.State {
-	case server.Connected:
-		t, note = good, dotted("Signed in as "+shorten(c.User, 60), c.Version)
-	case server.NotSetUp, server.Connecting, "":
-		t = neutral
-	}
-	return row(name, note, append([]object{when(c.State != "", badge(sentence(string(c.State)), t))}, controls...)...)
+	words := column(3, nameplate(i, strong), caption.wrap(whereAndWho(i)), caption.wrap(w.writesNote(i)))
+	return spread(words, muted.word("Writes"), w.writesSwitch(i))
 }
 
 // fixedNote returns note, unless a variable fixes the setting.
@@ -73,53 +78,35 @@ func (u *UI) fixedNote(key, note string) string {
 
 func (u *UI) free(key string) bool { return u.snap.Fixed[key] == "" }
 
-var writeLabels = []string{supervisor.WritesOff: "Off", supervisor.WritesForAnHour: "For an hour", supervisor.WritesOn: "On"}
-
-func (w *window) writesRow() object {
-	s := w.snap
-	note := w.writesNote(s.Settings.AllowWrites)
-	if s.Instances[0].Writes == supervisor.WritesForAnHour {
-		note = "On until " + clock(s.Instances[0].WritesUntil) + ". " + note
-	}
-	return row("Write access", w.fixedNote(supervisor.KeyWrites, note),
-		choice(writeLabels, int(s.Instances[0].Writes), w.free(supervisor.KeyWrites), func(i int) { w.setWrites(supervisor.Writes(i)) }))
-}
-
-func (u *UI) writesNote(on bool) string {
-	switch {
-	case !on:
-		return "Clients can only read."
-	case u.snap.Settings.Confirm == config.ConfirmDestructive:
-		return "Only destructive changes wait for your yes."
-	}
-	return "Every change waits for your yes."
-}
-
-func (u *UI) setWrites(to supervisor.Writes) {
-	u.act(func() error { return u.sup.SetWrites(supervisor.AAP.ID(), to) })
-}
-
 func (w *window) problems() object {
 	list := column(8)
 	for _, p := range w.snap.Problems {
-		words := column(3, strong.line(p.Name), plain.wrap(p.Advice), when(p.Detail != "", quoted(p.Detail)))
-		list.Objects = append(list.Objects, notice(danger, words, w.remedy(p).as(widget.HighImportance)))
+		list.Objects = append(list.Objects, w.problem(p))
 	}
 	if len(w.snap.Warnings) > 0 {
-		list.Objects = append(list.Objects, notice(caution,
-			column(3, strong.line(count(len(w.snap.Warnings), "warning")), quotedList(w.snap.Warnings)), newButton("Open the file", w.editSettings)))
+		words := column(3, strong.line(count(len(w.snap.Warnings), "warning")), quotedList(w.snap.Warnings))
+		list.Objects = append(list.Objects, notice(caution, words, newButton("Open the file", w.editSettings)))
 	}
 	return when(len(list.Objects) > 0, list)
+}
+
+func (w *window) problem(p supervisor.Problem) object {
+	words := column(3, strong.line(p.Name), plain.wrap(p.Advice), when(p.Detail != "", quoted(p.Detail)))
+	t := danger
+	if p.Warning {
+		t = caution
+	}
+	return notice(t, words, w.remedy(p).as(widget.HighImportance))
 }
 
 func (w *window) remedy(p supervisor.Problem) *button {
 	switch p.Fix {
 	case supervisor.EnterToken:
-		return newButton("Enter a token…", func() { w.enterToken(supervisor.Service(w.snap.Instance(p.Instance).Kind.Title)) })
+		return newButton("Connect…", func() { w.enterToken(p.Instance) })
 	case supervisor.Unlock:
 		return newButton("Open the keychain", func() { w.slowly(func() error { return w.sup.Unlock(p.Instance) }) })
 	case supervisor.ChooseCA:
-		return newButton("Choose a CA file…", w.chooseCA)
+		return w.caButton(p.Instance)
 	case supervisor.ChangePort:
 		return newButton("Change the port…", w.changePort)
 	case supervisor.EditSettings:
@@ -141,5 +128,6 @@ func (w *window) grants() object {
 		rows = append(rows, row(dotted(g.Title, g.Target), dotted(g.Instance, g.Client, g.Tool, "until "+clock(g.Expires)),
 			newButton("Revoke", func() { w.act(func() error { return w.sup.RevokeGrant(g.ID) }) })))
 	}
-	return when(len(rows) > 0, section(fmt.Sprintf("Allowed again for %.0f minutes", approval.GrantTime.Minutes()), card(rows...)))
+	name := fmt.Sprintf("Allowed again for %.0f minutes", approval.GrantTime.Minutes())
+	return when(len(rows) > 0, section(name, card(rows...)))
 }

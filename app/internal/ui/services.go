@@ -1,75 +1,69 @@
 package ui
 
 import (
-	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
-	"github.com/aap-mcp/aap-mcp/server"
+	"fyne.io/fyne/v2"
+
+	"github.com/aap-mcp/aap-mcp/server/config"
 )
 
-var serviceLabels = map[string]string{
-	"controller": "Controller", "gateway": "Gateway", "eda": "Event-Driven Ansible",
-	"galaxy": "Automation hub (galaxy)", "lightspeed": "Lightspeed",
+// This file has the switches of whole services, for the Instances page and the tray.
+
+// canEnable reports whether a service's switch works. The demo has no made-up server for those that need one.
+func (u *UI) canEnable(i instance) bool {
+	return u.free(i.Key(config.FieldEnabled)) && (i.Kind.Local || !u.snap.Demo)
 }
 
-func (w *window) services() object {
-	var parts []object
-	for _, service := range w.snap.Services {
-		parts = append(parts, w.serviceRow(service))
-	}
-	return w.scrolling("Services",
-		section("Ansible Automation Platform",
-			card(w.tokenRow(supervisor.AAP, w.snap.AAP), w.writesRow(), w.certificateRow(), w.proxyRow()),
-			when(len(parts) > 0, card(parts...))),
-		section("Optional", w.woodpeckerCard(), w.shellCard()),
-		w.restartNotice(),
-	)
-}
-
-func (w *window) serviceRow(s server.ServiceStatus) object {
-	state, t, note := "Loaded", good, dotted(count(s.Tools, "tool"), "Source: "+s.Source, s.Error)
+func (u *UI) serviceNote(i instance) string {
+	note := i.Kind.Summary
+	unasked, _ := u.snap.Settings.Unasked(i.Instance)
 	switch {
-	case !s.Enabled:
-		state, t, note = "Off", neutral, ""
-	case s.Absent:
-		state, t, note = "Not on this instance", neutral, ""
-	case s.Source == "" && s.Error != "":
-		state, t, note = "Not loaded", danger, s.Error
-	case s.Source == "":
-		state, t, note = "Not loaded", neutral, ""
+	case u.snap.Demo && !i.Kind.Local:
+		note = "Not part of the demo."
+	case len(unasked) > 0:
+		note += " Each call waits for your yes, but for those that the settings file lists."
+	case i.Kind.Local:
+		note += " Each call waits for your yes."
 	}
-	return row(serviceLabels[s.Name], note, badge(state, t), newToggle(s.Enabled, true, func(on bool) { w.setService(s.Name, on) }))
+	return u.fixedNote(i.Key(config.FieldEnabled), note)
 }
 
-func (u *UI) setService(name string, on bool) {
-	u.act(func() error { return u.sup.SetService(name, on) })
+// setEnabled switches a service. Wherever the click came from, it takes a yes in the
+// window to switch on one that acts on this computer, or whose writes would run unasked.
+func (u *UI) setEnabled(i instance, on bool) {
+	set := func() {
+		u.setField(i.ID, config.FieldEnabled, on)
+		if on && !i.Kind.Local && i.URL == "" {
+			u.window.enterToken(i.ID)
+		}
+	}
+	question := "Switch " + i.Label + " on?"
+	switch {
+	case on && i.Kind.Local:
+		u.window.confirm(question, u.localWarning(i), "Switch on", set)
+	case on && i.AllowWrites && writesUnasked(i):
+		u.window.confirm(question, plain.wrap("Its write access is on. "+unaskedWarning), "Switch on", set)
+	default:
+		set()
+	}
 }
 
-func (w *window) tokenRow(service supervisor.Service, c server.Connection) object {
-	if w.snap.Demo {
-		return w.connectionRow(service, c)
-	}
-	enter := func() { w.enterToken(service) }
-	if c.State == server.NotSetUp || c.State == server.NoToken || c.State == "" {
-		return w.connectionRow(service, c, newButton("Connect…", enter))
-	}
-	return w.connectionRow(service, c, newButton("Replace token…", enter), newButton("Forget…", func() {
-		w.confirm("Forget the "+string(service)+" token?",
-			plain.wrap("It is removed from the keychain, and registered clients lose access. It stays valid until you revoke it in "+string(service)+"."),
-			"Forget", func() { w.slowly(func() error { return w.sup.Forget(service.ID()) }) })
-	}))
+func (u *UI) localWarning(i instance) object {
+	const reach = " It acts as you, with all your files in reach. You see each call before it runs. There is no sandbox."
+	commands, folders := u.snap.Settings.Unasked(i.Instance)
+	return column(10,
+		plain.wrap(i.Kind.Summary+reach),
+		when(u.snap.Demo, notice(caution, plain.wrap(i.Label+" is real, in the demo too."))),
+		when(len(commands) > 0, column(6,
+			labelled("These run unasked", quotedList(commands)),
+			labelled("In these folders", quotedList(folders)))))
 }
 
-func (w *window) certificateRow() object {
-	s := w.snap.Settings
-	if s.IgnoreCertificateErrors {
-		const key = supervisor.KeyIgnoreCertificates
-		return row("Certificates", w.fixedNote(key, "Anyone on the network could read the token."), badge("Not checked", danger),
-			newButton("Check them", func() { w.set(key, false) }).enabled(w.free(key)))
+func (u *UI) serviceItems() []*fyne.MenuItem {
+	items := append(u.partItems(), fyne.NewMenuItemSeparator())
+	for _, i := range u.snap.Instances {
+		if i.Key(config.FieldEnabled) != "" && u.canEnable(i) {
+			items = append(items, item(i.Label, i.Enabled, func() { u.setEnabled(u.snap.Instance(i.ID), !i.Enabled) }))
+		}
 	}
-	note, free := "Checked against the system's authorities.", w.free(supervisor.KeyCAFile)
-	if s.CAFile != "" {
-		note = "Checked against the system's authorities and " + s.CAFile
-	}
-	return row("Certificates", w.fixedNote(supervisor.KeyCAFile, note),
-		when(w.snap.Instances[0].CAInFile, newButton("Remove", func() { w.set(supervisor.KeyCAFile, "") }).enabled(free)),
-		newButton("Choose a CA file…", w.chooseCA).enabled(free))
+	return items
 }

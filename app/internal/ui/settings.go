@@ -1,21 +1,19 @@
 package ui
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
-	"github.com/aap-mcp/aap-mcp/server/config"
 )
 
 func (w *window) settings() object {
 	s := w.snap
 	return w.scrolling("Settings",
 		card(
-			w.confirmRow(),
 			row("Port "+strconv.Itoa(s.Settings.Port), w.fixedNote(supervisor.KeyPort, "Only this computer can connect. Registered clients follow a change."),
 				newButton("Change…", w.changePort).enabled(w.free(supervisor.KeyPort))),
 			row("Start at login", "A registered client also starts the app when it needs it.",
@@ -27,42 +25,20 @@ func (w *window) settings() object {
 	)
 }
 
-func (w *window) confirmRow() object {
-	const key = supervisor.KeyConfirm
-	chosen, note := 0, "Launches, edits and deletes all wait for your yes."
-	if w.snap.Settings.Confirm == config.ConfirmDestructive {
-		chosen, note = 1, "Launches and edits run without a question."
-	}
-	return row("Ask before", w.fixedNote(key, note), choice([]string{"Every write", "Destructive ones"}, chosen, w.free(key), func(i int) {
-		switch {
-		case i == 0:
-			w.set(key, string(config.ConfirmWrites))
-		case chosen == 0:
-			w.confirm("Ask only before destructive writes?",
-				plain.wrap("While write access is on, clients will launch jobs and create and edit things without a question. "+
-					"Deletes, ad hoc commands and changes of access will still ask."),
-				"Ask less", func() { w.set(key, string(config.ConfirmDestructive)) })
-		}
-	}))
-}
-
 func (w *window) changePort() {
-	var d *dialog
-	field, hint := newEntry(""), caption.wrap("An HTTP config that you copied keeps the old port until you edit it.")
-	field.Text = strconv.Itoa(w.snap.Settings.Port)
-	save := func() {
-		port, err := strconv.ParseUint(strings.TrimSpace(field.Text), 10, 16)
-		if err != nil || port == 0 {
-			caption.in(danger).set(hint, "Enter a number from 1 to 65535.")
-			return
-		}
-		d.close()
-		w.set(supervisor.KeyPort, int(port))
-	}
-	field.OnSubmitted = func(string) { save() }
-	d = w.dialog("Change the port", 440, column(6, field, hint), "Cancel", newButton("Save", save).as(widget.HighImportance))
-	w.Canvas().Focus(field)
-	field.TypedShortcut(&fyne.ShortcutSelectAll{})
+	number := newEntry("")
+	number.Text = strconv.Itoa(w.snap.Settings.Port)
+	body := field("Port", number, "An HTTP config that you copied keeps the old port until you edit it.")
+	w.form("Change the port", "Save", body, func() submission {
+		port, err := strconv.ParseUint(strings.TrimSpace(number.Text), 10, 16)
+		return submission{save: func() error {
+			if err != nil || port == 0 {
+				return errors.New("enter a number from 1 to 65535")
+			}
+			return w.sup.Set(supervisor.KeyPort, int(port))
+		}}
+	})
+	number.TypedShortcut(&fyne.ShortcutSelectAll{})
 }
 
 // editSettings opens the settings file, once there is one.

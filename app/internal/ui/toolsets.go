@@ -31,7 +31,7 @@ func (w *window) toolsets() object {
 	}
 	if len(rows) == 0 {
 		return w.scrolling("Toolsets", empty("No tools yet", "They appear once a service is connected and switched on.",
-			newButton("Open Services", func() { w.goTo("Services") })))
+			newButton("Open Instances", func() { w.goTo("Instances") })))
 	}
 	return w.scrolling("Toolsets",
 		muted.wrap(count(w.snap.Listed, "tool")+" listed. A listed tool takes room in every chat. One on demand is found by search, and one that is off is refused."),

@@ -9,7 +9,6 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/clients"
-	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
 	"github.com/aap-mcp/aap-mcp/server/config"
 )
 
@@ -55,7 +54,7 @@ func (u *UI) trayState() string {
 	switch s := u.snap; {
 	case len(u.queue.waiting) > 0:
 		return "waiting"
-	case len(s.Problems) > 0 || s.FirstRun():
+	case u.inTrouble() || s.FirstRun():
 		return "trouble"
 	case s.Paused:
 		return "paused"
@@ -67,8 +66,9 @@ func (u *UI) trayState() string {
 
 // item makes a menu item whose label is shown as it is. With no action it is disabled.
 func item(label string, checked bool, action func()) *fyne.MenuItem {
+	label = shorten(label, 84)
 	// These mark a shortcut key, unless they are doubled.
-	switch label = shorten(label, 60); runtime.GOOS {
+	switch runtime.GOOS {
 	case "windows":
 		label = strings.ReplaceAll(label, "&", "&&")
 	case "darwin":
@@ -91,19 +91,27 @@ func (u *UI) trayMenu() *fyne.Menu {
 	s, rule := u.snap, fyne.NewMenuItemSeparator()
 	state, _ := u.headline()
 	items := []*fyne.MenuItem{item(u.titled(state), false, u.openPage("Overview"))}
-	if !s.Demo && s.Settings.BaseURL != "" {
-		items = append(items, item(s.Settings.BaseURL, false, nil))
+	if servers := u.servers(); len(servers) == 1 {
+		items = append(items, item(trayName(servers[0])+": "+servers[0].URL, false, nil))
+	}
+	for _, p := range s.Problems {
+		if p.Warning {
+			items = append(items, item(p.Name+"…", false, u.openPage("Overview")))
+		}
 	}
 	if n := len(u.queue.waiting); n > 0 {
 		items = append(items, item(count(n, "approval")+" waiting…", false, u.raiseQueue))
 	}
+	items = append(items, rule)
+	items = append(items, u.instanceMenus()...)
 	quit := item("Quit", false, u.Quit)
 	quit.IsQuit = true
 	return fyne.NewMenu(Name, append(items,
-		rule, u.writesMenu(), submenu("Services", u.serviceItems()...), submenu("Toolsets", u.toolsetItems()...),
+		rule, submenu("Services", u.serviceItems()...), submenu("Toolsets", u.toolsetItems()...),
 		item("Skills: "+s.SkillCount(), false, u.openPage("Skills")),
 		rule, u.claudeItem(), item("Copy an HTTP client config", false, u.copyHTTPConfig),
-		rule, item("Pause", s.Paused, func() { u.pause("", !s.Paused) }), item("Open "+Name, false, u.window.open), quit)...)
+		rule, item("Pause", s.Paused, func() { u.pause("", !s.Paused) }),
+		item("Open "+Name, false, u.window.open), quit)...)
 }
 
 func (u *UI) openPage(name string) func() {
@@ -113,44 +121,33 @@ func (u *UI) openPage(name string) func() {
 	}
 }
 
-func (u *UI) writesMenu() *fyne.MenuItem {
-	now := u.snap.Instances[0].Writes
-	label := "Write access: " + strings.ToLower(writeLabels[now])
-	if now == supervisor.WritesForAnHour {
-		label = "Write access: until " + clock(u.snap.Instances[0].WritesUntil)
-	}
-	if !u.free(supervisor.KeyWrites) {
-		return submenu(label, item(u.fixedNote(supervisor.KeyWrites, ""), false, nil))
-	}
-	var items []*fyne.MenuItem
-	for i, name := range writeLabels {
-		to := supervisor.Writes(i)
-		items = append(items, item(name, to == now, func() { u.trayWrites(to != supervisor.WritesOff, func() { u.setWrites(to) }) }))
-	}
-	return submenu(label, items...)
-}
-
-// trayWrites switches write access. If writes would then run unasked, the click
-// would approve them all, so it takes a yes in the window.
-func (u *UI) trayWrites(on bool, set func()) {
-	if !on || u.snap.Settings.Confirm != config.ConfirmDestructive {
-		set()
-		return
-	}
-	u.window.confirm("Switch write access on?",
-		plain.wrap("You chose to be asked only before destructive writes. Clients will launch, create and edit without a question."), "Switch on", set)
-}
-
-func (u *UI) serviceItems() []*fyne.MenuItem {
-	var items []*fyne.MenuItem
-	for _, s := range u.snap.Services {
-		label := serviceLabels[s.Name]
-		if s.Enabled && s.Absent {
-			label += ": not on this instance"
+// instanceMenus has each server's state and write switch. A lone one's state is already the menu's first line.
+func (u *UI) instanceMenus() []*fyne.MenuItem {
+	servers := u.servers()
+	if len(servers) < 2 {
+		lone := u.snap.Instance(config.DefaultInstance)
+		if len(servers) == 1 {
+			lone = servers[0]
 		}
-		items = append(items, item(label, s.Enabled, func() { u.setService(s.Name, !s.Enabled) }))
+		return []*fyne.MenuItem{submenu("Write access: "+writesPosition(lone), u.writesItems(lone)...)}
 	}
-	return append(items, u.optionalItems()...)
+	var menus []*fyne.MenuItem
+	for _, i := range servers {
+		state, _ := stateOf(i)
+		label := trayName(i) + ": " + state + ", writes " + writesPosition(i)
+		about := []*fyne.MenuItem{item(i.URL, false, nil), fyne.NewMenuItemSeparator(), item("Write access", false, nil)}
+		menus = append(menus, submenu(label, append(about, u.writesItems(i)...)...))
+	}
+	return menus
+}
+
+// trayName has the production mark in words, since a menu has no colours.
+func trayName(i instance) string {
+	name := shorten(i.Label, 24)
+	if i.Production && !strings.EqualFold(name, "production") {
+		name += " (production)"
+	}
+	return name
 }
 
 func (u *UI) toolsetItems() []*fyne.MenuItem {

@@ -88,15 +88,19 @@ func (u *UI) Follow(sup *supervisor.Supervisor, byPerson bool) {
 				return
 			case <-sup.Changed():
 				snap := sup.Snapshot()
-				u.post(func() {
-					edited := snap.Held.ID != u.snap.Held.ID
-					if u.show(snap); edited {
-						u.window.reviewEdit()
-					}
-				})
+				u.post(func() { u.update(snap) })
 			}
 		}
 	}()
+}
+
+// update shows a new snapshot, and asks about an edit that is newly held.
+func (u *UI) update(snap supervisor.Snapshot) {
+	edited := snap.Held.ID != u.snap.Held.ID
+	u.show(snap)
+	if edited {
+		u.window.reviewEdit()
+	}
 }
 
 func (u *UI) show(snap supervisor.Snapshot) {

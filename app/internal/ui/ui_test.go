@@ -118,6 +118,48 @@ func (s *screen) button(w fyne.Window, text string) *button {
 	return buttons[i]
 }
 
+// beside returns the first control of its type that follows the given texts on the page.
+func beside[T object](s *screen, texts ...string) (control T) {
+	s.t.Helper()
+	left := texts
+	for _, o := range drawn(s.window) {
+		if found, ok := o.(T); ok && len(left) == 0 {
+			return found
+		}
+		if text, ok := o.(*widget.RichText); ok && len(left) > 0 && text.String() == left[0] {
+			left = left[1:]
+		}
+	}
+	s.t.Fatalf("no %T after %q in:\n%s", control, texts, words(s.window))
+	return control
+}
+
+// tapAfter taps the first button with this text that follows an instance's name.
+func (s *screen) tapAfter(name, text string) {
+	s.t.Helper()
+	named := false
+	for _, o := range drawn(s.window) {
+		if label, ok := o.(*widget.RichText); ok && label.String() == name {
+			named = true
+		}
+		if b, ok := o.(*button); ok && named && b.Text == text {
+			test.Tap(b)
+			return
+		}
+	}
+	s.t.Fatalf("no button %q after %q in:\n%s", text, name, words(s.window))
+}
+
+// agree gives the yes that the open dialog asks for, which must not be possible at once.
+func (s *screen) agree(verb string) {
+	s.t.Helper()
+	if !s.button(s.window, verb).Disabled() {
+		s.t.Errorf("%q can be chosen in the first moment", verb)
+	}
+	s.aSecondPasses()
+	s.tap(verb)
+}
+
 func (s *screen) tap(text string) {
 	s.t.Helper()
 	test.Tap(s.button(s.window.Window, text))
@@ -136,6 +178,12 @@ func (s *screen) clickTray(path ...string) {
 		item = items[i]
 	}
 	item.Action()
+}
+
+// clickWrites moves the first write switch in the tray.
+func (s *screen) clickWrites(position string) {
+	s.t.Helper()
+	s.clickTray(s.instanceMenus()[0].Label, position)
 }
 
 // press sends a key as the real driver does.

@@ -27,7 +27,7 @@ type page struct {
 func pages() []page {
 	return []page{
 		{"Overview", theme.IconNameHome, (*window).overview},
-		{"Services", theme.IconNameStorage, (*window).services},
+		{"Instances", theme.IconNameStorage, (*window).instances},
 		{"Toolsets", theme.IconNameGrid, (*window).toolsets},
 		{"Clients", theme.IconNameComputer, (*window).clients},
 		{"Skills", theme.IconNameDocument, (*window).skills},
@@ -56,11 +56,12 @@ type window struct {
 	// These hold what the person typed, so they outlive a render.
 	welcomeForm  *connectForm
 	activityView *activityView
+	unfolded     map[string]bool // by instance ID
 }
 
 func newWindow(u *UI) *window {
 	// Fyne also needs this window to exist, or closing an approval would end the app.
-	w := &window{UI: u, Window: u.app.NewWindow(Name), page: "Overview"}
+	w := &window{UI: u, Window: u.app.NewWindow(Name), page: "Overview", unfolded: map[string]bool{}}
 	w.SetCloseIntercept(w.hide)
 	return w
 }
@@ -127,7 +128,8 @@ func (w *window) open() {
 }
 
 func (w *window) hide() {
-	w.visible, w.live = false, nil
+	w.visible = false
+	w.live = nil
 	w.Hide()
 }
 
@@ -145,8 +147,9 @@ func (w *window) render() {
 	if !w.visible {
 		return
 	}
-	before, offset := focusables(w.body), w.scroll.Offset
-	focus := slices.Index(before, w.Canvas().Focused())
+	before := focusables(w.body)
+	focused := w.Canvas().Focused()
+	offset := w.scroll.Offset
 	w.SetTitle(w.titled(Name))
 	w.live = nil
 	for i, p := range pages() {
@@ -162,13 +165,30 @@ func (w *window) render() {
 	w.banners.Objects = w.bannerList()
 	settle(w.Content())
 	w.scroll.ScrollToOffset(offset)
-	if now := focusables(w.body); focus >= 0 && len(now) == len(before) && reflect.TypeOf(now[focus]) == reflect.TypeOf(before[focus]) {
-		w.Canvas().Focus(now[focus])
+	if next := successor(focused, before, focusables(w.body)); next != nil {
+		w.Canvas().Focus(next)
 	} else if w.page == "Overview" && w.welcomeForm != nil && len(w.dialogs) == 0 {
 		w.Canvas().Focus(w.welcomeForm.address)
 	}
 	w.dropLostFocus()
 	w.tick()
+}
+
+// successor returns the control that stands for focused on a page that was built anew, if that is clear.
+func successor(focused fyne.Focusable, before, now []fyne.Focusable) fyne.Focusable {
+	if old, ok := focused.(*button); ok && old.identity != "" {
+		for _, control := range now {
+			if b, ok := control.(*button); ok && b.identity == old.identity {
+				return b
+			}
+		}
+		return nil
+	}
+	i := slices.Index(before, focused)
+	if i < 0 || len(now) != len(before) || reflect.TypeOf(now[i]) != reflect.TypeOf(focused) {
+		return nil
+	}
+	return now[i]
 }
 
 // dropLostFocus is needed because Fyne goes on sending keys to a control that has left the page.

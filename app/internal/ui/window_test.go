@@ -93,8 +93,14 @@ func TestLongNamesDoNotWidenAnyPage(t *testing.T) {
 	s := newScreen(t, true)
 	s.window.open()
 	long := strings.Repeat("long-name", 40)
-	s.snap.AAP.User, s.snap.Files.Logs, s.snap.Settings.CAFile, s.snap.Warnings = long, long, long, []string{long}
-	s.snap.Problems = []supervisor.Problem{{Name: "AAP unreachable", Detail: long}}
+	s.snap.Files.Logs = long
+	s.snap.Warnings = []string{long}
+	for n := range s.snap.Instances {
+		i := &s.snap.Instances[n]
+		i.Label, i.Name, i.URL, i.CAFile, i.Connection.User = long, long, long, long, long
+		s.window.unfolded[i.ID] = true
+	}
+	s.snap.Problems = []supervisor.Problem{{Name: "AAP unreachable", Detail: long, Instance: config.DefaultInstance}}
 	s.snap.Toolsets = []server.ToolsetStatus{{Name: long, Description: long}}
 	s.snap.Skills = []server.SkillStatus{{Name: long, Description: long, Skipped: long}}
 	s.snap.Grants = []approval.Grant{{Client: long, Tool: long, Title: long, Target: long}}
@@ -110,14 +116,14 @@ func TestLongNamesDoNotWidenAnyPage(t *testing.T) {
 
 func TestASwitchWorksByKeyboardAndKeepsTheFocus(t *testing.T) {
 	s := newScreen(t, true)
-	s.openPage("Services")()
+	s.openPage("Instances")()
 	for _, on := range []bool{false, true} {
-		for _, ok := s.window.Canvas().Focused().(*toggle); !ok; _, ok = s.window.Canvas().Focused().(*toggle) {
+		for s.window.Canvas().Focused() != beside[*toggle](s, "Controller") {
 			s.window.Canvas().FocusNext()
 		}
 		press(s.window, fyne.KeySpace)
 		s.until(func() bool { return s.snap.Settings.Services[0].Enabled == on })
-		if s.window.Canvas().Focused() != all[*toggle](s.window)[0] {
+		if s.window.Canvas().Focused() != beside[*toggle](s, "Controller") {
 			t.Fatal("the switch lost the focus")
 		}
 	}
@@ -143,9 +149,9 @@ func TestTheTrayIconFollowsTheState(t *testing.T) {
 		s.until(func() bool { return s.trayIcon != seen[len(seen)-1] })
 		seen = append(seen, s.trayIcon)
 	}
-	step(func() { s.clickTray("Write access", "For an hour") })
+	step(func() { s.clickWrites("For an hour") })
 	step(func() { s.clickTray("Pause") })
-	step(func() { s.set(supervisor.KeyCAFile, "absent.pem") })
+	step(func() { s.set("ca_file", "absent.pem") })
 	step(func() { s.ask(t.Context(), request("Cursor", "web1")) })
 	if want := []string{"ready", "writes", "paused", "trouble", "waiting"}; !slices.Equal(seen, want) {
 		t.Errorf("icons %q, want %q", seen, want)
@@ -164,7 +170,7 @@ func TestTheTrayIconFollowsTheState(t *testing.T) {
 // Any program on the session bus can click the tray.
 func TestNoTrayClickApprovesOrLetsAWriteRunUnasked(t *testing.T) {
 	s := newScreen(t, false)
-	s.set(supervisor.KeyConfirm, "destructive")
+	s.set("confirm", "destructive")
 	s.set("woodpecker.enabled", true)
 	s.until(func() bool { return s.snap.Settings.Woodpecker.Enabled })
 	answer := s.ask(t.Context(), request("Cursor", "web1"))
@@ -186,7 +192,7 @@ func TestNoTrayClickApprovesOrLetsAWriteRunUnasked(t *testing.T) {
 	s.act(func() error { return nil })
 	clickAll(s.menu)
 
-	s.clickTray("Write access", "On")
+	s.clickWrites("On")
 	if !s.button(s.window, "Switch on").Disabled() {
 		t.Error("the yes can be given in the first moment")
 	}
@@ -239,25 +245,26 @@ func TestActivityFollowsTheLogFiltersItAndShowsOneWhole(t *testing.T) {
 
 func TestGrantsAreListedUntilRevoked(t *testing.T) {
 	s := newScreen(t, true)
-	s.clickTray("Write access", "On")
+	s.clickWrites("On")
 	s.clickTray("Copy an HTTP client config")
 	s.until(func() bool { return s.snap.Settings.AllowWrites && s.app.Clipboard().Content() != "" })
 	s.window.open()
-	launched := s.call("job_templates_launch_create", `{"id":7}`)
+	launched := s.call("job_templates_launch_create", `{"id":7,"aap_instance":"staging"}`)
 	s.until(func() bool { return s.queue.prompt != nil })
 	s.aSecondPasses()
 	test.Tap(all[*toggle](s.top)[0])
 	s.tryAllow()
 	s.see("Allowed again for 15 minutes")
+	s.see("staging · " + s.snap.Grants[0].Client)
 	<-launched
 	s.aSecondPasses()
 	s.see("Busiest tools")
 	s.tap("Revoke")
 	s.until(func() bool { return len(s.snap.Grants) == 0 })
-	s.call("job_templates_launch_create", `{"id":7}`)
+	s.call("job_templates_launch_create", `{"id":7,"aap_instance":"staging"}`)
 	s.until(func() bool { return s.queue.prompt != nil })
 
-	s.clickTray("Write access", "Off")
+	s.clickWrites("Off")
 	s.until(func() bool { return s.queue.prompt == nil })
 }
 

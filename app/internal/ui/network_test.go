@@ -27,12 +27,12 @@ func TestAFirstRunBehindAProxy(t *testing.T) {
 		fields[i].SetText(text)
 	}
 	s.tap("Save")
-	s.until(func() bool { return s.snap.Settings.Proxy != "" })
+	s.until(func() bool { return s.snap.Settings.Proxy != "" && len(s.window.dialogs) == 0 })
 
 	form.address.SetText("http://aap.invalid") // only the proxy knows this name
 	s.tap("Connect")
 	s.see("Signed in as admin")
-	s.window.goTo("Services")
+	s.window.goTo("Instances")
 	s.see("Requests go through " + proxy.URL)
 	s.tap("Change the proxy…")
 	if text := all[*entry](s.window)[0].Text; strings.Contains(text, apptest.ProxyPassword) || text != proxy.URL {
