@@ -21,7 +21,8 @@ import (
 
 // body joins requestBody and the fields that came at the top level.
 func (c *builder) body(given any) (any, error) {
-	sent, schema := c.binding.Body, c.schema.Properties[spec.BodyArg]
+	sent := c.binding.Body
+	schema := c.schema.Properties[spec.BodyArg]
 	if len(c.fields) > 0 && (sent.Kind == spec.Empty || sent.Kind == spec.Undeclared || schema.Type != "object") {
 		return nil, c.unknown(slices.Min(slices.Collect(maps.Keys(c.fields))))
 	}
@@ -36,7 +37,8 @@ func (c *builder) body(given any) (any, error) {
 	}
 	if sent.Kind == spec.Variables && given != nil {
 		var err error
-		if given, err = variables(spec.BodyArg, given); err != nil {
+		given, err = variables(spec.BodyArg, given)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -108,14 +110,16 @@ func (c *builder) join(schema *tool.Schema, inner map[string]any) (map[string]an
 			value := source[name]
 			if field := schema.Properties[name]; field != nil {
 				var err error
-				if value, err = fieldValue(name, field, value); err != nil {
+				value, err = fieldValue(name, field, value)
+				if err != nil {
 					return nil, err
 				}
 			} else if !free && (!link || name != "disassociate") {
 				return nil, c.unknown(name)
 			}
 			if earlier, twice := fields[name]; twice && !reflect.DeepEqual(earlier, value) {
-				return nil, fmt.Errorf("%.80s is given both at the top level and in %s, with different values; give it once", name, spec.BodyArg)
+				return nil, fmt.Errorf("%.80s is given both at the top level and in %s, with different values; "+
+					"give it once", name, spec.BodyArg)
 			}
 			fields[name] = value
 		}
@@ -138,7 +142,8 @@ func fieldValue(name string, field *tool.Schema, value any) (any, error) {
 		fields, _ := row.(map[string]any)
 		for key, inner := range fields {
 			if field.Items != nil && field.Items.Properties[key] != nil {
-				if fields[key], err = fieldValue(key, field.Items.Properties[key], inner); err != nil {
+				fields[key], err = fieldValue(key, field.Items.Properties[key], inner)
+				if err != nil {
 					return nil, fmt.Errorf("%s[%d].%w", name, i, err)
 				}
 			}
@@ -161,7 +166,8 @@ func variables(name string, value any) (any, error) {
 // store as a variable of that name, so such a wrapper is taken off.
 func variableData(fields map[string]any, given bool) (any, error) {
 	if len(fields) == 0 && !given {
-		return nil, fmt.Errorf("missing argument %q: all the variables to store. Give {} to remove every one", spec.BodyArg)
+		return nil, fmt.Errorf("missing argument %q: all the variables to store. "+
+			"Give {} to remove every one", spec.BodyArg)
 	}
 	if wrapped := fields["variables"]; wrapped != nil && len(fields) == 1 {
 		return variables("variables", wrapped)
@@ -175,17 +181,20 @@ func (c *builder) checkRequired(fields map[string]any) error {
 		_, detach := fields["disassociate"]
 		switch {
 		case fields["id"] == nil && (detach || len(fields) == 0):
-			return fmt.Errorf(`missing argument "%s.id", the object to attach or detach; the id at the top level is its parent's. %s`, spec.BodyArg, c.accepted())
+			return fmt.Errorf(`missing argument "%s.id", the object to attach or detach; `+
+				"the id at the top level is its parent's. %s", spec.BodyArg, c.accepted())
 		case fields["id"] == nil:
 		case len(fields) > 2 || len(fields) == 2 && !detach:
-			return errors.New("with an id, AAP attaches that object and ignores every other field; give either the id, or a new object's fields")
+			return errors.New("with an id, AAP attaches that object and ignores every other field; " +
+				"give either the id, or a new object's fields")
 		default:
 			required = nil
 		}
 	}
 	for _, name := range required {
 		if _, ok := fields[name]; !ok {
-			return fmt.Errorf("missing body field %q; required are %s. %s", name, strings.Join(required, ", "), c.accepted())
+			return fmt.Errorf("missing body field %q; "+
+				"required are %s. %s", name, strings.Join(required, ", "), c.accepted())
 		}
 	}
 	return nil
@@ -237,7 +246,8 @@ func multipartBody(values url.Values, files []string) ([]byte, string, error) {
 		content := []byte(values.Get(name))
 		if encoded, ok := strings.CutPrefix(values.Get(name), "base64:"); ok {
 			var err error
-			if content, err = base64.StdEncoding.DecodeString(encoded); err != nil {
+			content, err = base64.StdEncoding.DecodeString(encoded)
+			if err != nil {
 				return nil, "", fmt.Errorf("%s is not valid base64: %w", name, err)
 			}
 		}

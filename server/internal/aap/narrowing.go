@@ -66,7 +66,8 @@ func narrowingText(name, text string) (string, error) {
 		}
 		// Where there is a comma, Ansible does not split at colons.
 		if name == "limit" && len(parts) > 1 && (strings.Contains(part, ":!") || strings.Contains(part, ":&")) {
-			return "", errors.New("mixes commas with colons, and Ansible would find no host for the part that has a colon")
+			return "", errors.New("mixes commas with colons, " +
+				"and Ansible would find no host for the part that has a colon")
 		}
 	}
 	return text, nil

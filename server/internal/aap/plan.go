@@ -32,7 +32,8 @@ type backend struct {
 var overwrites = &tool.Hints{Destructive: true, Idempotent: true}
 
 func newTools(b *backend, operations []spec.Operation) []*tool.Tool {
-	block, tools := make([]tool.Tool, len(operations)), make([]*tool.Tool, len(operations))
+	block := make([]tool.Tool, len(operations)) // one allocation for them all
+	tools := make([]*tool.Tool, len(operations))
 	for i := range operations {
 		op := &operations[i]
 		class := effect.Classify(b.service, op.Method, op.Route)
@@ -78,7 +79,9 @@ type builder struct {
 	guessed  bool // the query has a lookup that only AAP can judge
 }
 
-func (b *backend) plan(ctx context.Context, op *spec.Operation, risk approval.Risk, call *tool.Call) (*tool.Step, error) {
+func (b *backend) plan(
+	ctx context.Context, op *spec.Operation, risk approval.Risk, call *tool.Call,
+) (*tool.Step, error) {
 	c := &builder{
 		backend: b, session: b.instance.As(call.Token), op: op,
 		path: map[string]string{}, query: url.Values{}, fields: map[string]any{},
@@ -103,7 +106,10 @@ func (b *backend) plan(ctx context.Context, op *spec.Operation, risk approval.Ri
 
 // request checks every argument before it asks AAP for any name's id.
 func (c *builder) request(ctx context.Context, args map[string]any) (api.Request, error) {
-	r := api.Request{Service: c.service, Operation: c.op.Name, Method: c.op.Method, Route: c.op.Route, Path: c.op.Route, Query: c.query}
+	r := api.Request{
+		Service: c.service, Operation: c.op.Name, Method: c.op.Method,
+		Route: c.op.Route, Path: c.op.Route, Query: c.query,
+	}
 	if err := json.Unmarshal(c.op.Binding, &c.binding); err != nil {
 		return r, err
 	}
@@ -122,12 +128,14 @@ func (c *builder) request(ctx context.Context, args map[string]any) (api.Request
 		c.query.Set("order_by", "-id")
 	}
 	// Asking for JSON while naming another format is a 406.
-	if format := c.query.Get("format"); format != "" && format != "json" || c.service == "galaxy" && !strings.HasSuffix(r.Route, "/") {
+	format := c.query.Get("format")
+	if format != "" && format != "json" || c.service == "galaxy" && !strings.HasSuffix(r.Route, "/") {
 		r.Accept = "*/*"
 	}
 	var err error
 	if c.binding.Body != nil {
-		if r.Body, err = c.body(args[spec.BodyArg]); err != nil {
+		r.Body, err = c.body(args[spec.BodyArg])
+		if err != nil {
 			return r, err
 		}
 		r.Encode = encoder(c.binding.Body)
@@ -135,7 +143,8 @@ func (c *builder) request(ctx context.Context, args map[string]any) (api.Request
 	if err := shape.Check(scrub.RulesOf(ctx), r); err != nil {
 		return r, err
 	}
-	if r.Path, err = c.fillPath(ctx); err != nil {
+	r.Path, err = c.fillPath(ctx)
+	if err != nil {
 		return r, err
 	}
 	return r, c.resolveRelated(ctx, r.Body)
@@ -153,7 +162,8 @@ func (c *builder) take(name string, value any) error {
 		list, _ := value.([]any)
 		for _, item := range list {
 			text, _ := item.(string)
-			c.selected = append(c.selected, strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })...)
+			names := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })
+			c.selected = append(c.selected, names...)
 		}
 	case param.Path:
 		c.path[name], _ = value.(string)

@@ -14,9 +14,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/spec"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
@@ -44,7 +43,8 @@ func checkSegment(arg, value string, p spec.Param) error {
 	case p.ID && asID(value) == "0":
 		return fmt.Errorf("%s is 0, but ids start at 1", arg)
 	case p.ID, p.Slash && ownerName.MatchString(value): // a name is looked up, and never enters the path
-	case strings.Trim(value, ".") == "" || strings.ContainsAny(value, `/\;`) || strings.ContainsFunc(value, unicode.IsControl):
+	case strings.Trim(value, ".") == "", strings.ContainsAny(value, `/\;`),
+		strings.ContainsFunc(value, unicode.IsControl):
 		return fmt.Errorf("%s must be one part of a path, without slashes; %.80q is not", arg, value)
 	}
 	return nil
@@ -53,16 +53,18 @@ func checkSegment(arg, value string, p spec.Param) error {
 func (c *builder) fillPath(ctx context.Context) (string, error) {
 	var replacements []string
 	for _, arg := range slices.Sorted(maps.Keys(c.binding.Params)) {
-		p, value := c.binding.Params[arg], c.path[arg]
+		p := c.binding.Params[arg]
 		if !p.Path {
 			continue
 		}
+		value := c.path[arg]
 		if value == "" {
 			return "", fmt.Errorf("missing argument %q. %s", arg, c.accepted())
 		}
 		if p.ID && (!p.UUID || !uuid.MatchString(value)) {
 			var err error
-			if value, err = c.resolve(ctx, arg, spec.Collection(c.service, c.op.Route, p.Name), value); err != nil {
+			value, err = c.resolve(ctx, arg, spec.Collection(c.service, c.op.Route, p.Name), value)
+			if err != nil {
 				return "", err
 			}
 		}
@@ -80,7 +82,8 @@ func (c *builder) resolveRelated(ctx context.Context, body any) (err error) {
 		route := spec.Related(c.service, name)
 		for i, value := range c.query[name] {
 			if c.binding.Lookups && route != "" && !slices.Contains([]string{"none", "null"}, strings.ToLower(value)) {
-				if c.query[name][i], err = c.resolve(ctx, name, route, value); err != nil {
+				c.query[name][i], err = c.resolve(ctx, name, route, value)
+				if err != nil {
 					return err
 				}
 			}
@@ -116,7 +119,10 @@ func (c *builder) resolveField(ctx context.Context, name string, value any) (_ a
 }
 
 // nameFields are the collections whose objects are not known by "name".
-var nameFields = map[string]string{"users": "username", "instances": "hostname", "host_metrics": "hostname", "workflow_job_template_nodes": "identifier"}
+var nameFields = map[string]string{
+	"users": "username", "instances": "hostname", "host_metrics": "hostname",
+	"workflow_job_template_nodes": "identifier",
+}
 
 const maxShown = 10
 
@@ -128,7 +134,8 @@ func (c *builder) resolve(ctx context.Context, arg, route, value string) (string
 	if route == "" || strings.TrimSpace(value) == "" || len(value) > 1024 {
 		return "", fmt.Errorf("%s must be a whole number; %.80q is not", arg, value)
 	}
-	if c.names++; c.names > maxNames {
+	c.names++
+	if c.names > maxNames {
 		return "", fmt.Errorf("one call can look up at most %d names; give ids in %s", maxNames, arg)
 	}
 	collection := path.Base(route)
@@ -139,20 +146,23 @@ func (c *builder) resolve(ctx context.Context, arg, route, value string) (string
 	}
 	switch status := rest.Status(err); {
 	case status == http.StatusBadRequest || status == http.StatusNotFound:
-		return "", fmt.Errorf("%s must be a whole number here: %s cannot be found by a name such as %.80q", arg, collection, value)
+		return "", fmt.Errorf("%s must be a whole number here: %s cannot be found by a name such as %.80q",
+			arg, collection, value)
 	case err != nil:
 		return "", fmt.Errorf("cannot look up the name in %s: %w", arg, err)
-	case len(rows) == 1 && !more && asID(rows[0].Get("id").String()) != "":
-		return asID(rows[0].Get("id").String()), nil
+	case len(rows) == 1 && !more && asID(string(rows[0].ID)) != "":
+		return asID(string(rows[0].ID)), nil
 	case len(rows) > 0 || more:
-		return "", fmt.Errorf("%s: %.80q matches several %s. Call again with the id of one: %s", arg, value, collection, listing(rows, field, more))
+		return "", fmt.Errorf("%s: %.80q matches several %s. Call again with the id of one: %s",
+			arg, value, collection, listing(rows, field, more))
 	}
-	return "", fmt.Errorf("%s: none of the %s that this user can see is named %.80q. A name must match exactly; search their list to find it", arg, collection, value)
+	return "", fmt.Errorf("%s: none of the %s that this user can see is named %.80q. "+
+		"A name must match exactly; search their list to find it", arg, collection, value)
 }
 
 // named lists the rows whose name is exactly the one in the query. That is
 // checked here, since EDA's filter matches any name that starts so.
-func (c *builder) named(ctx context.Context, route, field string, query url.Values) (rows []gjson.Result, more bool, err error) {
+func (c *builder) named(ctx context.Context, route, field string, query url.Values) ([]model.Row, bool, error) {
 	query.Set("page_size", "200")
 	if c.service == "controller" {
 		query.Set("order_by", "-id") // of many runs with one name, the latest are listed
@@ -161,13 +171,16 @@ func (c *builder) named(ctx context.Context, route, field string, query url.Valu
 	if err != nil {
 		return nil, false, err
 	}
-	page := gjson.ParseBytes(reply.Body)
-	for _, row := range page.Get("results").Array() {
-		if row.Get(field).Str == query.Get(field) {
-			rows = append(rows, row)
-		}
-	}
-	return rows, page.Get("next").Str != "", nil
+	page, err := model.Decode[api.Page[model.Row]](reply.Body)
+	rows := slices.DeleteFunc(page.Results, func(row model.Row) bool { return nameIn(row, field) != query.Get(field) })
+	return rows, page.Next != "", err
+}
+
+// nameIn gives the name that a row has in one of nameFields, or else in "name".
+func nameIn(row model.Row, field string) string {
+	return map[string]string{
+		"name": row.Name, "username": row.Username, "hostname": row.Hostname, "identifier": row.Identifier,
+	}[field]
 }
 
 // namedURL reads the controller's own way to tell namesakes apart, such as
@@ -194,17 +207,21 @@ func namedURL(collection, value string) url.Values {
 }
 
 // listing describes rows by what tells them apart.
-func listing(rows []gjson.Result, field string, more bool) string {
+func listing(rows []model.Row, field string, more bool) string {
 	var lines []string
 	for _, row := range rows[:min(len(rows), maxShown)] {
-		line := fmt.Sprintf("id %d %.80q", row.Get("id").Int(), row.Get(field).Str)
-		for _, owner := range []string{"organization", "inventory", "credential_type"} {
-			if name := row.Get("summary_fields." + owner + ".name").Str; name != "" {
-				line += fmt.Sprintf(", %s %.80q", owner, name)
+		line := fmt.Sprintf("id %s %.80q", cmp.Or(asID(string(row.ID)), "0"), nameIn(row, field))
+		for _, owner := range []struct{ kind, name string }{
+			{"organization", row.Summary.Organization.Name},
+			{"inventory", row.Summary.Inventory.Name},
+			{"credential_type", row.Summary.CredentialType.Name},
+		} {
+			if owner.name != "" {
+				line += fmt.Sprintf(", %s %.80q", owner.kind, owner.name)
 			}
 		}
-		if started := row.Get("started").Str; started != "" {
-			line += fmt.Sprintf(", %.20q, started %.19q", row.Get("status").Str, started)
+		if row.Started != "" {
+			line += fmt.Sprintf(", %.20q, started %.19q", row.Status, row.Started)
 		}
 		lines = append(lines, line)
 	}

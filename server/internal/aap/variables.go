@@ -54,12 +54,16 @@ func editVariables(b *backend, operations []spec.Operation) *tool.Tool {
 	}
 	return &tool.Tool{
 		Service: b.service, Name: "edit_variables", Risk: approval.Write, Hints: overwrites,
-		Description: "Set or unset Ansible variables of one object. The rest stays, with its comments and secrets, at any size.",
-		Keywords:    "change update add remove delete value var vars extra_vars host_vars group_vars yaml",
+		Description: "Set or unset Ansible variables of one object. The rest stays, with its comments and secrets, " +
+			"at any size.",
+		Keywords: "change update add remove delete value var vars extra_vars host_vars group_vars yaml",
 		Schema: tool.Object(map[string]*tool.Schema{
-			"kind":  {Type: "string", Enum: kinds},
-			"id":    {Type: tool.ID, Description: "Id or name"},
-			"set":   {Type: "object", Description: `Values by name or path, such as db.port or users.0.shell; "$ask" has the user type a secret`},
+			"kind": {Type: "string", Enum: kinds},
+			"id":   {Type: tool.ID, Description: "Id or name"},
+			"set": {
+				Type:        "object",
+				Description: `Values by name or path, such as db.port or users.0.shell; "$ask" has the user type a secret`,
+			},
 			"unset": {Type: "array", Items: &tool.Schema{Type: "string"}},
 		}, "kind", "id").JSON(),
 		Needs: editor.needs,
@@ -94,7 +98,8 @@ func (e *variableEditor) plan(ctx context.Context, call *tool.Call) (*tool.Step,
 		return nil, fmt.Errorf("one call can change at most %d variables; make several", maxVariableChanges)
 	}
 
-	request, session := e.edits[args.Kind], e.backend.instance.As(call.Token)
+	request := e.edits[args.Kind]
+	session := e.backend.instance.As(call.Token)
 	names := &builder{backend: e.backend, session: session}
 	id, err := names.resolve(ctx, "id", strings.TrimSuffix(request.Route, "{id}/"), args.ID)
 	if err != nil {

@@ -2,10 +2,12 @@ package effect
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/check"
@@ -40,9 +42,14 @@ func replacedPath(w *check.Write) string {
 	return ""
 }
 
-// moving are the fields, beside the read-only ones, that change while nobody edits.
-var moving = operation.Lazy(`^(started|finished|failed|canceled_on|elapsed|.*_counts?|.*_at|current_.*|status_.*|` +
-	`jobs_.*|.*capacity.*|instances|events?_.*|ruleset_stats|test_.*)$`)
+// changesByItself matches the fields, beside the read-only ones, that change while nobody edits.
+var changesByItself = operation.Lazy("^(" + strings.Join([]string{
+	`started|finished|failed|canceled_on|elapsed|artifacts|.*_counts|event_processing_finished`, // runs
+	`job_(args|cwd|env|explanation)|result_traceback`,
+	`jobs_(running|total)|.*capacity(_remaining)?|health_check_.*|instances`,              // instances and their groups
+	`.*_at|current_job_id|status_message|(restart|rules|rules_fired)_count|ruleset_stats`, // EDA
+	`git_hash|import_(state|error)|events_received|test_(content.*|error_message|headers)`,
+}, "|") + ")$")
 
 // before is Step.Before: the stored values that a write replaces, or nil if they
 // were not read. It leaves out what changes by itself, since an approval is bound to it.
@@ -61,9 +68,15 @@ func before(r *lookup.Reader, w *check.Write) json.RawMessage {
 	}
 	// A PUT may reset any field, and a deletion takes them all.
 	maps.DeleteFunc(stored, func(field string, _ any) bool {
-		_, sent := edit.Before[field]
-		return !(sent && w.Op.Edits()) && (operation.ReadOnly(field) || moving().MatchString(field))
+		if _, sent := edit.Before[field]; sent && w.Op.Edits() {
+			return false
+		}
+		return operation.ReadOnly(field) || changesByItself().MatchString(field)
 	})
+	for _, field := range []string{"success_nodes", "failure_nodes", "always_nodes"} {
+		children, _ := stored[field].([]any) // AAP gives them in no fixed order
+		slices.SortFunc(children, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+	}
 	return scrub.Marshal(stored)
 }
 

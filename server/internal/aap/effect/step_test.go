@@ -24,7 +24,11 @@ func refs(list ...tool.Ref) string {
 }
 
 func TestAStepSaysWhatItDoes(t *testing.T) {
-	a := recorded(t, map[string]any{"GET /api/gateway/v1/teams/9/": `{"id":9,"name":"Ops","modified":"now"}`})
+	a := recorded(t, map[string]any{
+		"GET /api/gateway/v1/teams/9/":       `{"id":9,"name":"Ops","modified":"now"}`,
+		"GET workflow_job_template_nodes/9/": `{"id":9,"always_nodes":[3,2],"job_slice_count":2}`,
+		"GET jobs/9/":                        `{"id":9,"name":"Deploy","elapsed":1.5,"playbook_counts":{}}`,
+	})
 	for call, want := range map[string]struct{ touches, before, expects string }{
 		`PATCH hosts/1/ {"enabled":false}`: {"hosts/1 web01", `{"enabled":true}`, `{"fields":{"enabled":false}}`},
 		`PATCH job_templates/37/ {"inventory":1,"limit":"a"}`: {
@@ -36,6 +40,10 @@ func TestAStepSaysWhatItDoes(t *testing.T) {
 		`DELETE /api/gateway/v1/teams/9/`:        {"gateway.teams/9 Ops", `{"name":"Ops"}`, `{"gone":true}`},
 		`POST bulk/host_delete/ {"hosts":[1,2]}`: {"hosts/1, hosts/2", "", `{"gone":true}`},
 		`POST jobs/4/cancel/`:                    {"jobs/4", "", ""},
+
+		`DELETE jobs/9/`: {"jobs/9 Deploy", `{"name":"Deploy"}`, `{"gone":true}`},
+		`DELETE workflow_job_template_nodes/9/`: {
+			"workflow_job_template_nodes/9 id 9", `{"always_nodes":[2,3],"job_slice_count":2}`, `{"gone":true}`},
 
 		`POST groups/1/children/ {"id":2}`:                  {"groups/1, groups/2", "", `{"linked":true}`},
 		`POST groups/2/hosts/ {"id":1,"disassociate":true}`: {"groups/2, hosts/1", "", `{"linked":false}`},
@@ -49,18 +57,24 @@ func TestAStepSaysWhatItDoes(t *testing.T) {
 			`{"run":{"inventory":"1","job_type":"check","limit":"web","scm_branch":"","job_tags":"","skip_tags":"",` +
 				`"extra_vars":{"a":1}}}`},
 		`POST inventories/1/ad_hoc_commands/ {"credential":2,"limit":"web"}`: {
-			"inventories/1, credentials/2 Deploy login", "", `{"run":{"inventory":"1","limit":"web","credentials":["2"]}}`},
+			"inventories/1, credentials/2 Deploy login", "",
+			`{"run":{"inventory":"1","limit":"web","credentials":["2"]}}`},
 		`POST bulk/job_launch/ {"jobs":[{"unified_job_template":22,"inventory":1}]}`: {
 			"unified_job_templates/22, inventories/1", "", `{"run":{}}`},
 	} {
 		step := a.mustPlan(t, call)
-		if refs(step.Touches...) != want.touches || string(step.Before) != want.before || string(step.Expects) != want.expects {
-			t.Errorf("%s\ntouches %s\nbefore  %s\nexpects %s\nwant    %q", call, refs(step.Touches...), step.Before, step.Expects, want)
+		touches := refs(step.Touches...)
+		if touches != want.touches || string(step.Before) != want.before || string(step.Expects) != want.expects {
+			t.Errorf("%s\ntouches %s\nbefore  %s\nexpects %s\nwant    %q", call, refs(step.Touches...),
+				step.Before, step.Expects, want)
 		}
 	}
 
-	for _, call := range []string{`DELETE hosts/1/`, `POST inventories/1/hosts/ {"id":1,"disassociate":true}`, `PUT hosts/1/ {"name":"a"}`} {
-		contains(t, call, string(a.mustPlan(t, call).Before), `"name":"web01"`, `"inventory":1`, "FAKE-host-secret", "!modified", "!last_job")
+	for _, call := range []string{
+		`DELETE hosts/1/`, `POST inventories/1/hosts/ {"id":1,"disassociate":true}`, `PUT hosts/1/ {"name":"a"}`,
+	} {
+		contains(t, call, string(a.mustPlan(t, call).Before), `"name":"web01"`, `"inventory":1`,
+			"FAKE-host-secret", "!modified", "!last_job")
 	}
 }
 
@@ -93,14 +107,17 @@ func TestTheOldObjectIsReadOnceAndOnlyToBeShown(t *testing.T) {
 
 	a.set("GET hosts/1/", http.StatusForbidden)
 	step = a.mustPlan(t, `DELETE hosts/1/`)
-	contains(t, "an unreadable host", render(step.Preview(t.Context()))+string(step.Before), "unknown: The name and state", "!{")
+	contains(t, "an unreadable host", render(step.Preview(t.Context()))+string(step.Before),
+		"unknown: The name and state", "!{")
 }
 
 func TestAnEditOfVariablesHoldsOnlyThoseVariables(t *testing.T) {
-	a := start(t, "", map[string]any{"GET hosts/1/": `{"id":1,"name":"web01","variables":"db: {port: 1}\nold: x\nother: y"}`})
+	a := start(t, "",
+		map[string]any{"GET hosts/1/": `{"id":1,"name":"web01","variables":"db: {port: 1}\nold: x\nother: y"}`})
 	step, err := effect.PlanVariables(t.Context(), a.session, effect.VariableEdit{
 		Request: api.Request{
-			Service: "controller", Method: http.MethodPatch, Route: api.Controller + "hosts/{id}/", Path: api.Controller + "hosts/1/",
+			Service: "controller", Method: http.MethodPatch, Route: api.Controller + "hosts/{id}/",
+			Path: api.Controller + "hosts/1/",
 		},
 		Set: map[string]any{"db.port": "two", "db.password": tool.Ask}, Unset: []string{"old"},
 	}, true)
@@ -133,11 +150,15 @@ func TestAnOutcomeNamesWhatWasMadeOrStarted(t *testing.T) {
 		made, wantedRun string
 	}{
 		{"POST groups/1/children/", 201, `{"id":5,"name":"a","url":"/api/v2/groups/5/"}`, tool.Done, "groups/5 a", ""},
-		{"POST jobs/4/create_schedule/", 201, `{"id":5,"name":"a","url":"/api/v2/schedules/5/"}`, tool.Done, "schedules/5 a", ""},
-		{"POST /api/eda/v1/projects/", 201, `{"id":5,"name":"a","url":"https://git.example/3/"}`, tool.Done, "eda.projects/5 a", ""},
-		{"POST bulk/host_create/", 201, `{"hosts":[{"id":5,"name":"a"},{"id":6,"name":"b"}]}`, tool.Done, "hosts/5 a, hosts/6 b", ""},
+		{"POST jobs/4/create_schedule/", 201, `{"id":5,"name":"a","url":"/api/v2/schedules/5/"}`, tool.Done,
+			"schedules/5 a", ""},
+		{"POST /api/eda/v1/projects/", 201, `{"id":5,"name":"a","url":"https://git.example/3/"}`, tool.Done,
+			"eda.projects/5 a", ""},
+		{"POST bulk/host_create/", 201, `{"hosts":[{"id":5,"name":"a"},{"id":6,"name":"b"}]}`, tool.Done,
+			"hosts/5 a, hosts/6 b", ""},
 		{"POST jobs/4/relaunch/", 201, `{"id":9,"name":"a","type":"workflow_job"}`, tool.Done, "", "workflow_jobs/9 a"},
-		{"POST projects/6/update/", 202, `{"id":9,"name":"a","type":"project_update"}`, tool.Done, "", "project_updates/9 a"},
+		{"POST projects/6/update/", 202, `{"id":9,"name":"a","type":"project_update"}`, tool.Done, "",
+			"project_updates/9 a"},
 		{"PATCH hosts/1/", 200, `{"id":1,"name":"a","url":"/api/v2/hosts/1/"}`, tool.Done, "", ""},
 		{"POST hosts/", 201, `{"id":[]}`, tool.Done, "", ""},
 		{"POST hosts/", 400, `{"id":5}`, tool.Failed, "", ""},
@@ -151,13 +172,15 @@ func TestAnOutcomeNamesWhatWasMadeOrStarted(t *testing.T) {
 			run = refs(*outcome.Run)
 		}
 		if outcome.Status != c.want || refs(outcome.Made...) != c.made || run != c.wantedRun {
-			t.Errorf("%s with %d: status %v, made %q, run %q", c.call, c.status, outcome.Status, refs(outcome.Made...), run)
+			t.Errorf("%s with %d: status %v, made %q, run %q", c.call, c.status, outcome.Status,
+				refs(outcome.Made...), run)
 		}
 	}
 }
 
 func TestAReplyThatDoesNotDecodeIsNeverHarmless(t *testing.T) {
-	const launch, schedule = `POST job_templates/1/launch/`, `POST job_templates/1/schedules/ {"extra_data":{"word":"a"}}`
+	const launch = `POST job_templates/1/launch/`
+	const schedule = `POST job_templates/1/schedules/ {"extra_data":{"word":"a"}}`
 	const workflow = `POST workflow_job_templates/1/launch/ {"limit":"a"}`
 	sound := map[string]any{
 		"GET job_templates/1/":                 `{"ask_limit_on_launch":true}`,

@@ -142,7 +142,8 @@ func (p *variablesPlan) hideReplacedSecrets(ctx context.Context) {
 // apply makes the edit, with the given values, on stored text.
 func (p *variablesPlan) apply(stored shownVariables, set map[string]any) (editedVariables, error) {
 	if stored.err != nil {
-		return editedVariables{}, fmt.Errorf("the stored variables cannot be edited until they are corrected: %w", stored.err)
+		return editedVariables{}, fmt.Errorf("the stored variables cannot be edited "+
+			"until they are corrected: %w", stored.err)
 	}
 	var changes []vars.Change
 	for i, name := range slices.Concat(slices.Sorted(maps.Keys(set)), p.edit.Unset) {

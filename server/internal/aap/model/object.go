@@ -109,6 +109,13 @@ var References = []Reference{
 	{"team", "teams", func(s Summary) Named { return s.Team }},
 }
 
+// Row is one of a list's objects, with what tells runs of the same name apart.
+type Row struct {
+	Object
+	Status  string `json:"status"`
+	Started string `json:"started"`
+}
+
 // Inventory is an inventory of any kind.
 type Inventory struct {
 	Object

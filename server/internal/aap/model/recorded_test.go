@@ -21,6 +21,7 @@ import (
 type sample struct {
 	source string // its type, or else its path, such as job_templates/#/launch/
 	fields map[string]any
+	data   []byte
 }
 
 var (
@@ -38,8 +39,9 @@ func samplesOf(path string, body any) (samples []sample) {
 		if !hasType {
 			source = number.ReplaceAllString(apiRoot.ReplaceAllString(path, ""), "/#/")
 		}
-		if isObject {
-			samples = append(samples, sample{source, fields})
+		// Nothing writes to the activity stream or to events, and their fields mean something else.
+		if isObject && source != "activity_stream" && !strings.HasSuffix(source, "_event") {
+			samples = append(samples, sample{source, fields, must(json.Marshal(fields))})
 		}
 	}
 	return samples
@@ -57,12 +59,14 @@ func recorded(t *testing.T) (samples []sample) {
 	for _, name := range []string{"awx/snapshot.json.gz", "awx/week/snapshot.json.gz"} {
 		file := must(os.Open(testenv.Shared(t, name)))
 		defer file.Close()
-		var snapshot map[string]model.Value
-		if err := json.NewDecoder(must(gzip.NewReader(file))).Decode(&snapshot); err != nil {
+		var snapshot map[string]any
+		decoder := json.NewDecoder(must(gzip.NewReader(file)))
+		decoder.UseNumber()
+		if err := decoder.Decode(&snapshot); err != nil {
 			t.Fatal(err)
 		}
 		for path, body := range snapshot {
-			samples = append(samples, samplesOf(path, body.Raw)...)
+			samples = append(samples, samplesOf(path, body)...)
 		}
 	}
 	for _, folder := range []string{"awx/recordings", "awx/week", "aap/gateway"} {
@@ -130,7 +134,7 @@ func fits[T any](t *testing.T, samples []sample, sources string, unrecorded ...s
 			if !matches(s.source) {
 				continue
 			}
-			if _, err := model.Decode[T](must(json.Marshal(s.fields))); err != nil {
+			if _, err := model.Decode[T](s.data); err != nil {
 				t.Fatalf("%s: %v", s.source, err)
 			}
 			missing = slices.DeleteFunc(missing, func(name string) bool { return has(s.fields, name) })
@@ -142,13 +146,11 @@ func fits[T any](t *testing.T, samples []sample, sources string, unrecorded ...s
 }
 
 func TestTypesFitWhatRealServersSend(t *testing.T) {
-	samples := slices.DeleteFunc(recorded(t), func(s sample) bool {
-		// Nothing writes to these, and their fields mean something else.
-		return s.source == "activity_stream" || strings.HasSuffix(s.source, "_event") || s.fields["id"] == nil && s.source == ""
-	})
+	samples := recorded(t)
 	objects := slices.DeleteFunc(slices.Clone(samples), func(s sample) bool { return s.fields["id"] == nil })
 	fits[model.Object](t, objects, ".*", "summary_fields.webhook_credential")
-	fits[model.Created](t, objects, "host|job|projects/|tokens/")
+	fits[model.Row](t, objects, ".*")
+	fits[model.Created](t, objects, "host|job")
 	fits[model.Template](t, samples, "job_template|workflow_job_template")
 	fits[model.Launch](t, samples, `(workflow_)?job_templates/#/launch/`)
 	fits[model.Survey](t, samples, `job_templates/#/survey_spec/`)

@@ -104,8 +104,8 @@ func (c checker) minting() error {
 		return nil
 	}
 	if !c.window {
-		return errors.New("this makes a new secret, which is shown only in the aap-mcp desktop window and never in the chat, " +
-			"and this server has no window. Use the desktop app, or make it in AAP itself")
+		return errors.New("this makes a new secret, which is shown only in the aap-mcp desktop window " +
+			"and never in the chat, and this server has no window. Use the desktop app, or make it in AAP itself")
 	}
 	c.write.escalate("This makes a new secret. It is shown to you once, and never to the model.")
 	return nil
@@ -142,7 +142,8 @@ func (c checker) testedInputs() error {
 		return nil
 	}
 	if inputs, _ := c.write.Sent().Inputs.Raw.(map[string]any); len(inputs) > 0 {
-		c.write.escalate("The test joins these inputs with the stored secrets, and so may send those to another server.")
+		c.write.escalate("The test joins these inputs with the stored secrets, " +
+			"and so may send those to another server.")
 	}
 	return nil
 }

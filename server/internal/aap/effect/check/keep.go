@@ -30,8 +30,8 @@ func (c checker) keepWorkflowPrompts() error {
 	}
 	stored, err := lookup.Get[model.Template](c.reader, c.op.Object)
 	if err != nil {
-		return fmt.Errorf("AAP erases a workflow's %q in this edit unless they are sent too, and they cannot be read: %w",
-			omitted, err)
+		return fmt.Errorf("AAP erases a workflow's %q in this edit unless they are sent too, "+
+			"and they cannot be read: %w", omitted, err)
 	}
 	for _, field := range omitted {
 		// Empty text is a value too: unlike null, it overrides that of the steps.
@@ -71,7 +71,8 @@ func (c checker) refuseLostWrapper() error {
 		return fmt.Errorf("cannot read the variables that this would replace: %w", err)
 	}
 	if _, wrapped := stored["variables"]; wrapped && len(stored) == 1 && c.body["variables"] == nil {
-		return errors.New(`the only stored variable is named "variables", which this tool takes for a wrapper and drops. ` +
+		return errors.New(`the only stored variable is named "variables", ` +
+			"which this tool takes for a wrapper and drops. " +
 			"Edit the variables field of the host, group or inventory instead")
 	}
 	return nil

@@ -91,7 +91,8 @@ func (c checker) options(template string, launch model.Launch, given map[string]
 			delete(given, field)
 		default:
 			problems = append(problems, fmt.Sprintf(
-				`AAP would not apply %s: the template's "Prompt on launch" for it (%s) is off`, field, model.PromptField(field)))
+				`AAP would not apply %s: the template's "Prompt on launch" for it (%s) is off`,
+				field, model.PromptField(field)))
 		}
 	}
 	err := c.answers(template, launch, given, variablesField)

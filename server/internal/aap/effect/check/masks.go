@@ -91,7 +91,8 @@ func (c checker) neverReadable(err error) bool {
 
 // isBarred reports a read that would fail in the same way if it were tried again.
 func isBarred(err error) bool {
-	return slices.Contains([]int{http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed}, rest.Status(err))
+	statuses := []int{http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed}
+	return slices.Contains(statuses, rest.Status(err))
 }
 
 // comparable gives the body with the secrets that AAP keeps beside it unasked,
@@ -136,7 +137,8 @@ func (c checker) adopt(restored map[string]any) {
 func (c checker) withOtherWays(err error) error {
 	_, hasField := c.body[c.op.VariablesField()]
 	if c.op.Is(hasVariables) && (hasField || c.op.Sub == "variable_data") {
-		err = fmt.Errorf("%w. edit_variables changes single variables in a document of any size, and keeps the rest", err)
+		err = fmt.Errorf("%w. edit_variables changes single variables in a document of any size, "+
+			"and keeps the rest", err)
 	}
 	return WithAskAdvice(err, c.window)
 }

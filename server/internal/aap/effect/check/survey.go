@@ -73,7 +73,7 @@ func (c checker) answers(template string, launch model.Launch, options map[strin
 		problems = append(problems, problem)
 	}
 	if len(missing) > 0 {
-		problems = append(problems, fmt.Sprintf("the survey needs answers in %s for %s", field, strings.Join(missing, "; ")))
+		problems = append(problems, "the survey needs answers in "+field+" for "+strings.Join(missing, "; "))
 	}
 	if len(problems) > 0 {
 		return errors.New(strings.Join(problems, ". Also, "))

@@ -68,7 +68,9 @@ func (in *Inventory) Match(pattern string) (names []string, exact bool) {
 		parts = append(parts, "all")
 	}
 	// Wherever they stand, exclusions and intersections apply last.
-	slices.SortStableFunc(parts, func(a, b string) int { return strings.IndexByte("&!", a[0]) - strings.IndexByte("&!", b[0]) })
+	slices.SortStableFunc(parts, func(a, b string) int {
+		return strings.IndexByte("&!", a[0]) - strings.IndexByte("&!", b[0])
+	})
 
 	picked, searches := set{}, 0
 	exact = true

@@ -48,7 +48,8 @@ var (
 	Trigger = AnyOf(`controller GET debug/\w+_manager`)
 	// Minting answers with a new secret.
 	Minting = AnyOf(
-		`(controller|gateway) POST (.*/)?((personal_|authorized_)?tokens|applications|service_keys|session|webhook_key)`,
+		`(controller|gateway) POST (.*/)?(personal_|authorized_)?tokens`,
+		`(controller|gateway) POST (.*/)?(applications|service_keys|session|webhook_key)`,
 		`controller GET instances/#/install_bundle`,
 		`(eda|galaxy) POST auth/(token|token/refresh|login|session/login)`,
 		`galaxy GET token`,

@@ -48,7 +48,9 @@ func keepIf[T any](keep bool, value T) (kept T) {
 
 // StepRun gives the options of a run that a node, a schedule or a bulk launch
 // starts. outer are those of what holds the step, which win over its own.
-func StepRun(template model.Template, own model.Options, outer ...model.Options) (run model.Options, ignoresLimit bool) {
+func StepRun(
+	template model.Template, own model.Options, outer ...model.Options,
+) (run model.Options, ignoresLimit bool) {
 	run = Run(template.Options, accepted(own, template.Prompts))
 	for _, layer := range outer {
 		run = Run(run, accepted(layer, template.Prompts))

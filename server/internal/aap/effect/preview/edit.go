@@ -73,7 +73,8 @@ func (v *view) editedFields(edit predict.Edit) {
 		}
 	}
 	if dropped > 0 {
-		v.warn("AAP replaces the whole value, so this drops " + count(dropped, "item") + " that the request leaves out.")
+		v.warn("AAP replaces the whole value, so this drops " + count(dropped, "item") +
+			" that the request leaves out.")
 	}
 	if v.op.Method == http.MethodPut && len(edit.Omitted) > 0 {
 		v.warn("A PUT may set the fields that it leaves out back to their defaults.")

@@ -78,18 +78,21 @@ func (v *view) stepLines(step predict.Step, number string, in level) ([]string, 
 		return []string{name + variables}, err
 	}
 	run, ignoresLimit := predict.StepRun(template, step.Options, in.outer...)
-	notes := note("scm_branch", run.Branch.Text) + note("job_tags", run.JobTags.Text) + note("skip_tags", run.SkipTags.Text)
+	notes := note("scm_branch", run.Branch.Text) +
+		note("job_tags", run.JobTags.Text) + note("skip_tags", run.SkipTags.Text)
 	if ignoresLimit {
 		notes = "; IGNORES THE LIMIT" + notes
 	}
 
 	if step.Runs.Collection == model.WorkflowTemplates {
 		nodes, err := v.reader.Nodes(step.Runs.Path())
-		lines := []string{fmt.Sprintf("%s (workflow of %s)%s", name, strings.Join(model.Labels(nodes), ", "), notes+variables)}
+		members := strings.Join(model.Labels(nodes), ", ")
+		lines := []string{fmt.Sprintf("%s (workflow of %s)%s", name, members, notes+variables)}
 		if err != nil || !in.opens {
 			return lines, err
 		}
-		inner, err := v.numbered(predict.Steps(nodes), level{prefix: number, first: "at its start", outer: []model.Options{run}})
+		nested := level{prefix: number, first: "at its start", outer: []model.Options{run}}
+		inner, err := v.numbered(predict.Steps(nodes), nested)
 		return append(lines, inner...), err
 	}
 
@@ -142,7 +145,8 @@ func note(label string, values ...string) string {
 func sample(names []string) string {
 	const few = 5
 	if len(names) > few {
-		return fmt.Sprintf(": %s and %d more (checksum %x)", strings.Join(names[:few], ", "), len(names)-few, checksum(names)[:4])
+		first := strings.Join(names[:few], ", ")
+		return fmt.Sprintf(": %s and %d more (checksum %x)", first, len(names)-few, checksum(names)[:4])
 	}
 	return strings.TrimSuffix(": "+strings.Join(names, ", "), ": ")
 }

@@ -37,12 +37,21 @@ var kinds = []struct {
 	{matching(`\w+ POST .*/webhook_key`), "Replace a webhook key", (*view).general},
 	{matching(`\w+ GET .*/install_bundle`), "Make an install bundle", (*view).general},
 	{matching(`\w+ POST .*(session|login)`), "Start a session", (*view).general},
-	{matching(`\w+ POST (.*/)?(token|token/refresh|(personal_|authorized_)?tokens)`), "Create a token", (*view).general},
+	{
+		matching(`\w+ POST (.*/)?(token|token/refresh|(personal_|authorized_)?tokens)`),
+		"Create a token", (*view).general,
+	},
 	{operation.Trigger, "Trigger AAP's scheduler", (*view).general},
 	{operation.SurveyEdit, "Replace a survey", (*view).edit},
 	{matching(`controller DELETE .*/survey_spec`), "Delete a survey", (*view).deletion},
-	{matching(`controller DELETE inventory_sources/#/hosts`), "Delete every host of an inventory source", (*view).deletion},
-	{matching(`controller DELETE inventory_sources/#/groups`), "Delete every group of an inventory source", (*view).deletion},
+	{
+		matching(`controller DELETE inventory_sources/#/hosts`),
+		"Delete every host of an inventory source", (*view).deletion,
+	},
+	{
+		matching(`controller DELETE inventory_sources/#/groups`),
+		"Delete every group of an inventory source", (*view).deletion,
+	},
 	{matching(`\w+ DELETE settings/.*`), "Reset platform settings to their defaults", (*view).general},
 	{matching(`\w+ (PUT|PATCH) settings/#`), "Change platform settings", (*view).edit},
 	{matching(`controller DELETE config`), "Remove the subscription", (*view).general},
@@ -61,7 +70,10 @@ var kinds = []struct {
 	{matching(`eda POST activations/#/enable`), "Enable %", (*view).general},
 	{matching(`eda POST activations/#/disable`), "Disable %", (*view).general},
 	{matching(`eda POST activations/#/restart`), "Restart %", (*view).general},
-	{matching(`controller POST \w+/#/(callback|github|gitlab|bitbucket_dc)`), "Trigger % from outside", (*view).general},
+	{
+		matching(`controller POST \w+/#/(callback|github|gitlab|bitbucket_dc)`),
+		"Trigger % from outside", (*view).general,
+	},
 }
 
 // kindOf picks a write's title and the preview that fits it.

@@ -88,7 +88,8 @@ func (v *view) names(label, value string, items []string) {
 	items = slices.Sorted(slices.Values(items))
 	v.list(label, value, items[:min(len(items), maxNamed)])
 	if len(items) > maxNamed {
-		v.fact("Not named here", fmt.Sprintf("%d more (checksum %x)", len(items)-maxNamed, checksum(items[maxNamed:])[:8]))
+		unnamed := items[maxNamed:]
+		v.fact("Not named here", fmt.Sprintf("%d more (checksum %x)", len(unnamed), checksum(unnamed)[:8]))
 	}
 }
 

@@ -32,7 +32,8 @@ var (
 	platform = operation.AnyOf(
 		`\w+ \w+ (settings|config|feature_flags)(/.*)?`,
 		`(controller|eda) \w+ (credential_types|(execution|decision)_environments|instances|instance_groups)(/#)?`,
-		`controller POST (organizations/#/execution_environments|instances/#/instance_groups|instance_groups/#/instances)`,
+		`controller POST organizations/#/execution_environments`,
+		`controller POST (instances/#/instance_groups|instance_groups/#/instances)`,
 		`gateway \w+ (ca_certificates|http_ports|routes|services|service_\w+|ui_plugin_routes)(/.*)?`,
 		`lightspeed \w+ (wca/.*|telemetry)`,
 	)

@@ -17,12 +17,14 @@ import (
 
 var (
 	askWord      = operation.Lazy(`\$ask\b`)
-	severalLines = operation.Lazy(`(?i)(key_data|private_?key|ssh_key|client_key|cert|certificate|pem|keytab|manifest)$`)
+	severalLines = operation.Lazy(
+		`(?i)(key_data|private_?key|ssh_key|client_key|cert|certificate|pem|keytab|manifest)$`,
+	)
 
 	errPartAsk = errors.New("$ask must be the whole value of a field or variable, " +
 		"and any variables around it must be valid JSON or YAML")
-	errNoWindow = errors.New("$ask has the user type a secret in the aap-mcp desktop window, and this server has no window. " +
-		"Use the desktop app, or have the user enter the secret in AAP itself")
+	errNoWindow = errors.New("$ask has the user type a secret in the aap-mcp desktop window, " +
+		"and this server has no window. Use the desktop app, or have the user enter the secret in AAP itself")
 )
 
 // Ask finds each $ask in a request, and refuses one whose value a later read would
@@ -58,13 +60,14 @@ func (s *Set) Ask(r *lookup.Reader, request api.Request, window bool, asStored f
 		lastName := field.Name[strings.LastIndexByte(field.Name, '.')+1:]
 		switch {
 		case isVariable && s.rules.Shows(lastName):
-			return fmt.Errorf("$ask is not accepted in %.200q: the setting show_names shows that variable to later reads. "+
-				"Use another name, or a credential", field.Name)
+			return fmt.Errorf("$ask is not accepted in %.200q: "+
+				"the setting show_names shows that variable to later reads. Use another name, "+
+				"or a credential", field.Name)
 		case input.Secret || s.hiddenByAAP(field.Name):
 		case bytes.Contains(laterRead, []byte(standIns[field.Name])):
-			return fmt.Errorf("$ask is not accepted in %.200q: AAP would store the value in clear and show it to later reads. "+
-				"Use a credential, a survey password, or a variable whose name marks it as a secret, such as db_password",
-				field.Name)
+			return fmt.Errorf("$ask is not accepted in %.200q: "+
+				"AAP would store the value in clear and show it to later reads. Use a credential, a survey password, "+
+				"or a variable whose name marks it as a secret, such as db_password", field.Name)
 		case isVariable:
 			s.entry.inClear = append(s.entry.inClear, field.Name)
 		}

@@ -28,7 +28,9 @@ func (e Echoes) Withhold(err error, given []string) error {
 	}
 	message := err.Error()
 	repeatsGiven := slices.ContainsFunc(given, func(value string) bool { return hasPieceOf(message, value, "") })
-	repeatsKept := slices.ContainsFunc(e.Kept, func(value string) bool { return hasPieceOf(message, value, e.CallerText) })
+	repeatsKept := slices.ContainsFunc(e.Kept, func(value string) bool {
+		return hasPieceOf(message, value, e.CallerText)
+	})
 	if !repeatsGiven && !repeatsKept {
 		return err
 	}

@@ -146,7 +146,8 @@ func (e *entry) check(typed tool.Secrets) error {
 		hidden := e.laterRead(values)
 		values[name] = typed[name]
 		if !bytes.Equal(hidden, e.laterRead(values)) {
-			return fmt.Errorf("the value typed for %.200q would not be masked on later reads; keep it in a credential", name)
+			return fmt.Errorf("the value typed for %.200q would not be masked on later reads; "+
+				"keep it in a credential", name)
 		}
 	}
 	return nil
