@@ -34,7 +34,8 @@ func Login(ctx context.Context, in io.Reader, out io.Writer, who Account) error 
 		return err
 	}
 	if a.inForce != "" && a.instance.URL != a.inForce {
-		fmt.Fprintf(out, "This is for %s. The app's address for %s is %s.\n", a.instance.URL, a.instance.Label, a.inForce)
+		const elsewhere = "This is for %s. The app's address for %s is %s.\n"
+		fmt.Fprintf(out, elsewhere, a.instance.URL, a.instance.Label, a.inForce)
 	}
 
 	var stored tokens.SignedIn
@@ -97,7 +98,8 @@ func (a *account) paste(ctx context.Context, ask prompter) (stored tokens.Signed
 	}
 	stored.Replaced, err = a.store.Save(ctx, a.loaded.Settings, a.instance, stored.Token)
 	if err != nil {
-		return stored, fmt.Errorf("the token works but was not stored: %w\n%s", err, doctor.KeychainRemedy(a.instance, err))
+		remedy := doctor.KeychainRemedy(a.instance, err)
+		return stored, fmt.Errorf("the token works but was not stored: %w\n%s", err, remedy)
 	}
 	stored.Info = a.store.Info(ctx, a.loaded.Settings, a.instance, stored.Token)
 	return stored, nil

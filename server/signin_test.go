@@ -129,14 +129,16 @@ func TestSignInOnRecordedServers(t *testing.T) {
 }
 
 func TestSignInNamesTheCauseAndThePage(t *testing.T) {
+	badPassword := recordedReply(t, awxRecordings+"errors.jsonl", "401.bad_password")
+	anonymous := recordedReply(t, gatewayRecordings+"gateway.jsonl", "gateway.bad_token")
 	barred := recordedReply(t, gatewayRecordings+"oauth.jsonl", "token.external_user")
 	for _, c := range []struct {
 		gateway bool
 		reply   http.HandlerFunc
 		want    string
 	}{
-		{false, recordedReply(t, awxRecordings+"errors.jsonl", "401.bad_password"), "setting AUTH_BASIC_ENABLED is off"},
-		{true, recordedReply(t, gatewayRecordings+"gateway.jsonl", "gateway.bad_token"), "gateway_basic_auth_enabled is off"},
+		{false, badPassword, "setting AUTH_BASIC_ENABLED is off"},
+		{true, anonymous, "gateway_basic_auth_enabled is off"},
 		{true, jsonReply(401, `{"detail":"Invalid username/password."}`), "password is wrong, or the account"},
 		{true, barred, "ALLOW_OAUTH2_FOR_EXTERNAL_USERS"},
 		{false, barred, "ALLOW_OAUTH2_FOR_EXTERNAL_USERS"},
@@ -185,8 +187,8 @@ func TestRevokeToken(t *testing.T) {
 		s.Handle("DELETE "+s.root+"tokens/6/", recordedReply(t, c.file, c.name))
 		s.Handle("GET "+s.root+"me/", recordedReply(t, awxRecordings+"auth.jsonl", "me.basic"))
 		err := server.RevokeToken(t.Context(), config.Defaults(), s.instance, "t", server.TokenInfo{ID: 6, Made: true})
-		if c.want == "" && err != nil ||
-			c.want != "" && !(errors.Is(err, server.ErrMayNotRevoke) && strings.HasSuffix(err.Error(), c.want)) {
+		explained := errors.Is(err, server.ErrMayNotRevoke) && strings.HasSuffix(err.Error(), c.want)
+		if c.want == "" && err != nil || c.want != "" && !explained {
 			t.Errorf("%s: %v", c.name, err)
 		}
 		if server.RevokeToken(t.Context(), config.Defaults(), s.instance, "t", server.TokenInfo{ID: 6}) == nil {

@@ -259,6 +259,8 @@ func TestAnUntrustedCertificate(t *testing.T) {
 	u.run("doctor", 0, `^ok +TLS .* is trusted`)
 	u.put("accepted.yaml", "")
 	u.run("doctor", 1, `^FAIL +TLS .*not trusted.*\n +Fix: `)
+	u.accept("base_url: " + aap.URL + "\nca_file: missing.pem\n")
+	u.run("doctor", 1, `^FAIL +TLS .*missing.pem`)
 }
 
 func TestHelpAndCompletion(t *testing.T) {

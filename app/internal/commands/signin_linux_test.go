@@ -80,6 +80,40 @@ func TestSignInAndOut(t *testing.T) {
 	u.run("login"+asDemoUser, 1, "no token was made.*locked\nUnlock")
 }
 
+func TestEachInstanceHasItsOwnToken(t *testing.T) {
+	u := newUser(t)
+	u.StartKeyring(true)
+	production := apptest.StartAAP(t)
+	staging := apptest.StartDemo(t)
+	settings := fmt.Sprintf("base_url: %s\ninstance_name: production\ninstances:\n  staging:\n    url: %s\n"+
+		"  admin:\n    url: %[2]s\n", production.URL, staging)
+	u.accept(settings)
+	for _, command := range []string{"login", "logout", "doctor"} {
+		u.run(command+" --instance qa", 1, `no instance "qa"; the known ones are production, .*staging.*, woodpecker`)
+	}
+
+	u.stdin = server.DemoPassword
+	u.run("login --instance Staging"+asDemoUser, 0, `Logged in to `+staging+` \(staging\) as demo-admin`)
+	u.run("doctor --instance staging", 0, `^ok +staging `, `^ok +Specs +controller of staging`)
+	if n := production.Count("GET /api/"); n != 0 {
+		t.Errorf("production got %d requests that were not about it", n)
+	}
+	u.run("doctor", 1, `^ok +staging `, `^FAIL +Keychain .*\(admin\).*\n +Fix: Run: aap-mcp login --instance admin$`,
+		`^FAIL +Keychain +`+production.URL)
+
+	u.run("login --instance admin --scope write"+asDemoUser, 0)
+	u.stdin = apptest.Token
+	u.run("login --instance production", 0, `\(production\) as admin`)
+	u.run("doctor", 0, `^ok +production `, `^ok +Token +staging: read scope`, `^ok +Token +admin: write scope`,
+		`^- +Token +production: the server does not say`)
+	u.run("logout --instance admin", 0, "and revoked it")
+	u.run("doctor --instance staging", 0)
+	u.run("doctor --instance default", 0, `^ok +production `)
+	if got := u.get("aap-mcp.yaml"); got != "port: 0\n"+settings {
+		t.Errorf("the settings became\n%s", got)
+	}
+}
+
 func TestNoSecretGoesUnnoticedToAnAddressThatWaits(t *testing.T) {
 	u := newUser(t)
 	u.StartKeyring(true)
@@ -94,7 +128,8 @@ func TestNoSecretGoesUnnoticedToAnAddressThatWaits(t *testing.T) {
 		t.Errorf("%d requests were sent", n)
 	}
 	u.run("login --instance staging --url "+edited.URL, 0,
-		`\AThis is for `+edited.URL+`. The app's address for staging is `+old.URL, "^The app does not use this token yet")
+		`\AThis is for `+edited.URL+`. The app's address for staging is `+old.URL,
+		"^The app does not use this token yet")
 }
 
 // startRoutes serves JSON by path, and answers anything else with 401.
@@ -114,10 +149,11 @@ func TestAWarningTwoWeeksBeforeTheEnd(t *testing.T) {
 	u := newUser(t)
 	u.StartKeyring(true)
 	ends := time.Now().AddDate(0, 0, 13)
+	made := fmt.Sprintf(`{"id":3,"token":"made-0123456789","scope":"read","expires":%q}`, ends.Format(time.RFC3339))
 	address := startRoutes(t, map[string]string{
 		"/api/":           `{"current_version":"/api/v2/"}`,
 		"/api/v2/me/":     `{"results":[{"id":1,"username":"admin"}]}`,
-		"/api/v2/tokens/": `{"id":3,"token":"made-0123456789","scope":"read","expires":"` + ends.Format(time.RFC3339) + `"}`,
+		"/api/v2/tokens/": made,
 	})
 	u.stdin = "secret"
 	u.run("login --username admin --url "+address, 0, "ends on "+ends.Format(time.DateOnly), "^Warning: .*two weeks")

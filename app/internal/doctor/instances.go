@@ -46,13 +46,8 @@ func (r *report) services(ctx context.Context, store tokens.Store, settings conf
 	status := server.InspectAll(ctx, settings, credentials)
 	for _, instance := range all {
 		token := credentials[instance.ID].Token
-		var found server.InstanceStatus
 		at := slices.IndexFunc(status.Instances, func(row server.InstanceStatus) bool { return row.ID == instance.ID })
-		if at >= 0 {
-			found = status.Instances[at]
-		} else if token != "" { // the server did not start, as with a CA file that cannot be read
-			found.Connection = server.Check(ctx, settings, instance, token)
-		}
+		found := status.Instances[at]
 		r.connection(instance, found.Connection)
 		if found.Connection.State == server.Connected && token != "" {
 			r.workingToken(instance, store.Info(ctx, settings, instance, token))
@@ -90,7 +85,7 @@ func (r *report) connection(instance config.Instance, c server.Connection) {
 		r.ok(topic, "is switched on")
 	case instance.URL == "":
 		r.fail(topic, "no address is set", Remedy(instance, server.NotSetUp))
-	case c.State == server.NoToken, c.State == "":
+	case c.State == server.NoToken:
 		r.skip(topic, instance.URL+" was not checked, for want of a token")
 	case c.State == server.Untrusted:
 		r.fail("TLS", Describe(c), Remedy(instance, c.State))
