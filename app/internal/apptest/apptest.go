@@ -110,10 +110,16 @@ func Start(dir, aapURL string) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &App{Settings: config.Defaults(), Questions: make(chan Question, 8), claim: claim, audit: activity.Open(filepath.Join(dir, "logs", "audit.jsonl"))}
-	a.Settings.BaseURL, a.Settings.AllowWrites = aapURL, true
+	a := &App{
+		Settings: config.Defaults(), Questions: make(chan Question, 8),
+		claim: claim, audit: activity.Open(filepath.Join(dir, "logs", "audit.jsonl")),
+	}
+	a.Settings.BaseURL = aapURL
+	a.Settings.AllowWrites = true
 	a.Settings.Toolsets = []config.Toolset{{Name: "test", Tools: []config.ToolName{
-		{Name: "controller.jobs_retrieve"}, {Name: "controller.hosts_destroy"}, {Name: "controller.job_templates_launch_create"},
+		{Name: "controller.jobs_retrieve"},
+		{Name: "controller.hosts_destroy"},
+		{Name: "controller.job_templates_launch_create"},
 	}}}
 	a.Server, err = server.New(server.Options{
 		Settings: a.Settings, Tokens: server.Tokens{AAP: Token}, Demo: aapURL == "",

@@ -97,7 +97,8 @@ func serve(r request) (string, error) {
 		case errors.Is(state, ErrLocked):
 			return "", state
 		case errors.Is(state, ErrNone):
-			return "", fmt.Errorf("%w: it has no default keyring; create one in your desktop's password manager", ErrUnavailable)
+			const why = "it has no default keyring; create one in your desktop's password manager"
+			return "", fmt.Errorf("%w: %s", ErrUnavailable, why)
 		}
 	}
 	return token, err
@@ -111,7 +112,8 @@ func lockState() error {
 			GetProperty("org.freedesktop.Secret.Service.Collections")
 	}
 	if err != nil {
-		return fmt.Errorf("%w: no Secret Service answers; install and start one, such as gnome-keyring (%w)", ErrUnavailable, err)
+		const why = "no Secret Service answers; install and start one, such as gnome-keyring"
+		return fmt.Errorf("%w: %s (%w)", ErrUnavailable, why, err)
 	}
 	locked, err := client.GetLoginCollection().GetProperty("org.freedesktop.Secret.Collection.Locked")
 	var refusal dbus.Error

@@ -95,7 +95,9 @@ func TestEachInstanceHasItsOwnEntry(t *testing.T) {
 	}
 	want(t, "store", keyring.Set("aap-mcp", address, "reader"), nil)
 	want(t, "store", keyring.Set("aap-mcp", "prod_admin at "+address, "admin"), nil)
-	for id, token := range map[string]string{"default": "reader", "prod_admin": "admin", "Prod-Admin": "admin", "prod": ""} {
+	for id, token := range map[string]string{
+		"default": "reader", "prod_admin": "admin", "Prod-Admin": "admin", "prod": "",
+	} {
 		got, _ := Get(t.Context(), entryOf(id))
 		if got != token {
 			t.Errorf("%s has the token %q, want %q", id, got, token)

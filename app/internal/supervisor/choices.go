@@ -44,7 +44,7 @@ func tightens(key []string, value any) bool {
 
 func (f *settingsFile) checkFree(key string) error {
 	if variable := f.fixed[key]; variable != "" {
-		return errors.New("the variable " + variable + " fixes this setting; start the app without it to change it here")
+		return fmt.Errorf("the variable %s fixes this setting; start the app without it to change it here", variable)
 	}
 	return nil
 }

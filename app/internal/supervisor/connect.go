@@ -48,7 +48,9 @@ func (s *Supervisor) SignIn(id, address string, login server.Login) (Entered, er
 }
 
 // save returns a token that the keychain refuses too, to be used until the app quits.
-func (s *Supervisor) save(settings config.Settings, instance config.Instance, token string) (credential, tokens.Retired) {
+func (s *Supervisor) save(
+	settings config.Settings, instance config.Instance, token string,
+) (credential, tokens.Retired) {
 	replaced, err := s.store.Save(s.ctx, settings, instance, token)
 	return credential{token: token, err: err, unsaved: err != nil}, replaced
 }

@@ -9,7 +9,7 @@ import (
 func (s *Supervisor) Summary() activity.Summary {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.stats.Summary()
+	return s.process.stats.Summary()
 }
 
 // SummaryOf returns the live figures of the calls to one instance.
@@ -17,7 +17,7 @@ func (s *Supervisor) SummaryOf(id string) activity.Summary {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	instance, _ := s.file.settings.FindInstance(id)
-	return s.stats.SummaryOf(instance.Label)
+	return s.process.stats.SummaryOf(instance.Label)
 }
 
 // carryFigures keeps each instance's figures with it, since they are kept by its
@@ -27,12 +27,12 @@ func (s *Supervisor) carryFigures(before config.Settings) {
 	for _, old := range before.AllInstances() {
 		now, _ := s.file.settings.FindInstance(old.ID)
 		if now.ID != old.ID || now.URL != old.URL {
-			s.stats.Drop(old.Label)
+			s.process.stats.Drop(old.Label)
 		} else {
 			relabelled[old.Label] = now.Label
 		}
 	}
 	for from, to := range relabelled { // after the drops, which may have freed a label
-		s.stats.Rename(from, to)
+		s.process.stats.Rename(from, to)
 	}
 }

@@ -129,7 +129,7 @@ func TestAnotherAddressWaitsForAYes(t *testing.T) {
 			_, err := r.Connect(id, staging.URL, apptest.Token)
 			check(t, err)
 			if s := r.Snapshot(); s.Instance(id).URL != staging.URL || s.WritesOn() || held(s) {
-				t.Errorf("after a change in the window: at %s, writes %v, held %q", s.Instance(id).URL, s.WritesOn(), s.Held.Changes)
+				t.Errorf("after a change in the window: %+v, held %q", s.Instance(id), s.Held.Changes)
 			}
 		})
 	}
@@ -172,7 +172,9 @@ func TestOffHoldsWhenItCannotBeSaved(t *testing.T) {
 			r.Start(nil)
 			check(t, r.Answer(r.Snapshot().Held.ID, true))
 			spoil(t, r)
-			if r.SetWrites(defaultID, supervisor.WritesOff) == nil || r.SetField("shell", config.FieldEnabled, false) == nil || r.SetField(defaultID, config.FieldConfirm, "writes") == nil {
+			if r.SetWrites(defaultID, supervisor.WritesOff) == nil ||
+				r.SetField("shell", config.FieldEnabled, false) == nil ||
+				r.SetField(defaultID, config.FieldConfirm, "writes") == nil {
 				t.Error("no word that a switch was not saved")
 			}
 			if s := r.Snapshot(); s.WritesOn() || s.Settings.Confirm == config.ConfirmDestructive {
@@ -233,7 +235,8 @@ func TestTheHourIsNeverSaved(t *testing.T) {
 	check(t, r.SetWrites(defaultID, supervisor.WritesOn))
 	check(t, r.SetWrites(defaultID, supervisor.WritesForAnHour))
 	s := r.Snapshot()
-	if left := time.Until(s.Instance(defaultID).WritesUntil); !s.Settings.AllowWrites || left > time.Hour || left < 50*time.Minute || s.ToolsChanged.IsZero() {
+	left := time.Until(s.Instance(defaultID).WritesUntil)
+	if !s.Settings.AllowWrites || left > time.Hour || left < 50*time.Minute || s.ToolsChanged.IsZero() {
 		t.Fatalf("writes %v for %v, tools changed at %v", s.Settings.AllowWrites, left, s.ToolsChanged)
 	}
 	r.Start(nil)

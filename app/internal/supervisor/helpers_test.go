@@ -58,7 +58,8 @@ func (a *sharedAAP) saw(user string) bool {
 // newRig has settings that have had their yes, and use the controller's tools alone. It starts nothing.
 func newRig(t *testing.T, format string, addresses ...any) *supervisortest.Rig {
 	t.Helper()
-	settings := fmt.Sprintf(format, addresses...) + "\ntoolsets: {mine: [controller.jobs_retrieve, controller.hosts_destroy]}"
+	settings := fmt.Sprintf(format, addresses...) +
+		"\ntoolsets: {mine: [controller.jobs_retrieve, controller.hosts_destroy]}"
 	r := supervisortest.New(t, settings)
 	r.Approver = supervisortest.Denier{}
 	check(t, os.WriteFile(filepath.Join(r.Dir, "accepted.yaml"), []byte(settings), 0o600))
@@ -79,7 +80,8 @@ func startPair(t *testing.T) (*supervisortest.Rig, *sharedAAP) {
 
 func areConnected(ids ...string) func(snapshot) bool {
 	return func(s snapshot) bool {
-		return !slices.ContainsFunc(ids, func(id string) bool { return s.Instance(id).Connection.State != server.Connected })
+		lacking := func(id string) bool { return s.Instance(id).Connection.State != server.Connected }
+		return !slices.ContainsFunc(ids, lacking)
 	}
 }
 

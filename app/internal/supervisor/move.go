@@ -3,7 +3,6 @@ package supervisor
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
@@ -59,7 +58,7 @@ func (s *Supervisor) leaveServer(instance config.Instance) (notes []string, err 
 	_, forAnHour := s.hours[instance.ID]
 	switch variable := s.file.fixed[key]; {
 	case instance.AllowWrites && variable != "":
-		notes = append(notes, fmt.Sprintf("Write access is on at the new address too, since the variable %s fixes it.", variable))
+		notes = append(notes, "Write access is on at the new address too, since the variable "+variable+" fixes it.")
 	case instance.AllowWrites || forAnHour:
 		notes = append(notes, "Write access is now off, since you gave it for the earlier address.")
 	}

@@ -17,7 +17,9 @@ func notesOfConnect(t *testing.T, r *supervisortest.Rig, id, address string) str
 }
 
 func TestWriteAccessStaysWithItsServer(t *testing.T) {
-	for name, writes := range map[string]supervisor.Writes{"on": supervisor.WritesOn, "for an hour": supervisor.WritesForAnHour} {
+	for name, writes := range map[string]supervisor.Writes{
+		"on": supervisor.WritesOn, "for an hour": supervisor.WritesForAnHour,
+	} {
 		t.Run(name, func(t *testing.T) {
 			r, first := startPair(t)
 			second := startSharedAAP(t)
@@ -115,7 +117,8 @@ func TestOnlyTheSwitchTakesAProductionMarkOff(t *testing.T) {
 			wantError(t, r.SetField(defaultID, config.FieldProduction, false), "comes from lab")
 		}, both},
 		"the marked one's switch": {
-			func(t *testing.T, r *supervisortest.Rig) { check(t, r.SetField("lab", config.FieldProduction, false)) }, "default, lab",
+			func(t *testing.T, r *supervisortest.Rig) { check(t, r.SetField("lab", config.FieldProduction, false)) },
+			"default, lab",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

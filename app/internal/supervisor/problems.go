@@ -41,7 +41,7 @@ func (s *Supervisor) problems(snap Snapshot) []Problem {
 	list := s.appProblems(snap)
 	var warnings []Problem
 	for _, view := range snap.Instances {
-		if s.server == nil || snap.Demo || !view.chosen() || view.Kind.Local {
+		if s.process.server == nil || snap.Demo || !view.chosen() || view.Kind.Local {
 			continue
 		}
 		list = append(list, instanceProblems(view, s.credentialOf(view.Instance))...)
@@ -69,7 +69,7 @@ func (s *Supervisor) appProblems(snap Snapshot) []Problem {
 		}
 	}
 	untilFixed := "The last good settings stay in force until it is fixed."
-	if s.server == nil {
+	if s.process.server == nil {
 		untilFixed = "Nothing is served until it is fixed."
 	}
 	add("Settings file is broken", s.file.err, EditSettings, untilFixed)
@@ -80,14 +80,15 @@ func (s *Supervisor) appProblems(snap Snapshot) []Problem {
 				"That part is not in force.",
 		})
 	}
-	add("Settings cannot be used", s.serverErr, EditSettings,
+	add("Settings cannot be used", s.process.serverErr, EditSettings,
 		"Correct the setting named below. The server tries again by itself.")
-	add("Port in use", s.listenErr, ChangePort,
-		fmt.Sprintf("No client can connect. Stop the program that has port %d, or choose another port.", s.port))
+	port := s.process.port
+	add("Port in use", s.process.listenErr, ChangePort,
+		fmt.Sprintf("No client can connect. Stop the program that has port %d, or choose another port.", port))
 	if snap.AuditErr != nil {
 		list = append(list, AuditProblem(snap.AuditErr))
 	}
-	add("Clients cannot find the app", s.publishErr, Retry,
+	add("Clients cannot find the app", s.process.publishErr, Retry,
 		"Check the settings folder's permissions and free space. The app tries again by itself.")
 	return list
 }
@@ -136,7 +137,8 @@ func instanceProblems(view InstanceView, stored credential) []Problem {
 	}
 	switch c.State {
 	case server.Rejected:
-		add(label+" token rejected", c.Detail, EnterToken, "It may have expired or been revoked. Make a new one and enter it.")
+		add(label+" token rejected", c.Detail, EnterToken,
+			"It may have expired or been revoked. Make a new one and enter it.")
 	case server.Tokenless:
 		add(label+" takes no tokens", c.Detail, EnterToken, "No other token would help.")
 	case server.Untrusted:

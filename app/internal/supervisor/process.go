@@ -40,24 +40,24 @@ func (s *Supervisor) begin() {
 			InitialInterval: 500 * time.Millisecond, Multiplier: 2, MaxInterval: 30 * time.Second,
 		},
 	}
-	s.unwatch = s.watch(s.file.path)
+	s.process.unwatch = s.watch(s.file.path)
 	s.file.load()
 	s.apply()
 }
 
 func (s *Supervisor) end() {
-	if s.audit == nil {
+	if s.process.audit == nil {
 		return
 	}
-	s.unwatch()
+	s.process.unwatch()
 	s.unlisten()
-	if s.retry != nil {
-		s.retry.Stop()
+	if s.process.retry != nil {
+		s.process.retry.Stop()
 	}
-	if s.server != nil {
-		s.server.Close()
+	if s.process.server != nil {
+		s.process.server.Close()
 	}
-	_ = s.audit.Close()
+	_ = s.process.audit.Close()
 	if s.inDemo() {
 		_ = os.RemoveAll(s.demoDir)
 	}
@@ -70,27 +70,28 @@ func (s *Supervisor) apply() {
 	}
 	settings := s.inForce()
 	credentials := s.gatherCredentials()
-	if s.server == nil {
-		s.server, s.serverErr = server.New(server.Options{
+	if s.process.server == nil {
+		s.process.server, s.process.serverErr = server.New(server.Options{
 			Settings: settings, DemoEach: s.inDemo(),
 			Approver: s.opts.Approver, Client: s.keys.Lookup, Prove: s.opts.Beacon.Prove,
-			Audit: s.audit, Stats: s.stats, CacheDir: s.opts.CacheDir, Logger: s.opts.Logger, OnChange: s.notify,
+			Audit: s.process.audit, Stats: s.process.stats,
+			CacheDir: s.opts.CacheDir, Logger: s.opts.Logger, OnChange: s.notify,
 		})
 	}
-	if s.server != nil {
-		s.serverErr = s.server.ApplyAll(settings, credentials)
-		if tokenReplaced(s.applied, credentials) {
-			s.server.Reload() // another user may be shown other tools
+	if s.process.server != nil {
+		s.process.serverErr = s.process.server.ApplyAll(settings, credentials)
+		if tokenReplaced(s.process.applied, credentials) {
+			s.process.server.Reload() // another user may be shown other tools
 		}
-		s.applied = credentials
+		s.process.applied = credentials
 	}
 	s.describeTokens()
-	if s.serverErr != nil {
-		s.opts.Logger.Error("the settings cannot be used", "error", s.serverErr)
+	if s.process.serverErr != nil {
+		s.opts.Logger.Error("the settings cannot be used", "error", s.process.serverErr)
 	}
-	if s.server != nil && (s.listener == nil || s.port != settings.Port) {
+	if s.process.server != nil && (s.process.listener == nil || s.process.port != settings.Port) {
 		s.listen(settings.Port)
-	} else if s.publishErr != nil {
+	} else if s.process.publishErr != nil {
 		s.publish(s.boundPort())
 	}
 	s.retryIfNeeded()
@@ -108,67 +109,67 @@ func tokenReplaced(before, after server.Credentials) bool {
 
 func (s *Supervisor) listen(port int) {
 	s.unlisten()
-	s.port = port
+	s.process.port = port
 	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", fmt.Sprintf("127.0.0.1:%d", port))
-	if err != nil && s.listenErr == nil {
+	if err != nil && s.process.listenErr == nil {
 		s.opts.Logger.Error("cannot listen", "error", err)
 	}
-	s.listenErr = err
+	s.process.listenErr = err
 	if err != nil {
 		return
 	}
-	s.listener = listener
+	s.process.listener = listener
 	s.publish(s.boundPort())
 	s.opts.Logger.Info("listening", "address", endpoint(s.boundPort()))
 	go func(srv *server.Server) {
 		err := srv.Serve(listener)
 		_ = s.update(func() error {
-			if s.listener == listener { // nobody asked it to stop
+			if s.process.listener == listener { // nobody asked it to stop
 				s.opts.Logger.Error("the server stopped, and will be restarted", "error", err)
 				s.unlisten()
 				s.retryIfNeeded()
 			}
 			return nil
 		})
-	}(s.server)
+	}(s.process.server)
 }
 
-func (s *Supervisor) boundPort() int { return s.listener.Addr().(*net.TCPAddr).Port }
+func (s *Supervisor) boundPort() int { return s.process.listener.Addr().(*net.TCPAddr).Port }
 
 func (s *Supervisor) unlisten() {
-	if s.listener != nil {
+	if s.process.listener != nil {
 		s.publish(0)
-		s.publishErr = nil // a port that was given up proves nothing, so bridges leave it alone
-		_ = s.listener.Close()
-		s.listener = nil
+		s.process.publishErr = nil // a port that was given up proves nothing, so bridges leave it alone
+		_ = s.process.listener.Close()
+		s.process.listener = nil
 	}
 }
 
 func (s *Supervisor) publish(port int) {
 	err := s.opts.Beacon.Publish(port)
-	if err != nil && s.publishErr == nil {
+	if err != nil && s.process.publishErr == nil {
 		s.opts.Logger.Error("cannot tell bridges the port", "error", err)
 	}
-	s.publishErr = err
+	s.process.publishErr = err
 }
 
 func (s *Supervisor) serving() bool {
-	return s.listener != nil && s.serverErr == nil && s.publishErr == nil
+	return s.process.listener != nil && s.process.serverErr == nil && s.process.publishErr == nil
 }
 
 // retryIfNeeded tries again, ever more slowly, while the server cannot serve or
 // the keychain cannot be read. The server itself retries its connections.
 func (s *Supervisor) retryIfNeeded() {
 	if s.serving() && !s.keychainDown() {
-		s.delays.Reset()
+		s.process.delays.Reset()
 		return
 	}
-	if s.retry != nil {
+	if s.process.retry != nil {
 		return
 	}
-	s.retry = time.AfterFunc(s.delays.NextBackOff(), func() {
+	s.process.retry = time.AfterFunc(s.process.delays.NextBackOff(), func() {
 		_ = s.update(func() error {
-			s.retry = nil
+			s.process.retry = nil
 			if s.keychainDown() {
 				s.retryUnreadTokens()
 			}

@@ -69,7 +69,8 @@ func (s Snapshot) FirstRun() bool {
 	return !s.Demo && !slices.ContainsFunc(s.Instances, InstanceView.chosen)
 }
 
-// chosen reports whether the person wants the instance: they switched it on, or where there is no switch, gave an address.
+// chosen reports whether the person wants the instance: they switched it on,
+// or where there is no switch, gave an address.
 func (v InstanceView) chosen() bool { return v.InUse() || v.Enabled && !v.Kind.Several }
 
 // WritesOn reports whether any instance may change something.
@@ -109,14 +110,14 @@ func (s *Supervisor) Snapshot() Snapshot {
 		Held: s.file.held, Clients: s.clients, HTTPClients: s.httpClients,
 		ToolsChanged: s.toolsChanged, AtLogin: s.atLogin, Files: s.files(),
 	}
-	if s.server != nil {
-		snap.Status = s.server.Status()
+	if s.process.server != nil {
+		snap.Status = s.process.server.Status()
 	}
 	for _, instance := range snap.Settings.AllInstances() {
 		snap.Instances = append(snap.Instances, s.view(instance, snap.Status))
 	}
 	snap.Status.Instances = nil // the views take their place
-	if s.listener != nil {
+	if s.process.listener != nil {
 		snap.Address = endpoint(s.boundPort())
 	}
 	snap.Warnings = append(append([]string(nil), s.file.warnings...), snap.Warnings...)

@@ -63,7 +63,7 @@ type Supervisor struct {
 	atLogin      bool
 	clients      []clients.Status
 	httpClients  []HTTPClient
-	process
+	process      process
 }
 
 // Start reads the settings and starts the server. What goes wrong with either
@@ -143,10 +143,10 @@ func (s *Supervisor) Refresh() {
 // withServer calls use if the server runs.
 func (s *Supervisor) withServer(use func(*server.Server)) error {
 	return s.update(func() error {
-		if s.server == nil {
-			return fmt.Errorf("the server is not running: %w", cmp.Or(s.serverErr, s.file.err))
+		if s.process.server == nil {
+			return fmt.Errorf("the server is not running: %w", cmp.Or(s.process.serverErr, s.file.err))
 		}
-		use(s.server)
+		use(s.process.server)
 		return nil
 	})
 }

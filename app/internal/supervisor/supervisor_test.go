@@ -41,10 +41,11 @@ func problem(name string, fix supervisor.Fix) func(snapshot) bool {
 func TestOnlyATokenThatWorksIsKept(t *testing.T) {
 	aap, r := apptest.StartAAP(t), supervisortest.New(t, "")
 	r.Start(nil)
-	if c, err := r.Connect(defaultID, aap.URL, "wrong"); err != nil || c.State != server.Rejected || !r.Snapshot().FirstRun() || r.Stored(aap.URL) != "" {
+	c, err := r.Connect(defaultID, aap.URL, "wrong")
+	if err != nil || c.State != server.Rejected || !r.Snapshot().FirstRun() || r.Stored(aap.URL) != "" {
 		t.Fatalf("a wrong token gave %+v, %v, and stored %q", c, err, r.Stored(aap.URL))
 	}
-	c, err := r.Connect(defaultID, " "+aap.URL+"/#/home", apptest.Token+"\n")
+	c, err = r.Connect(defaultID, " "+aap.URL+"/#/home", apptest.Token+"\n")
 	if err != nil || c.User != "admin" || c.Version != "AWX 24.6.1" || r.Stored(aap.URL) != apptest.Token {
 		t.Fatalf("the right token gave %+v, %v, and stored %q", c, err, r.Stored(aap.URL))
 	}

@@ -40,7 +40,7 @@ func (s *Supervisor) runTask(id, newName string, check, work func(*task) error) 
 			return err
 		}
 		if slices.ContainsFunc(s.tasks, func(other *task) bool { return other.covers(id) || other.covers(newName) }) {
-			return errors.New("an earlier change of this instance still waits for the keychain or the server; try again after it")
+			return errors.New("another change of this instance still waits for the keychain or the server; try later")
 		}
 		if err := check(t); err != nil {
 			return err

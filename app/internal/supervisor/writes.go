@@ -70,7 +70,8 @@ func (s *Supervisor) awaitEndOfHour(until time.Time) {
 func (s *Supervisor) endMootHours() {
 	maps.DeleteFunc(s.hours, func(id string, h hour) bool {
 		instance, _ := s.file.settings.FindInstance(id)
-		return instance.ID != id || !instance.Enabled || instance.URL != h.address || s.file.moving[id] || instance.AllowWrites
+		same := instance.ID == id && instance.URL == h.address && !s.file.moving[id]
+		return !same || !instance.Enabled || instance.AllowWrites
 	})
 }
 

@@ -28,7 +28,10 @@ type Session struct {
 func NewSession(t *testing.T) *Session {
 	t.Helper()
 	s := &Session{Home: t.TempDir(), t: t}
-	for name, folder := range map[string]string{"HOME": "", "XDG_RUNTIME_DIR": "", "XDG_CONFIG_HOME": ".config", "XDG_DATA_HOME": "data", "XDG_CACHE_HOME": "cache"} {
+	for name, folder := range map[string]string{
+		"HOME": "", "XDG_RUNTIME_DIR": "",
+		"XDG_CONFIG_HOME": ".config", "XDG_DATA_HOME": "data", "XDG_CACHE_HOME": "cache",
+	} {
 		t.Setenv(name, filepath.Join(s.Home, folder))
 	}
 	for _, name := range []string{"DISPLAY", "WAYLAND_DISPLAY", "GNOME_KEYRING_CONTROL"} {
@@ -76,7 +79,8 @@ func (s *Session) Service() dbus.BusObject {
 // Lock locks the login keyring.
 func (s *Session) Lock() {
 	s.t.Helper()
-	s.check(s.Service().Call("org.freedesktop.Secret.Service.Lock", 0, []dbus.ObjectPath{"/org/freedesktop/secrets/collection/login"}).Err)
+	login := []dbus.ObjectPath{"/org/freedesktop/secrets/collection/login"}
+	s.check(s.Service().Call("org.freedesktop.Secret.Service.Lock", 0, login).Err)
 }
 
 func (s *Session) start(cmd *exec.Cmd) {
