@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/instance"
-	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -21,14 +19,33 @@ type runningInstance struct {
 }
 
 // apply makes settings take effect, together with what storeTokens does to s.tokens.
-func (s *Server) apply(settings config.Settings, storeTokens func()) (err error) {
+func (s *Server) apply(settings config.Settings, storeTokens func()) error {
+	settings, nameErr := withoutNameClashes(settings)
+	var err error
 	s.skills.Configure(settings.Skills, s.hasWindow())
 	s.update(func() {
 		s.given = settings
 		storeTokens()
 		err = s.configure()
 	})
-	return err
+	return errors.Join(nameErr, err)
+}
+
+// withoutNameClashes leaves out each added instance whose name another has,
+// since tokens and calls find their instance by name. Only settings that a
+// program has built itself can have one.
+func withoutNameClashes(settings config.Settings) (config.Settings, error) {
+	added := settings.Instances
+	settings.Instances = nil
+	var clashes []error
+	for _, i := range added {
+		if _, taken := settings.FindInstance(i.Name); taken || i.Name == "" {
+			clashes = append(clashes, fmt.Errorf("the instance %q needs a name that no other instance has", i.Name))
+		} else {
+			settings.Instances = append(settings.Instances, i)
+		}
+	}
+	return settings, errors.Join(clashes...)
 }
 
 // configure starts, changes and stops instances to suit s.given and s.tokens. s.mu is held.
@@ -47,9 +64,12 @@ func (s *Server) configure() error {
 			continue
 		}
 		served[wanted.ID] = true
-		running := s.ensureRunning(wanted)
-		running.Configure(s.configOf(wanted, secrets))
-		troubles = append(troubles, caFileError(running.State()))
+		if running, ok := s.running[wanted.ID]; ok {
+			running.Configure(s.configOf(wanted, secrets))
+		} else {
+			s.running[wanted.ID] = s.start(s.configOf(wanted, secrets))
+		}
+		troubles = append(troubles, caFileError(s.running[wanted.ID].State()))
 	}
 	for id, running := range s.running {
 		if !served[id] {
@@ -73,24 +93,16 @@ func (s *Server) serves(i config.Instance) bool {
 	return i.ID == config.DefaultInstance || s.hasWindow()
 }
 
-func (s *Server) ensureRunning(wanted config.Instance) runningInstance {
-	if running, ok := s.running[wanted.ID]; ok {
-		return running
-	}
-	service, _ := serviceOf(wanted.Kind)
-	var live *instance.Instance
-	live = instance.New(instance.Options{
-		Open: service.open, Logger: s.options.Logger, OnChange: s.refresh,
-		Observe: func(r rest.Request, status int, took time.Duration) {
-			s.metrics.Upstream(live.State().Label, r, status, took)
-		},
+func (s *Server) start(c instance.Config) runningInstance {
+	service, _ := serviceOf(c.Kind)
+	live := instance.New(c, instance.Options{
+		Open: service.open, Logger: s.options.Logger, Observe: s.metrics.Upstream, OnChange: s.refresh,
 	})
 	life, stop := context.WithCancel(s.life)
 	if life.Err() == nil {
 		s.workers.Go(func() { live.Run(life) })
 	}
-	s.running[wanted.ID] = runningInstance{live, stop}
-	return s.running[wanted.ID]
+	return runningInstance{live, stop}
 }
 
 func (s *Server) configOf(i config.Instance, secrets []string) instance.Config {

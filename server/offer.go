@@ -42,6 +42,9 @@ func (s *Server) askFrom(i config.Instance) approval.Risk {
 	return approval.Write
 }
 
+// thisComputer stands for the instance of a tool that needs none. It is no valid name.
+const thisComputer = "(this computer)"
+
 func (s *Server) catalogOf(instances []servedInstance) *catalog.Catalog {
 	in := catalog.Input{Written: s.settings.Toolsets, Modes: s.settings.ToolsetModes}
 	loaded := map[string]bool{}
@@ -64,7 +67,7 @@ func (s *Server) catalogOf(instances []servedInstance) *catalog.Catalog {
 		}
 	}
 	if readSkill := s.skills.Tool(); readSkill != nil {
-		skills := catalog.Instance{Tools: []*tool.Tool{readSkill}}
+		skills := catalog.Instance{Instance: config.Instance{ID: thisComputer}, Tools: []*tool.Tool{readSkill}}
 		in.Groups = append(in.Groups, catalog.Group{Instances: []catalog.Instance{skills}, Everywhere: true})
 	}
 	return catalog.New(in)

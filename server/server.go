@@ -85,6 +85,9 @@ type Server struct {
 
 // New starts a Server. It does not wait for the network.
 func New(o Options) (*Server, error) {
+	if _, err := withoutNameClashes(o.Settings); err != nil {
+		return nil, err
+	}
 	s := newServer(o)
 	err := s.Apply(o.Settings, o.Tokens)
 	home := s.current.Load().defaultInstance()

@@ -42,7 +42,8 @@ Settings come from the environment, then ./.env, then ./aap-mcp.yaml; none is re
 		},
 	}
 	cmd.Flags().StringVar(&flags.config, "config", "", "the settings `file` (default ./"+config.FileName+")")
-	cmd.Flags().StringVar(&flags.listen, "listen", "", "the `address` to listen on (default 127.0.0.1 and the port setting)")
+	cmd.Flags().StringVar(&flags.listen, "listen", "",
+		"the `address` to listen on (default 127.0.0.1 and the port setting)")
 	cmd.Flags().BoolVar(&flags.demo, "demo", false, "serve a made-up AAP, to try things out")
 	return cmd
 }
@@ -58,14 +59,17 @@ func serve(ctx context.Context, flags serveFlags, out io.Writer, logger *slog.Lo
 	address := cmp.Or(flags.listen, net.JoinHostPort("127.0.0.1", strconv.Itoa(options.Settings.Port)))
 	l, err := net.Listen("tcp", address)
 	if err != nil {
-		return fmt.Errorf("cannot listen on %s; if the port is in use, stop what holds it, or set MCP_PORT or --listen: %w", address, err)
+		const advice = "if the port is in use, stop what holds it, or set MCP_PORT or --listen"
+		return fmt.Errorf("cannot listen on %s; %s: %w", address, advice, err)
 	}
 	defer l.Close()
 	switch loopback := l.Addr().(*net.TCPAddr).IP.IsLoopback(); {
 	case options.DefaultBearer != "" && loopback:
-		logger.Warn(tokenVariable + " is set: any program on this computer can use AAP through this server, with no token of its own")
+		logger.Warn(tokenVariable +
+			" is set: any program on this computer can use AAP through this server, with no token of its own")
 	case options.DefaultBearer != "":
-		logger.Warn(tokenVariable + " admits nobody, because the listener is not loopback: callers must present their own token")
+		logger.Warn(tokenVariable +
+			" admits nobody, because the listener is not loopback: callers must present their own token")
 	case !loopback:
 		logger.Warn("listening beyond this computer in plain HTTP; put a TLS proxy in front")
 	}

@@ -43,15 +43,17 @@ func (t *tally[K]) add(key K) {
 
 // unreliable is an AAP on loopback that fails one request in twenty.
 type unreliable struct {
-	address string
-	server  *http.Server
-	dice    *dice
-	deletes tally[int]
-	faults  tally[string]
+	name, token string
+	address     string
+	server      *http.Server
+	dice        *dice
+	deletes     tally[int]
+	faults      tally[string]
+	strays      tally[string] // tokens that are not its own
 }
 
-func startAAP(t *testing.T) *unreliable {
-	a := &unreliable{address: "127.0.0.1:0", dice: newDice(1)}
+func startAAP(t *testing.T, name string, seed uint64) *unreliable {
+	a := &unreliable{name: name, token: "soak-token-" + name, address: "127.0.0.1:0", dice: newDice(seed)}
 	a.listen(t)
 	t.Cleanup(func() { _ = a.server.Close() })
 	return a
@@ -80,11 +82,17 @@ func (a *unreliable) restart(t *testing.T) {
 	a.listen(t)
 }
 
+// object is any job or host. Its name is that of the AAP that has it.
+const object = `{"id":%d,"name":%q,"status":"successful","extra_vars":"db_password: soak-secret","summary_fields":{}}`
+
 func (a *unreliable) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	kind, rest, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/api/v2/"), "/")
 	id, _ := strconv.Atoi(strings.TrimSuffix(rest, "/"))
 	if r.Method != http.MethodGet {
 		a.deletes.add(id) // before any fault: it arrived, whatever its sender learns
+	}
+	if sent := r.Header.Get("Authorization"); sent != "" && sent != "Bearer "+a.token {
+		a.strays.add(sent)
 	}
 	w.Header().Set("Content-Type", "application/json")
 	if a.dice.roll(20) == 0 {
@@ -99,7 +107,7 @@ func (a *unreliable) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodDelete:
 		w.WriteHeader(http.StatusNoContent)
 	case id > 0:
-		fmt.Fprintf(w, `{"id":%d,"name":"object-%[1]d","status":"successful","extra_vars":"db_password: soak-secret","summary_fields":{}}`, id)
+		fmt.Fprintf(w, object, id, a.name)
 	default:
 		fmt.Fprint(w, `{"count":0,"results":[]}`)
 	}

@@ -44,7 +44,7 @@ type soak struct {
 	t         *testing.T
 	dir, url  string
 	keys      *keys.Store
-	aap       *unreliable
+	aaps      [2]*unreliable // the default instance and an added one
 	server    *server.Server
 	dice      *dice
 	lastID    atomic.Int64
@@ -55,7 +55,8 @@ type soak struct {
 }
 
 func TestSoak(t *testing.T) {
-	s := &soak{t: t, dir: t.TempDir(), aap: startAAP(t), dice: newDice(2)}
+	s := &soak{t: t, dir: t.TempDir(), dice: newDice(2)}
+	s.aaps = [2]*unreliable{startAAP(t, config.DefaultInstance, 1), startAAP(t, "staging", 3)}
 	auditFile := filepath.Join(s.dir, "audit.jsonl")
 	audit := activity.Open(auditFile)
 	s.start(audit)
@@ -77,10 +78,11 @@ func TestSoak(t *testing.T) {
 	if err := audit.Close(); err != nil {
 		t.Fatal(err)
 	}
-	t.Logf("calls: %v\nfaults: %v\nafter each round: %+v", s.outcomes.counts, s.aap.faults.counts, levels)
+	t.Logf("calls: %v\nafter each round: %+v", s.outcomes.counts, levels)
 
 	first, last := levels[0], levels[rounds-1]
-	if last.Goroutines > first.Goroutines+100 || last.Files > first.Files+50 || last.Sessions > clients || last.HeapKiB > first.HeapKiB+8<<10 {
+	if last.Goroutines > first.Goroutines+100 || last.Files > first.Files+50 ||
+		last.Sessions > clients || last.HeapKiB > first.HeapKiB+8<<10 {
 		t.Errorf("resources did not level off: %+v", levels)
 	}
 	for _, outcome := range []string{"read", "written", "denied", "abandoned", "failed"} {
@@ -88,48 +90,81 @@ func TestSoak(t *testing.T) {
 			t.Errorf("no call was %s, so the soak shows too little", outcome)
 		}
 	}
-	s.compare(auditFile)
+	if _, err := activity.Verify(auditFile); err != nil {
+		t.Error(err)
+	}
+	for _, aap := range s.aaps {
+		s.compare(aap, auditFile)
+	}
 }
 
-// compare holds what AAP received against the window's answers and the audit log.
-func (s *soak) compare(auditFile string) {
-	if _, err := activity.Verify(auditFile); err != nil {
-		s.t.Error(err)
-	}
+// aapOf is the instance that the call with this id is for.
+func (s *soak) aapOf(id int) *unreliable { return s.aaps[id%len(s.aaps)] }
+
+// compare holds what one AAP received against the window's answers and the audit log.
+func (s *soak) compare(aap *unreliable, auditFile string) {
 	var log bytes.Buffer
 	if err := activity.Export(&log, auditFile, activity.Filter{WritesOnly: true}); err != nil {
 		s.t.Fatal(err)
 	}
 	recorded := map[int]int{}
 	for line := range bytes.Lines(log.Bytes()) {
-		if r := gjson.ParseBytes(line); r.Get("outcome").Str == activity.Sending && r.Get("decision").Str == activity.Allowed {
+		r := gjson.ParseBytes(line)
+		sent := r.Get("outcome").Str == activity.Sending && r.Get("decision").Str == activity.Allowed
+		if sent && r.Get("instance_name").Str == aap.name {
 			recorded[int(r.Get("arguments.id").Int())]++
 		}
 	}
-	s.aap.deletes.Lock()
-	defer s.aap.deletes.Unlock()
-	for id, n := range s.aap.deletes.counts {
+	aap.deletes.Lock()
+	defer aap.deletes.Unlock()
+	for id, n := range aap.deletes.counts {
+		if s.aapOf(id) != aap {
+			s.t.Errorf("host %d: its delete reached %s", id, aap.name)
+		}
 		if n != 1 || s.allowed.counts[id] == 0 || recorded[id] != 1 {
 			s.t.Errorf("host %d: %d deletes, %d Allows, %d records", id, n, s.allowed.counts[id], recorded[id])
 		}
 	}
 	for id := range s.succeeded.counts {
-		if s.aap.deletes.counts[id] == 0 {
+		if s.aapOf(id) == aap && aap.deletes.counts[id] == 0 {
 			s.t.Errorf("host %d: the caller was told of a delete that AAP never received", id)
 		}
 	}
-	s.t.Logf("AAP received %d writes", len(s.aap.deletes.counts))
+	aap.strays.Lock()
+	defer aap.strays.Unlock()
+	if len(aap.strays.counts) > 0 {
+		s.t.Errorf("%s was sent the tokens %v", aap.name, aap.strays.counts)
+	}
+	if len(aap.deletes.counts) == 0 {
+		s.t.Errorf("%s received no write, so the soak shows too little", aap.name)
+	}
+	s.t.Logf("%s received %d writes, and had the faults %v", aap.name, len(aap.deletes.counts), aap.faults.counts)
 }
 
 func (s *soak) settings() config.Settings {
 	settings := config.Defaults()
-	settings.BaseURL, settings.AllowWrites, settings.Metrics = "http://"+s.aap.address, true, true
-	settings.RequestTimeout, settings.Skills.Path = time.Second, s.dir
-	settings.Toolsets = []config.Toolset{{Name: "soak", Tools: []config.ToolName{{Name: "controller.jobs_retrieve"}, {Name: "controller.hosts_destroy"}}}}
+	settings.BaseURL = "http://" + s.aaps[0].address
+	settings.AllowWrites = true
+	settings.Instances = []config.InstanceSettings{
+		{Name: s.aaps[1].name, URL: "http://" + s.aaps[1].address, AllowWrites: true},
+	}
+	settings.Metrics = true
+	settings.RequestTimeout = time.Second
+	settings.Skills.Path = s.dir
+	tools := []config.ToolName{{Name: "controller.jobs_retrieve"}, {Name: "controller.hosts_destroy"}}
+	settings.Toolsets = []config.Toolset{{Name: "soak", Tools: tools}}
 	return settings
 }
 
-var tokens = server.Tokens{AAP: "soak-token"}
+func (s *soak) apply(settings config.Settings) {
+	credentials := server.Credentials{}
+	for _, aap := range s.aaps {
+		credentials[aap.name] = server.Credential{Token: aap.token}
+	}
+	if err := s.server.ApplyAll(settings, credentials); err != nil {
+		s.t.Error(err)
+	}
+}
 
 func (s *soak) start(audit *activity.Log) {
 	app, err := running.Claim(s.dir, func() {})
@@ -139,11 +174,13 @@ func (s *soak) start(audit *activity.Log) {
 	s.t.Cleanup(app.Close)
 	s.keys = keys.Open(s.dir)
 	s.server, err = server.New(server.Options{
-		Settings: s.settings(), Tokens: tokens, Approver: s, Client: s.keys.Lookup, Prove: app.Prove, Audit: audit, Stats: &activity.Stats{},
+		Settings: s.settings(), Approver: s, Client: s.keys.Lookup, Prove: app.Prove,
+		Audit: audit, Stats: &activity.Stats{},
 	})
 	if err != nil {
 		s.t.Fatal(err)
 	}
+	s.apply(s.settings())
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	if err == nil {
 		err = app.Publish(l.Addr().(*net.TCPAddr).Port)
@@ -160,6 +197,9 @@ var hostID = regexp.MustCompile(`hosts/(\d+)/`)
 // Ask is a person who allows, denies, or lets the caller give up and then clicks Allow.
 func (s *soak) Ask(ctx context.Context, r approval.Request) approval.Decision {
 	id, _ := strconv.Atoi(hostID.FindStringSubmatch(r.Preview.Sends)[1])
+	if want := s.aapOf(id).name; r.Instance != want {
+		s.t.Errorf("host %d of %s was asked about as one of %s", id, want, r.Instance)
+	}
 	switch s.dice.roll(5) {
 	case 0:
 		return approval.Decision{}
@@ -176,7 +216,7 @@ func (s *soak) Ask(ctx context.Context, r approval.Request) approval.Decision {
 
 func (s *soak) Reveal(approval.Request, []approval.Secret) {}
 
-// makeTrouble flips switches and restarts AAP until done closes.
+// makeTrouble flips switches, removes the added instance and restarts an AAP until done closes.
 func (s *soak) makeTrouble(done <-chan struct{}) {
 	for {
 		select {
@@ -185,19 +225,22 @@ func (s *soak) makeTrouble(done <-chan struct{}) {
 		case <-time.After(200 * time.Millisecond):
 		}
 		settings := s.settings()
-		switch s.dice.roll(5) {
+		aap := s.aaps[s.dice.roll(len(s.aaps))]
+		switch s.dice.roll(6) {
 		case 0:
-			s.aap.restart(s.t)
+			aap.restart(s.t)
 		case 1:
 			s.server.Pause("", true)
 		case 2:
 			settings.ToolsetModes = map[string]config.Mode{"soak": config.Off}
+		case 3:
+			settings.Instances = nil
 		default:
-			settings.AllowWrites = false
+			settings = settings.WithWrites(aap.name, false)
 		}
-		_ = s.server.Apply(settings, tokens)
+		s.apply(settings)
 		time.Sleep(5 * time.Millisecond)
-		_ = s.server.Apply(s.settings(), tokens)
+		s.apply(s.settings())
 		s.server.Pause("", false)
 	}
 }
@@ -222,7 +265,9 @@ func (s *soak) connect(ctx context.Context, n int) (*mcp.ClientSession, error) {
 	}
 	connections := &http.Transport{}
 	context.AfterFunc(ctx, connections.CloseIdleConnections)
-	var transport mcp.Transport = &mcp.StreamableClientTransport{Endpoint: s.url + "/mcp", HTTPClient: &http.Client{Transport: bearer{connections, key.Secret}}}
+	var transport mcp.Transport = &mcp.StreamableClientTransport{
+		Endpoint: s.url + "/mcp", HTTPClient: &http.Client{Transport: bearer{connections, key.Secret}},
+	}
 	if n < 4 {
 		stdin, toBridge := io.Pipe()
 		fromBridge, stdout := io.Pipe()
@@ -253,6 +298,8 @@ func (s *soak) work(n, count int) {
 	}
 }
 
+var neverShown = regexp.MustCompile(`soak-secret|soak-token|fault of its own`)
+
 func (s *soak) call(ctx context.Context, session *mcp.ClientSession) (outcome string) {
 	ctx, leave := context.WithTimeout(ctx, 50*time.Second)
 	defer leave()
@@ -262,7 +309,9 @@ func (s *soak) call(ctx context.Context, session *mcp.ClientSession) (outcome st
 		s.leaving.Store(id, leave)
 		defer s.leaving.Delete(id)
 	}
-	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: map[string]int{"id": id}})
+	instance := s.aapOf(id).name
+	arguments := map[string]any{"id": id, "aap_instance": instance}
+	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: arguments})
 	if ctx.Err() == context.Canceled {
 		return "abandoned"
 	} else if err != nil {
@@ -271,7 +320,7 @@ func (s *soak) call(ctx context.Context, session *mcp.ClientSession) (outcome st
 	}
 	text := result.Content[0].(*mcp.TextContent).Text
 	switch {
-	case strings.Contains(text, "soak-secret") || strings.Contains(text, tokens.AAP) || strings.Contains(text, "fault of its own"):
+	case neverShown.MatchString(text):
 		s.t.Errorf("%s %d: %s", name, id, text)
 		return "wrong"
 	case strings.Contains(text, "the user denied"):
@@ -281,8 +330,8 @@ func (s *soak) call(ctx context.Context, session *mcp.ClientSession) (outcome st
 	case name == "hosts_destroy":
 		s.succeeded.add(id)
 		return "written"
-	case gjson.Get(text, "id").Int() != int64(id):
-		s.t.Errorf("job %d was answered with %s", id, text)
+	case gjson.Get(text, "id").Int() != int64(id) || gjson.Get(text, "name").Str != instance:
+		s.t.Errorf("job %d of %s was answered with %s", id, instance, text)
 	}
 	return "read"
 }

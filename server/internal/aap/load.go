@@ -113,7 +113,8 @@ func (l *loader) load(ctx context.Context, service config.Service, report *Loade
 		return nil
 	}
 	report.Source, report.Absent, report.Error = BuiltIn, false, ""
-	if operations, err = l.Specs.Load(service.Name, bytes.NewReader(assets.Controller), l.CacheDir); err != nil {
+	operations, err = l.Specs.Load(service.Name, bytes.NewReader(assets.Controller), l.CacheDir)
+	if err != nil {
 		report.Error = "cannot load the built-in description: " + err.Error()
 	}
 	return operations
@@ -162,7 +163,9 @@ func (l *loader) fromInstance(ctx context.Context, name string, report *Loaded) 
 
 const maxRedirects = 5
 
-func (l *loader) fromURL(ctx context.Context, name, address string, redirects int, report *Loaded) ([]spec.Operation, error) {
+func (l *loader) fromURL(
+	ctx context.Context, name, address string, redirects int, report *Loaded,
+) ([]spec.Operation, error) {
 	request := rest.Request{URL: address, Accept: "application/json, */*;q=0.5", Service: name, Route: "openapi"}
 	if rest.SameOrigin(address, l.Instance.Base) {
 		request.Token = l.Token

@@ -74,7 +74,8 @@ func (c *Catalog) aim(value any) aim {
 			return aim{id: i.ID, named: true}
 		}
 	}
-	return aim{err: fmt.Errorf("there is no AAP instance %.80q here; %s can be %s", name, InstanceArg, c.describeChoices())}
+	const unknown = "there is no AAP instance %.80q here; %s can be %s"
+	return aim{err: fmt.Errorf(unknown, name, InstanceArg, c.describeChoices())}
 }
 
 // isBlank is true of what some clients send for an argument that they leave out.

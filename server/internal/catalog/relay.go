@@ -64,17 +64,17 @@ func (v View) unwrap(relay *tool.Tool, args map[string]any) (Found, error) {
 }
 
 // onlyReading returns e for a call through call_read_tool. The risk can depend
-// on the arguments, so the planned action is held to a read as well.
+// on the arguments, so the planned step is held to a read as well.
 func onlyReading(e Version) (Version, error) {
 	refusal := fmt.Errorf("call_read_tool only reads, and this call of %s is no read; run it through call_tool", e.Name)
 	if e.Risk != approval.Read {
 		return Version{}, refusal
 	}
 	return e.withPlan(func(ctx context.Context, call *tool.Call) (*tool.Step, error) {
-		action, err := e.Plan(ctx, call)
-		if err == nil && action.Risk > approval.Read {
+		step, err := e.Plan(ctx, call)
+		if err == nil && step.Risk > approval.Read {
 			return nil, refusal
 		}
-		return action, err
+		return step, err
 	}), nil
 }

@@ -16,16 +16,18 @@ import (
 // newCall fills in who calls, and which instance. An empty service stands for one that is not known.
 func (e *Endpoint) newCall(v *visit, service, instanceID string) guard.Call {
 	offer := e.offerTo(v)
-	instance := offer.instance(instanceID)
 	call := guard.Call{CallerID: v.caller.ID, Caller: v.caller.Name, Key: v.key, Service: service}
+	instance := offer.instance(instanceID)
 	call.InstanceName = instance.Label
-	forNone := instanceID == "" && (service == "" || service == catalogService)
-	if forNone && !offer.Instances[0].Named {
-		instance = offer.Instances[0] // the only one that the call can have been about
+	if instanceID == "" {
+		instance = offer.Instances[0] // with no other, the call can only have been about this one
 	}
 	call.Token = instance.tokenFor(v.caller)
-	call.Instance = instance.URL
-	if call.Instance == "" {
+	switch {
+	case instanceID == "" && instance.Named:
+	case instance.URL != "":
+		call.Instance = instance.URL
+	default:
 		call.Instance, _ = os.Hostname()
 	}
 	return call
@@ -37,8 +39,8 @@ func (e *Endpoint) find(ctx context.Context, v *visit, name string, args map[str
 		offer := e.offerTo(v)
 		found, err := v.view(offer).Find(name, args)
 		var until time.Time
-		if found.InstanceID == "" && found.Entry != nil && found.Service == catalogService {
-			until = offer.ListAt
+		if found.InstanceID == "" && err == nil && found.Service == catalogService {
+			until = offer.ListAt // it looks at the tools of every instance
 		} else if offer.instance(found.InstanceID).Busy {
 			until = time.Now().Add(guard.CallTime)
 		}
@@ -86,7 +88,9 @@ var namingArguments = tool.Object(map[string]*tool.Schema{
 }).JSON()
 
 // refuseCall takes a call that leads to no tool through the guard, so that it is recorded like any other.
-func (e *Endpoint) refuseCall(ctx context.Context, v *visit, name string, args map[string]any, reason error) guard.Reply {
+func (e *Endpoint) refuseCall(
+	ctx context.Context, v *visit, name string, args map[string]any, reason error,
+) guard.Reply {
 	c := e.newCall(v, "", "")
 	c.Name = name
 	c.Unknown = true

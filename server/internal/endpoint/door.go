@@ -72,12 +72,15 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	settings := &e.Offer().Settings
 	if !knownHost(r, settings) {
-		refuse(out, http.StatusForbidden, fmt.Sprintf("Forbidden: the Host %.100q is not this server's. If it is, name it in MCP_SERVER_URL or ALLOWED_ORIGINS", r.Host))
+		const foreign = "Forbidden: the Host %.100q is not this server's. " +
+			"If it is, name it in MCP_SERVER_URL or ALLOWED_ORIGINS"
+		refuse(out, http.StatusForbidden, fmt.Sprintf(foreign, r.Host))
 		return
 	}
 	if origins := r.Header.Values("Origin"); len(origins) > 0 {
 		if len(origins) > 1 || !knownOrigin(origins[0], settings) {
-			refuse(out, http.StatusForbidden, fmt.Sprintf("Forbidden: the Origin %.100q is not allowed. To allow it, add it to ALLOWED_ORIGINS", origins[0]))
+			const foreign = "Forbidden: the Origin %.100q is not allowed. To allow it, add it to ALLOWED_ORIGINS"
+			refuse(out, http.StatusForbidden, fmt.Sprintf(foreign, origins[0]))
 			return
 		}
 		w.Header().Set("Access-Control-Allow-Origin", origins[0])
@@ -86,7 +89,8 @@ func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if r.Method == http.MethodOptions {
 		w.Header().Set("Access-Control-Allow-Methods", "GET, POST, DELETE, OPTIONS")
-		w.Header().Set("Access-Control-Allow-Headers", "Authorization, X-Authorization, Content-Type, Last-Event-Id, Mcp-Session-Id, Mcp-Protocol-Version, Mcp-Method, Mcp-Name")
+		w.Header().Set("Access-Control-Allow-Headers", "Authorization, X-Authorization, Content-Type, Last-Event-Id, "+
+			"Mcp-Session-Id, Mcp-Protocol-Version, Mcp-Method, Mcp-Name")
 		out.WriteHeader(http.StatusNoContent)
 		return
 	}

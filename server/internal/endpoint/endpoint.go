@@ -116,7 +116,8 @@ func (e *Endpoint) introduce(next mcp.MethodHandler) mcp.MethodHandler {
 
 // RunStdio serves the process that started this one, until it closes stdin.
 func (e *Endpoint) RunStdio(ctx context.Context) error {
-	ctx = context.WithValue(ctx, visitKey{}, &visit{ctx: ctx, caller: Caller{ID: "stdio", Name: "stdio client"}, route: catalog.All})
+	parent := &visit{ctx: ctx, caller: Caller{ID: "stdio", Name: "stdio client"}, route: catalog.All}
+	ctx = context.WithValue(ctx, visitKey{}, parent)
 	err := e.mcp.Run(ctx, &mcp.StdioTransport{})
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // a signal is the normal way to stop

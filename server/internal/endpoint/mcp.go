@@ -24,6 +24,7 @@ var relay = &mcp.Tool{Name: "relay", InputSchema: json.RawMessage(`{"type":"obje
 
 var (
 	errGone     = errors.New("the caller has gone")
+	errChanged  = errors.New("what this call does changed while the user was asked. Nothing was changed; call again")
 	errNoAnswer = errors.New("the question to the user got no answer in time, or the client could not show it. " +
 		"Nothing was changed. " + guard.NoDialogAdvice)
 )
@@ -47,7 +48,8 @@ func (e *Endpoint) receive(next mcp.MethodHandler) mcp.MethodHandler {
 		defer func() {
 			if p := recover(); p != nil {
 				e.Logger.Error("a request panicked", "method", method, "stack", string(debug.Stack()))
-				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "aap-mcp hit a fault of its own; its log has the details"}
+				const fault = "aap-mcp hit a fault of its own; its log has the details"
+				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: fault}
 			}
 		}()
 		v := e.visitOf(ctx, request)
@@ -77,10 +79,11 @@ func (e *Endpoint) receive(next mcp.MethodHandler) mcp.MethodHandler {
 func listTools(view catalog.View) *mcp.ListToolsResult {
 	result := &mcp.ListToolsResult{Tools: []*mcp.Tool{}, Cacheable: mcp.Cacheable{CacheScope: "private"}}
 	for _, d := range view.List() {
-		t := &mcp.Tool{Name: d.Name, Description: d.Description, InputSchema: d.InputSchema, Annotations: &mcp.ToolAnnotations{
+		t := &mcp.Tool{Name: d.Name, Description: d.Description, InputSchema: d.InputSchema}
+		t.Annotations = &mcp.ToolAnnotations{
 			ReadOnlyHint: d.Annotations.ReadOnly, IdempotentHint: d.Annotations.Idempotent,
 			DestructiveHint: d.Annotations.Destructive, OpenWorldHint: d.Annotations.OpenWorld,
-		}}
+		}
 		if d.OutputSchema != nil {
 			t.OutputSchema = d.OutputSchema
 		}
@@ -98,7 +101,9 @@ type relayed struct {
 
 type relayedKey struct{}
 
-func (e *Endpoint) relayCall(ctx context.Context, v *visit, request *mcp.CallToolRequest, next mcp.MethodHandler) (mcp.Result, error) {
+func (e *Endpoint) relayCall(
+	ctx context.Context, v *visit, request *mcp.CallToolRequest, next mcp.MethodHandler,
+) (mcp.Result, error) {
 	deadline := v.deadline
 	if deadline.IsZero() {
 		deadline = time.Now().Add(guard.CallTime)
@@ -133,18 +138,22 @@ func (e *Endpoint) callTool(ctx context.Context, request *mcp.CallToolRequest) (
 	}
 
 	c := e.newCall(v, found.Service, found.InstanceID)
-	c.Name, c.Args = found.WireName(), found.Args
-	c.Risk, c.Schema, c.Hidden = found.Risk, found.Schema, found.Hidden
+	c.Name = found.WireName()
+	c.Args = found.Args
+	c.Risk = found.Risk
+	c.Schema = found.Schema
+	c.Hidden = found.Hidden
 	c.Resolve = func() (guard.Target, error) { return e.resolve(v, found) }
 	c.Progress = progress(ctx, request)
 	c.Answer = answerOf(request.Params)
 	c.NoElicit = "elicitation is switched off by ELICITATION=false"
 	if e.Offer().Settings.Elicitation {
-		c.CanElicit, c.NoElicit = canElicit(request), "this client cannot show a dialog"
+		c.CanElicit = canElicit(request)
+		c.NoElicit = "this client cannot show a dialog"
 	}
 	reply := e.Guard.Do(ctx, c)
 	if reply.Question != nil && call.asked {
-		reply = guard.Failure(errors.New("what this call does changed while the user was asked. Nothing was changed; call again"))
+		reply = guard.Failure(errChanged)
 	}
 	call.asked = reply.Question != nil
 	return toResult(reply), nil
@@ -156,14 +165,18 @@ func progress(ctx context.Context, request *mcp.CallToolRequest) func(string) {
 	return func(message string) {
 		if token != nil {
 			// A notice that is lost costs nothing.
-			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: float64(step.Add(1)), Message: message})
+			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+				ProgressToken: token, Progress: float64(step.Add(1)), Message: message,
+			})
 		}
 	}
 }
 
 const confirm = "confirm"
 
-var confirmSchema = tool.Object(map[string]*tool.Schema{confirm: {Type: "boolean", Description: "Go ahead"}}, confirm).JSON()
+var confirmSchema = tool.Object(map[string]*tool.Schema{
+	confirm: {Type: "boolean", Description: "Go ahead"},
+}, confirm).JSON()
 
 func canElicit(request *mcp.CallToolRequest) bool {
 	c := request.ClientCapabilities()
@@ -192,8 +205,10 @@ func answerOf(params *mcp.CallToolParamsRaw) *guard.Answer {
 func toResult(reply guard.Reply) *mcp.CallToolResult {
 	if q := reply.Question; q != nil {
 		return &mcp.CallToolResult{
-			RequestState:  q.State,
-			InputRequests: mcp.InputRequestMap{confirm: &mcp.ElicitParams{Mode: "form", Message: q.Message, RequestedSchema: confirmSchema}},
+			RequestState: q.State,
+			InputRequests: mcp.InputRequestMap{
+				confirm: &mcp.ElicitParams{Mode: "form", Message: q.Message, RequestedSchema: confirmSchema},
+			},
 		}
 	}
 	result := &mcp.CallToolResult{IsError: reply.IsError, Content: []mcp.Content{&mcp.TextContent{Text: reply.Text}}}

@@ -38,7 +38,8 @@ func DiscoverIssuer(ctx context.Context, client *rest.Client, base string) (stri
 }
 
 func (o *Offer) publicURL(r *http.Request) string {
-	return cmp.Or(strings.TrimRight(o.Settings.OAuth.ServerURL, "/"), fmt.Sprintf("http://localhost:%d", listener(r).Port()))
+	local := fmt.Sprintf("http://localhost:%d", listener(r).Port())
+	return cmp.Or(strings.TrimRight(o.Settings.OAuth.ServerURL, "/"), local)
 }
 
 func (o *Offer) scopes() []string {
@@ -53,7 +54,8 @@ func (o *Offer) challenge(w http.ResponseWriter, r *http.Request, presented bool
 	if o.Issuer == "" {
 		return
 	}
-	value := fmt.Sprintf("resource_metadata=%q, scope=%q", o.publicURL(r)+metadataPath+r.URL.EscapedPath(), strings.Join(o.scopes(), " "))
+	metadata := o.publicURL(r) + metadataPath + r.URL.EscapedPath()
+	value := fmt.Sprintf("resource_metadata=%q, scope=%q", metadata, strings.Join(o.scopes(), " "))
 	if presented {
 		value = `error="invalid_token", ` + value
 	}

@@ -18,7 +18,8 @@ func (e *Endpoint) route() {
 	// /mcp/{toolset} and /{toolset}/mcp overlap, which a ServeMux refuses.
 	e.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		route, pattern := mcpRoute(r.URL.Path)
-		if r.Pattern = pattern; pattern == "" {
+		r.Pattern = pattern
+		if pattern == "" {
 			refuse(w, http.StatusNotFound, "Not found: MCP is served at /mcp")
 			return
 		}

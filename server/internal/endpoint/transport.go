@@ -59,7 +59,8 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, route string
 		fail(http.StatusUnauthorized, codeRefused, admitErr.Error())
 		return
 	case admitErr != nil:
-		fail(http.StatusServiceUnavailable, codeRefused, "AAP is down or cannot be reached, so the token was not checked: "+scrub.Text(admitErr.Error(), bearer))
+		const down = "AAP is down or cannot be reached, so the token was not checked: "
+		fail(http.StatusServiceUnavailable, codeRefused, down+scrub.Text(admitErr.Error(), bearer))
 		return
 	case errors.Is(readErr, errTooLarge):
 		fail(http.StatusRequestEntityTooLarge, codeRefused, readErr.Error())
@@ -68,7 +69,8 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, route string
 		fail(http.StatusBadRequest, -32700, "Parse error: the body is not JSON")
 		return
 	case valid && gjson.GetBytes(body, "#").Int() > maxBatch:
-		fail(http.StatusRequestEntityTooLarge, codeRefused, fmt.Sprintf("the batch is over the limit of %d messages", maxBatch))
+		tooMany := fmt.Sprintf("the batch is over the limit of %d messages", maxBatch)
+		fail(http.StatusRequestEntityTooLarge, codeRefused, tooMany)
 		return
 	}
 	if method != "tools/call" { // a call waits for its own instance alone
@@ -97,7 +99,8 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, route string
 	case r.Method == http.MethodDelete && inSession:
 		// The SDK would wait for the session's calls, and an approval could still run one.
 		e.cancel(func(other *visit) bool { return other != v && other.sessionID == v.sessionID })
-	case method == "notifications/cancelled" && !inSession && !isModern && (v.sessionID != "" || v.caller.Bearer == "" || e.Guard.Approver != nil):
+	case method == "notifications/cancelled" && !inSession && !isModern &&
+		(v.sessionID != "" || v.caller.Bearer == "" || e.Guard.Approver != nil):
 		// Clients that share an AAP token and have no session cannot be told apart,
 		// so for them this is risked only where a window may be waiting.
 		id := gjson.GetBytes(body, "params.requestId").Raw

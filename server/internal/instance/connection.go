@@ -50,6 +50,7 @@ func Check(ctx context.Context, open Open, c Config) Connection {
 	if err != nil {
 		return Connection{Condition: Untrusted, Detail: err.Error()}
 	}
+	defer client.CloseIdle()
 	st := State{Config: c}
 	st.Backend, st.OpenErr = open(c.setup(client))
 	return st.check(ctx)
@@ -114,8 +115,8 @@ func (b Backend) ConditionAfter(err error, token string) Condition {
 // observe takes a request that contradicts the known condition as the cue for a
 // check. So a healthy instance gets no probes.
 func (in *Instance) observe(r rest.Request, status int, took time.Duration) {
-	in.options.Observe(r, status, took)
 	st := in.State()
+	in.options.Observe(st.Label, r, status, took)
 	down := status == 0 || status >= http.StatusBadGateway
 	rejected := status == http.StatusUnauthorized && r.Token == st.Token && st.Token != ""
 	if !down && !rejected || st.Connection.troubled() {

@@ -11,13 +11,16 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
 // Options set up an Instance.
 type Options struct {
-	Open    Open
-	Logger  *slog.Logger
-	Observe Observer
+	Open   Open
+	Logger *slog.Logger
+	// Observe is told of every request, with the instance's label. status is 0 when no reply came.
+	Observe func(label string, r rest.Request, status int, took time.Duration)
 	// OnChange is told that a check or a load has replaced the State. No lock is held meanwhile.
 	OnChange func()
 }
@@ -35,10 +38,11 @@ type Instance struct {
 	current    atomic.Pointer[State]
 }
 
-// New makes an Instance, which needs Configure and then Run.
-func New(o Options) *Instance {
+// New makes an Instance, which contacts nothing until Run.
+func New(c Config, o Options) *Instance {
 	in := &Instance{options: o, reload: NewSignal(), recheck: NewSignal(), cancelLoad: func() {}}
 	in.current.Store(&State{})
+	in.Configure(c)
 	return in
 }
 
@@ -48,6 +52,7 @@ func (in *Instance) Run(ctx context.Context) {
 	workers.Go(func() { in.keepLoaded(ctx) })
 	workers.Go(func() { in.keepConnected(ctx) })
 	workers.Wait()
+	in.settled().Client.CloseIdle()
 }
 
 // State returns the instance as it stands.

@@ -62,6 +62,9 @@ func (in *Instance) Configure(c Config) {
 		st.certificates = string(certificates)
 
 		moved := old.Client == nil || !sameWay(st, &old)
+		if moved && old.Client != nil {
+			old.Client.CloseIdle()
+		}
 		if moved {
 			st.Client = client
 			// The old tools talk to the old address, and must never see the new token.

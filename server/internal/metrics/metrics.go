@@ -31,9 +31,6 @@ type Metrics struct {
 	instanceUp                      *prometheus.GaugeVec
 }
 
-// instanceLabel is not "instance", which Prometheus sets itself to what it scrapes.
-const instanceLabel = "instance_name"
-
 // New makes Metrics with a registry of their own.
 func New() *Metrics {
 	registry := prometheus.NewRegistry()
@@ -42,31 +39,36 @@ func New() *Metrics {
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return with.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
+	gauge := func(name, help string, labels ...string) *prometheus.GaugeVec {
+		return with.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, labels)
+	}
 	seconds := func(name, help string, labels ...string) *prometheus.HistogramVec {
 		buckets := []float64{0.01, 0.05, 0.1, 0.5, 1, 2, 5, 10, 30}
 		return with.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
 	}
 	// Dashboards made for ansible/aap-mcp-server ask for this one.
 	counter("telemetry_error_total", "Always 0: there is no telemetry.").WithLabelValues()
-	return &Metrics{
-		Handler:         promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
-		ActiveTools:     with.NewGauge(prometheus.GaugeOpts{Name: "mcp_active_tools", Help: "Tools listed at /mcp."}),
-		Sessions:        with.NewGauge(prometheus.GaugeOpts{Name: "mcp_sessions_active_total", Help: "Open MCP sessions."}),
-		SessionTimeouts: counter("mcp_sessions_timeout_total", "Idle sessions ended to make room for new ones.").WithLabelValues(),
-		calls:           counter("mcp_tool_executions_total", "Tool calls; status 0 means no HTTP reply.", "tool_name", "status_code"),
-		failures:        counter("mcp_tool_errors_total", "Tool calls that failed or were refused.", "tool_name", "status_code"),
-		callTime:        seconds("mcp_tool_execution_duration_seconds", "Time of a tool call, any approval included.", "tool_name"),
-		requests:        counter("http_requests_total", "HTTP requests served.", "method", "route", "status_code"),
-		requestTime:     seconds("http_request_duration_seconds", "Time to serve an HTTP request.", "method", "route"),
-		upstream:        counter("aap_api_calls_total", "Requests sent to a service.", "service", "endpoint", "method", "status_code"),
-		upstreamTime:    seconds("aap_api_call_duration_seconds", "Time until a service began to answer.", "service", "method"),
+	m := &Metrics{Handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{})}
+	m.ActiveTools = gauge("mcp_active_tools", "Tools listed at /mcp.").WithLabelValues()
+	m.Sessions = gauge("mcp_sessions_active_total", "Open MCP sessions.").WithLabelValues()
+	timeouts := counter("mcp_sessions_timeout_total", "Idle sessions ended to make room for new ones.")
+	m.SessionTimeouts = timeouts.WithLabelValues()
 
-		instanceCalls:    counter("mcp_instance_calls_total", "Tool calls for an instance.", instanceLabel, "outcome"),
-		instanceRequests: counter("mcp_instance_api_calls_total", "Requests sent to it.", instanceLabel, "status_code"),
-		instanceTime:     seconds("mcp_instance_api_call_duration_seconds", "Time until it began to answer.", instanceLabel),
-		instanceUp: with.NewGaugeVec(
-			prometheus.GaugeOpts{Name: "mcp_instance_up", Help: "1 if it answered its last check."}, []string{instanceLabel}),
-	}
+	const tool, status = "tool_name", "status_code"
+	m.calls = counter("mcp_tool_executions_total", "Tool calls; status 0 means no HTTP reply.", tool, status)
+	m.failures = counter("mcp_tool_errors_total", "Tool calls that failed or were refused.", tool, status)
+	m.callTime = seconds("mcp_tool_execution_duration_seconds", "Time of a tool call, any approval included.", tool)
+	m.requests = counter("http_requests_total", "HTTP requests served.", "method", "route", status)
+	m.requestTime = seconds("http_request_duration_seconds", "Time to serve an HTTP request.", "method", "route")
+	m.upstream = counter("aap_api_calls_total", "Requests sent to a service.", "service", "endpoint", "method", status)
+	m.upstreamTime = seconds("aap_api_call_duration_seconds", "Time until a service began to answer.", "service", "method")
+
+	const instance = "instance_name" // Prometheus sets "instance" itself, to what it scrapes
+	m.instanceCalls = counter("mcp_instance_calls_total", "Tool calls for an instance.", instance, "outcome")
+	m.instanceRequests = counter("mcp_instance_api_calls_total", "Requests sent to an instance.", instance, status)
+	m.instanceTime = seconds("mcp_instance_api_call_duration_seconds", "Time until an instance began to answer.", instance)
+	m.instanceUp = gauge("mcp_instance_up", "1 if an instance answered its last check.", instance)
+	return m
 }
 
 // Call counts a finished tool call.

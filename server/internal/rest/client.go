@@ -93,6 +93,9 @@ func New(o Options) (*Client, error) {
 	return &Client{reads: reads, writes: writes, proxy: proxy, options: o}, nil
 }
 
+// CloseIdle closes the connections of a client that is no longer needed. Requests under way go on.
+func (c *Client) CloseIdle() { (&http.Client{Transport: c.reads}).CloseIdleConnections() }
+
 // ReadCAFile refuses a pipe or a device, whose reading might never end.
 func ReadCAFile(file string) ([]byte, error) {
 	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {

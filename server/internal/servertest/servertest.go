@@ -73,7 +73,8 @@ func Start(t testing.TB, o server.Options) *Server {
 	s.window = o.Approver != nil
 	o.Settings = s.apart(o.Settings)
 	var err error
-	if s.Server, err = server.New(o); err != nil {
+	s.Server, err = server.New(o)
+	if err != nil {
 		t.Fatal(err)
 	}
 	l, err := net.Listen("tcp", "127.0.0.1:0")
@@ -89,6 +90,11 @@ func Start(t testing.TB, o server.Options) *Server {
 // Apply is the server's Apply, kept apart from the real home folder.
 func (s *Server) Apply(settings config.Settings, tokens server.Tokens) error {
 	return s.Server.Apply(s.apart(settings), tokens)
+}
+
+// ApplyAll is the server's ApplyAll, kept apart from the real home folder.
+func (s *Server) ApplyAll(settings config.Settings, credentials server.Credentials) error {
+	return s.Server.ApplyAll(s.apart(settings), credentials)
 }
 
 // apart keeps a server with a window from reading the developer's own skills.

@@ -56,7 +56,8 @@ func compile(service string, document []byte) (_ []byte, err error) {
 	if service == "controller" {
 		ours := drafts
 		if !bytes.Equal(document, assets.Controller) {
-			if ours, err = read(service, assets.Controller); err != nil {
+			ours, err = read(service, assets.Controller)
+			if err != nil {
 				return nil, fmt.Errorf("the built-in description: %w", err)
 			}
 		}

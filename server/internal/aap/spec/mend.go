@@ -34,7 +34,8 @@ func overlay(drafts, ours []*draft) {
 				theirs.schema.Description = cmp.Or(p.schema.Description, theirs.schema.Description)
 			}
 		}
-		if d.body = cmp.Or(d.body, our.body); our.body == nil {
+		d.body = cmp.Or(d.body, our.body)
+		if our.body == nil {
 			continue
 		}
 		for name, field := range our.body.Properties {
