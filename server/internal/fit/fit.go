@@ -17,6 +17,19 @@ func descend(size, quarters int, fits func(size int) bool) {
 	}
 }
 
+// Scale calls measure with size, and then with less in proportion to the excess, until
+// measure returns at most limit or has been given 0. It wastes less room than
+// Tighten, where a result grows evenly with the size, as one escaped text does.
+func Scale(size, limit int, measure func(size int) int) {
+	for {
+		measured := measure(size)
+		if measured <= limit || size <= 0 {
+			return
+		}
+		size = min(size-1, size*limit/measured)
+	}
+}
+
 // End is the end of a text or a list that a cut keeps.
 type End bool
 

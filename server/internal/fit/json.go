@@ -59,14 +59,12 @@ func shrink(v gjson.Result, room, depth int) string {
 	if v.Type == gjson.String {
 		text = v.Str
 	}
-	keep := room - len(`""`)
-	for {
-		quoted := scrub.Quote(Text(text, keep))
-		if len(quoted) <= room {
-			return quoted
-		}
-		keep = min(keep-1, keep*room/len(quoted))
-	}
+	var quoted string
+	Scale(room-len(`""`), room, func(keep int) int {
+		quoted = scrub.Quote(Text(text, keep))
+		return len(quoted)
+	})
+	return quoted
 }
 
 func shrinkList(v gjson.Result, room, depth int) string {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -50,18 +51,17 @@ func (c *capture) text(secrets []string) (head, tail []rune, gap bool) {
 // result returns {"value": ...}, with as much of both ends as fits.
 func (c *capture) result(secrets []string) []byte {
 	head, tail, gap := c.text(secrets)
-	for keep := maxResult / 2; ; {
+	var data []byte
+	fit.Scale(min(maxResult/2, max(len(head), len(tail))), maxResult, func(keep int) int {
 		var note string
 		if gap || len(tail) > keep {
 			note = fmt.Sprintf("\n[... the middle of %d bytes of output is left out ...]\n", c.total)
 		}
-		data := scrub.Marshal(value[string]{string(head[:min(keep, len(head))]) + note + string(tail[max(0, len(tail)-keep):])})
-		size := utf8.RuneCount(data)
-		if size <= maxResult {
-			return data
-		}
-		keep = min(keep, max(len(head), len(tail)))*maxResult/size - 1 // escapes take room too
-	}
+		text := string(fit.Items(head, keep, fit.Head)) + note + string(fit.Items(tail, keep, fit.Tail))
+		data = scrub.Marshal(value[string]{text})
+		return utf8.RuneCount(data)
+	})
+	return data
 }
 
 // ending returns the end of the stream under its name, or nothing for an empty one.

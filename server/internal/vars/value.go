@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/jsontree"
 )
 
 // The keys under which Ansible writes its two YAML tags in JSON.
@@ -50,11 +52,7 @@ func isCollection(value any) bool {
 
 // contains reports whether a value, or any value inside it, matches.
 func contains(value any, matches func(any) bool) bool {
-	inside, _ := value.([]any)
-	if fields, ok := asMapping(value); ok {
-		inside = slices.Collect(maps.Values(fields))
-	}
-	return matches(value) || slices.ContainsFunc(inside, func(v any) bool { return contains(v, matches) })
+	return jsontree.Contains(value, func(inner any, _ int) bool { return matches(inner) })
 }
 
 // Equal reports whether two decoded values are the same to Ansible.
