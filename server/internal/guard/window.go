@@ -11,8 +11,11 @@ import (
 )
 
 const (
-	replyTime = 2 * time.Second  // kept back from the wait, to say that it goes on
-	runTime   = 12 * time.Second // the least that must be left to preview an approved call again and run it
+	// replyTime is kept back from the wait, to say that it goes on.
+	replyTime = 2 * time.Second
+	// runTime is the least that must be left after Allow. The plan and the preview
+	// may each wait out a look-up before the step is sent.
+	runTime = 2*previewTime + sendTime + time.Second
 )
 
 var (
