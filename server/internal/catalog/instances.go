@@ -14,7 +14,7 @@ import (
 )
 
 // InstanceArg is the argument that names an AAP instance. No tool receives it.
-const InstanceArg = "aap_instance"
+const InstanceArg = tool.InstanceArg
 
 // Instance is one instance of a service, with the tools that it has.
 type Instance struct {

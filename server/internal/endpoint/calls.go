@@ -61,22 +61,24 @@ func (e *Endpoint) resolve(v *visit, found catalog.Found) (guard.Target, error) 
 	offer := e.offerTo(v)
 	version, err := v.view(offer).Permit(found)
 	if err != nil {
-		return guard.Target{}, err
+		return guard.Target{Instance: offer.instance(found.InstanceID).forGuard()}, err
 	}
 	instance := offer.instance(version.Instance.ID)
 	target := guard.Target{
 		Tool: version.Tool, Writes: instance.AllowWrites, AskFrom: cmp.Or(instance.AskFrom, approval.Write),
 		Address: instance.URL, Token: instance.tokenFor(v.caller),
-		Instance: guard.Instance{
-			ID: instance.ID, Label: instance.Label, Production: instance.Production, Named: instance.Named,
-		},
+		Instance: instance.forGuard(),
 	}
 	// The tool's own advice, to enter a token, would not help with a locked keychain.
 	if target.Token == "" && instance.TokenErr != nil {
 		const missing = "nothing was sent, since the %s token cannot be read: %w"
-		return guard.Target{}, fmt.Errorf(missing, instance.Label, instance.TokenErr)
+		return target, fmt.Errorf(missing, instance.Label, instance.TokenErr)
 	}
 	return target, nil
+}
+
+func (i Instance) forGuard() guard.Instance {
+	return guard.Instance{ID: i.ID, Label: i.Label, Production: i.Production, Named: i.Named}
 }
 
 // catalogService has the tools that search for and relay to the others.

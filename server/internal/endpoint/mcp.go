@@ -96,7 +96,7 @@ func listTools(view catalog.View) *mcp.ListToolsResult {
 type relayed struct {
 	visit *visit
 	name  string
-	asked bool // the SDK has put a question to a legacy client, and will call again
+	asked *guard.Question // the SDK has put it to a legacy client, and will call again
 }
 
 type relayedKey struct{}
@@ -115,8 +115,8 @@ func (e *Endpoint) relayCall(
 
 	request.Params.Name = relay.Name
 	result, err := next(ctx, "tools/call", request)
-	if err != nil && call.asked {
-		return toResult(guard.Failure(errNoAnswer)), nil
+	if err != nil && call.asked != nil {
+		return toResult(call.asked.Failure(errNoAnswer)), nil
 	}
 	return result, err
 }
@@ -152,10 +152,10 @@ func (e *Endpoint) callTool(ctx context.Context, request *mcp.CallToolRequest) (
 		c.NoElicit = "this client cannot show a dialog"
 	}
 	reply := e.Guard.Do(ctx, c)
-	if reply.Question != nil && call.asked {
-		reply = guard.Failure(errChanged)
+	if reply.Question != nil && call.asked != nil {
+		reply = call.asked.Failure(errChanged)
 	}
-	call.asked = reply.Question != nil
+	call.asked = reply.Question
 	return toResult(reply), nil
 }
 
