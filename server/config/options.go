@@ -39,10 +39,7 @@ func options(s *Settings, dir string) []option {
 }
 
 func defaultInstanceOptions(s *Settings, dir string) []option {
-	subject := kind.AAP.Title
-	if s.InstanceName != "" || len(s.Instances) > 0 {
-		subject = theInstance(cmp.Or(s.InstanceName, DefaultInstance))
-	}
+	subject := s.subject(DefaultInstance)
 	return []option{
 		{key: "instance_name", set: instanceName(&s.InstanceName), loosens: whenTaken{&s.InstanceName}},
 		addressOption("base_url", &s.BaseURL, subject).orVariable("BASE_URL"),
@@ -70,6 +67,17 @@ func addedInstanceOptions(i *InstanceSettings, dir string) []option {
 		caFileOption(prefix, &i.CAFile, scope, dir),
 		proxyOption(prefix, &i.Proxy, scope),
 	}
+}
+
+// subject names an AAP instance in a sentence. The only one needs no name.
+func (s Settings) subject(id string) string {
+	switch {
+	case id != DefaultInstance:
+		return theInstance(id)
+	case s.InstanceName == "" && len(s.Instances) == 0:
+		return kind.AAP.Title
+	}
+	return theInstance(cmp.Or(s.InstanceName, DefaultInstance))
 }
 
 func theInstance(name string) string { return fmt.Sprintf("the instance %q", name) }

@@ -39,7 +39,8 @@ func restrainInstances(accepted, next Settings, kept *Settings) []string {
 			changes = append(changes, addition(next, instance))
 			newAddresses = append(newAddresses, serverOf(instance.URL))
 		}
-		changes = append(changes, restrainOptions(addedInstanceOptions(&was, ""), addedInstanceOptions(&instance, ""))...)
+		held := restrainOptions(addedInstanceOptions(&was, ""), addedInstanceOptions(&instance, ""))
+		changes = append(changes, held...)
 		if known {
 			kept.Instances = append(kept.Instances, instance)
 		}
@@ -54,7 +55,8 @@ func restrainInstances(accepted, next Settings, kept *Settings) []string {
 			continue
 		case fold(old.Name) == fold(next.InstanceName):
 			kept.InstanceName = accepted.InstanceName
-			changes = append(changes, fmt.Sprintf("The name %q no longer stands for %q, but for the default instance.", old.Name, old.URL))
+			const taken = "The name %q no longer stands for %q, but for the default instance."
+			changes = append(changes, fmt.Sprintf(taken, old.Name, old.URL))
 		case slices.Contains(newAddresses, serverOf(old.URL)):
 			changes = append(changes, fmt.Sprintf("The instance %q is removed.", old.Name))
 		default:
@@ -87,7 +89,7 @@ func keepSharedMarks(accepted, next Settings, kept *Settings) []string {
 			kept.markProduction(inForce.ID)
 		}
 		if !inForce.Production || !asked.Production {
-			changes = append(changes, unmarked(theInstance(asked.Name)))
+			changes = append(changes, unmarked(next.subject(asked.ID)))
 		}
 	}
 	return changes

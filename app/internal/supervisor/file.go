@@ -62,7 +62,8 @@ func ReadSettings(file string, env config.Env) (Reading, error) {
 		return Reading{}, err
 	}
 	r := Reading{Loaded: loaded, asked: loaded.Settings}
-	r.Settings, r.Held = config.Restrain(loadAccepted(file, env), r.asked) // variables are no edit, so both sides have them
+	// Variables are no edit, so both sides have them.
+	r.Settings, r.Held = config.Restrain(loadAccepted(file, env), r.asked)
 	for _, instance := range r.AllInstances() {
 		// Whoever made the edit may take it to be in force, so the old server gets no write.
 		if r.Moving(instance.ID) {
@@ -92,7 +93,8 @@ func (f *settingsFile) load() {
 	}
 	if err != nil {
 		f.err = err
-		f.settings, _ = config.Restrain(loadAccepted(f.path, f.env), f.settings) // a switch may have been turned off meanwhile
+		// A switch may have been turned off meanwhile.
+		f.settings, _ = config.Restrain(loadAccepted(f.path, f.env), f.settings)
 		return
 	}
 	f.err = f.record(written.Settings, next.Production)
@@ -154,7 +156,8 @@ func (f *settingsFile) answer(id int, yes bool) error {
 	}
 	skip := blankAddresses(f.written)
 	if f.written.Production {
-		delete(skip, f.written.AllInstances()[0].Key(config.FieldURL)) // or it would go on marking others at that address
+		// A remembered address would go on marking the other instances there.
+		delete(skip, f.written.AllInstances()[0].Key(config.FieldURL))
 	}
 	maps.Copy(skip, f.fixed)
 	return config.SaveRestrained(f.accepted, accepted, f.written, skip)
