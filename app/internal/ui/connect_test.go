@@ -89,7 +89,7 @@ func TestAPasswordIsSentOnceAndLeavesTheFormAtOnce(t *testing.T) {
 	s.tap("Forget…")
 	s.see("revoked if the server allows it")
 	s.agree("Forget")
-	s.see("The keychain has none")
+	s.see("No token")
 	s.until(func() bool { return len(requests) > 0 })
 	wantRequests(t, requests, "revoke")
 }
@@ -112,7 +112,8 @@ func TestATokenThatEndsSoonIsAWarningAndNoTrouble(t *testing.T) {
 	s.tap("On")
 	s.see("The token can only read")
 
-	s.tap("Connect…")
+	s.window.Canvas().Focus(s.button(s.window, "Connect…"))
+	press(s.window, fyne.KeySpace) // which must not end up in the password
 	test.Type(s.window.Canvas().Focused(), "x")
 	if fields := all[*entry](s.window); len(fields) != 3 || fields[1].Text != "admin" || fields[2].Text != "x" {
 		t.Errorf("renewing asks for more than the password:\n%s", words(s.window))

@@ -24,7 +24,7 @@ func passKey(from object, key *fyne.KeyEvent) {
 }
 
 func passRune(from object, r rune) {
-	if c := canvasOf(from); c != nil && c.OnTypedRune() != nil && r != ' ' {
+	if c := canvasOf(from); c != nil && c.OnTypedRune() != nil {
 		c.OnTypedRune()(r)
 	}
 }
@@ -93,15 +93,17 @@ func (b *button) FocusLost() {
 	b.Button.FocusLost()
 }
 
-func (b *button) TypedRune(r rune) { passRune(b, r) }
-
-func (b *button) TypedKey(key *fyne.KeyEvent) {
-	if key.Name == fyne.KeySpace {
+// TypedRune presses the button on Space. Fyne sends the key and then its character, so
+// acting on the key would type a space into a field that the button has just opened.
+func (b *button) TypedRune(r rune) {
+	if r == ' ' {
 		b.Tapped(nil)
 	} else {
-		passKey(b, key)
+		passRune(b, r)
 	}
 }
+
+func (b *button) TypedKey(key *fyne.KeyEvent) { passKey(b, key) }
 
 func (b *button) CreateRenderer() fyne.WidgetRenderer {
 	r := &buttonRenderer{WidgetRenderer: b.Button.CreateRenderer(), button: b}

@@ -35,17 +35,15 @@ func (w *window) instanceCard(i instance) object {
 	if about == "" {
 		about = i.Kind.Summary
 	}
+	needsToken := !i.HasToken && !w.snap.Demo
 	var problems []object
-	needsButton := !i.HasToken && !w.snap.Demo
-	for _, p := range w.snap.Problems {
-		if p.Instance == i.ID {
-			problems = append(problems, w.problem(p))
-			needsButton = needsButton && p.Fix != supervisor.EnterToken
-		}
+	for _, p := range w.problemsOf(i) {
+		saidByHead := needsToken && p.Fix == supervisor.EnterToken && p.Detail == ""
+		problems = append(problems, when(!saidByHead, w.problem(p)))
 	}
 	connect := newButton("Connect…", func() { w.enterToken(i.ID) }).as(widget.HighImportance)
 	words := column(3, nameplate(i, heading), caption.wrap(about))
-	head := spread(words, when(needsButton, connect), w.foldButton(i), power)
+	head := spread(words, when(needsToken, connect), w.foldButton(i), power)
 	rows := []object{column(10, append([]object{head}, problems...)...), w.writesRow(i)}
 	if w.isUnfolded(i) {
 		rows = append(rows,

@@ -194,9 +194,15 @@ func TestAProblemShowsOnItsOwnCardAndItsRemedyIsForThatInstance(t *testing.T) {
 	s.see("It stays valid until you revoke it")
 	s.agree("Forget")
 	s.until(func() bool { return s.trayHas("qa: no token, writes off") && s.trayHas("dev: connected, writes off") })
-	s.see("The keychain has none")
-	s.tap("Connect…")
-	s.see("Connect to qa")
+	for _, page := range []string{"Instances", "Overview"} {
+		s.window.goTo(page)
+		if n := strings.Count(words(s.window), "Connect…"); n != 1 {
+			t.Errorf("%s has %d Connect buttons, want one", page, n)
+		}
+		s.tapAfter("qa", "Connect…")
+		s.see("Connect to qa")
+		s.tap("Cancel")
+	}
 }
 
 func TestAProxyIsForOneInstance(t *testing.T) {

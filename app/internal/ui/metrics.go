@@ -16,9 +16,6 @@ func (w *window) metrics(s activity.Summary) object {
 		return empty("No calls yet", "Register a client, then ask it something like “Why did the last job fail?”",
 			newButton("Set up a client", func() { w.goTo("Clients") }))
 	}
-	figure := func(name, value string, t tone) object {
-		return column(1, caption.line(name), title.in(t).line(value))
-	}
 	busiest := column(5, caption.line("Busiest tools"))
 	for _, t := range s.Busiest[:min(5, len(s.Busiest))] {
 		busiest.Objects = append(busiest.Objects, spread(plain.line(t.Tool), muted.word(english.Sprint(t.Calls))))
@@ -29,38 +26,35 @@ func (w *window) metrics(s activity.Summary) object {
 		spread(caption.line(count(len(s.PerMinute), "minute")+" ago"), caption.word("now")),
 		nil, nil, barChart(s.PerMinute, peak))
 	return section("Since the app started",
-		card(container.NewGridWithColumns(5,
-			figure("Calls", english.Sprint(s.Calls), tone{}),
-			figure("Errors", english.Sprint(s.Errors), errorTone(s)),
-			figure("Median", latency(s.Median), tone{}),
-			figure("Slowest 5%", latency(s.Slow), tone{}),
-			figure("To the model", byteSize(int64(s.Bytes)), tone{}))),
-		w.metricsByInstance(),
+		w.figures(s),
 		container.NewGridWithColumns(2, padSides(0, 2, card(chart)), padSides(2, 0, card(busiest))))
 }
 
-// metricsByInstance is a table of the same figures, once there are several instances.
-func (w *window) metricsByInstance() object {
+// figures is a table of the totals, with a line for each instance once there are several.
+func (w *window) figures(total activity.Summary) object {
 	inUse := w.instancesWhere(instance.InUse)
-	if len(inUse) < 2 {
-		return nil
+	several := len(inUse) > 1
+	line := func(name object, cells ...object) object {
+		cells = present(append([]object{when(several, name)}, cells...))
+		return container.NewGridWithColumns(len(cells), cells...)
 	}
-	names := []string{"Instance", "Calls", "Errors", "Median", "Slowest 5%", "To the model"}
-	table := container.NewGridWithColumns(len(names))
-	for _, name := range names {
-		table.Objects = append(table.Objects, caption.line(name))
+	values := func(name string, s activity.Summary, look style) object {
+		return line(middle(strong.line(name)),
+			look.line(english.Sprint(s.Calls)),
+			look.in(errorTone(s)).line(english.Sprint(s.Errors)),
+			look.line(latency(s.Median)),
+			look.line(latency(s.Slow)),
+			look.line(byteSize(int64(s.Bytes))))
 	}
+	var headings []object
+	for _, name := range []string{"Calls", "Errors", "Median", "Slowest 5%", "To the model"} {
+		headings = append(headings, caption.line(name))
+	}
+	each := column(5)
 	for _, i := range inUse {
-		s := w.sup.SummaryOf(i.ID)
-		table.Objects = append(table.Objects,
-			strong.line(i.Label),
-			plain.line(english.Sprint(s.Calls)),
-			plain.in(errorTone(s)).line(english.Sprint(s.Errors)),
-			plain.line(latency(s.Median)),
-			plain.line(latency(s.Slow)),
-			plain.line(byteSize(int64(s.Bytes))))
+		each.Objects = append(each.Objects, values(i.Label, w.sup.SummaryOf(i.ID), plain))
 	}
-	return card(table)
+	return card(column(1, line(caption.line("Instance"), headings...), values("All", total, title)), when(several, each))
 }
 
 // latency has a dash where no call has been timed.

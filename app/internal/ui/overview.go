@@ -3,9 +3,6 @@ package ui
 import (
 	"fmt"
 
-	"fyne.io/fyne/v2/widget"
-
-	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
 	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/approval"
 )
@@ -64,8 +61,14 @@ func (w *window) instanceRow(i instance) object {
 	if i.Kind.Local {
 		return column(3, nameplate(i, strong), caption.wrap(w.serviceNote(i)))
 	}
-	words := column(3, nameplate(i, strong), caption.wrap(whereAndWho(i)), caption.wrap(w.writesNote(i)))
-	return spread(words, muted.word("Writes"), w.writesSwitch(i))
+	note := caption.wrap(w.writesNote(i))
+	var remedy object
+	if problems := w.problemsOf(i); len(problems) > 0 && w.inRow(problems[0]) {
+		note = caption.in(problemTone(problems[0])).wrap(problems[0].Name)
+		remedy = w.remedy(problems[0])
+	}
+	words := column(3, nameplate(i, strong), caption.wrap(whereAndWho(i)), note)
+	return spread(words, remedy, muted.word("Writes"), w.writesSwitch(i))
 }
 
 // fixedNote returns note, unless a variable fixes the setting.
@@ -77,50 +80,6 @@ func (u *UI) fixedNote(key, note string) string {
 }
 
 func (u *UI) free(key string) bool { return u.snap.Fixed[key] == "" }
-
-func (w *window) problems() object {
-	list := column(8)
-	for _, p := range w.snap.Problems {
-		list.Objects = append(list.Objects, w.problem(p))
-	}
-	if len(w.snap.Warnings) > 0 {
-		words := column(3, strong.line(count(len(w.snap.Warnings), "warning")), quotedList(w.snap.Warnings))
-		list.Objects = append(list.Objects, notice(caution, words, newButton("Open the file", w.editSettings)))
-	}
-	return when(len(list.Objects) > 0, list)
-}
-
-func (w *window) problem(p supervisor.Problem) object {
-	words := column(3, strong.line(p.Name), plain.wrap(p.Advice), when(p.Detail != "", quoted(p.Detail)))
-	t := danger
-	if p.Warning {
-		t = caution
-	}
-	return notice(t, words, w.remedy(p).as(widget.HighImportance))
-}
-
-func (w *window) remedy(p supervisor.Problem) *button {
-	switch p.Fix {
-	case supervisor.EnterToken:
-		return newButton("Connect…", func() { w.enterToken(p.Instance) })
-	case supervisor.Unlock:
-		return newButton("Open the keychain", func() { w.slowly(func() error { return w.sup.Unlock(p.Instance) }) })
-	case supervisor.ChooseCA:
-		return w.caButton(p.Instance)
-	case supervisor.ChangePort:
-		return newButton("Change the port…", w.changePort)
-	case supervisor.EditSettings:
-		return newButton("Open the file", w.editSettings)
-	case supervisor.ReviewEdit:
-		return newButton("Review…", w.reviewEdit)
-	case supervisor.ReadCrash:
-		return newButton("Open the folder", func() {
-			w.openPath(w.snap.Files.Logs)
-			w.act(w.sup.ForgetCrash)
-		})
-	}
-	return newButton("Try again", func() { w.slowly(w.sup.Reload) })
-}
 
 func (w *window) grants() object {
 	var rows []object

@@ -11,10 +11,11 @@ import (
 )
 
 func (w *window) settings() object {
+	const portNote = "Only this computer can connect. Registered clients follow a change."
 	s := w.snap
 	return w.scrolling("Settings",
 		card(
-			row("Port "+strconv.Itoa(s.Settings.Port), w.fixedNote(supervisor.KeyPort, "Only this computer can connect. Registered clients follow a change."),
+			row("Port "+strconv.Itoa(s.Settings.Port), w.fixedNote(supervisor.KeyPort, portNote),
 				newButton("Change…", w.changePort).enabled(w.free(supervisor.KeyPort))),
 			row("Start at login", "A registered client also starts the app when it needs it.",
 				newToggle(s.AtLogin, !s.Demo, func(on bool) { w.act(func() error { return w.sup.SetAtLogin(on) }) }))),

@@ -74,15 +74,16 @@ func (t *toggle) FocusLost() {
 	t.Refresh()
 }
 
-func (t *toggle) TypedRune(r rune) { passRune(t, r) }
-
-func (t *toggle) TypedKey(key *fyne.KeyEvent) {
-	if key.Name == fyne.KeySpace {
+// TypedRune acts on Space, as a button does.
+func (t *toggle) TypedRune(r rune) {
+	if r == ' ' {
 		t.Tapped(nil)
 	} else {
-		passKey(t, key)
+		passRune(t, r)
 	}
 }
+
+func (t *toggle) TypedKey(key *fyne.KeyEvent) { passKey(t, key) }
 
 // newCheck is a toggle for a choice that lives in the window alone.
 func newCheck(changed func(on bool)) *toggle {

@@ -168,7 +168,8 @@ func (u *UI) toolsetItems() []*fyne.MenuItem {
 
 func (u *UI) claudeItem() *fyne.MenuItem {
 	const id = "claude-desktop"
-	if slices.ContainsFunc(u.snap.Clients, func(c clients.Status) bool { return c.ID == id && c.State == clients.Registered }) {
+	registered := func(c clients.Status) bool { return c.ID == id && c.State == clients.Registered }
+	if slices.ContainsFunc(u.snap.Clients, registered) {
 		return item("Registered with Claude Desktop", true, u.openPage("Clients"))
 	}
 	return item("Register with Claude Desktop", false, func() { u.register(id) })

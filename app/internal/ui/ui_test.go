@@ -193,4 +193,7 @@ func press(w fyne.Window, key fyne.KeyName) {
 	} else {
 		w.Canvas().OnTypedKey()(&fyne.KeyEvent{Name: key})
 	}
+	if focused := w.Canvas().Focused(); focused != nil && key == fyne.KeySpace {
+		focused.TypedRune(' ')
+	}
 }

@@ -115,7 +115,7 @@ func (w *window) confirmAskingLess(i instance) {
 		"Ask less", func() { w.setField(i.ID, config.FieldConfirm, string(config.ConfirmDestructive)) })
 }
 
-const productionMeaning = "Approvals are marked in red, every write asks, and no yes covers a second call."
+const productionMeaning = "Every write asks, each time, in an approval that is marked in red."
 
 func (w *window) productionRow(i instance) object {
 	key := i.Key(config.FieldProduction)
