@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,21 +32,25 @@ func startReplay(t *testing.T) replay {
 	return replay(firstLine(t, "python3", script, "awx"))
 }
 
-// writes returns every request so far but the GETs, as "DELETE /path".
-func (r replay) writes(t *testing.T) []string {
+// requests returns every request so far, as "DELETE /path".
+func (r replay) requests(t *testing.T) []string {
 	t.Helper()
 	response, err := http.Get(string(r) + "/_requests")
 	check(t, err)
 	defer response.Body.Close()
 	var requests []struct{ Method, Path string }
 	check(t, json.NewDecoder(response.Body).Decode(&requests))
-	var writes []string
+	var lines []string
 	for _, request := range requests {
-		if request.Method != http.MethodGet {
-			writes = append(writes, request.Method+" "+request.Path)
-		}
+		lines = append(lines, request.Method+" "+request.Path)
 	}
-	return writes
+	return lines
+}
+
+// writes returns the requests that were not GETs.
+func (r replay) writes(t *testing.T) []string {
+	t.Helper()
+	return slices.DeleteFunc(r.requests(t), func(line string) bool { return strings.HasPrefix(line, "GET ") })
 }
 
 // entry is our server in a client's config.

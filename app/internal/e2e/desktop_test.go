@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/keychain/keychaintest"
+	"github.com/aap-mcp/aap-mcp/server/config"
 )
 
 const (
@@ -108,6 +109,11 @@ func (d *desktop) output() string          { return filepath.Join(d.Home, "outpu
 // writeSettings lets the system choose the port.
 func (d *desktop) writeSettings(settings string) {
 	check(d.t, os.WriteFile(d.file("aap-mcp.yaml"), []byte("port: 0\n"+settings), 0o600))
+}
+
+// editSettings changes the file alone, as an editor would.
+func (d *desktop) editSettings(value any, key ...string) {
+	check(d.t, config.Set(d.file("aap-mcp.yaml"), value, key...))
 }
 
 // command ends with the test, and gets the chance to clean up.
@@ -210,9 +216,7 @@ func (d *desktop) confirm(done func() bool) {
 	d.focus(mainWindow)
 	danger := []byte{0x85, 0x85, 0xff} // blue, green and red, in the dark theme
 	eventually(d.t, "the yes to count", func() bool {
-		dump, err := os.ReadFile(filepath.Join(d.Home, "Xvfb_screen0"))
-		check(d.t, err)
-		pixels := dump[len(dump)-4*screenWidth*screenHeight:]
+		pixels := d.pixels()
 		for i := screenWidth*screenHeight - 1; i >= 0; i-- {
 			if x, y := i%screenWidth, i/screenWidth; x > screenWidth/2 && bytes.HasPrefix(pixels[4*i:], danger) {
 				d.run("", "xdotool", "mousemove", strconv.Itoa(x-20), strconv.Itoa(y-10), "sleep", "0.1", "click", "1", "sleep", "0.2")
@@ -221,6 +225,13 @@ func (d *desktop) confirm(done func() bool) {
 		}
 		return done()
 	})
+}
+
+// pixels returns the screen, in rows of four bytes a pixel.
+func (d *desktop) pixels() []byte {
+	dump, err := os.ReadFile(filepath.Join(d.Home, "Xvfb_screen0"))
+	check(d.t, err)
+	return dump[len(dump)-4*screenWidth*screenHeight:]
 }
 
 func (d *desktop) click(id string, x, y int) {

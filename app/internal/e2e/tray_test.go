@@ -86,13 +86,24 @@ func (d *desktop) clickTray(path ...string) {
 // switchTray clicks an item until the tray shows its effect, in case a rebuild drops a click.
 func (d *desktop) switchTray(item []string, effect ...string) {
 	d.t.Helper()
+	d.waitTray(item...)
+	d.untilTray(func() {
+		if d.trayHas(item...) {
+			d.clickTray(item...)
+		}
+	}, effect...)
+}
+
+// untilTray repeats act, seconds apart, until the tray shows its effect.
+func (d *desktop) untilTray(act func(), effect ...string) {
+	d.t.Helper()
 	polls := 0
 	eventually(d.t, fmt.Sprintf("the tray to show %q", effect), func() bool {
 		if d.trayHas(effect...) {
 			return true
 		}
-		if polls%100 == 0 && (polls == 0 || d.trayHas(item...)) {
-			d.clickTray(item...)
+		if polls%100 == 0 {
+			act()
 		}
 		polls++
 		return false
