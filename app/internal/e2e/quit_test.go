@@ -25,7 +25,7 @@ func TestQuittingDoesNotDependOnFyne(t *testing.T) {
 			d.startPanel()
 			d.start("--demo")
 			d.focus(mainWindow)
-			d.waitTray("Connected as")
+			d.waitTray("2 instances connected")
 			var running struct{ Port int }
 			record, err := os.ReadFile(d.file("run/app.json"))
 			check(t, err)
