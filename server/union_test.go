@@ -134,7 +134,7 @@ func TestASecondInstanceWithEqualSpecsCostsLittleMemory(t *testing.T) {
 	withOne := heapWith("first")
 	cost := heapWith("second") - withOne
 	t.Logf("a second instance with %d tools takes %d KiB", tools, cost>>10)
-	if cost > 3<<20 {
-		t.Error("that is over 3 MiB")
+	if cost > 1<<20 {
+		t.Error("that is over 1 MiB, as it is when the documents are compiled again")
 	}
 }
