@@ -144,6 +144,7 @@ func (s *soak) compare(aap *unreliable, auditFile string) {
 func (s *soak) settings() config.Settings {
 	settings := config.Defaults()
 	settings.BaseURL = "http://" + s.aaps[0].address
+	settings.InstanceName = s.aaps[0].name // so that it keeps its name while it is alone
 	settings.AllowWrites = true
 	settings.Instances = []config.InstanceSettings{
 		{Name: s.aaps[1].name, URL: "http://" + s.aaps[1].address, AllowWrites: true},
