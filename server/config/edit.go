@@ -41,18 +41,26 @@ func edit(text, key string, change func(*yaml.Node)) (string, error) {
 	}
 	expand(&doc)
 	change(doc.Content[0])
-	if len(doc.Content[0].Content) == 0 { // the encoder would write {}
-		return strings.ReplaceAll(strings.Join(slices.Delete(lines, from, to), ""), "\n", newline), nil
-	}
 	keepLineComments(&doc)
-
-	var out strings.Builder
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	if err := cmp.Or(encoder.Encode(&doc), encoder.Close()); err != nil {
+	encoded, err := encode(&doc)
+	if err != nil {
 		return "", err
 	}
-	return strings.ReplaceAll(strings.Join(slices.Replace(lines, from, to, out.String()), ""), "\n", newline), nil
+	return strings.ReplaceAll(strings.Join(slices.Replace(lines, from, to, encoded), ""), "\n", newline), nil
+}
+
+func encode(doc *yaml.Node) (string, error) {
+	var out strings.Builder
+	if len(doc.Content[0].Content) == 0 { // the encoder would write {}
+		for _, comment := range commentsIn(doc) {
+			out.WriteString(comment + "\n")
+		}
+		return out.String(), nil
+	}
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err := cmp.Or(encoder.Encode(doc), encoder.Close())
+	return out.String(), err
 }
 
 // span returns the lines that hold key, or where it is to be added. It returns
@@ -150,21 +158,35 @@ func descend(n *yaml.Node, key []string) *yaml.Node {
 }
 
 // remove deletes key from the mapping n, and each section that this leaves empty.
-func remove(n *yaml.Node, key []string) {
+// It returns the lines of comment that were in them.
+func remove(n *yaml.Node, key []string) []string {
 	for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
 		if fold(n.Content[i].Value) != fold(key[0]) {
 			continue
 		}
+		var comments []string
 		value := n.Content[i+1]
 		if len(key) > 1 {
-			remove(value, key[1:])
+			comments = remove(value, key[1:])
 		}
 		if len(key) == 1 || len(value.Content) == 0 {
+			comments = slices.Concat(comments, commentsIn(n.Content[i]), commentsIn(value))
 			n.Content = slices.Delete(n.Content, i, i+2)
 		}
-		return
+		return comments
 	}
+	return nil
 }
+
+func commentsIn(n *yaml.Node) []string {
+	comments := commentLines(n.HeadComment)
+	for _, inner := range n.Content {
+		comments = append(comments, commentsIn(inner)...)
+	}
+	return append(comments, commentLines(n.FootComment)...)
+}
+
+func commentLines(comment string) []string { return split(comment, false) }
 
 // assign gives n another value. Its comments stay, as do those of list items that remain.
 func assign(n, value *yaml.Node) {

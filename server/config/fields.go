@@ -15,14 +15,9 @@ func writesOption(prefix string, into *bool, subject string) option {
 	}
 }
 
-func productionOption(prefix string, into *bool, subject string) option {
-	return option{
-		key: prefix + string(FieldProduction), set: boolean(into),
-		loosens: whenOff{into, unmarked(subject)},
-	}
+func productionOption(prefix string, into *bool) option {
+	return option{key: prefix + string(FieldProduction), set: boolean(into), loosens: whenUnmarked{into}}
 }
-
-func unmarked(subject string) string { return "The production mark is taken off " + subject + "." }
 
 func confirmOption(prefix string, into *Confirm, scope string) option {
 	sentence := "Launches, edits and other writes" + scope + " run without a question; only destructive ones ask."

@@ -115,6 +115,28 @@ func TestRenamingAndRemovingKeepTheRestOfTheFile(t *testing.T) {
 			t.Fatal(err)
 		}
 		before, _, _ := strings.Cut(twoInstances, "instances:")
-		same(t, before+"port: 3001 # mine\n", read(t, file))
+		same(t, before+"# Where changes are tried first.\nport: 3001 # mine\n", read(t, file))
+	}
+}
+
+func TestRemovingAnInstanceKeepsOneThatIsSetAside(t *testing.T) {
+	const aside = "  # old:\n  #   url: https://old.example.com\n"
+	const lab = "  lab:\n    url: https://lab.example.com\n"
+	const live = "  live:\n    url: https://live.example.com\n"
+	for _, instances := range []string{aside + lab, aside + lab + live, lab + aside + live, live + aside + lab} {
+		file := write(t, "instances:\n"+instances)
+		if err := Unset(file, "instances", "lab"); err != nil {
+			t.Fatal(err)
+		}
+		if left := read(t, file); strings.Contains(left, "lab") || !strings.Contains(left, "#   url: https://old") {
+			t.Errorf("of\n%sthis is left:\n%s", instances, left)
+		}
+	}
+}
+
+func TestAnInstanceThatIsMergedInCannotBeRenamed(t *testing.T) {
+	file := write(t, "instances: {<<: {lab: {url: 'https://lab.example.com'}}}")
+	if err := RenameInstance(file, "lab", "test"); err == nil {
+		t.Errorf("no error, and the file says %s", read(t, file))
 	}
 }

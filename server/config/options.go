@@ -41,10 +41,10 @@ func options(s *Settings, dir string) []option {
 func defaultInstanceOptions(s *Settings, dir string) []option {
 	subject := s.subject(DefaultInstance)
 	return []option{
-		{key: "instance_name", set: instanceName(&s.InstanceName), loosens: whenTaken{&s.InstanceName}},
+		{key: "instance_name", set: instanceName(&s.InstanceName), loosens: whenRenamed{&s.InstanceName, s.BaseURL}},
 		addressOption("base_url", &s.BaseURL, subject).orVariable("BASE_URL"),
 		writesOption("", &s.AllowWrites, subject).orUpstreamVariable("ALLOW_WRITE_OPERATIONS"),
-		productionOption("", &s.Production, subject),
+		productionOption("", &s.Production),
 		// The other services share these four, so their sentences name no instance.
 		confirmOption("", &s.Confirm, "").orVariable("CONFIRM"),
 		certificatesOption("", &s.IgnoreCertificateErrors, "").orUpstreamVariable("IGNORE_CERTIFICATE_ERRORS"),
@@ -61,7 +61,7 @@ func addedInstanceOptions(i *InstanceSettings, dir string) []option {
 	return []option{
 		addressOption(prefix+string(FieldURL), &i.URL, subject),
 		writesOption(prefix, &i.AllowWrites, subject),
-		productionOption(prefix, &i.Production, subject),
+		productionOption(prefix, &i.Production),
 		confirmOption(prefix, &i.Confirm, scope),
 		certificatesOption(prefix, &i.IgnoreCertificateErrors, scope),
 		caFileOption(prefix, &i.CAFile, scope, dir),

@@ -2,9 +2,7 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 )
 
@@ -14,7 +12,7 @@ func Restrain(accepted, next Settings) (Settings, []string) {
 	kept := next.clone()
 	changes := restrainOptions(options(&accepted, ""), options(&kept, ""))
 	changes = append(changes, restrainInstances(accepted, next, &kept)...)
-	changes = append(changes, keepSharedMarks(accepted, next, &kept)...)
+	changes = append(changes, keepMarks(accepted, next, &kept)...)
 	return kept, changes
 }
 
@@ -27,83 +25,6 @@ func restrainOptions(accepted, next []option) []string {
 		}
 	}
 	return changes
-}
-
-// restrainInstances gives kept the added instances that are accepted.
-func restrainInstances(accepted, next Settings, kept *Settings) []string {
-	var changes, newAddresses []string
-	kept.Instances = nil
-	for _, instance := range next.Instances {
-		was, known := accepted.added(instance.Name)
-		if !known {
-			changes = append(changes, addition(next, instance))
-			newAddresses = append(newAddresses, serverOf(instance.URL))
-		}
-		held := restrainOptions(addedInstanceOptions(&was, ""), addedInstanceOptions(&instance, ""))
-		changes = append(changes, held...)
-		if known {
-			kept.Instances = append(kept.Instances, instance)
-		}
-	}
-
-	// Removing an instance needs no yes. But one that gives way to another stays
-	// until the answer, so that undoing the edit can bring it back.
-	for _, old := range accepted.Instances {
-		_, stays := next.added(old.Name)
-		switch {
-		case stays:
-			continue
-		case fold(old.Name) == fold(next.InstanceName):
-			kept.InstanceName = accepted.InstanceName
-			const taken = "The name %q no longer stands for %q, but for the default instance."
-			changes = append(changes, fmt.Sprintf(taken, old.Name, old.URL))
-		case slices.Contains(newAddresses, serverOf(old.URL)):
-			changes = append(changes, fmt.Sprintf("The instance %q is removed.", old.Name))
-		default:
-			continue
-		}
-		kept.Instances = append(kept.Instances, old)
-	}
-	return changes
-}
-
-func addition(next Settings, added InstanceSettings) string {
-	mark := "not marked as production"
-	if instance, _ := next.FindInstance(added.Name); instance.Production {
-		mark = "marked as production"
-	}
-	return fmt.Sprintf("The instance %q is added at %q, %s.", added.Name, added.URL, mark)
-}
-
-// keepSharedMarks finds the instances that lose a production mark which they
-// had from another one at their address, and gives them a mark of their own.
-func keepSharedMarks(accepted, next Settings, kept *Settings) []string {
-	var changes []string
-	for _, was := range accepted.AllInstances() {
-		asked, stays := next.instanceWithID(was.ID)
-		if was.MarkedBy == "" || !stays {
-			continue
-		}
-		inForce, _ := kept.instanceWithID(was.ID)
-		if !inForce.Production {
-			kept.markProduction(inForce.ID)
-		}
-		if !inForce.Production || !asked.Production {
-			changes = append(changes, unmarked(next.subject(asked.ID)))
-		}
-	}
-	return changes
-}
-
-func (s *Settings) markProduction(id string) {
-	if id == DefaultInstance {
-		s.Production = true
-	}
-	for i := range s.Instances {
-		if s.Instances[i].Name == id {
-			s.Instances[i].Production = true
-		}
-	}
 }
 
 // Restrains reports whether Restrain looks at a key, which has a dot for each section on its way.

@@ -84,7 +84,11 @@ func randomSettings(r *rand.Rand) string {
 	}
 	names := []string{"a", "b", "c", "d"}
 	r.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
-	text := fields("", "base_url") + "instance_name: " + names[0] + "\ninstances:\n"
+	var text string
+	if r.IntN(4) > 0 {
+		text = fields("", "base_url") + "instance_name: " + names[0] + "\n"
+	}
+	text += "instances:\n"
 	for _, name := range names[1 : 1+r.IntN(4)] {
 		text += "  " + name + ":\n" + fields("    ", "url")
 	}
@@ -93,7 +97,7 @@ func randomSettings(r *rand.Rand) string {
 
 func TestNoEditGetsRoundAQuestion(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 150 {
+	for range 200 {
 		before := randomSettings(r)
 		after := randomSettings(r)
 		accepted := parsed(t, before)
@@ -105,9 +109,10 @@ func TestNoEditGetsRoundAQuestion(t *testing.T) {
 			was, known := accepted.instanceWithID(now.ID)
 			owner, named := accepted.FindInstance(now.Name)
 			switch {
+			case now.URL == "", accepted.BaseURL == "" && accepted.Instances == nil: // gone, or the first of all
 			case !known, now.URL != was.URL, now.AllowWrites && !was.AllowWrites, was.Production && !now.Production:
 				fail(now.ID + " allows more than was accepted")
-			case named && owner.ID != now.ID:
+			case now.Name != DefaultInstance && (!named || owner.ID != now.ID):
 				fail(now.Name + " went to another instance")
 			}
 		}

@@ -53,21 +53,11 @@ func (r whenOnWithWrites) restrain(accepted rule) []string {
 	return r.whenOn.restrain(accepted.(whenOnWithWrites).whenOn)
 }
 
-// whenOff is a switch that protects something.
-type whenOff struct {
-	on       *bool
-	sentence string
-}
+// whenUnmarked is a production mark. Instances share theirs, so keepMarks sees to it.
+type whenUnmarked struct{ marked *bool }
 
-func (r whenOff) value() any { return *r.on }
-
-func (r whenOff) restrain(accepted rule) []string {
-	if *r.on || !*accepted.(whenOff).on {
-		return nil
-	}
-	*r.on = true
-	return []string{r.sentence}
-}
+func (r whenUnmarked) value() any           { return *r.marked }
+func (whenUnmarked) restrain(rule) []string { return nil }
 
 // whenAskingLess is a confirm setting.
 type whenAskingLess struct {
@@ -123,12 +113,24 @@ func (r whenAnother) restrain(accepted rule) []string {
 	return []string{fmt.Sprintf(r.format, r.shown)}
 }
 
-// whenTaken is the default instance's name. It waits only when it was another
-// instance's, which restrainInstances sees to.
-type whenTaken struct{ name *string }
+// whenRenamed is the default instance's name. Clients may know a new name as that
+// of another server, so it waits once the instance has an address.
+type whenRenamed struct {
+	name    *string
+	address string
+}
 
-func (r whenTaken) value() any           { return *r.name }
-func (whenTaken) restrain(rule) []string { return nil }
+func (r whenRenamed) value() any { return *r.name }
+
+func (r whenRenamed) restrain(accepted rule) []string {
+	was := accepted.(whenRenamed)
+	if was.address == "" || *r.name == "" || fold(*r.name) == fold(*was.name) {
+		return nil
+	}
+	sentence := fmt.Sprintf("The instance at %q is named %q.", cmp.Or(r.address, was.address), *r.name)
+	*r.name = *was.name
+	return []string{sentence}
+}
 
 // whenAdded is a list of things that are allowed.
 type whenAdded struct {

@@ -30,23 +30,32 @@ func Set(file string, value any, key ...string) error {
 	return save(file, key[0], func(top *yaml.Node) { assign(descend(top, key), &node) })
 }
 
-// Unset removes a key and all that is under it, with the same care as Set.
+// Unset removes a key and all that is under it, with the same care as Set. Lines of
+// comment stay, since they may hold settings that are set aside for now.
 func Unset(file string, key ...string) error {
 	if len(key) == 0 || !isSetting(key[0]) {
 		return fmt.Errorf("there is no setting %q", strings.Join(key, "."))
 	}
-	return save(file, key[0], func(top *yaml.Node) { remove(top, key) })
+	return save(file, key[0], func(top *yaml.Node) {
+		top.FootComment = strings.Join(append(remove(top, key), commentLines(top.FootComment)...), "\n")
+	})
 }
 
 // RenameInstance renames an added instance, and keeps its settings and their comments.
 func RenameInstance(file, from, to string) error {
-	return save(file, "instances", func(top *yaml.Node) {
+	var found bool
+	err := save(file, "instances", func(top *yaml.Node) {
 		for pair := range slices.Chunk(child(top, "instances").Content, 2) {
 			if fold(pair[0].Value) == fold(from) {
 				pair[0].SetString(to)
+				found = true
 			}
 		}
 	})
+	if err == nil && !found {
+		return fmt.Errorf("%q does not stand directly under instances in %s; rename it there", from, file)
+	}
+	return err
 }
 
 // SetService switches one of AAP's services, and keeps the others as they stand.

@@ -2,6 +2,8 @@ package supervisor
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,6 +15,9 @@ import (
 // acceptedName is a second settings file, which holds the loosenings that the
 // person said yes to. It lets an edit made while the app was off be held too.
 const acceptedName = "accepted.yaml"
+
+// undoneName holds the settings file as it was before the last Undo.
+const undoneName = "undone.yaml"
 
 // settingsFile is aap-mcp.yaml, less any loosening that waits for a yes.
 type settingsFile struct {
@@ -86,10 +91,11 @@ func loadAccepted(file string, env config.Env) config.Settings {
 }
 
 func (f *settingsFile) load() {
-	written, err := config.Load(f.path, nil)
-	var next Reading
+	written, next, err := f.read()
+	var unrecorded error
 	if err == nil {
-		next, err = ReadSettings(f.path, f.env)
+		unrecorded = f.record(written.Settings, next.Production)
+		next, err = ReadSettings(f.path, f.env) // with what is now on record
 	}
 	if err != nil {
 		f.err = err
@@ -97,7 +103,7 @@ func (f *settingsFile) load() {
 		f.settings, _ = config.Restrain(loadAccepted(f.path, f.env), f.settings)
 		return
 	}
-	f.err = f.record(written.Settings, next.Production)
+	f.err = unrecorded
 
 	_, looser := config.Restrain(f.written, written.Settings) // the sentences leave out a proxy's password
 	if len(looser) > 0 || !slices.Equal(next.Held, f.held.Changes) {
@@ -114,6 +120,16 @@ func (f *settingsFile) load() {
 	}
 }
 
+// read returns what the file alone says, and what the app makes of it.
+func (f *settingsFile) read() (config.Loaded, Reading, error) {
+	written, err := config.Load(f.path, nil)
+	if err != nil {
+		return config.Loaded{}, Reading{}, err
+	}
+	reading, err := ReadSettings(f.path, f.env)
+	return written, reading, err
+}
+
 // record accepts what needs no yes. So what the file tightens needs a new one
 // before it is loosened again. marked is the default instance's production mark
 // as in force, which may rest on an address that only a variable gives.
@@ -128,11 +144,13 @@ func (f *settingsFile) record(written config.Settings, marked bool) error {
 }
 
 // blankAddresses returns the keys of the addresses that settings lack. The record
-// keeps its last one for each, or the next would pass as the first.
+// keeps its last one for each, or the next would pass as the first. Beside added
+// instances no address passes as the first, so there the record keeps none.
 func blankAddresses(settings config.Settings) map[string]string {
 	keys := map[string]string{}
 	for _, instance := range settings.AllInstances() {
-		if instance.URL == "" {
+		hasOthers := instance.Kind.Several && len(settings.Instances) > 0
+		if instance.URL == "" && !hasOthers {
 			keys[instance.Key(config.FieldURL)] = "blank"
 		}
 	}
@@ -150,15 +168,23 @@ func (f *settingsFile) answer(id int, yes bool) error {
 	}
 	accepted := loadAccepted(f.path, nil)
 	// What a variable overrides was not shown, so the answer is not about it.
-	if !yes {
-		kept, _ := config.Restrain(accepted, f.written)
-		return config.SaveRestrained(f.path, f.written, kept, f.fixed)
+	if yes {
+		skip := blankAddresses(f.written)
+		maps.Copy(skip, f.fixed)
+		return config.SaveRestrained(f.accepted, accepted, f.written, skip)
 	}
-	skip := blankAddresses(f.written)
-	if f.written.Production {
-		// A remembered address would go on marking the other instances there.
-		delete(skip, f.written.AllInstances()[0].Key(config.FieldURL))
+	if err := f.keepUndone(); err != nil {
+		return fmt.Errorf("nothing was undone, since no copy of the edit could be kept: %w", err)
 	}
-	maps.Copy(skip, f.fixed)
-	return config.SaveRestrained(f.accepted, accepted, f.written, skip)
+	kept, _ := config.Restrain(accepted, f.written)
+	return config.SaveRestrained(f.path, f.written, kept, f.fixed)
+}
+
+// keepUndone copies the file, since undoing an edit can delete whole instances from it.
+func (f *settingsFile) keepUndone() error {
+	text, err := os.ReadFile(f.path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // deleting the file is an edit too
+		return err
+	}
+	return os.WriteFile(filepath.Join(filepath.Dir(f.path), undoneName), text, 0o600)
 }

@@ -2,6 +2,8 @@ package supervisor_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -63,8 +65,29 @@ func TestAnEditOfTheInstancesWaitsForAYes(t *testing.T) {
 			meanwhile: "default, lab", ifYes: "default, test writes", ifUndone: "default, lab writes",
 		},
 		"its name taken": {
-			from: lab, to: "base_url: FIRST\ninstance_name: lab", mention: `"lab" no longer stands for`,
+			from: lab, to: "base_url: FIRST\ninstance_name: lab", mention: `is named "lab"`,
 			meanwhile: "default, lab", ifYes: "lab", ifUndone: "default, lab writes",
+		},
+		"renamed and moved": {
+			from: lab, to: "base_url: FIRST\ninstances: {test: {url: FIRST}}", mention: `"lab" is removed`,
+			meanwhile: "default, lab", ifYes: "default, test", ifUndone: "default, lab writes",
+		},
+		"swapped": {
+			from:    "base_url: FIRST\ninstance_name: live\nallow_write_operations: true",
+			to:      "base_url: SECOND\ninstance_name: lab\nallow_write_operations: true\ninstances: {live: {url: FIRST}}",
+			mention: `is named "lab"`, meanwhile: "live", ifYes: "lab writes, live", ifUndone: "live writes",
+		},
+		"the default one moved under instances": {
+			from: "base_url: FIRST\nallow_write_operations: true", to: marker, mention: `"default" is removed`,
+			meanwhile: "default", ifYes: "default, admin production", ifUndone: "default writes",
+		},
+		"an added one moved to the top": {
+			from: marker, to: "base_url: FIRST", mention: `production instance "admin" is removed`,
+			meanwhile: "default, admin production", ifYes: "default", ifUndone: "default, admin production",
+		},
+		"a marking one added": {
+			from: "base_url: FIRST", to: "base_url: FIRST\n" + marker, mention: `"admin" is added`,
+			meanwhile: "default production", ifYes: "default production, admin production", ifUndone: "default production",
 		},
 		"unmarked": {
 			from: marker, to: "instances: {admin: {url: FIRST}}", mention: `taken off the instance "admin"`,
@@ -116,5 +139,16 @@ func TestARemovedInstanceNeedsANewYes(t *testing.T) {
 	r.Write(lab)
 	if s := r.Wait(held); instancesInForce(s) != "default" {
 		t.Errorf("it came back with no yes: %s", instancesInForce(s))
+	}
+}
+
+func TestUndoKeepsACopyOfWhatItDeletes(t *testing.T) {
+	lab := "instances:\n  lab:\n    url: " + apptest.StartAAP(t).URL + " # the rack upstairs\n"
+	r := supervisortest.New(t, lab)
+	r.Start(nil)
+	check(t, r.Answer(r.Snapshot().Held.ID, false))
+	kept, err := os.ReadFile(filepath.Join(r.Dir, "undone.yaml"))
+	if strings.Contains(r.Read(), "lab") || !strings.Contains(string(kept), lab) {
+		t.Errorf("the file has %q, and its copy %q (%v)", r.Read(), kept, err)
 	}
 }
