@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"github.com/aap-mcp/aap-mcp/app/internal/doctor"
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
 	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/config"
@@ -34,6 +35,7 @@ type connectForm struct {
 
 	submit               *button
 	credentials, outcome *fyne.Container
+	warning              *fyne.Container
 	fields               object
 	resized              func()
 	connected            func()
@@ -42,8 +44,8 @@ type connectForm struct {
 func (w *window) newConnectForm(i instance) *connectForm {
 	f := &connectForm{
 		w: w, id: i.ID, address: newEntry("https://" + i.Kind.Name + ".example.com"),
-		token: newSecretEntry(""), user: newEntry(""), password: newSecretEntry(""),
-		credentials: column(12), outcome: column(0),
+		token: newSecretEntry(), user: newEntry(""), password: newSecretEntry(),
+		credentials: column(12), outcome: column(0), warning: column(0),
 		resized: func() { settle(w.body) }, connected: func() {},
 	}
 	f.address.Text = i.URL
@@ -58,6 +60,10 @@ func (w *window) newConnectForm(i instance) *connectForm {
 	}
 	f.submit = newButton("Connect", f.connect).as(widget.HighImportance)
 	f.address.OnSubmitted = func(string) { f.focusFirstEmpty() }
+	f.address.OnChanged = func(string) {
+		f.showWarning()
+		f.resized()
+	}
 	f.user.OnSubmitted = func(string) { f.focusFirstEmpty() }
 	f.token.OnSubmitted = func(string) { f.connect() }
 	f.password.OnSubmitted = func(string) { f.connect() }
@@ -65,7 +71,7 @@ func (w *window) newConnectForm(i instance) *connectForm {
 	ways := liveChoice([]string{"With a token", "With a password"}, f.way, f.switchWay)
 	f.fields = column(12,
 		when(server.CanSignIn(i.Kind), across(0, ways)),
-		field("Address", f.address, fixed), f.credentials, f.outcome)
+		field("Address", f.address, fixed), f.warning, f.credentials, f.outcome)
 	f.showCredentials()
 	return f
 }
@@ -78,7 +84,22 @@ func (f *connectForm) switchWay(way int) {
 	f.focusFirstEmpty()
 }
 
+// showWarning says, before anything is sent, if others could read it on its way to the address typed.
+func (f *connectForm) showWarning() {
+	secret := "token"
+	if f.way == byPassword {
+		secret = "password"
+	}
+	target := f.w.snap.Instance(f.id).Instance
+	var err error
+	target.URL, err = supervisor.CleanAddress(f.address.Text)
+	exposure := doctor.Exposure(target, secret)
+	f.warning.Objects = []object{notice(caution, plain.wrap(sentence(exposure)+"."))}
+	f.warning.Hidden = err != nil || exposure == ""
+}
+
 func (f *connectForm) showCredentials() {
+	f.showWarning()
 	page := newButton("Open the token page", f.openTokenPage).as(widget.LowImportance)
 	page.Icon = theme.Icon(theme.IconNameNavigateNext)
 	page.IconPlacement = widget.ButtonIconTrailingText

@@ -120,6 +120,27 @@ func TestATokenThatEndsSoonIsAWarningAndNoTrouble(t *testing.T) {
 	}
 }
 
+// Nothing is sent in this test: the warning must come first.
+func TestTheFormWarnsBeforeAPasswordCouldBeOverheard(t *testing.T) {
+	s := newScreen(t, false)
+	s.window.open()
+	s.tap("With a password")
+	form := s.window.welcomeForm
+	for address, warned := range map[string]bool{"": false, "aap.invalid": false, "http://aap.invalid": true} {
+		form.address.SetText(address)
+		if form.warning.Visible() != warned {
+			t.Errorf("for %q the warning shows: %v", address, !warned)
+		}
+	}
+	form.address.SetText("http://aap.invalid")
+	s.see("The password travels to aap.invalid unencrypted.")
+
+	form.address.SetText("aap.invalid")
+	s.must(s.sup.Set("ignore-certificate-errors", true))
+	s.until(form.warning.Visible)
+	s.see("anyone on the way can read the password")
+}
+
 // browser is an app that notes the pages that it is asked to open.
 type browser struct {
 	fyne.App

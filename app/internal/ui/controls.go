@@ -184,8 +184,8 @@ func newEntry(placeholder string) *entry {
 	return e
 }
 
-func newSecretEntry(placeholder string) *entry {
-	e := newEntry(placeholder)
+func newSecretEntry() *entry {
+	e := newEntry("")
 	e.Password = true
 	return e
 }

@@ -93,7 +93,9 @@ func (w *window) reviewEdit() {
 		w.act(func() error { return w.sup.Answer(held.ID, yes) })
 	}
 	w.confirm(editQuestion, column(10,
-		plain.wrap("It allows more than before. If you did not make it, another program did."), quotedList(held.Changes)),
+		plain.wrap("It allows more than before. If you did not make it, another program did."),
+		quotedList(held.Changes),
+		caption.wrap("Undoing keeps a copy of the edited file as undone.yaml, beside the settings.")),
 		"Accept", func() { answer(true) }, newButton("Undo the edit", func() { answer(false) }))
 }
 

@@ -165,6 +165,21 @@ func TestTakingTheProductionMarkOffAsksAndABorrowedMarkSaysWhose(t *testing.T) {
 	s.until(func() bool { return !s.snap.Instance("reader").Production })
 }
 
+func TestRemovingAnInstanceLeavesItsMarkOnTheOthersAndSaysSo(t *testing.T) {
+	s := withInstances(t, "reader")
+	s.must(s.sup.AddInstance("admin", s.snap.Settings.BaseURL))
+	s.must(s.sup.SetField("admin", config.FieldProduction, true))
+	s.until(func() bool { return s.snap.Instance(config.DefaultInstance).MarkedBy == "admin" })
+	s.tapAfter("admin", "Details")
+	s.tapAfter("admin", "Remove…")
+	s.see("The production mark stays on reader")
+	s.agree("Remove")
+	s.until(func() bool { return len(s.servers()) == 1 })
+	if !s.servers()[0].Production {
+		t.Error("the mark went")
+	}
+}
+
 func TestARenamedInstanceKeepsItsTokenAndARemovedOneLosesIt(t *testing.T) {
 	s := withInstances(t, "dev", "qa")
 	address := s.snap.Instance("qa").URL

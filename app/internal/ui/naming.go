@@ -67,10 +67,11 @@ func (w *window) renameInstance(i instance) {
 }
 
 func (w *window) removeInstance(i instance) {
+	marked := w.markedBy(i)
 	body := column(10,
 		plain.wrap("Clients can no longer reach "+i.URL+" by this name. Its records in Activity stay."),
 		when(i.HasToken && !w.snap.Demo, plain.wrap(fateOfToken(i))),
-		w.lostMarks(i))
+		when(len(marked) > 0, plain.wrap("The production mark stays on "+labels(marked)+", at the same address.")))
 	w.confirm("Remove "+i.Label+"?", body, "Remove", func() {
 		delete(w.unfolded, i.ID)
 		w.slowly(func() error { return w.sup.RemoveInstance(i.ID) })

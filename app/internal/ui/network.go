@@ -50,7 +50,7 @@ func (w *window) proxyButton(i instance) *button {
 }
 
 func (w *window) changeProxy(i instance) {
-	address, user, password := newEntry("proxy.example.com:3128"), newEntry(""), newSecretEntry("")
+	address, user, password := newEntry("proxy.example.com:3128"), newEntry(""), newSecretEntry()
 	address.Text = supervisor.ShownProxy(i.Proxy)
 	affected := append([]instance{i}, w.sharing(i, config.FieldProxy)...)
 	body := column(12,

@@ -84,7 +84,7 @@ func bar(content object) object {
 func (p *prompt) secretFields() object {
 	fields := []object{caption.wrap("Type these here, never in the chat. They go to the server alone.")}
 	for _, secret := range p.Secrets {
-		field := newSecretEntry("")
+		field := newSecretEntry()
 		if secret.Multiline {
 			field.MultiLine, field.PlaceHolder = true, "Paste all its lines"
 		}

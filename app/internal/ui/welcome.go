@@ -8,6 +8,7 @@ func (w *window) welcome() object {
 		w.welcomeForm = w.newConnectForm(w.snap.Instance(config.DefaultInstance))
 	}
 	f := w.welcomeForm
+	f.showWarning() // the certificate setting may have changed
 	const promise = "Your AI client gets to read jobs and inventories. " +
 		"The token stays in your keychain, and nothing changes without your yes."
 	const demo = "The demo has made-up data, a failed job among it. It leaves your settings and keychain alone."

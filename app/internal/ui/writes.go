@@ -136,14 +136,14 @@ func (w *window) productionRow(i instance) object {
 		if i.Confirm == config.ConfirmDestructive {
 			effect += " While write access is on, only destructive writes will ask."
 		}
-		body := column(10, plain.wrap(effect), w.lostMarks(i))
+		marked := w.markedBy(i)
+		others := "The mark on " + labels(marked) + ", at the same address, comes from this one and goes with it."
+		body := column(10, plain.wrap(effect), when(len(marked) > 0, notice(caution, plain.wrap(others))))
 		w.confirm("Take the production mark off "+i.Label+"?", body, "Take it off", set)
 	}))
 }
 
-// lostMarks warns of the instances that are production because i is.
-func (u *UI) lostMarks(i instance) object {
-	marked := u.instancesWhere(func(other instance) bool { return other.MarkedBy == i.ID })
-	text := "The mark on " + labels(marked) + ", at the same address, comes from this instance and goes with it."
-	return when(len(marked) > 0, notice(caution, plain.wrap(text)))
+// markedBy returns the instances that are production because i is.
+func (u *UI) markedBy(i instance) []instance {
+	return u.instancesWhere(func(other instance) bool { return other.MarkedBy == i.ID })
 }
