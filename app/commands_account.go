@@ -46,7 +46,8 @@ func (who Account) instanceName() (string, error) {
 	return "woodpecker", nil
 }
 
-func (who Account) open() (*account, error) {
+// open finds the instance. With orRemoved and an address, one that the settings no longer have will do.
+func (who Account) open(orRemoved bool) (*account, error) {
 	name, err := who.instanceName()
 	if err != nil {
 		return nil, err
@@ -61,7 +62,9 @@ func (who Account) open() (*account, error) {
 		return nil, err
 	}
 	a.instance, err = doctor.FindInstance(a.loaded, name)
-	if err != nil {
+	if err != nil && orRemoved && who.URL != "" {
+		a.instance = config.Instance{ID: name, Label: name, Kind: a.loaded.AllInstances()[0].Kind}
+	} else if err != nil {
 		return nil, err
 	}
 	a.inForce = a.instance.URL
@@ -105,7 +108,7 @@ func (a *account) notify() {
 // Logout removes a token from the keychain, and revokes it if Login made it. It
 // returns an error if such a token is still valid afterwards.
 func Logout(ctx context.Context, out io.Writer, who Account) error {
-	a, err := who.open()
+	a, err := who.open(true)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ import (
 // Username it reads a password instead, and has a token made. If the token works,
 // it goes to the keychain and its address to the settings.
 func Login(ctx context.Context, in io.Reader, out io.Writer, who Account) error {
-	a, err := who.open()
+	a, err := who.open(false)
 	if err != nil {
 		return err
 	}
@@ -136,6 +136,11 @@ func (a *account) notConnected(c server.Connection) error {
 
 // saveAddress edits the file as a person would, so the edit waits for a yes wherever theirs would.
 func (a *account) saveAddress() error {
+	if written, err := config.Load(a.file, nil); err == nil {
+		if _, found := written.FindInstance(a.instance.ID); !found {
+			return nil // its removal waits for a yes, and an address alone would not bring its settings back
+		}
+	}
 	err := config.Set(a.file, a.instance.URL, strings.Split(a.instance.Key(config.FieldURL), ".")...)
 	if key := a.instance.Key(config.FieldEnabled); err == nil && key != "" {
 		err = config.Set(a.file, true, strings.Split(key, ".")...)
@@ -171,6 +176,10 @@ func (a *account) reportSettings(out io.Writer) {
 	}
 	if now.Moving(a.instance.ID) {
 		fmt.Fprintln(out, "The app does not use this token yet.")
+	}
+	if a.inForce != "" && a.instance.URL != a.inForce {
+		const stays = "Any token for the old address stays stored. To remove it: aap-mcp logout --instance %s --url %s\n"
+		fmt.Fprintf(out, stays, a.instance.Name, a.inForce)
 	}
 	fmt.Fprintln(out, strings.TrimSpace(doctor.Waiting(now)))
 }

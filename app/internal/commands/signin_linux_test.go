@@ -174,3 +174,31 @@ func TestTheCommandsNameAServerWithoutTokens(t *testing.T) {
 	u.check(keyring.Set("aap-mcp", address, apptest.Token)) // from before the server's upgrade
 	u.run("doctor", 1, `^FAIL +AAP .*no tokens at all.*\n +Fix: No other token would help`)
 }
+
+func TestATokenThatIsLeftBehindCanBeRevoked(t *testing.T) {
+	u := newUser(t)
+	u.StartKeyring(true)
+	first := apptest.StartDemo(t)
+	second := apptest.StartDemo(t)
+	u.accept("instances: {lab: {url: '" + first + "'}}\n")
+	u.stdin = server.DemoPassword
+	u.run("login --instance lab --scope write"+asDemoUser, 0)
+	u.run("login --instance lab --scope write --url "+second+asDemoUser, 0, "logout --instance lab --url "+first)
+	u.accept("")
+	u.run("logout --instance lab --url "+first, 0, "and revoked it")
+	u.run("logout --instance lab", 1, `no instance "lab"`)
+}
+
+func TestLoginLeavesARenameThatWaitsAlone(t *testing.T) {
+	u := newUser(t)
+	u.StartKeyring(true)
+	demo := apptest.StartDemo(t)
+	u.accept("instances: {lab: {url: '" + demo + "'}}\n")
+	renamed := "instances: {test: {url: '" + demo + "'}}\n"
+	u.put("aap-mcp.yaml", renamed)
+	u.stdin = server.DemoToken
+	u.run("login --instance lab --url "+demo, 0)
+	if got := u.get("aap-mcp.yaml"); got != renamed {
+		t.Errorf("the file now says %s", got)
+	}
+}

@@ -3,6 +3,7 @@ package supervisor
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
@@ -56,10 +57,9 @@ func (s *Supervisor) AddInstance(name, address string) error {
 		if t.demo {
 			return s.commit(t, func() error { return s.file.addInstance(name, address) })
 		}
-		// An instance of this name that was removed in the file has left its token
-		// behind. It is not revoked, since a rename that was cut short leaves a copy too.
-		entry := keychain.EntryOf(addedInstance(name, address))
-		err := s.store.Keychain.Delete(s.ctx, entry)
+		added := addedInstance(name, address)
+		entry := keychain.EntryOf(added)
+		err := s.clearLeftover(t.settings, added)
 		if keychainFailed(err) {
 			return fmt.Errorf("nothing was added, since the instance needs a place for its token: %w", err)
 		}
@@ -67,6 +67,34 @@ func (s *Supervisor) AddInstance(name, address string) error {
 			s.keep(entry, credential{err: keychain.ErrNone}) // so that no slow read brings the earlier token
 			return s.file.addInstance(name, address)
 		})
+	})
+}
+
+// clearLeftover discards the token of an earlier instance of this name, which was
+// removed in the file. Its error is the keychain's.
+func (s *Supervisor) clearLeftover(settings config.Settings, added config.Instance) error {
+	entry := keychain.EntryOf(added)
+	leftover, err := s.store.Keychain.Unlock(s.ctx, entry)
+	if err != nil {
+		return err
+	}
+	if s.inUse(leftover, settings) { // a rename that was cut short leaves a copy
+		return s.store.Keychain.Delete(s.ctx, entry)
+	}
+	added.Kind = settings.AllInstances()[0].Kind
+	retired, err := s.store.Forget(s.ctx, settings, added)
+	if retired.Err != nil {
+		s.opts.Logger.Warn("the token of an earlier instance is still valid", "instance", added.ID, "error", retired.Err)
+	}
+	return err
+}
+
+// inUse reports whether an instance has this token.
+func (s *Supervisor) inUse(token string, settings config.Settings) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(settings.AllInstances(), func(instance config.Instance) bool {
+		return s.credentials[keychain.EntryOf(instance)].token == token
 	})
 }
 

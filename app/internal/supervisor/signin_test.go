@@ -155,3 +155,14 @@ func TestAServerWithoutTokensIsNamed(t *testing.T) {
 	r.Start(nil)
 	r.Wait(problem("AAP takes no tokens", supervisor.EnterToken))
 }
+
+func TestAddingAnInstanceAgainRevokesTheTokenThatItLeft(t *testing.T) {
+	r, address, token := startSignedIn(t, server.ScopeWrite)
+	r.Close()
+	r.Write("")
+	r.Start(nil)
+	check(t, r.AddInstance("lab", address))
+	if r.StoredFor("lab", address) != "" || isValid(t, address, token) {
+		t.Error("the token is still stored, or still valid")
+	}
+}
