@@ -275,15 +275,3 @@ func TestACheckRefusesAFieldOfAnotherType(t *testing.T) {
 	s.play(s.edited("pipelines:get_blocked", "blocked", "canceled", `"from_fork":true`, `"from_fork":"yes"`))
 	s.do("restart_pipeline", run(10)).asked().fails("unexpected type for from_fork")
 }
-
-func TestATokenIsBoundToWhatTheCallReplaces(t *testing.T) {
-	s := onStdio(t)
-	const args = `{"repo_id":1,"cron_id":2}`
-	const remove = "crons:delete /api/repos/1/cron/2"
-	s.play("crons:get", s.edited("crons:get", `"next_exec":17`, `"next_exec":18`), remove)
-	s.do("delete_cron", args).asked("cron_id 2").ok()
-	s.played()
-
-	s.play("crons:get", s.edited("crons:get", `"main"`, `"other"`))
-	s.do("delete_cron", args).asked("cron_id 2").fails()
-}

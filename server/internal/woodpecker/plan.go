@@ -74,7 +74,7 @@ func (s *Service) plan(ctx context.Context, o *op, in *tool.Call) (*tool.Step, e
 	if o.risk() == approval.Read {
 		return &tool.Step{Risk: approval.Read, Send: c.carryOut}, nil
 	}
-	return c.writeStep(ctx), nil
+	return c.writeStep(ctx, in.AskFrom), nil
 }
 
 // checkScope leaves only the id that the scope needs.

@@ -47,17 +47,10 @@ func refTo(kind string, body gjson.Result) tool.Ref {
 }
 
 // writeStep turns a planned write into the data that an approval is bound to.
-func (c *call) writeStep(ctx context.Context) *tool.Step {
-	if c.op.replaces() {
-		optional, cancel := context.WithTimeout(rest.Optional(ctx), beforeTime)
-		defer cancel()
-		_ = c.readCurrent(optional) // a check that rests on it has read it already, or has failed the plan
-	}
+func (c *call) writeStep(ctx context.Context, askFrom approval.Risk) *tool.Step {
 	step := &tool.Step{
 		Risk:    c.op.risk(),
 		Request: c.request.json(),
-		Touches: c.touches(),
-		Before:  c.before(),
 		Expects: c.expects(),
 		Prompt:  c.prompt(),
 		Preview: c.preview,
@@ -72,6 +65,15 @@ func (c *call) writeStep(ctx context.Context) *tool.Step {
 			step.Secrets = append(step.Secrets, approval.SecretField{Name: a.name, Multiline: a.name == "value"})
 		}
 	}
+	// Only a window shows what this read gives, and only there does a late reply leave an approval standing.
+	previewed := c.window && (step.Risk >= askFrom || len(step.Secrets) > 0)
+	if previewed && c.op.replaces() {
+		optional, cancel := context.WithTimeout(rest.Optional(ctx), beforeTime)
+		defer cancel()
+		_ = c.readCurrent(optional) // a check that rests on it has read it already, or has failed the plan
+	}
+	step.Touches = c.touches()
+	step.Before = c.before()
 	return step
 }
 
@@ -113,7 +115,7 @@ func (c *call) touches() []tool.Ref {
 }
 
 // before is the stored values of an edit's fields, or all of a deleted object.
-// It is nil where the object could not be read.
+// It is nil where the object was not read.
 func (c *call) before() json.RawMessage {
 	if !c.op.replaces() || !c.current.Exists() {
 		return nil

@@ -28,7 +28,8 @@ func (s *stage) plan(name, args string) *tool.Step {
 	}
 	tools := woodpecker.New(s.URL, client).Tools()
 	i := slices.IndexFunc(tools, func(t *tool.Tool) bool { return t.Name == name })
-	step, err := tools[i].Plan(rest.ReadOnly(s.t.Context()), &tool.Call{Args: parsed, Token: testenv.Token})
+	call := &tool.Call{Args: parsed, Token: testenv.Token, Window: true}
+	step, err := tools[i].Plan(rest.ReadOnly(s.t.Context()), call)
 	if err != nil {
 		s.t.Fatalf("%s: %v", name, err)
 	}
