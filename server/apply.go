@@ -54,7 +54,7 @@ func (s *Server) configure() error {
 	s.settings = settings
 	s.masks = scrub.NewRules(settings.MaskNames, settings.ShowNames)
 	all := settings.AllInstances()
-	s.tokens.dropRemoved(all)
+	s.tokens.dropRemoved(s.given.AllInstances())
 	secrets := s.secrets(all)
 
 	troubles := []error{demoErr}

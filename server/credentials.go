@@ -25,11 +25,12 @@ type Credential struct {
 type Credentials map[string]Credential
 
 // ApplyAll is Apply with the tokens of every instance, which replace all earlier ones.
+// Each is sent only to the address that its instance has in these settings.
 func (s *Server) ApplyAll(settings config.Settings, credentials Credentials) error {
 	return s.apply(settings, func() {
 		clear(s.tokens)
-		for id, credential := range credentials {
-			s.tokens[id] = storedToken{Credential: credential}
+		for _, i := range s.given.AllInstances() {
+			s.tokens[i.ID] = storedToken{Credential: credentials[i.ID], bound: true, address: i.URL}
 		}
 	})
 }
@@ -44,7 +45,9 @@ func (s *Server) SetToken(instance, token string) {
 		var target config.Instance
 		target, found = s.given.FindInstance(instance)
 		if found {
-			s.tokens[target.ID] = storedToken{Credential: Credential{Token: token}, bound: true, address: target.URL}
+			s.tokens[target.ID] = storedToken{
+				Credential: Credential{Token: token}, bound: true, address: target.URL, outlastsApply: true,
+			}
 			_ = s.configure() // Apply has reported any fault in the settings
 		}
 	})
@@ -59,8 +62,9 @@ type tokenStore map[string]storedToken
 
 type storedToken struct {
 	Credential
-	bound   bool // it came from SetToken, and holds only for address
-	address string
+	bound         bool // it holds only for address; one from Tokens follows its instance
+	address       string
+	outlastsApply bool // it came from SetToken
 }
 
 // of returns what may be sent to an instance.
@@ -72,7 +76,7 @@ func (t tokenStore) of(instance config.Instance) Credential {
 	return stored.Credential
 }
 
-// dropRemoved keeps a new instance from inheriting the token that SetToken gave an earlier one of its name.
+// dropRemoved keeps a new instance from inheriting the token of an earlier one of its name.
 func (t tokenStore) dropRemoved(all []config.Instance) {
 	maps.DeleteFunc(t, func(id string, stored storedToken) bool {
 		return stored.bound && !slices.ContainsFunc(all, func(i config.Instance) bool { return i.ID == id })

@@ -84,7 +84,7 @@ func (s *Server) groupOf(service service, instances []servedInstance) catalog.Gr
 	})
 	anyInUse := slices.ContainsFunc(own, servedInstance.InUse)
 	for _, i := range own {
-		member := catalog.Instance{Instance: i.Instance, Limited: i.Connection.Limited}
+		member := catalog.Instance{Instance: i.Instance, Limited: i.Connection.Limited, Loading: i.Loading()}
 		// With no address at all, the tools are there to say how to set one.
 		if i.InUse() || !anyInUse {
 			member.Tools = i.Tools()
@@ -109,25 +109,27 @@ func setOfAll(k kind.Kind, tools []*tool.Tool) tool.Set {
 	return set
 }
 
-// listGrace is how long after an instance began to load the list waits for it,
+// listGrace is how long after an instance began to load the list waits for it to answer,
 // once another is ready. Many clients list only once, so a brief wait is worth it.
 const listGrace = 1500 * time.Millisecond
 
 // listTime says from when the tools may be listed, though some are still on their way.
 func listTime(instances []servedInstance) time.Time {
-	var lastBusy time.Time
-	var anyReady bool
-	for _, i := range instances {
-		switch {
-		case i.Backend.Load == nil: // its tools are there from the start
-		case i.BusySince.IsZero():
-			anyReady = anyReady || i.InUse()
-		case i.BusySince.After(lastBusy):
-			lastBusy = i.BusySince
+	// The others have their tools from the start.
+	loaders := slices.DeleteFunc(slices.Clone(instances), func(i servedInstance) bool { return i.Backend.Load == nil })
+	anyReady := slices.ContainsFunc(loaders, func(i servedInstance) bool {
+		return i.BusySince.IsZero() && i.Connection.Answered()
+	})
+	var listAt time.Time
+	for _, i := range loaders {
+		wait := listGrace
+		// A pending token may wait for a person, whereas an answering instance soon ends its load.
+		if !anyReady || i.Connection.Answered() && !i.TokenPending {
+			wait = guard.CallTime
+		}
+		if until := i.BusySince.Add(wait); until.After(listAt) {
+			listAt = until
 		}
 	}
-	if anyReady {
-		return lastBusy.Add(listGrace)
-	}
-	return lastBusy.Add(guard.CallTime)
+	return listAt
 }

@@ -27,7 +27,7 @@ func (t Tokens) credentials() Credentials {
 func (s *Server) Apply(settings config.Settings, tokens Tokens) error {
 	return s.apply(settings, func() {
 		for id, credential := range tokens.credentials() {
-			if credential.Token != "" || !s.tokens[id].bound {
+			if credential.Token != "" || !s.tokens[id].outlastsApply {
 				s.tokens[id] = storedToken{Credential: credential}
 			}
 		}

@@ -21,6 +21,7 @@ type Instance struct {
 	config.Instance
 	Tools   []*tool.Tool
 	Limited bool // its stored token's user is known not to be a superuser
+	Loading bool // more tools may still come
 	// TokenFrom is the lowest risk that may need a confirm_token, or 0 where a window asks.
 	TokenFrom approval.Risk
 }
@@ -107,7 +108,11 @@ func (v View) versionOf(e *Entry) (Version, error) {
 		return Version{}, fmt.Errorf(unset, instance.Name, InstanceArg, v.describeChoices())
 	case len(own) == 0:
 		const lacks = "the instance %s does not have the tool %s, or has not loaded it; it is offered on %s"
-		return Version{}, fmt.Errorf(lacks, instance.Name, e.WireName(), strings.Join(offeredOn(e), ", "))
+		err := fmt.Errorf(lacks, instance.Name, e.WireName(), strings.Join(offeredOn(e), ", "))
+		if e.mayWrite() {
+			err = fmt.Errorf("%w. Ask the user before you use another instance", err)
+		}
+		return Version{}, err
 	case !own[0].offered():
 		const off = "%s changes things, and writes are off on the instance %s. Only the user can turn write access on"
 		return Version{}, fmt.Errorf(off, e.Name, instance.Name)

@@ -19,8 +19,13 @@ func (v View) relays(relay *tool.Tool, e *Entry) bool {
 	return slices.Contains(v.direct(), v.entry(relay)) && slices.Contains(v.reachable, e)
 }
 
-// relaysWrites reports whether call_tool leads this caller to any write.
+// relaysWrites reports whether call_tool leads this caller to any write, or soon may.
 func (v View) relaysWrites() bool {
+	// Only of several instances can one be left out of a list, and clients keep the read-only mark.
+	writesMayCome := func(i *Instance) bool { return i.Loading && i.AllowWrites }
+	if len(v.choices) > 1 && slices.ContainsFunc(v.choices, writesMayCome) {
+		return true
+	}
 	return slices.ContainsFunc(v.reachable, func(e *Entry) bool { return e.Risk > approval.Read && v.shows(e) })
 }
 

@@ -130,14 +130,21 @@ func (r *run) situation(step *tool.Step) situation {
 // stillAllowed says why a write that was decided on earlier may no longer be sent.
 // Review calls it from other goroutines.
 func (r *run) stillAllowed() error {
+	_, err := r.currentTool()
+	return err
+}
+
+// currentTool is a write's tool under the present settings. It is refused if it would
+// go elsewhere, since even its plan would take the earlier token to the new address.
+func (r *run) currentTool() (*tool.Tool, error) {
 	now, err := r.resolve()
 	switch {
 	case err != nil:
-		return err
+		return nil, err
 	case !now.Writes:
-		return errWritesOff
+		return nil, errWritesOff
 	case now.destination() != r.target.destination() || now.AskFrom < r.target.AskFrom:
-		return errors.New("the settings changed during this call; call again")
+		return nil, errors.New("the settings changed during this call; call again")
 	}
-	return nil
+	return now.Tool, nil
 }

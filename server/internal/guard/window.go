@@ -53,11 +53,11 @@ func (r *run) sendOnceAllowed(ctx context.Context, q *question) (tool.Result, er
 		if err != nil {
 			return tool.Result{}, err
 		}
-		current, err := r.resolve()
+		current, err := r.currentTool()
 		if err != nil {
 			return tool.Result{}, err
 		}
-		r.target.Tool = current.Tool // with any rule that the settings have gained since
+		r.target.Tool = current // with any rule that the settings have gained since
 		proposed, err := r.propose(ctx, q.binding.lookups)
 		if err != nil {
 			return tool.Result{}, err

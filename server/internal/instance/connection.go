@@ -37,6 +37,11 @@ type Connection struct {
 // Down reports that no request gets through, whatever its token.
 func (c Connection) Down() bool { return c.Condition == Unreachable || c.Condition == Untrusted }
 
+// Answered reports that the last check reached the instance, whatever it made of the token.
+func (c Connection) Answered() bool {
+	return c.Condition != NotSetUp && c.Condition != Connecting && !c.Down()
+}
+
 func (c Connection) troubled() bool {
 	return c.Down() || c.Condition == Rejected || c.Condition == Tokenless
 }

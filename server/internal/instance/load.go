@@ -69,6 +69,9 @@ func (l *loads) incomplete() bool {
 	return slices.ContainsFunc(l.parts, func(p Part) bool { return p.Retry })
 }
 
+// Loading reports that more tools may still come.
+func (st *State) Loading() bool { return st.InUse() && (st.loadAwaited || st.incomplete()) }
+
 // Borrow loads again with a caller's token, which was checked under st. An
 // instance with none of its own has no other way to read documents that need one.
 func (in *Instance) Borrow(token string, st *State) {
