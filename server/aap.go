@@ -26,6 +26,9 @@ type aapBackend struct {
 
 func openAAP(setup instance.Setup) (instance.Backend, error) {
 	b := aapBackend{setup: setup, api: api.New(setup.URL, setup.Client)}
+	if setup.Added() {
+		b.api.AddedAs = setup.Name
+	}
 	return instance.Backend{
 		Check: b.check, ErrTokenless: api.ErrNoTokens, Ping: b.api.Ping, Identify: b.identify, Load: b.load,
 	}, nil

@@ -50,6 +50,9 @@ func (c *builder) body(given any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.refuseWrappedResult(fields); err != nil {
+		return nil, err
+	}
 	if sent.Kind == spec.Variables {
 		return variableData(fields, given != nil)
 	}
@@ -69,6 +72,38 @@ func (c *builder) body(given any) (any, error) {
 		}
 	}
 	return fields, nil
+}
+
+// refuseWrappedResult is for a document that is sent back as it was read from one
+// of several instances. AAP would store the wrapper in place of the document.
+func (c *builder) refuseWrappedResult(fields map[string]any) error {
+	if !c.several {
+		return nil
+	}
+	const advice = `"result" and "aap_instance" only wrap what was read, and AAP would store them as data. ` +
+		`Send just what is inside "result"`
+	_, hasResult := fields[tool.WrappedResult].(map[string]any)
+	if hasResult && c.binding.Body.Kind == spec.Variables {
+		// aap_instance may have been taken as the call's own argument, so "result" alone is suspect here.
+		return errors.New(advice + `, as requestBody. If a variable really is named "result", ` +
+			`give requestBody as {"variables": {all the variables}}`)
+	}
+	documents := []map[string]any{fields}
+	for name, value := range fields {
+		if vars.InField(name) {
+			document, _ := vars.Read(value) // what cannot be read is no wrapper
+			documents = append(documents, document)
+		}
+	}
+	if slices.ContainsFunc(documents, isWrappedResult) {
+		return errors.New(advice)
+	}
+	return nil
+}
+
+func isWrappedResult(object map[string]any) bool {
+	_, hasResult := object[tool.WrappedResult].(map[string]any)
+	return hasResult && object[tool.InstanceArg] != nil
 }
 
 // isSurvey reports a body that AAP stores whole, with any keys that it does not know.

@@ -70,6 +70,7 @@ type builder struct {
 	op      *spec.Operation
 	binding spec.Binding
 	schema  tool.Schema
+	several bool // instances, as tool.Call.Named
 
 	path     map[string]string // by argument
 	query    url.Values
@@ -83,7 +84,7 @@ func (b *backend) plan(
 	ctx context.Context, op *spec.Operation, risk approval.Risk, call *tool.Call,
 ) (*tool.Step, error) {
 	c := &builder{
-		backend: b, session: b.instance.As(call.Token), op: op,
+		backend: b, session: b.instance.As(call.Token), op: op, several: call.Named,
 		path: map[string]string{}, query: url.Values{}, fields: map[string]any{},
 	}
 	r, err := c.request(ctx, call.Args)

@@ -67,7 +67,7 @@ func (e *Endpoint) resolve(v *visit, found catalog.Found) (guard.Target, error) 
 	target := guard.Target{
 		Tool: version.Tool, Writes: instance.AllowWrites, AskFrom: cmp.Or(instance.AskFrom, approval.Write),
 		Address: instance.URL, Token: instance.tokenFor(v.caller),
-		Instance: instance.forGuard(),
+		Instance: offer.instance(found.InstanceID).forGuard(), // a search has none of its own, but may name one
 	}
 	// The tool's own advice, to enter a token, would not help with a locked keychain.
 	if target.Token == "" && instance.TokenErr != nil {

@@ -3,8 +3,10 @@ package guard
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
@@ -22,12 +24,46 @@ func (i Instance) inReply() string {
 // inQuestion is what follows the tool's name in a question that passes through the client.
 func (i Instance) inQuestion() string {
 	switch {
-	case !i.Named:
-		return ""
-	case i.Production:
+	case i.Named && i.Production:
 		return fmt.Sprintf(" on the production instance %q", i.Label)
+	case i.Named:
+		return fmt.Sprintf(" on the instance %q", i.Label)
+	case i.Production:
+		return " on the production instance"
 	}
-	return fmt.Sprintf(" on the instance %q", i.Label)
+	return ""
+}
+
+// hintMembers are the members of a result that may advise another call, in a text or a list of texts.
+var hintMembers = []string{"next", "more", "more_failures", "note", "notes"}
+
+// advisesCall tells such advice from a service's own data of the same name, such as a host's fact.
+var advisesCall = regexp.MustCompile(`\bCall (again|[a-z]+_[a-z_]+)|\b(start_line|call_tool)\b`)
+
+// withInstanceInHints makes a result's hints lead back to its instance. A read
+// that names none goes to the default one, where the same id is another object.
+func withInstanceInHints(object []byte, name string) []byte {
+	// The paths are fixed words and lead to values that exist, so setting them cannot fail.
+	remind := func(path string, hint gjson.Result) {
+		if advisesCall.MatchString(hint.Str) {
+			reminded := fmt.Sprintf("%s Pass %s=%s.", hint.Str, tool.InstanceArg, name)
+			object, _ = sjson.SetRawBytes(object, path, []byte(scrub.Quote(reminded)))
+		}
+	}
+	for _, member := range hintMembers {
+		hint := gjson.GetBytes(object, member)
+		if !hint.IsArray() {
+			remind(member, hint)
+			continue
+		}
+		for i, item := range hint.Array() {
+			remind(fmt.Sprintf("%s.%d", member, i), item)
+		}
+	}
+	if gjson.GetBytes(object, "next_page").IsObject() {
+		object, _ = sjson.SetBytes(object, "next_page."+tool.InstanceArg, name)
+	}
+	return object
 }
 
 // fitNamedText cuts text to the budget, with a first line that names the instance unless name is empty.
@@ -51,7 +87,9 @@ func fitNamedJSON(data []byte, isDocument bool, name string, budget int) []byte 
 		return []byte("{" + member + "}")
 	}
 	if isDocument || !parsed.IsObject() || parsed.Get(tool.InstanceArg).Exists() {
-		data = fmt.Appendf(nil, `{"result":%s}`, data)
+		data = fmt.Appendf(nil, `{%q:%s}`, tool.WrappedResult, data)
+	} else {
+		data = withInstanceInHints(data, name)
 	}
 	object := bytes.TrimSpace(fit.JSON(data, budget-len(member+",")))
 	members := bytes.TrimSpace(object[len("{"):]) // with the closing brace

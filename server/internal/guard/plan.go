@@ -1,12 +1,14 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/jsontree"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -38,7 +40,7 @@ func (r *run) plan(ctx context.Context, earlier lookups) (plan, error) {
 	made := lookups{ofPlan: rest.NewLookups(earlier.ofPlan), ofPreview: rest.NewLookups(earlier.ofPreview)}
 	step, err := r.target.Tool.Plan(readOnly(ctx, made.ofPlan, &r.secrets), &tool.Call{
 		Args: args, Token: r.target.Token, Window: r.guard.hasWindow(), Progress: r.call.Progress,
-		AskFrom: lowestAsked(r.target.AskFrom, r.target.Instance.Production),
+		AskFrom: lowestAsked(r.target.AskFrom, r.target.Instance.Production), Named: r.target.Instance.Named,
 	})
 	if err != nil {
 		return plan{}, err
@@ -63,9 +65,25 @@ func (r *run) preview(ctx context.Context, planned plan) proposal {
 	return proposal{plan: planned, request: approval.Request{
 		ClientID: r.call.CallerID, Client: r.call.Caller, Tool: r.call.Name,
 		Instance: r.target.Instance.Label, Production: r.target.Instance.Production,
-		Risk: step.Risk, Preview: step.Preview(ctx), Secrets: step.Secrets,
+		Risk: step.Risk, Preview: r.previewOf(ctx, step), Secrets: step.Secrets,
 		CanGrant: decide(r.situation(step)).canGrant,
 	}}
+}
+
+// previewOf is the step's own preview, or a plain one if it has none.
+func (r *run) previewOf(ctx context.Context, step *tool.Step) approval.Preview {
+	if step.Preview != nil {
+		return step.Preview(ctx)
+	}
+	sends := step.Request
+	if sends == nil {
+		sends = scrub.Marshal(r.checkedArgs)
+	}
+	return approval.Preview{
+		Title:    cmp.Or(step.Prompt, "Run "+r.call.Name),
+		Instance: r.target.Address,
+		Sends:    string(r.rules.JSON(sends, r.secrets.list()...)),
+	}
 }
 
 // propose plans and previews the call anew.

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
 const one = `{"id":1}`
@@ -250,5 +252,24 @@ func TestSecretsStayInTheWindow(t *testing.T) {
 	})
 	inWorld(t, "no window", false, func(t *testing.T, w *world) {
 		w.call("a", `{"id":1,"password":"$ask"}`).expect(t, "needs the window")
+	})
+}
+
+func TestAStepWithNoPreview(t *testing.T) {
+	inWorld(t, "shows its prompt and masked arguments", true, func(t *testing.T, w *world) {
+		w.tool.Plan = func(ctx context.Context, call *tool.Call) (*tool.Step, error) {
+			step, err := w.plan(ctx, call)
+			step.Preview = nil
+			return step, err
+		}
+		call := w.call("a", `{"id":1,"password":"plain words"}`)
+		w.expect(t, 1, 0)
+		shown := w.open()[0].Preview
+		if shown.Title != "host 1, version 0" || !strings.Contains(shown.Sends, `"id":1`) ||
+			strings.Contains(shown.Sends, "plain words") {
+			t.Errorf("shown: %+v", shown)
+		}
+		w.open()[0].answer <- approval.Decision{Allow: true}
+		call.expect(t, "")
 	})
 }

@@ -30,6 +30,7 @@ type Step struct {
 	// Preview is called only for a window, with a five-second deadline, and
 	// again after Allow: when its facts differ the person is asked again. So it
 	// leaves out what changes by itself. It is shown as it is, unscrubbed.
+	// When it is nil, the window shows Prompt and the masked request.
 	Preview func(ctx context.Context) approval.Preview `json:"-"`
 	// Send sends the request.
 	Send func(ctx context.Context, secrets Secrets) Outcome `json:"-"`

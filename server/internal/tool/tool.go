@@ -70,6 +70,8 @@ type Call struct {
 	Window bool
 	// AskFrom is the lowest risk that a person is asked about, on this instance.
 	AskFrom approval.Risk
+	// Named is true when there are several instances, so that results carry InstanceArg.
+	Named bool
 	// Progress tells the client how a long call is going. It is never nil.
 	Progress func(message string)
 }
@@ -88,6 +90,9 @@ const Ask = "$ask"
 
 // InstanceArg names the instance in a call, and in its reply, where there are several.
 const InstanceArg = "aap_instance"
+
+// WrappedResult is the member that holds a list or a document in a reply that carries InstanceArg.
+const WrappedResult = "result"
 
 type hideKey struct{}
 

@@ -135,6 +135,7 @@ func (r request) notSetUp(advice string) error {
 	if r.method == http.MethodGet {
 		return err
 	}
+	err.Message += ". Nothing was sent"
 	return rest.NotSent(err)
 }
 

@@ -27,6 +27,8 @@ const Controller = "/api/controller/v2/"
 type Instance struct {
 	Base   string // with no final slash
 	Client *rest.Client
+	// AddedAs is the name that commands need for this instance. It is empty for the default one.
+	AddedAs string
 
 	layout  atomic.Pointer[Layout]
 	support atomic.Pointer[tokenSupport]

@@ -43,13 +43,30 @@ type Request struct {
 
 var digits = regexp.MustCompile(`/\d+/`)
 
+// outbound makes r ready to send. If it cannot, the error of a write says that nothing was sent.
 func (s *Session) outbound(ctx context.Context, r Request) (rest.Request, error) {
+	out, err := s.prepare(ctx, r)
+	if err != nil && out.Writes() {
+		err = rest.NotSent(fmt.Errorf("%w. Nothing was sent", err))
+	}
+	return out, err
+}
+
+func (s *Session) errNoToken() error {
+	const advice = "no AAP token is available; enter one in the aap-mcp window, or run aap-mcp login"
+	if s.AddedAs == "" {
+		return errors.New(advice)
+	}
+	return fmt.Errorf("%s --instance %s", advice, s.AddedAs)
+}
+
+func (s *Session) prepare(ctx context.Context, r Request) (rest.Request, error) {
 	out := rest.Request{
 		Method: cmp.Or(r.Method, http.MethodGet), Token: s.token, Accept: r.Accept,
 		SideEffect: r.SideEffect, Service: r.Service, Route: r.Route,
 	}
 	if s.token == "" {
-		return out, errors.New("no AAP token is available; enter one in the aap-mcp window, or run aap-mcp login")
+		return out, s.errNoToken()
 	}
 	if out.Route == "" {
 		out.Route = digits.ReplaceAllString(r.Path, "/{id}/")
