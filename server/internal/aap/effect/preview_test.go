@@ -184,7 +184,7 @@ func TestAStepShowsItsOwnVariablesAndCredentials(t *testing.T) {
 		"GET workflow_job_templates/2/workflow_nodes/": list(
 			node(7, 3, "job", `"extra_data":{"wipe":true},"failure_nodes":[8]`), node(8, 1, "workflow_job", `"limit":null`)),
 		"GET job_templates/3/": `{"inventory":4,"playbook":"a.yml","ask_limit_on_launch":true,"ask_credential_on_launch":true,
-			"summary_fields":{"credentials":[{"name":"Vault"}]}}`,
+			"ask_variables_on_launch":true,"summary_fields":{"credentials":[{"name":"Vault"}]}}`,
 		"GET inventories/4/":                             `{"name":"Prod"}`,
 		"GET inventories/4/script/":                      fleet(2, "last"),
 		"GET workflow_job_template_nodes/5/credentials/": list(`{"name":"Root"}`),
@@ -203,7 +203,7 @@ func TestASurveysDefaultsAreShown(t *testing.T) {
 	a := start(t, "", map[string]any{
 		"GET job_templates/1/launch/": `{"survey_enabled":true,"defaults":{"extra_vars":"env: test\nport: 80"}}`,
 		"GET job_templates/1/survey_spec/": `{"spec":[{"variable":"env","default":"production"},{"variable":"batch","default":2},
-			{"variable":"port","default":""},{"variable":"word","type":"password","default":"$encrypted$"}]}`,
+			{"variable":"port","type":"integer","default":""},{"variable":"word","type":"password","default":"$encrypted$"}]}`,
 	})
 	contains(t, "launch", render(a.preview(t, `POST job_templates/1/launch/ {"extra_vars":{"batch":3}}`)),
 		"The survey's default answers: env: production | word: $encrypted$\n", "The template's own variables: port: 80\n")

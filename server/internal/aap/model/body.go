@@ -12,6 +12,7 @@ type Body struct {
 
 	// Of a launch, a schedule or a workflow node.
 	Template             Value `json:"unified_job_template"`
+	Workflow             Value `json:"workflow_job_template"`
 	Inventory            Value `json:"inventory"`
 	JobType              Value `json:"job_type"`
 	Limit                Value `json:"limit"`

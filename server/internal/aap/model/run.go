@@ -9,13 +9,18 @@ type Job struct {
 	Project         ID       `json:"project"`
 	ExtraVars       Value    `json:"extra_vars"`
 	PasswordsNeeded []string `json:"passwords_needed_to_start"`
+	Created         string   `json:"created"`
+	Slice           int      `json:"job_slice_number"` // from 1, or 0 for a job that is not sliced
+	Slices          int      `json:"job_slice_count"`
 }
 
 // SavedLaunch has the options that a job was given, from its create_schedule/.
 type SavedLaunch struct {
 	Given *struct {
 		Options
-		Unknown Value `json:"all"` // present if AAP did not keep them
+		ExtraVars   Value   `json:"extra_vars"`
+		Credentials []Named `json:"credentials"` // beside the template's
+		Unknown     Value   `json:"all"`         // present if AAP did not keep them
 	} `json:"prompts"`
 }
 
@@ -24,13 +29,16 @@ type HostSummary struct {
 	Host string `json:"host_name"`
 }
 
-// WorkflowJob is a run of a workflow template, or a bulk launch.
+// WorkflowJob is a run of a workflow template, a bulk launch, or the slices of a job template.
 type WorkflowJob struct {
 	Object
 	Options
-	Template   ID    `json:"workflow_job_template"`
-	ExtraVars  Value `json:"extra_vars"`
-	LaunchedBy Named `json:"launched_by"`
+	Template    ID     `json:"workflow_job_template"`
+	ExtraVars   Value  `json:"extra_vars"`
+	LaunchedBy  Named  `json:"launched_by"`
+	Created     string `json:"created"`
+	Sliced      bool   `json:"is_sliced_job"`
+	JobTemplate ID     `json:"job_template"` // if it is sliced
 }
 
 // TemplatePath is below the controller's root.

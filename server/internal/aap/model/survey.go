@@ -16,6 +16,7 @@ type Survey struct {
 type Question struct {
 	Variable string `json:"variable"`
 	Type     string `json:"type"`
+	Required Value  `json:"required"`
 	Default  Value  `json:"default"`
 	Choices  Value  `json:"choices"`
 	Min      Value  `json:"min"`

@@ -15,6 +15,23 @@ type Options struct {
 	SkipTags  Optional `json:"skip_tags,omitzero"`
 }
 
+// OptionNames are the names in the API of the fields of Options.
+var OptionNames = []string{"inventory", "job_type", "limit", "scm_branch", "job_tags", "skip_tags"}
+
+// Only leaves out the options whose names keep refuses.
+func (o Options) Only(keep func(name string) bool) Options {
+	kept := func(name string) Optional {
+		if keep(name) {
+			return o.Option(name)
+		}
+		return Optional{}
+	}
+	return Options{
+		Inventory: ID(kept("inventory").Text), JobType: kept("job_type"), Limit: kept("limit"),
+		Branch: kept("scm_branch"), JobTags: kept("job_tags"), SkipTags: kept("skip_tags"),
+	}
+}
+
 // Option gives one by its name in the API.
 func (o Options) Option(name string) Optional {
 	return map[string]Optional{
@@ -70,6 +87,12 @@ func (p Prompts) Asks(name string) (asks, isOption bool) {
 	return asks, isOption
 }
 
+// Takes is Asks for a name that is known to be an option's.
+func (p Prompts) Takes(name string) bool {
+	asks, _ := p.Asks(name)
+	return asks
+}
+
 // IsOption reports the name of a launch option.
 func IsOption(name string) bool {
 	_, isOption := Prompts{}.Asks(name)
@@ -92,6 +115,7 @@ type Template struct {
 	Become        bool   `json:"become_enabled"`
 	ExtraVars     Value  `json:"extra_vars"`
 	SurveyEnabled bool   `json:"survey_enabled"`
+	Modified      string `json:"modified"` // by an edit; a run or a new survey leaves it
 }
 
 // Launch is what a template takes and needs at launch.

@@ -27,46 +27,12 @@ func Run(layers ...model.Options) model.Options {
 	return run
 }
 
-// accepted leaves out the options that a template does not prompt for.
-func accepted(given model.Options, prompts model.Prompts) model.Options {
-	return model.Options{
-		Inventory: keepIf(prompts.AskInventory, given.Inventory),
-		JobType:   keepIf(prompts.AskJobType, given.JobType),
-		Limit:     keepIf(prompts.AskLimit, given.Limit),
-		Branch:    keepIf(prompts.AskBranch, given.Branch),
-		JobTags:   keepIf(prompts.AskJobTags, given.JobTags),
-		SkipTags:  keepIf(prompts.AskSkipTags, given.SkipTags),
-	}
-}
-
-func keepIf[T any](keep bool, value T) (kept T) {
-	if keep {
-		return value
-	}
-	return kept
-}
-
-// StepRun gives the options of a run that a node, a schedule or a bulk launch
-// starts. outer are those of what holds the step, which win over its own.
-func StepRun(
-	template model.Template, own model.Options, outer ...model.Options,
-) (run model.Options, ignoresLimit bool) {
-	run = Run(template.Options, accepted(own, template.Prompts))
-	for _, layer := range outer {
-		run = Run(run, accepted(layer, template.Prompts))
-		if !hosts.Blank(layer.Limit.Text) && layer.Limit.Text != run.Limit.Text {
-			ignoresLimit = true
-		}
-	}
-	return run, ignoresLimit
-}
-
 // Relaunch gives the options of a job that is made anew from its template as that
 // is now. Where the two differ, the job was either given the value, which it keeps,
 // or the template has changed. If that cannot be told, the error says why, and
 // the options are the likeliest.
 func Relaunch(r *lookup.Reader, jobPath string, job model.Job, template model.Template) (model.Options, error) {
-	likely := Run(template.Options, accepted(job.Options, template.Prompts))
+	likely := Run(template.Options, job.Only(template.Takes))
 	if sameReach(template.Options, job.Options) {
 		return likely, nil
 	}
@@ -92,11 +58,13 @@ type Variables struct {
 	Kept     map[string]any // the rest of the template's
 }
 
-// LaunchVariables lays the given variables over a survey's defaults, and those over the template's own.
+// LaunchVariables lays the given variables over a survey's defaults, and those over the
+// template's own. A default counts if it is a valid answer, which empty text may be.
 func LaunchVariables(own map[string]any, survey []model.Question, given map[string]any) Variables {
 	v := Variables{Given: given, Replaced: map[string]any{}, Defaults: map[string]any{}, Kept: map[string]any{}}
 	for _, question := range survey {
-		if _, answered := given[question.Variable]; !answered && question.Default.Text() != "" {
+		_, answered := given[question.Variable]
+		if !answered && question.Default.Raw != nil && ValidAnswer(question, question.Default.Raw) {
 			v.Defaults[question.Variable] = question.Default.Raw
 		}
 	}
@@ -109,6 +77,9 @@ func LaunchVariables(own map[string]any, survey []model.Question, given map[stri
 	}
 	return v
 }
+
+// All is what the run gets.
+func (v Variables) All() map[string]any { return overlay(v.Kept, v.Defaults, v.Given) }
 
 // Reach is the hosts that a run goes to.
 type Reach struct {

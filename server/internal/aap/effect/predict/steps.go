@@ -36,6 +36,9 @@ const (
 	Always
 )
 
+// Own is what the step itself gives its template.
+func (s Step) Own() Values { return Values{Options: s.Options, Variables: s.Variables.Variables()} }
+
 // EditedStep is a schedule or a node as a write leaves it. For a new one, and
 // for a job of a bulk launch, stored is zero.
 func EditedStep(runs model.Runnable, stored model.StoredLaunch, sent model.Body) Step {

@@ -3,6 +3,7 @@ package preview
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,10 +15,10 @@ import (
 
 // A level is the workflow or the bulk launch that holds some steps.
 type level struct {
-	prefix string          // the number of the step that it is, if any, such as "2."
-	first  string          // the words for when its first steps run
-	outer  []model.Options // its options, which win over a step's own
-	opens  bool            // the steps of a workflow in it are listed, and not only named
+	prefix string         // the number of the step that it is, if any, such as "2."
+	first  string         // the words for when its first steps run
+	outer  predict.Values // what it hands to its steps
+	opens  bool           // the steps of a workflow in it are listed, and not only named
 }
 
 var edgeWords = map[predict.Edge]string{
@@ -35,7 +36,7 @@ func (l level) when(step predict.Step) string {
 	return strings.Join(words, ", ")
 }
 
-func (v *view) listSteps(label, first string, steps []predict.Step, outer ...model.Options) {
+func (v *view) listSteps(label, first string, steps []predict.Step, outer predict.Values) {
 	lines, err := v.numbered(steps, level{first: first, outer: outer, opens: true})
 	v.list(label, "", lines)
 	v.known(err, "Where or with what some of the steps run")
@@ -69,37 +70,60 @@ func (v *view) stepLines(step predict.Step, number string, in level) ([]string, 
 	if name == "" {
 		return []string{"nothing (it has no template)"}, nil
 	}
-	variables := note("variables", v.pairs(step.Variables.Variables())...)
+	variables := note("variables", v.pairs(step.Own().Variables)...)
 	if !step.Runs.TakesOptions() {
 		return []string{name + " (" + stepKinds[step.Runs.Collection] + ")" + variables}, nil
 	}
-	template, err := lookup.Get[model.Template](v.reader, step.Runs.Path())
+	template, run, err := predict.StepStart(v.reader, step, in.outer)
 	if err != nil {
 		return []string{name + variables}, err
 	}
-	run, ignoresLimit := predict.StepRun(template, step.Options, in.outer...)
-	notes := note("scm_branch", run.Branch.Text) +
-		note("job_tags", run.JobTags.Text) + note("skip_tags", run.SkipTags.Text)
-	if ignoresLimit {
-		notes = "; IGNORES THE LIMIT" + notes
-	}
+	notes := startNotes(run)
+	variables = note("variables", v.pairs(run.OwnVariables)...)
 
 	if step.Runs.Collection == model.WorkflowTemplates {
+		// It hands all of its variables to its steps, so those that are not shown further up are shown here.
+		inner := maps.Clone(run.Variables)
+		maps.DeleteFunc(inner, func(name string, _ any) bool {
+			_, isOuter := in.outer.Variables[name]
+			return isOuter && !slices.Contains(run.IgnoredVariables, name)
+		})
+		variables = note("variables", v.pairs(inner)...)
 		nodes, err := v.reader.Nodes(step.Runs.Path())
 		members := strings.Join(model.Labels(nodes), ", ")
 		lines := []string{fmt.Sprintf("%s (workflow of %s)%s", name, members, notes+variables)}
 		if err != nil || !in.opens {
 			return lines, err
 		}
-		nested := level{prefix: number, first: "at its start", outer: []model.Options{run}}
-		inner, err := v.numbered(predict.Steps(nodes), nested)
-		return append(lines, inner...), err
+		nested := level{prefix: number, first: "at its start", outer: run.Values}
+		innerLines, err := v.numbered(predict.Steps(nodes), nested)
+		return append(lines, innerLines...), err
 	}
 
-	where, hostsErr := v.whereItRuns(run)
-	credentials, credentialsErr := v.credentialNotes(template, step)
-	line := fmt.Sprintf("%s (%s), %s on %s%s", name, template.Playbook, modeOf(run), where, notes+credentials+variables)
-	return []string{line}, cmp.Or(hostsErr, credentialsErr)
+	where := "hosts that are not known"
+	if run.KnowsHosts() {
+		where, err = v.whereItRuns(run.Options)
+	}
+	credentials, credentialsErr := v.credentialNotes(template.Template, step)
+	notes += credentials + variables
+	line := fmt.Sprintf("%s (%s), %s on %s%s", name, template.Playbook, modeOf(run.Options), where, notes)
+	return []string{line}, cmp.Or(err, credentialsErr)
+}
+
+// startNotes says what a step goes by, and what it was given in vain.
+func startNotes(run predict.Started) string {
+	var notes string
+	for _, name := range run.Ignored {
+		notes += "; IGNORES THE " + strings.ToUpper(optionWords[name])
+	}
+	return notes + note("IGNORES THE VARIABLES", run.IgnoredVariables...) +
+		note("the workflow replaces its own", run.Replaced...) + note("not known:", run.Unsure...) +
+		note("scm_branch", run.Branch.Text) + note("job_tags", run.JobTags.Text) + note("skip_tags", run.SkipTags.Text)
+}
+
+var optionWords = map[string]string{
+	"inventory": "inventory", "job_type": "job type", "limit": "limit",
+	"scm_branch": "branch", "job_tags": "job tags", "skip_tags": "skip tags",
 }
 
 func (v *view) whereItRuns(run model.Options) (string, error) {

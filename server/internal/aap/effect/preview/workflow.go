@@ -14,7 +14,8 @@ import (
 func (v *view) workflowLaunch() {
 	template, _ := subject[model.Template](v)
 	v.fact("Organization", template.Summary.Organization.Label())
-	v.nodes(v.op.Object, template.Options)
+	surveyed, _ := predict.WithSurvey(v.reader, v.op.Object, template) // launchVariables names a failure
+	v.nodes(v.op.Object, surveyed.Launch(predict.Given(v.sent)))
 	v.launchVariables(template.ExtraVars, template.SurveyEnabled)
 }
 
@@ -22,19 +23,19 @@ func (v *view) workflowRelaunch() {
 	job, _ := subject[model.WorkflowJob](v)
 	v.fact("Organization", job.Summary.Organization.Label())
 	if job.Template.Numeric() {
-		v.nodes(job.TemplatePath(), job.Options) // a relaunch takes the template's present nodes
+		v.nodes(job.TemplatePath(), predict.Running(job)) // a relaunch takes the template's present nodes
 	} else {
-		v.nodes(v.op.Object, job.Options)
+		v.nodes(v.op.Object, predict.Running(job))
 	}
 	v.variables("Variables", job.ExtraVars.Variables())
 }
 
-// nodes lists the steps of the workflow at a path, whose own options are given.
-func (v *view) nodes(workflow string, own model.Options) {
-	v.sharedOptions(predict.Run(own, v.sent.Options()))
+// nodes lists the steps of the workflow at a path, which runs with the given values.
+func (v *view) nodes(workflow string, run predict.Values) {
+	v.sharedOptions(run.Only(run.Knows))
 	nodes, err := v.reader.Nodes(workflow)
 	if v.known(err, "The workflow's nodes") {
-		v.listSteps("Nodes", "at the start", predict.Steps(nodes), own, v.sent.Options())
+		v.listSteps("Nodes", "at the start", predict.Steps(nodes), run)
 	}
 }
 
@@ -57,7 +58,7 @@ func (v *view) bulkLaunch() {
 	}
 	v.target(count(len(steps), "job"))
 	v.sharedOptions(v.sent.Options())
-	v.listSteps("Jobs", "", steps, v.sent.Options())
+	v.listSteps("Jobs", "", steps, predict.Given(v.sent))
 	v.variables("Variables for all", v.sent.ExtraVars.Variables())
 }
 
@@ -91,7 +92,7 @@ func (v *view) decision() {
 	if len(next) == 0 {
 		v.fact("Runs next", "nothing: this path ends here")
 	}
-	v.listSteps("Runs next", "next", next, workflow.Options)
+	v.listSteps("Runs next", "next", next, predict.Running(workflow))
 	v.variables("Variables", workflow.ExtraVars.Variables())
 }
 
