@@ -190,9 +190,22 @@ func TestALookUpThatTimesOut(t *testing.T) {
 			w.locked(func() { w.version++ })
 		}).write(t, "web01 unknown")
 	})
-	t.Run("asks again once it has an answer that the person did not see", func(t *testing.T) {
+	t.Run("and was shown as unknown is no change when it would answer now", func(t *testing.T) {
 		w := newLookupWorld(t, func(w *lookupWorld) { w.status.Store(http.StatusOK) })
 		timeOut(w)
+		w.write(t, "unknown")
+	})
+	t.Run("is made anew when something else asks again", func(t *testing.T) {
+		w := newLookupWorld(t, func(w *lookupWorld) {
+			w.status.Store(http.StatusOK)
+			w.locked(func() { w.version++ })
+		})
+		timeOut(w)
+		w.write(t, "unknown web01")
+	})
+	t.Run("is not one that failed otherwise, and answers now", func(t *testing.T) {
+		w := newLookupWorld(t, func(w *lookupWorld) { w.status.Store(http.StatusOK) })
+		w.status.Store(http.StatusForbidden)
 		w.write(t, "unknown web01")
 	})
 	t.Run("is not one that finds its object gone", func(t *testing.T) {

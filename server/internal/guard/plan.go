@@ -12,12 +12,17 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
-const previewTime = 5 * time.Second
+const (
+	previewTime = 5 * time.Second
+	// The window waits previewTime for a plan and its preview together, but a slow plan leaves the preview this much.
+	leastPreviewTime = 3 * time.Second
+)
 
 // plan is a step, with the optional look-ups that were made for it.
 type plan struct {
 	step    *tool.Step
 	lookups lookups
+	took    time.Duration
 }
 
 // lookups are the optional reads of a plan and of its preview. They are kept apart because the
@@ -32,12 +37,13 @@ type proposal struct {
 	request approval.Request
 }
 
-// plan has the tool plan the call. An optional look-up that times out gets its
-// reply from earlier, which may be empty.
+// plan has the tool plan the call. An optional look-up that times out, or did so
+// before, gets its answer from earlier, which may be empty.
 func (r *run) plan(ctx context.Context, earlier lookups) (plan, error) {
 	// A copy, so that nothing one plan does to its arguments reaches the next.
 	args, _ := jsontree.Clone(r.checkedArgs).(map[string]any)
 	made := lookups{ofPlan: rest.NewLookups(earlier.ofPlan), ofPreview: rest.NewLookups(earlier.ofPreview)}
+	start := time.Now()
 	step, err := r.target.Tool.Plan(readOnly(ctx, made.ofPlan, &r.secrets), &tool.Call{
 		Args: args, Token: r.target.Token, Window: r.guard.hasWindow(), Progress: r.call.Progress,
 		AskFrom: lowestAsked(r.target.AskFrom, r.target.Instance.Production), Named: r.target.Instance.Named,
@@ -53,13 +59,13 @@ func (r *run) plan(ctx context.Context, earlier lookups) (plan, error) {
 	r.planned = true
 	r.record.Risk = step.Risk.String()
 	r.recordArguments()
-	return plan{step: step, lookups: made}, nil
+	return plan{step: step, lookups: made, took: time.Since(start)}, nil
 }
 
 // preview makes the window's request for a plan.
-func (r *run) preview(ctx context.Context, planned plan) proposal {
+func (r *run) preview(ctx context.Context, planned plan, patience time.Duration) proposal {
 	ctx = rest.Optional(readOnly(ctx, planned.lookups.ofPreview, &r.unrecordable))
-	ctx, cancel := context.WithTimeout(ctx, previewTime)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	step := planned.step
 	return proposal{plan: planned, request: approval.Request{
@@ -92,7 +98,7 @@ func (r *run) propose(ctx context.Context, earlier lookups) (proposal, error) {
 	if err != nil {
 		return proposal{}, err
 	}
-	return r.preview(ctx, planned), nil
+	return r.preview(ctx, planned, previewTime), nil
 }
 
 // readOnly is the context of a plan or a preview: it cannot write, and tool.Hide adds to hidden.

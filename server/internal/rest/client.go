@@ -131,11 +131,11 @@ func ReadOnly(ctx context.Context) context.Context {
 // Do sends r and reads the whole reply. Its error wraps an *Error.
 func (c *Client) Do(ctx context.Context, r Request) (*Reply, error) {
 	r.Method = cmp.Or(r.Method, http.MethodGet)
-	reply, err := c.fetch(ctx, r)
 	if lookups := optionalLookups(ctx); lookups != nil && !r.Writes() {
-		return lookups.keepOrReuse(r, reply, err)
+		key := lookup{url: r.URL, token: r.Token, accept: r.Accept}
+		return lookups.read(key, func() (*Reply, error) { return c.fetch(ctx, r) })
 	}
-	return reply, err
+	return c.fetch(ctx, r)
 }
 
 func (c *Client) fetch(ctx context.Context, r Request) (*Reply, error) {

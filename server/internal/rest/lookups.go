@@ -6,55 +6,85 @@ import (
 	"maps"
 	"net/http"
 	"sync"
+	"time"
 )
 
-// Lookups keeps the replies to the optional reads behind one preview. When the preview
-// is made again and such a read times out, the earlier reply stands in for it. So a
-// slow server does not look like a changed one. It is safe for concurrent use.
+// Lookups keeps what the optional reads behind one preview came to, so that a slow server
+// does not look like a changed one when the preview is made again. A read that times out
+// then gets its earlier reply. One that had timed out is not made: nobody was shown its
+// answer, and the time goes to those that were shown. It is safe for concurrent use.
 type Lookups struct {
 	mu      sync.Mutex
-	replies map[lookup]*Reply
-	earlier map[lookup]*Reply
+	answers map[lookup]answer
+	earlier map[lookup]answer
 	reused  bool
 }
 
 type lookup struct{ url, token, accept string }
 
+type answer struct {
+	reply *Reply
+	err   error
+}
+
+func (a answer) timedOut() bool {
+	return errors.Is(a.err, context.DeadlineExceeded) || a.err == nil && a.reply.Status == http.StatusGatewayTimeout
+}
+
 // NewLookups starts an empty set. earlier may be nil.
 func NewLookups(earlier *Lookups) *Lookups {
-	l := &Lookups{}
+	l := &Lookups{answers: map[lookup]answer{}}
 	if earlier != nil {
 		earlier.mu.Lock()
 		defer earlier.mu.Unlock()
-		l.earlier = maps.Clone(earlier.replies)
+		l.earlier = maps.Clone(earlier.answers)
 	}
 	return l
 }
 
-// Reused reports whether an earlier reply has stood in for any read.
+// Reused reports whether an earlier answer has stood in for any read.
 func (l *Lookups) Reused() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.reused
 }
 
-// keepOrReuse passes on what a read came to, unless it timed out and has an earlier reply.
-func (l *Lookups) keepOrReuse(r Request, reply *Reply, err error) (*Reply, error) {
-	key := lookup{url: r.URL, token: r.Token, accept: r.Accept}
-	timedOut := errors.Is(err, context.DeadlineExceeded) || err == nil && reply.Status == http.StatusGatewayTimeout
+// read passes on what fetch comes to, unless it times out now or did so earlier.
+func (l *Lookups) read(key lookup, fetch func() (*Reply, error)) (*Reply, error) {
+	earlier, wasMade := l.earlier[key]
+	now := earlier
+	if !wasMade || !earlier.timedOut() {
+		now.reply, now.err = fetch()
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if timedOut && l.earlier[key] != nil {
+	if wasMade && now.timedOut() {
 		l.reused = true
-		return l.earlier[key], nil
+		return earlier.reply, earlier.err
 	}
-	if err == nil {
-		if l.replies == nil {
-			l.replies = map[lookup]*Reply{}
+	if now.err == nil || now.timedOut() {
+		l.answers[key] = now
+	}
+	return now.reply, now.err
+}
+
+// overtime lets a preview make use of what it has read when its time for reads is up.
+const overtime = 300 * time.Millisecond
+
+// InTime reports whether there is time for the named piece of costly work. It
+// counts as an optional read, so a preview that is made again does the same pieces.
+func InTime(ctx context.Context, work string) bool {
+	lookups := optionalLookups(ctx)
+	if lookups == nil {
+		return true
+	}
+	_, err := lookups.read(lookup{url: work}, func() (*Reply, error) {
+		if deadline, has := ctx.Deadline(); has && time.Since(deadline) > overtime {
+			return nil, context.DeadlineExceeded
 		}
-		l.replies[key] = reply
-	}
-	return reply, err
+		return &Reply{}, nil
+	})
+	return err == nil
 }
 
 type (

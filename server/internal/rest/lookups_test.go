@@ -44,3 +44,18 @@ func TestOnlyAnOptionalReadThatTimesOutGetsItsEarlierReply(t *testing.T) {
 		}
 	}
 }
+
+func TestCostlyWorkIsDoneAgainOnlyIfItWasDoneBefore(t *testing.T) {
+	expired, cancel := context.WithDeadline(t.Context(), time.Unix(0, 0))
+	defer cancel()
+	first := NewLookups(nil)
+	if !InTime(Optional(WithLookups(t.Context(), first)), "early") || InTime(Optional(WithLookups(expired, first)), "late") {
+		t.Fatal("the first preview did not keep to its deadline")
+	}
+	for _, ctx := range []context.Context{t.Context(), expired} {
+		ctx = Optional(WithLookups(ctx, NewLookups(first)))
+		if !InTime(ctx, "early") || InTime(ctx, "late") {
+			t.Error("the second preview did other work than the first")
+		}
+	}
+}
