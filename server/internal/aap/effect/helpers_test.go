@@ -32,7 +32,7 @@ type aap struct {
 	received []string       // "PATCH hosts/1/ {...}"
 }
 
-func start(t *testing.T, replay string, replies map[string]any) *aap {
+func start(t testing.TB, replay string, replies map[string]any) *aap {
 	a := &aap{replies: map[string]any{}}
 	for key, reply := range replies {
 		a.replies[key] = reply

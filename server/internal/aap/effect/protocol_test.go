@@ -14,7 +14,7 @@ import (
 )
 
 // connect puts a real server in front of a. With no window it is headless.
-func connect(t *testing.T, a *aap, window *servertest.Window, tools ...string) (*servertest.Server, *servertest.Client) {
+func connect(t testing.TB, a *aap, window *servertest.Window, tools ...string) (*servertest.Server, *servertest.Client) {
 	for i := range tools {
 		tools[i] = "controller." + tools[i]
 	}

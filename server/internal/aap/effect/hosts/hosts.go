@@ -3,10 +3,9 @@ package hosts
 
 import (
 	"maps"
-	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Group is one group of an inventory script. The group "all" lists the hosts
@@ -16,43 +15,72 @@ type Group struct {
 	Children []string `json:"children"`
 }
 
-// Inventory is the hosts that can run, and their groups.
+// Inventory is the hosts that can run, and their groups. It is safe for concurrent use.
 type Inventory struct {
-	hosts  set
-	groups map[string]Group
+	// MaySearch, if set, is asked once before a term is tried on every host. A term that it refuses may mean any.
+	MaySearch func(term string) bool
+
+	names    []string       // sorted. The place after the last is that of the localhost that Ansible supplies.
+	places   map[string]int // in names
+	groups   map[string]group
+	all      set
+	searches sync.Map // term -> func() (set, bool)
 }
 
-type set = map[string]bool
+type group struct {
+	hosts    []int
+	children []string
+}
 
 // New makes an Inventory of a script's groups.
 func New(groups map[string]Group) *Inventory {
-	in := &Inventory{hosts: set{}, groups: map[string]Group{}}
-	grouped := set{}
-	for name, group := range groups {
-		in.groups[name] = group
-		for _, child := range group.Children {
-			in.groups[child] = groups[child] // an empty group is named only here
+	in := &Inventory{places: map[string]int{}, groups: map[string]group{}}
+	for _, listed := range groups {
+		for _, host := range listed.Hosts {
+			in.places[host] = 0
 		}
-		for _, host := range group.Hosts {
-			in.hosts[host] = true
-			grouped[host] = grouped[host] || name != "all" && name != "ungrouped"
+		for _, child := range listed.Children {
+			in.groups[child] = group{} // an empty group is named only here
 		}
 	}
-	var ungrouped Group
-	for host, inGroup := range grouped {
-		if _, clash := in.groups[host]; clash && !inGroup {
-			ungrouped.Children = append(ungrouped.Children, host) // Ansible takes the name for the group
-		} else if !inGroup {
-			ungrouped.Hosts = append(ungrouped.Hosts, host)
+	in.names = slices.Sorted(maps.Keys(in.places))
+	for place, host := range in.names {
+		in.places[host] = place
+	}
+	grouped := in.none()
+	for name, listed := range groups {
+		members := make([]int, len(listed.Hosts))
+		for i, host := range listed.Hosts {
+			members[i] = in.places[host]
+			if name != "all" && name != "ungrouped" {
+				grouped.add(members[i])
+			}
+		}
+		in.groups[name] = group{hosts: members, children: listed.Children}
+	}
+
+	var ungrouped group
+	in.all = in.none()
+	for place, host := range in.names {
+		in.all.add(place)
+		if grouped.has(place) {
+			continue
+		}
+		if _, clash := in.groups[host]; clash {
+			ungrouped.children = append(ungrouped.children, host) // Ansible takes the name for the group
+		} else {
+			ungrouped.hosts = append(ungrouped.hosts, place)
 		}
 	}
 	in.groups["ungrouped"] = ungrouped
-	in.groups["all"] = Group{Hosts: slices.Collect(maps.Keys(in.hosts))}
+	in.groups["all"] = group{}
 	return in
 }
 
+func (in *Inventory) none() set { return make(set, len(in.names)/64+1) }
+
 // Size is the number of hosts.
-func (in *Inventory) Size() int { return len(in.hosts) }
+func (in *Inventory) Size() int { return len(in.names) }
 
 // maxSearches bounds the terms of one pattern that are tried on every host.
 const maxSearches = 100
@@ -62,7 +90,7 @@ const maxSearches = 100
 func (in *Inventory) Match(pattern string) (names []string, exact bool) {
 	parts := terms(pattern)
 	if strings.Contains(pattern, "::") && !strings.Contains(pattern, ",") && !slices.Equal(parts, []string{pattern}) {
-		return slices.Sorted(maps.Keys(in.hosts)), false // Ansible may take it for an IPv6 address
+		return slices.Clone(in.names), false // Ansible may take it for an IPv6 address
 	}
 	if !slices.ContainsFunc(parts, func(t string) bool { return t[0] != '!' && t[0] != '&' }) {
 		parts = append(parts, "all")
@@ -72,12 +100,17 @@ func (in *Inventory) Match(pattern string) (names []string, exact bool) {
 		return strings.IndexByte("&!", a[0]) - strings.IndexByte("&!", b[0])
 	})
 
-	picked, searches := set{}, 0
+	picked := in.none()
+	searches := 0
+	supplied := "localhost"
 	exact = true
 	for _, term := range parts {
-		if in.hosts[term] {
-			picked[term] = true
+		if place, isHost := in.places[term]; isHost {
+			picked.add(place)
 			continue
+		}
+		if slices.Contains(localNames, term) {
+			supplied = term
 		}
 		sign, word := term[0], term
 		if sign == '!' || sign == '&' {
@@ -87,136 +120,110 @@ func (in *Inventory) Match(pattern string) (names []string, exact bool) {
 			searches++
 		}
 		if searches > maxSearches {
-			return slices.Sorted(maps.Keys(in.hosts)), false
+			return slices.Clone(in.names), false
 		}
 		found, sure := in.find(word)
 		exact = exact && sure
-		switch sign {
-		case '&':
-			maps.DeleteFunc(picked, func(host string, _ bool) bool { return !found[host] })
-		case '!':
-			if sure {
-				for host := range found {
-					delete(picked, host)
-				}
-			}
-		default:
-			maps.Copy(picked, found)
+		if sure || sign != '!' {
+			picked.apply(sign, found)
 		}
 	}
-	return slices.Sorted(maps.Keys(picked)), exact || len(picked) == 0
+	names = in.namesOf(picked, supplied)
+	return names, exact || len(names) == 0
 }
 
-// Blank reports a pattern that limits nothing, such as "" or ",".
-func Blank(pattern string) bool { return len(terms(pattern)) == 0 }
-
-var (
-	colonTerm = regexp.MustCompile(`(?:[^\s:\[\]]|\[[^\]]*\])+`)
-	withPort  = regexp.MustCompile(`^([\w.-]|\[[^\]]*\])+:\d+$`)
-	subscript = regexp.MustCompile(`^(.+)\[(?:-?\d+|\d+[:-]\d*)\]$`)
-	globPart  = regexp.MustCompile(`(?s)\[!?\]?[^\]]*\]|.`)
-)
-
-// terms splits at commas, or with none at colons and spaces, unless the whole
-// is one address.
-func terms(pattern string) []string {
-	pattern = strings.TrimSpace(pattern)
-	parts := strings.Split(pattern, ",")
-	if _, err := netip.ParseAddr(pattern); err != nil && len(parts) == 1 && !withPort.MatchString(pattern) {
-		parts = colonTerm.FindAllString(pattern, -1)
+func (in *Inventory) namesOf(picked set, supplied string) []string {
+	names := slices.Grow([]string(nil), picked.size())
+	for place, name := range in.names {
+		if picked.has(place) {
+			names = append(names, name)
+		}
 	}
-	for i := range parts {
-		parts[i] = strings.TrimSpace(parts[i])
+	if picked.has(len(in.names)) {
+		at, _ := slices.BinarySearch(names, supplied)
+		names = slices.Insert(names, at, supplied)
 	}
-	slices.Sort(parts)
-	return slices.DeleteFunc(slices.Compact(parts), func(t string) bool { return t == "" })
+	return names
 }
 
-func literal(word string) bool {
-	return !strings.HasPrefix(word, "~") && !strings.ContainsAny(word, "*?[")
-}
-
-// vague reports a file or a template, which can mean any host.
-func vague(word string) bool { return word == "" || word[0] == '@' || strings.Contains(word, "{{") }
-
-// find returns the hosts of one term or, when not sure, all that it might mean.
+// find returns the hosts of one term or, when not sure, all that it might mean. The caller must not change them.
 func (in *Inventory) find(word string) (found set, sure bool) {
 	if vague(word) {
-		return in.hosts, false
+		return in.all, false
 	}
 	if m := subscript.FindStringSubmatch(word); m != nil && word[0] != '~' && !subscript.MatchString(m[1]) {
 		found, _ = in.find(m[1]) // which of them depends on their order at run time
 		return found, false
 	}
-	found = set{}
-	if literal(word) {
-		_, isGroup := in.groups[word]
-		in.collect(word, found, set{})
-		if in.hosts[word] && (!isGroup || strings.Contains(word, ".")) {
-			found[word] = true
-		}
-		if len(found) == 0 && (word == "localhost" || word == "127.0.0.1" || word == "::1") {
-			found[word] = true // Ansible supplies it
-		}
+	if !literal(word) {
+		once, _ := in.searches.LoadOrStore(word, sync.OnceValues(func() (set, bool) { return in.search(word) }))
+		return once.(func() (set, bool))()
+	}
+	found = in.none()
+	in.collect(word, found, map[string]bool{})
+	_, isGroup := in.groups[word]
+	if place, isHost := in.places[word]; isHost && (!isGroup || strings.Contains(word, ".")) {
+		found.add(place)
+	}
+	if slices.Contains(localNames, word) && found.size() == 0 {
+		return in.local(word)
+	}
+	return found, true
+}
+
+var localNames = []string{"localhost", "127.0.0.1", "::1"}
+
+// local is what Ansible takes one of localNames for: the host of that name, or
+// else the first that it read with another of them, or else one of its own making.
+func (in *Inventory) local(word string) (found set, sure bool) {
+	found = in.none()
+	if place, isHost := in.places[word]; isHost {
+		found.add(place)
 		return found, true
 	}
-
-	search := compile(word)
-	if search == nil {
-		return in.hosts, false
+	for _, name := range localNames {
+		if place, isHost := in.places[name]; isHost {
+			found.add(place)
+		}
 	}
-	seen := set{}
+	if found.size() == 0 {
+		found.add(len(in.names))
+	}
+	return found, found.size() == 1
+}
+
+func (in *Inventory) search(word string) (found set, sure bool) {
+	matches := compile(word)
+	if matches == nil || in.MaySearch != nil && !in.MaySearch(word) {
+		return in.all, false
+	}
+	found = in.none()
+	seen := map[string]bool{}
 	for name := range in.groups {
-		if search.MatchString(name) {
+		if matches(name) {
 			in.collect(name, found, seen)
 		}
 	}
-	for host := range in.hosts {
-		if search.MatchString(host) {
-			found[host] = true
+	for place, host := range in.names {
+		if !found.has(place) && matches(host) {
+			found.add(place)
 		}
 	}
 	return found, true
 }
 
-func (in *Inventory) collect(group string, into, seen set) {
-	if seen[group] {
+func (in *Inventory) collect(name string, into set, seen map[string]bool) {
+	if seen[name] {
 		return
 	}
-	seen[group] = true
-	for _, host := range in.groups[group].Hosts {
-		into[host] = true
+	seen[name] = true
+	if name == "all" {
+		into.apply(0, in.all)
 	}
-	for _, child := range in.groups[group].Children {
+	for _, place := range in.groups[name].hosts {
+		into.add(place)
+	}
+	for _, child := range in.groups[name].children {
 		in.collect(child, into, seen)
 	}
-}
-
-// compile returns nil for what Go cannot read, or would read otherwise than Python.
-func compile(word string) *regexp.Regexp {
-	if len(word) > 500 || strings.Contains(word, "[:") || strings.Contains(word, "{,") {
-		return nil
-	}
-	expression, isRegexp := strings.CutPrefix(word, "~")
-	if !isRegexp {
-		expression = globPart.ReplaceAllStringFunc(word, translate) + "$"
-	}
-	search, _ := regexp.Compile("^(?:" + expression + ")")
-	return search
-}
-
-func translate(part string) string {
-	switch {
-	case part == "*":
-		return ".*"
-	case part == "?":
-		return "."
-	case len(part) > 1 && part[0] == '[':
-		class := strings.NewReplacer(`\`, `\\`, `^`, `\^`).Replace(part[1:])
-		if negated, ok := strings.CutPrefix(class, "!"); ok {
-			return "[^" + negated
-		}
-		return "[" + class
-	}
-	return regexp.QuoteMeta(part)
 }

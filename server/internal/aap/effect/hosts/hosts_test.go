@@ -36,6 +36,8 @@ func TestMatch(t *testing.T) {
 		"!web,!*n*":      "db",
 		"web?":           "web1 web2",
 		"*.example.com":  "web3.example.com",
+		"w*b*.*m":        "web3.example.com",
+		"web1*1":         "",
 		"web[!1]":        "web2",
 		"web[12]*":       "web1 web2",
 		"can*":           "web1 web2 web3.example.com",
@@ -65,6 +67,44 @@ func TestMatch(t *testing.T) {
 	}
 }
 
+func TestTheNamesOfLocalhostStandForEachOther(t *testing.T) {
+	for _, c := range []struct{ hosts, pattern, want string }{
+		{"localhost web1", "127.0.0.1", "localhost"},
+		{"localhost web1", "::1", "localhost"},
+		{"localhost web1", "all:!127.0.0.1", "web1"},
+		{"127.0.0.1 web1", "all:&localhost", "127.0.0.1"},
+		{"127.0.0.1 localhost", "localhost", "localhost"},
+		{"127.0.0.1 localhost web1", "::1", "up to 127.0.0.1 localhost"},
+		{"web1", "web1,127.0.0.1", "127.0.0.1 web1"},
+		{"web1", "127.0.0.1,localhost", "localhost"},
+		{"web1", "localhost,!127.0.0.1", ""},
+		{"web1", "localhost,&all", ""},
+	} {
+		names, exact := New(map[string]Group{"all": {Hosts: strings.Fields(c.hosts)}}).Match(c.pattern)
+		got := strings.Join(names, " ")
+		if !exact {
+			got = "up to " + got
+		}
+		if got != c.want {
+			t.Errorf("among %s, %q picks %q, want %q", c.hosts, c.pattern, got, c.want)
+		}
+	}
+}
+
+func TestASearchIsMadeOnceAndOnlyIfItMay(t *testing.T) {
+	in := New(sample)
+	var asked []string
+	in.MaySearch = func(term string) bool {
+		asked = append(asked, term)
+		return term == "web*"
+	}
+	in.Match("web*")
+	names, exact := in.Match("web*,!*1,!web2")
+	if got := strings.Join(names, " "); got != "web1 web3.example.com" || exact || len(asked) != 2 {
+		t.Errorf("picked %q, exact %v, after asking for %q", got, exact, asked)
+	}
+}
+
 func TestManyTerms(t *testing.T) {
 	var names, wildcards []string
 	for i := range 5000 {
@@ -89,7 +129,7 @@ func FuzzMatch(f *testing.F) {
 	f.Fuzz(func(t *testing.T, pattern string) {
 		names, _ := in.Match(pattern)
 		for _, name := range names {
-			if !in.hosts[name] && name != "localhost" && name != "127.0.0.1" && name != "::1" {
+			if !slices.Contains(in.names, name) && !slices.Contains(localNames, name) {
 				t.Errorf("%q picks %q, which is in no group", pattern, name)
 			}
 		}

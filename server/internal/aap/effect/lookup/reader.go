@@ -27,6 +27,8 @@ type Reader struct {
 	session *api.Session
 	op      operation.Operation
 	replies *sync.Map     // path and query -> reply
+	batches *sync.Map     // path and query -> batch
+	parsed  *sync.Map     // path -> an inventory's hosts
 	slots   chan struct{} // bounds the requests under way
 
 	readForPreview string // the key of that read, if any
@@ -37,7 +39,10 @@ type reply = func() ([]byte, error)
 
 // New makes the Reader for a write.
 func New(ctx context.Context, session *api.Session, op operation.Operation) *Reader {
-	return &Reader{ctx: ctx, session: session, op: op, replies: &sync.Map{}, slots: make(chan struct{}, atOnce)}
+	return &Reader{
+		ctx: ctx, session: session, op: op, slots: make(chan struct{}, atOnce),
+		replies: &sync.Map{}, batches: &sync.Map{}, parsed: &sync.Map{},
+	}
 }
 
 // Continue makes a Reader that starts with what r has read, so that a preview
@@ -84,7 +89,11 @@ func (r *Reader) Known(path string) []byte {
 // one. query holds names and values in turn.
 func (r *Reader) Raw(path string, query ...string) ([]byte, error) {
 	request := r.request(path, query...)
-	once, _ := r.replies.LoadOrStore(keyOf(request), sync.OnceValues(func() ([]byte, error) {
+	key := keyOf(request)
+	once, _ := r.replies.LoadOrStore(key, sync.OnceValues(func() ([]byte, error) {
+		if body := r.fromBatch(key, path); body != nil {
+			return body, nil
+		}
 		r.slots <- struct{}{}
 		defer func() { <-r.slots }()
 		answer, err := r.session.Do(r.ctx, request)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 )
 
@@ -54,15 +53,15 @@ func (r *Reader) Survey(template string) ([]model.Question, error) {
 
 // Nodes reads the steps of the workflow template or the workflow job at a path.
 func (r *Reader) Nodes(workflow string) ([]model.Node, error) {
-	return All[model.Node](r, workflow+"workflow_nodes/")
-}
-
-// Script reads an inventory as Ansible gets it: every enabled host, by group.
-func (r *Reader) Script(inventory model.ID) (map[string]hosts.Group, error) {
-	if !inventory.Numeric() {
-		return nil, errNoID
+	nodes, err := All[model.Node](r, workflow+"workflow_nodes/")
+	templates := map[string][]model.ID{}
+	for _, node := range nodes {
+		if runs := node.Runs(); runs.TakesOptions() && runs.ID.Numeric() {
+			templates[runs.Collection] = append(templates[runs.Collection], runs.ID)
+		}
 	}
-	groups, err := Get[map[string]hosts.Group](r, "inventories/"+string(inventory)+"/script/")
-	delete(groups, "_meta")
-	return groups, err
+	for collection, ids := range templates {
+		r.expect(collection, ids)
+	}
+	return nodes, err
 }

@@ -6,7 +6,6 @@ package predict
 import (
 	"cmp"
 
-	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 )
@@ -80,21 +79,3 @@ func LaunchVariables(own map[string]any, survey []model.Question, given map[stri
 
 // All is what the run gets.
 func (v Variables) All() map[string]any { return overlay(v.Kept, v.Defaults, v.Given) }
-
-// Reach is the hosts that a run goes to.
-type Reach struct {
-	Hosts []string // sorted
-	Of    int      // the enabled hosts of the inventory
-	Exact bool     // if not, it may be fewer
-}
-
-// Hosts finds those that a limit picks.
-func Hosts(r *lookup.Reader, inventory model.ID, limit string) (Reach, error) {
-	groups, err := r.Script(inventory)
-	if err != nil {
-		return Reach{}, err
-	}
-	all := hosts.New(groups)
-	names, exact := all.Match(limit)
-	return Reach{Hosts: names, Of: all.Size(), Exact: exact}, nil
-}

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
@@ -56,6 +57,16 @@ func (v *view) hosts(id model.ID, limit, note string) {
 	default:
 		v.names("Hosts", amountOf(reach)+note, reach.Hosts)
 	}
+}
+
+func (v *view) whereItRuns(run model.Options) (string, error) {
+	inventory, _ := lookup.ByID[model.Inventory](v.reader, "inventories", run.Inventory) // only for its name
+	name := cmp.Or(inventory.Label(), nounAndID("inventories", run.Inventory))
+	reach, err := predict.Hosts(v.reader, run.Inventory, run.Limit.Text)
+	if err != nil {
+		return name, err
+	}
+	return fmt.Sprintf("%s hosts in %s%s", amountOf(reach), name, sample(reach.Hosts)), nil
 }
 
 func amountOf(reach predict.Reach) string {

@@ -126,16 +126,6 @@ var optionWords = map[string]string{
 	"scm_branch": "branch", "job_tags": "job tags", "skip_tags": "skip tags",
 }
 
-func (v *view) whereItRuns(run model.Options) (string, error) {
-	inventory, _ := lookup.ByID[model.Inventory](v.reader, "inventories", run.Inventory) // only for its name
-	name := cmp.Or(inventory.Label(), nounAndID("inventories", run.Inventory))
-	reach, err := predict.Hosts(v.reader, run.Inventory, run.Limit.Text)
-	if err != nil {
-		return name, err
-	}
-	return fmt.Sprintf("%s hosts in %s%s", amountOf(reach), name, sample(reach.Hosts)), nil
-}
-
 func (v *view) credentialNotes(template model.Template, step predict.Step) (string, error) {
 	notes := note("credentials", slices.Sorted(slices.Values(model.Labels(template.Summary.Credentials)))...)
 	if !template.AskCredentials {

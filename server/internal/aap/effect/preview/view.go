@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -94,8 +95,14 @@ func (v *view) names(label, value string, items []string) {
 }
 
 func checksum(names []string) []byte {
-	sum := sha256.Sum256([]byte(strings.Join(names, "\x00")))
-	return sum[:]
+	sum := sha256.New()
+	buffered := bufio.NewWriter(sum) // writes to a hash do not fail
+	for _, name := range names {
+		_, _ = buffered.WriteString(name)
+		_ = buffered.WriteByte(0)
+	}
+	_ = buffered.Flush()
+	return sum.Sum(nil)
 }
 
 func (v *view) changes(changes []approval.Change) {
@@ -114,7 +121,8 @@ func (v *view) known(err error, what string) bool {
 		why = "this user may not read it"
 	case status == http.StatusNotFound:
 		why = "AAP did not find it"
-	case status == 0 && (v.reader.Context().Err() != nil || errors.Is(err, context.DeadlineExceeded)):
+	case status == http.StatusGatewayTimeout,
+		status == 0 && (v.reader.Context().Err() != nil || errors.Is(err, context.DeadlineExceeded)):
 		why = "AAP did not answer in time"
 	}
 	v.add(func(p *approval.Preview) { p.Unknown = appendNew(p.Unknown, what+": "+why+".") })
