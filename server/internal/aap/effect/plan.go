@@ -49,6 +49,13 @@ func Plan(ctx context.Context, s *api.Session, r api.Request, call *tool.Call, s
 	if replaced := replacedPath(write); previewed && replaced != "" {
 		reader.ReadForPreview(replaced)
 	}
+	var doomed error
+	if previewed {
+		reader.ForPreview(func(r *lookup.Reader) { doomed = check.Doomed(r, write) })
+	}
+	if doomed != nil {
+		return nil, doomed
+	}
 	return &tool.Step{
 		Risk:    write.Risk,
 		Request: requestOf(write.Request),

@@ -29,8 +29,19 @@ type Resource struct {
 
 // Credential is one of the controller's credentials.
 type Credential struct {
+	Object
 	CredentialType ID             `json:"credential_type"`
 	Inputs         map[string]any `json:"inputs"` // as its type declares them
+}
+
+// Excludes reports two credentials that surely cannot be used together: those of one
+// type, except for vaults, which need only differ in an id that another system may supply.
+func (c Credential) Excludes(other Credential) bool {
+	if c.CredentialType == "" || c.CredentialType != other.CredentialType {
+		return false
+	}
+	id, _ := c.Inputs["vault_id"].(string)
+	return c.Kind != "vault" || id != "" && other.Inputs["vault_id"] == id
 }
 
 // PasswordsNeeded names those that it prompts for, as a launch takes them.

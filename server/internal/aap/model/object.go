@@ -69,8 +69,16 @@ type Summary struct {
 
 	Inventory struct {
 		Named
-		Organization ID `json:"organization_id"`
+		Organization ID     `json:"organization_id"`
+		Kind         string `json:"kind"`
+		HasSources   bool   `json:"has_inventory_sources"`
+		TotalHosts   *int   `json:"total_hosts"`
 	} `json:"inventory"`
+	// Capabilities say what the user may do with this token. Each is nil where AAP does not say.
+	Capabilities struct {
+		Start *bool `json:"start"`
+		Edit  *bool `json:"edit"`
+	} `json:"user_capabilities"`
 	Template struct {
 		Named
 		RunType string `json:"unified_job_type"`
@@ -121,6 +129,13 @@ type Inventory struct {
 	Object
 	HasSources bool `json:"has_inventory_sources"`
 	TotalHosts *int `json:"total_hosts"`
+}
+
+// SyncedSource is an inventory source, with what its sync may take away.
+type SyncedSource struct {
+	Object
+	Overwrite     bool `json:"overwrite"`
+	OverwriteVars bool `json:"overwrite_vars"`
 }
 
 // Member is a host or a group.

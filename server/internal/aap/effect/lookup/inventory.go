@@ -1,12 +1,30 @@
 package lookup
 
 import (
+	"net/http"
 	"sync"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
+
+// Inventory reads one. A user may run a template without a role on its inventory. Then the error
+// comes with as much as is in the summary of a holder: an object at one of these paths that uses it.
+func (r *Reader) Inventory(id model.ID, holders ...string) (model.Inventory, error) {
+	inventory, err := ByID[model.Inventory](r, "inventories", id)
+	for _, path := range holders {
+		if rest.Status(err) != http.StatusForbidden || path == "" {
+			continue
+		}
+		holder, _ := Get[model.Object](r, path)
+		if known := holder.Summary.Inventory; known.ID == id {
+			object := model.Object{Named: known.Named, Kind: known.Kind}
+			return model.Inventory{Object: object, HasSources: known.HasSources, TotalHosts: known.TotalHosts}, err
+		}
+	}
+	return inventory, err
+}
 
 // Hosts reads an inventory as Ansible gets it: every enabled host, by group. It
 // is parsed once, however many steps run on it.

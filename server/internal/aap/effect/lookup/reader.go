@@ -31,7 +31,9 @@ type Reader struct {
 	parsed  *sync.Map     // path -> an inventory's hosts
 	slots   chan struct{} // bounds the requests under way
 
-	readForPreview string // the key of that read, if any
+	optional      bool      // in the Reader that ForPreview hands out
+	tried         *sync.Map // the keys of the reads that it was asked for
+	optionalUntil time.Time // when the time for them is up
 }
 
 // A reply makes its request on the first call, and gives the same body ever after.
@@ -41,7 +43,7 @@ type reply = func() ([]byte, error)
 func New(ctx context.Context, session *api.Session, op operation.Operation) *Reader {
 	return &Reader{
 		ctx: ctx, session: session, op: op, slots: make(chan struct{}, atOnce),
-		replies: &sync.Map{}, batches: &sync.Map{}, parsed: &sync.Map{},
+		replies: &sync.Map{}, batches: &sync.Map{}, parsed: &sync.Map{}, tried: &sync.Map{},
 	}
 }
 
@@ -51,7 +53,7 @@ func (r *Reader) Continue(ctx context.Context) *Reader {
 	next := New(ctx, r.session, r.op)
 	for key, known := range r.replies.Range {
 		_, err := known.(reply)()
-		if err == nil || key == r.readForPreview {
+		if _, tried := r.tried.Load(key); err == nil || tried {
 			next.replies.Store(key, known)
 		}
 	}
@@ -64,15 +66,23 @@ func (r *Reader) Context() context.Context { return r.ctx }
 // optionalTime is as long as a preview would wait for the same read.
 const optionalTime = 5 * time.Second
 
-// ReadForPreview makes now a read that the preview will need. It does not hold
-// up the plan for long, so no refusal, risk or kept secret may rest on it.
-func (r *Reader) ReadForPreview(path string) {
-	ctx, cancel := context.WithTimeout(rest.Optional(r.ctx), optionalTime)
+// ForPreview makes now some reads that the preview would make. All such reads together do not
+// hold up the plan for long, so no check that safety needs, no risk and no kept secret may rest on them.
+func (r *Reader) ForPreview(read func(*Reader)) {
+	if r.optionalUntil.IsZero() {
+		r.optionalUntil = time.Now().Add(optionalTime)
+	}
+	ctx, cancel := context.WithDeadline(rest.Optional(r.ctx), r.optionalUntil)
 	defer cancel()
-	r.readForPreview = keyOf(r.request(path))
 	brief := *r
 	brief.ctx = ctx
-	_, _ = brief.Raw(path) // whoever needs the reply gets the error too
+	brief.optional = true
+	read(&brief)
+}
+
+// ReadForPreview is ForPreview for one path.
+func (r *Reader) ReadForPreview(path string) {
+	r.ForPreview(func(r *Reader) { _, _ = r.Raw(path) }) // whoever needs the reply gets the error too
 }
 
 // Known gives the body at a path if it has been read, and makes no request.
@@ -90,6 +100,9 @@ func (r *Reader) Known(path string) []byte {
 func (r *Reader) Raw(path string, query ...string) ([]byte, error) {
 	request := r.request(path, query...)
 	key := keyOf(request)
+	if _, isRead := r.replies.Load(key); r.optional && !isRead {
+		r.tried.Store(key, true)
+	}
 	once, _ := r.replies.LoadOrStore(key, sync.OnceValues(func() ([]byte, error) {
 		if body := r.fromBatch(key, path); body != nil {
 			return body, nil

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
-	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 )
@@ -25,48 +24,60 @@ func (v *view) reach(run model.Options, note string) {
 
 func (v *view) inventory(id model.ID) {
 	v.inBackground(func(v *view) {
-		inventory, err := lookup.ByID[model.Inventory](v.reader, "inventories", id)
-		v.known(err, "The name of the inventory")
+		inventory, err := v.reader.Inventory(id, v.op.Object)
+		if inventory.Label() == "" {
+			v.known(err, "The name of the inventory")
+		}
 		name := labelOrID(inventory.Object, id)
 		if organization := inventory.Summary.Organization.Label(); organization != "" {
 			name += " (" + organization + ")"
 		}
 		v.fact("Inventory", name)
-		if !inventory.HasSources {
-			return
-		}
-		query := []string{"inventory", string(id), "update_on_launch", "true"}
-		_, syncs, err := lookup.Page[model.Object](v.reader, "inventory_sources/", query...)
-		if v.known(err, "Whether the inventory syncs first") && syncs > 0 {
-			v.warn("The inventory syncs before the run, which may change its hosts.")
+		sync, err := v.syncBefore(id)
+		if v.known(err, "Whether the inventory syncs first") && sync.Runs {
+			v.warn("The inventory may sync before the run: " + syncWords(sync) + ".")
 		}
 	})
 }
 
+// beforeSync follows a count that a sync may outdate.
+const beforeSync = " for now"
+
 func (v *view) hosts(id model.ID, limit, note string) {
 	reach, err := predict.Hosts(v.reader, id, limit)
+	var when string
+	if sync, err := v.syncBefore(id); sync.Runs || err != nil {
+		when = beforeSync
+	}
 	switch {
 	case !v.known(err, "Which hosts it reaches"):
-		inventory, _ := lookup.ByID[model.Inventory](v.reader, "inventories", id)
+		inventory, _ := v.reader.Inventory(id, v.op.Object)
 		if inventory.TotalHosts != nil {
-			v.fact("Hosts", fmt.Sprintf("up to %d", *inventory.TotalHosts))
+			v.fact("Hosts", fmt.Sprintf("up to %d%s", *inventory.TotalHosts, when))
 		}
 	case len(reach.Hosts) == 0:
-		v.warn("No enabled host matches.")
-		v.fact("Hosts", amountOf(reach))
+		v.warn("No enabled host matches" + when + ".")
+		v.fact("Hosts", amountOf(reach)+when)
 	default:
-		v.names("Hosts", amountOf(reach)+note, reach.Hosts)
+		v.names("Hosts", amountOf(reach)+when+note, reach.Hosts)
 	}
 }
 
-func (v *view) whereItRuns(run model.Options) (string, error) {
-	inventory, _ := lookup.ByID[model.Inventory](v.reader, "inventories", run.Inventory) // only for its name
-	name := cmp.Or(inventory.Label(), nounAndID("inventories", run.Inventory))
+// whereItRuns is for a step. template is the path of what it runs.
+func (v *view) whereItRuns(run model.Options, template string) (string, error) {
 	reach, err := predict.Hosts(v.reader, run.Inventory, run.Limit.Text)
-	if err != nil {
-		return name, err
+	inventory, _ := v.reader.Inventory(run.Inventory, template, v.op.Object)
+	where := cmp.Or(inventory.Label(), nounAndID("inventories", run.Inventory))
+	if err == nil {
+		where = fmt.Sprintf("%s hosts in %s%s", amountOf(reach), where, sample(reach.Hosts))
+	} else if inventory.TotalHosts != nil {
+		where = fmt.Sprintf("up to %d hosts in %s", *inventory.TotalHosts, where)
 	}
-	return fmt.Sprintf("%s hosts in %s%s", amountOf(reach), name, sample(reach.Hosts)), nil
+	sync, syncErr := predict.SyncBefore(v.reader, run.Inventory, template, v.op.Object)
+	if sync.Runs {
+		where += beforeSync + "; the inventory may sync first: " + syncWords(sync)
+	}
+	return where, cmp.Or(err, syncErr)
 }
 
 func amountOf(reach predict.Reach) string {

@@ -2,11 +2,13 @@ package preview
 
 import (
 	"cmp"
+	"net/http"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
 func modeOf(run model.Options) string {
@@ -139,7 +141,9 @@ func (v *view) playbook(template model.Template, run model.Options) {
 	} else if template.Project != "" {
 		v.inBackground(func(v *view) {
 			project, err := lookup.ByID[model.Project](v.reader, model.Projects, template.Project)
-			if v.known(err, "The project's branch") && project.SCMType != "" {
+			if rest.Status(err) == http.StatusForbidden { // usual for one who may only execute
+				v.fact("Branch", "the project's own, which this user may not read")
+			} else if v.known(err, "The project's branch") && project.SCMType != "" {
 				v.fact("Branch", cmp.Or(project.Branch, "the repository's default"))
 			}
 		})

@@ -72,7 +72,8 @@ func (v *view) stepLines(step predict.Step, number string, in level) ([]string, 
 	}
 	variables := note("variables", v.pairs(step.Own().Variables)...)
 	if !step.Runs.TakesOptions() {
-		return []string{name + " (" + stepKinds[step.Runs.Collection] + ")" + variables}, nil
+		syncs, err := v.syncNote(step.Runs)
+		return []string{name + " (" + stepKinds[step.Runs.Collection] + ")" + syncs + variables}, err
 	}
 	template, run, err := predict.StepStart(v.reader, step, in.outer)
 	if err != nil {
@@ -102,7 +103,7 @@ func (v *view) stepLines(step predict.Step, number string, in level) ([]string, 
 
 	where := "hosts that are not known"
 	if run.KnowsHosts() {
-		where, err = v.whereItRuns(run.Options)
+		where, err = v.whereItRuns(run.Options, step.Runs.Path())
 	}
 	credentials, credentialsErr := v.credentialNotes(template.Template, step)
 	notes += credentials + variables
