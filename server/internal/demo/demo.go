@@ -31,6 +31,8 @@ type request struct {
 	query  url.Values
 	accept string
 	body   object
+
+	readOnly bool // its token lacks the write scope
 }
 
 type reply struct {
@@ -68,6 +70,7 @@ func (a *aap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	badBody := decoder.Decode(&in.body)
 	public := path == "" || path == "ping/"
 	scope := a.scopeOf(r)
+	in.readOnly = scope == "read"
 
 	switch {
 	case !strings.HasSuffix(r.URL.Path, "/"):
@@ -96,6 +99,7 @@ func (a *aap) handle(now time.Time, user int, r request) reply {
 	defer a.mu.Unlock()
 	a.advance(now)
 	a.user = user
+	a.readOnly = r.readOnly
 	a.find("users", user).fields["last_login"] = a.stamp()
 	a.tally()
 	out := a.route(r)

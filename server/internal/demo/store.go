@@ -76,6 +76,8 @@ type aap struct {
 	lastID map[string]int
 	now    time.Time
 	user   int // who makes the current request
+
+	readOnly bool // its token lacks the write scope
 }
 
 // references gives the list that a field's id points into.

@@ -40,7 +40,10 @@ func (a *aap) view(r *row) object {
 		summary[other.kind.Type] = []object{brief(other)}
 	}
 	if len(r.kind.Fields) > 0 || r.isRun() {
-		summary["user_capabilities"] = object{"edit": !r.isRun(), "delete": true, "start": r.isRun() || r.kind.Runs != ""}
+		may := !a.readOnly
+		summary["user_capabilities"] = object{
+			"edit": may && !r.isRun(), "delete": may, "start": may && (r.isRun() || r.kind.Runs != ""),
+		}
 	}
 	out["related"], out["summary_fields"] = related, merged(summary, a.roleSummary(r))
 	return out

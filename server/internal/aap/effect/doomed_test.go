@@ -3,12 +3,16 @@ package effect_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/aap-mcp/aap-mcp/server"
+	"github.com/aap-mcp/aap-mcp/server/internal/demo"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/servertest"
 	"github.com/aap-mcp/aap-mcp/server/internal/testenv"
 )
@@ -143,5 +147,26 @@ func TestAPlainLaunchReadsNothingTwiceAndUnaskedOnlyItsPrompts(t *testing.T) {
 		if requests := a.take(); len(requests) != want+1 {
 			t.Errorf("with the window %v, the requests were %q", window, requests)
 		}
+	}
+}
+
+func TestAReadTokenOfTheDemoIsRefusedBeforeAsking(t *testing.T) {
+	aap := httptest.NewServer(demo.Handler())
+	t.Cleanup(aap.Close)
+	client, _ := rest.New(rest.Options{})
+	made, err := client.Do(t.Context(), rest.Request{
+		Method: http.MethodPost, URL: aap.URL + "/api/v2/tokens/", Token: demo.Token, Body: []byte(`{"scope":"read"}`),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	window := &servertest.Window{}
+	s := servertest.Start(t, server.Options{
+		Settings: servertest.Settings(aap.URL, "controller.hosts_destroy"), Approver: window,
+		Tokens: server.Tokens{AAP: gjson.GetBytes(made.Body, "token").Str},
+	})
+	s.Connect("/mcp", servertest.Key).Fails("hosts_destroy", `{"id":1}`, "read scope")
+	if asked, _ := window.Take(); len(asked) > 0 {
+		t.Errorf("asked %d times", len(asked))
 	}
 }
