@@ -14,7 +14,9 @@ import (
 
 const (
 	previewTime = 5 * time.Second
-	// The window waits previewTime for a plan and its preview together, but a slow plan leaves the preview this much.
+	// The window waits openingTime for a plan and its preview together, but a slow plan leaves the preview
+	// leastPreviewTime. After Allow a preview has longer, so that it can read again all that was shown.
+	openingTime      = 4500 * time.Millisecond
 	leastPreviewTime = 3 * time.Second
 )
 

@@ -30,7 +30,7 @@ func (r *run) sendIfWindowAllows(ctx context.Context, planned plan) (tool.Result
 	if q := r.rejoin(); q != nil {
 		return r.sendOnceAllowed(ctx, q)
 	}
-	proposed := r.preview(ctx, planned, max(previewTime-planned.took, leastPreviewTime))
+	proposed := r.preview(ctx, planned, max(openingTime-planned.took, leastPreviewTime))
 	s := r.situation(proposed.step)
 	s.granted = r.guard.granted(r.bind(proposed))
 	if verdict := decide(s); verdict.route == send {

@@ -20,9 +20,17 @@ func BenchmarkLargeWorkflow(b *testing.B) {
 	mixed := func(step int) string {
 		return strings.ReplaceAll(limits[step%len(limits)], "N", fmt.Sprint(step/len(limits)))
 	}
-	for _, delay := range []time.Duration{0, 300 * time.Millisecond} {
-		b.Run(fmt.Sprint(delay, " a request"), func(b *testing.B) {
-			a := start(b, "", delayed(largeWorkflow(50_000, mixed), delay))
+	for _, c := range []struct {
+		name  string
+		limit func(step int) string
+		delay time.Duration
+	}{
+		{"no limits", func(int) string { return "" }, 0},
+		{"mixed limits", mixed, 0},
+		{"mixed limits at 300 ms", mixed, 300 * time.Millisecond},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			a := start(b, "", delayed(largeWorkflow(50_000, c.limit), c.delay))
 			var began time.Time
 			var cpuBefore, cpu, waited time.Duration
 			window := &servertest.Window{Answer: func(context.Context, approval.Request) approval.Decision {

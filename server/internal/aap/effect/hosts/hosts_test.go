@@ -42,6 +42,8 @@ func TestMatch(t *testing.T) {
 		"web[12]*":       "web1 web2",
 		"can*":           "web1 web2 web3.example.com",
 		`~(web|db)\d$`:   "db1 web1 web2",
+		"~(?i)WEB1":      "web1",
+		"~x?web1|db1":    "db1 web1",
 		"~eb":            "",
 		"fe80::1":        "fe80::1",
 		"fe80::1:web":    "up to " + everything,

@@ -3,6 +3,7 @@ package hosts
 import (
 	"net/netip"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 )
@@ -52,7 +53,7 @@ func compile(word string) (matches func(name string) bool) {
 	if !isRegexp {
 		expression = globPart.ReplaceAllStringFunc(word, translate) + "$"
 	}
-	anywhere, err := regexp.Compile(expression)
+	tree, err := syntax.Parse(expression, syntax.Perl)
 	if err != nil {
 		return nil
 	}
@@ -60,8 +61,24 @@ func compile(word string) (matches func(name string) bool) {
 	if err != nil {
 		return nil
 	}
-	prefix, _ := anywhere.LiteralPrefix() // rules out most names at a fraction of the cost
-	return func(name string) bool { return strings.HasPrefix(name, prefix) && search.MatchString(name) }
+	needed := literals(tree)
+	return func(name string) bool {
+		lacks := func(text string) bool { return !strings.Contains(name, text) }
+		return !slices.ContainsFunc(needed, lacks) && search.MatchString(name)
+	}
+}
+
+// literals are texts that every match holds. They rule out most names at a fraction of a search's cost.
+func literals(tree *syntax.Regexp) (texts []string) {
+	if tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0 {
+		return []string{string(tree.Rune)}
+	}
+	if tree.Op == syntax.OpConcat {
+		for _, part := range tree.Sub {
+			texts = append(texts, literals(part)...)
+		}
+	}
+	return texts
 }
 
 // hasPieces matches what stands around a pattern's stars, many times faster than a regular expression.

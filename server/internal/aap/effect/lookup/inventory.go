@@ -2,7 +2,6 @@ package lookup
 
 import (
 	"net/http"
-	"sync"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
@@ -33,7 +32,7 @@ func (r *Reader) Hosts(inventory model.ID) (*hosts.Inventory, error) {
 		return nil, errNoID
 	}
 	path := "inventories/" + string(inventory) + "/script/"
-	once, _ := r.parsed.LoadOrStore(path, sync.OnceValues(func() (*hosts.Inventory, error) {
+	return Once(r, path, func() (*hosts.Inventory, error) {
 		groups, err := Get[map[string]hosts.Group](r, path)
 		if err != nil {
 			return nil, err
@@ -42,6 +41,5 @@ func (r *Reader) Hosts(inventory model.ID) (*hosts.Inventory, error) {
 		parsed := hosts.New(groups)
 		parsed.MaySearch = func(term string) bool { return rest.InTime(r.ctx, path+term) }
 		return parsed, nil
-	}))
-	return once.(func() (*hosts.Inventory, error))()
+	})
 }

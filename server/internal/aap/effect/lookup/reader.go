@@ -28,7 +28,7 @@ type Reader struct {
 	op      operation.Operation
 	replies *sync.Map     // path and query -> reply
 	batches *sync.Map     // path and query -> batch
-	parsed  *sync.Map     // path -> an inventory's hosts
+	derived *sync.Map     // what Once has worked out
 	slots   chan struct{} // bounds the requests under way
 
 	optional      bool      // in the Reader that ForPreview hands out
@@ -43,7 +43,7 @@ type reply = func() ([]byte, error)
 func New(ctx context.Context, session *api.Session, op operation.Operation) *Reader {
 	return &Reader{
 		ctx: ctx, session: session, op: op, slots: make(chan struct{}, atOnce),
-		replies: &sync.Map{}, batches: &sync.Map{}, parsed: &sync.Map{}, tried: &sync.Map{},
+		replies: &sync.Map{}, batches: &sync.Map{}, derived: &sync.Map{}, tried: &sync.Map{},
 	}
 }
 
@@ -116,6 +116,12 @@ func (r *Reader) Raw(path string, query ...string) ([]byte, error) {
 		return answer.Body, nil
 	}))
 	return once.(reply)()
+}
+
+// Once does some costly work on r's replies once, however many steps ask for it under that key.
+func Once[T any](r *Reader, key any, work func() (T, error)) (T, error) {
+	once, _ := r.derived.LoadOrStore(key, sync.OnceValues(work))
+	return once.(func() (T, error))()
 }
 
 var idSegment = regexp.MustCompile(`/\d+/`)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 )
@@ -65,11 +66,11 @@ func (v *view) hosts(id model.ID, limit, note string) {
 
 // whereItRuns is for a step. template is the path of what it runs.
 func (v *view) whereItRuns(run model.Options, template string) (string, error) {
-	reach, err := predict.Hosts(v.reader, run.Inventory, run.Limit.Text)
+	picked, err := v.pickedHosts(run.Inventory, run.Limit.Text)
 	inventory, _ := v.reader.Inventory(run.Inventory, template, v.op.Object)
 	where := cmp.Or(inventory.Label(), nounAndID("inventories", run.Inventory))
 	if err == nil {
-		where = fmt.Sprintf("%s hosts in %s%s", amountOf(reach), where, sample(reach.Hosts))
+		where = fmt.Sprintf("%s hosts in %s%s", picked.amount, where, picked.sample)
 	} else if inventory.TotalHosts != nil {
 		where = fmt.Sprintf("up to %d hosts in %s", *inventory.TotalHosts, where)
 	}
@@ -78,6 +79,16 @@ func (v *view) whereItRuns(run model.Options, template string) (string, error) {
 		where += beforeSync + "; the inventory may sync first: " + syncWords(sync)
 	}
 	return where, cmp.Or(err, syncErr)
+}
+
+type hostWords struct{ amount, sample string }
+
+// pickedHosts keeps only the words, since many steps may each reach a whole large inventory.
+func (v *view) pickedHosts(inventory model.ID, limit string) (hostWords, error) {
+	return lookup.Once(v.reader, [2]string{string(inventory), limit}, func() (hostWords, error) {
+		reach, err := predict.Hosts(v.reader, inventory, limit)
+		return hostWords{amountOf(reach), sample(reach.Hosts)}, err
+	})
 }
 
 func amountOf(reach predict.Reach) string {
