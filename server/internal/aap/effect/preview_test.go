@@ -140,7 +140,7 @@ func TestARelaunchKeepsWhatTheJobWasGiven(t *testing.T) {
 	a := recorded(t, nil)
 	contains(t, "prompted", render(a.preview(t, call)), "Hosts: 2 of 30", "!unknown:")
 	a.set("GET job_templates/9/", `{"inventory":1,"limit":"","job_type":"run"}`)
-	contains(t, "unknown", render(a.preview(t, call)), "Hosts: 30 of 30", "unknown: Whether the job's own limit")
+	contains(t, "unknown", render(a.preview(t, call)), "Hosts: 30 of 30", "unknown: Which values the first launch gave")
 	a.set("GET jobs/28/create_schedule/", `{"prompts":{"limit":"web07,web19"}}`)
 	contains(t, "kept", render(a.preview(t, call)), "Hosts: 2 of 30", "!unknown:")
 	a.set("GET jobs/28/create_schedule/", `{"prompts":{}}`)

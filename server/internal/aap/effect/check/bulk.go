@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/jsontree"
 )
@@ -77,6 +78,11 @@ func (c checker) bulkJob(template model.ID, job, shared map[string]any) error {
 			delete(job, field)
 		}
 	}
-	c.inspect(model.ReadBody(options).Options()).runnable(runs, 0)
+	sent := model.ReadBody(options)
+	if err := c.validAnswers(runs.Path(), launch, sent.ExtraData.Variables()); err != nil {
+		return err
+	}
+	c.inspect(predict.Values{Options: sent.Options(), Variables: sent.ExtraData.Variables()}).runnable(runs, 0)
+	c.inspect(predict.Values{Variables: c.write.Sent().ExtraVars.Variables()}).runnable(runs, 0)
 	return nil
 }

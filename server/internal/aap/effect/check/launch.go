@@ -8,6 +8,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
@@ -56,7 +57,7 @@ func (c checker) launch() error {
 	}
 	sent := c.write.Sent()
 	if c.op.Is(operation.WorkflowLaunch) {
-		c.inspect(sent.Options()).workflow(c.op.Object, 0)
+		c.inspect(predict.Given(sent)).workflow(c.op.Object, 0)
 		return nil
 	}
 	if launch.NeedsInventory && sent.Inventory.Raw == nil {
@@ -128,8 +129,7 @@ func repeatsDefault(defaults model.Defaults, field string, value model.Value) bo
 	return slices.Equal(given, slices.Sorted(slices.Values(defaults.List(field))))
 }
 
-// storedLaunch checks a schedule or a workflow node. AAP itself refuses the
-// options that their template does not prompt for.
+// storedLaunch checks a schedule or a workflow node.
 func (c checker) storedLaunch() error {
 	sent := c.write.Sent()
 	runs, err := c.reader.StoredRunnable(sent)
@@ -140,7 +140,10 @@ func (c checker) storedLaunch() error {
 	if runs.ID == "" {
 		return c.refusePromptsOfEmptyNode()
 	}
-	c.inspect(sent.Options()).runnable(runs, 0)
+	if err := c.storedOptions(); err != nil {
+		return err
+	}
+	c.inspect(predict.Values{Options: sent.Options(), Variables: sent.ExtraData.Variables()}).runnable(runs, 0)
 	if !runs.TakesOptions() {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 )
 
@@ -42,13 +43,13 @@ func (c checker) relaunch() error {
 }
 
 func (c checker) workflowRelaunch() error {
-	c.inspect(model.Options{}).workflow(c.op.Object, 0)
+	c.inspect(predict.Values{}).workflow(c.op.Object, 0)
 	// The new run takes its template's nodes as they are now.
 	job, err := lookup.Get[model.WorkflowJob](c.reader, c.op.Object)
 	if err != nil {
 		c.write.escalate(cleanupUnknown)
 	} else if job.Template.Numeric() {
-		c.inspect(model.Options{}).workflow(job.TemplatePath(), 0)
+		c.inspect(predict.Values{}).workflow(job.TemplatePath(), 0)
 	}
 	return c.refuseAllBut()
 }

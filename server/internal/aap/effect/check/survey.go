@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/secret"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -81,6 +82,23 @@ func (c checker) answers(template string, launch model.Launch, options map[strin
 	return nil
 }
 
+// validAnswers is for a bulk launch, where AAP drops an answer that it does not
+// take, and runs the job with the question's default.
+func (c checker) validAnswers(template string, launch model.Launch, given map[string]any) error {
+	questions, err := c.survey(template, launch)
+	var invalid []string
+	for _, question := range questions {
+		if value, answered := given[question.Variable]; answered && !predict.ValidAnswer(question, value) {
+			invalid = append(invalid, c.describeQuestion(question))
+		}
+	}
+	if len(invalid) > 0 {
+		return errors.New("AAP would run the job without these answers, which have the wrong type, length or value: " +
+			strings.Join(invalid, "; "))
+	}
+	return err
+}
+
 func (c checker) droppedVariables(launch model.Launch, surveyed []string, given map[string]any) (dropped []string) {
 	if launch.AskVariables {
 		return nil
@@ -113,6 +131,8 @@ func (c checker) describeQuestion(question model.Question) string {
 		notes = append(notes, fmt.Sprintf("a list from %q", question.ChoiceList()))
 	case (question.Type == "integer" || question.Type == "float") && hasLeast && hasMost:
 		notes = append(notes, fmt.Sprintf("%s to %s", least, most))
+	case hasLeast && hasMost:
+		notes = append(notes, fmt.Sprintf("%s to %s characters", least, most))
 	}
 	preset := question.Default.Text()
 	if preset != "" && !question.IsPassword() && !c.rules.SecretKey(question.Variable) {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 )
 
@@ -14,17 +15,18 @@ const (
 )
 
 // An inspection looks through a workflow and those inside it for a cleanup job,
-// and for a step that would ignore an option that narrows the run.
+// and for a step that would ignore an option that narrows the run, or a variable.
 type inspection struct {
 	write     *Write
 	reader    *lookup.Reader
 	narrowing []string // the names of such options
+	variables map[string]any
 	seen      map[string]bool
 }
 
-func (c checker) inspect(given model.Options) inspection {
-	in := inspection{write: c.write, reader: c.reader, seen: map[string]bool{}}
-	for _, field := range []string{"limit", "inventory", "job_tags", "skip_tags"} {
+func (c checker) inspect(given predict.Values) inspection {
+	in := inspection{write: c.write, reader: c.reader, variables: given.Variables, seen: map[string]bool{}}
+	for _, field := range narrowing {
 		if given.Option(field).Text != "" {
 			in.narrowing = append(in.narrowing, field)
 		}
@@ -37,9 +39,24 @@ func (in inspection) runnable(runs model.Runnable, depth int) {
 	case model.CleanupTemplates:
 		in.write.escalate(CleanupWarning)
 	case model.WorkflowTemplates:
+		in.passesVariables(runs.Path())
 		in.workflow(runs.Path(), depth+1)
 	case "":
 		in.write.escalate(cleanupUnknown)
+	}
+}
+
+// passesVariables is for a workflow that is itself a step. Unlike a job, it gets
+// only the variables that it prompts for.
+func (in inspection) passesVariables(workflow string) {
+	if len(in.variables) == 0 {
+		return
+	}
+	template, err := predict.ReadTemplate(in.reader, workflow)
+	run := template.Start(predict.Values{}, predict.Values{Variables: in.variables})
+	if err != nil || len(run.IgnoredVariables) > 0 {
+		in.write.escalate("A workflow that this runs is not known to accept all of these variables. " +
+			"Its jobs will keep their own values for those that it does not.")
 	}
 }
 
@@ -56,7 +73,11 @@ func (in inspection) workflow(workflow string, depth int) {
 	}
 	templates := make([]model.Template, len(nodes))
 	lookup.SideBySide(len(nodes), func(i int) {
-		if runs := nodes[i].Runs(); len(in.narrowing) > 0 && runs.TakesOptions() {
+		runs := nodes[i].Runs()
+		if len(in.variables) > 0 && runs.Collection == model.WorkflowTemplates {
+			_, _ = predict.ReadTemplate(in.reader, runs.Path()) // ahead of passesVariables
+		}
+		if len(in.narrowing) > 0 && runs.TakesOptions() {
 			// One that cannot be read counts as not prompting.
 			templates[i], _ = lookup.Get[model.Template](in.reader, runs.Path())
 		}

@@ -6,7 +6,6 @@ package predict
 import (
 	"cmp"
 
-	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 )
 
@@ -24,29 +23,6 @@ func Run(layers ...model.Options) model.Options {
 		}
 	}
 	return run
-}
-
-// Relaunch gives the options of a job that is made anew from its template as that
-// is now. Where the two differ, the job was either given the value, which it keeps,
-// or the template has changed. If that cannot be told, the error says why, and
-// the options are the likeliest.
-func Relaunch(r *lookup.Reader, jobPath string, job model.Job, template model.Template) (model.Options, error) {
-	likely := Run(template.Options, job.Only(template.Takes))
-	if sameReach(template.Options, job.Options) {
-		return likely, nil
-	}
-	saved, err := lookup.Get[model.SavedLaunch](r, jobPath+"create_schedule/")
-	if saved.Given != nil && !saved.Given.Unknown.Present {
-		return Run(template.Options, saved.Given.Options), nil
-	}
-	if sameReach(likely, job.Options) {
-		return likely, nil
-	}
-	return likely, cmp.Or(err, model.ErrUnexpected)
-}
-
-func sameReach(a, b model.Options) bool {
-	return a.Limit.Text == b.Limit.Text && a.Inventory == b.Inventory && a.JobType.Text == b.JobType.Text
 }
 
 // Variables are those of a launch, by where they come from.

@@ -22,8 +22,11 @@ type Step struct {
 // A Trigger is one way in which a step of a workflow is reached.
 type Trigger struct {
 	Edge  Edge
-	After int // the index of the earlier step, unless Edge is First
+	After int // the index of the earlier step, or Inner, unless Edge is First
 }
+
+// Inner stands for a step that is under way: the workflow that holds an approval.
+const Inner = -1
 
 // Edge says on which end of an earlier step a later one runs.
 type Edge int
@@ -66,7 +69,7 @@ func Steps(nodes []model.Node) []Step {
 			first = append(first, node.ID)
 		}
 	}
-	return stepsFrom(nodes, first)
+	return stepsFrom(nodes, branch{first, Trigger{Edge: First}})
 }
 
 // StepsAfter orders the nodes that can follow once one has ended.
@@ -75,10 +78,16 @@ func StepsAfter(nodes []model.Node, ended model.Node, succeeded bool) []Step {
 	if succeeded {
 		next = ended.OnSuccess
 	}
-	return stepsFrom(nodes, sorted(slices.Concat(next, ended.Always)))
+	return stepsFrom(nodes, branch{sorted(slices.Concat(next, ended.Always)), Trigger{Edge: First}})
 }
 
-func stepsFrom(nodes []model.Node, first []model.ID) []Step {
+// A branch is some nodes, and the way to them.
+type branch struct {
+	ids     []model.ID
+	trigger Trigger
+}
+
+func stepsFrom(nodes []model.Node, first ...branch) []Step {
 	byID := map[model.ID]model.Node{}
 	for _, node := range nodes {
 		byID[node.ID] = node
@@ -97,7 +106,9 @@ func stepsFrom(nodes []model.Node, first []model.ID) []Step {
 			steps[index[id]].When = append(steps[index[id]].When, trigger)
 		}
 	}
-	reach(first, Trigger{Edge: First})
+	for _, start := range first {
+		reach(start.ids, start.trigger)
+	}
 	for i := 0; i < len(order); i++ { // order grows on the way
 		node := byID[order[i]]
 		reach(sorted(node.OnSuccess), Trigger{OnSuccess, i})

@@ -43,61 +43,6 @@ func (v *view) launch() {
 	v.launchVariables(launch.Defaults.ExtraVars, launch.SurveyEnabled)
 }
 
-// relaunch previews a job made anew from its template as that is now, with the
-// answers that the job was given.
-func (v *view) relaunch() {
-	job, found := subject[model.Job](v)
-	if !found {
-		return
-	}
-	template, run := v.templateOf(job)
-	run = predict.Run(run, v.sent.Options())
-	v.fact("Mode", modeOf(run))
-	if v.sent.Hosts.Raw == "failed" {
-		v.inventory(run.Inventory)
-		v.fact("Limit", "only the hosts that failed")
-		v.inBackground(func(v *view) { v.failedHosts(run.Inventory) })
-	} else {
-		v.reach(run, playbookNote)
-	}
-	v.playbook(template, run)
-	credentials := template.Summary.Credentials
-	if template.AskCredentials {
-		credentials = job.Summary.Credentials
-	}
-	v.names("Credentials", "", model.Labels(credentials))
-	v.variables("Variables", job.ExtraVars.Variables())
-}
-
-// templateOf gives a job's template and the options of its relaunch. Where there
-// is no template to read, the job stands in for it.
-func (v *view) templateOf(job model.Job) (model.Template, model.Options) {
-	standIn := model.Template{Object: job.Object, Playbook: job.Playbook, Project: job.Project}
-	if job.Template == "" {
-		return standIn, job.Options
-	}
-	template, err := lookup.ByID[model.Template](v.reader, model.JobTemplates, job.Template)
-	if !v.known(err, "Whether the template changed since the job ran") {
-		return standIn, job.Options
-	}
-	run, err := predict.Relaunch(v.reader, v.op.Object, job, template)
-	v.known(err, "Whether the job's own limit, inventory and mode are kept, or the template's, shown here")
-	return template, run
-}
-
-func (v *view) failedHosts(inventory model.ID) {
-	rows, err := lookup.All[model.HostSummary](v.reader, v.op.Object+"job_host_summaries/", "failed", "true")
-	if !v.known(err, "Which hosts failed") {
-		return
-	}
-	var failed []string
-	for _, row := range rows {
-		failed = append(failed, row.Host)
-	}
-	// The comma keeps a single name from being split at its colons.
-	v.hosts(inventory, cmp.Or(strings.Join(failed, ","), "!all")+",", "")
-}
-
 func (v *view) adHoc() {
 	command := v.sent.Command()
 	switch v.op.Kind {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/check"
@@ -16,21 +17,25 @@ import (
 // A level is the workflow or the bulk launch that holds some steps.
 type level struct {
 	prefix string         // the number of the step that it is, if any, such as "2."
-	first  string         // the words for when its first steps run
+	first  string         // the words for when its first steps run, or for the workflow that they follow
 	outer  predict.Values // what it hands to its steps
 	opens  bool           // the steps of a workflow in it are listed, and not only named
 }
 
 var edgeWords = map[predict.Edge]string{
-	predict.OnSuccess: "if %s%d succeeds", predict.OnFailure: "if %s%d fails", predict.Always: "after %s%d",
+	predict.OnSuccess: "if %s succeeds", predict.OnFailure: "if %s fails", predict.Always: "after %s",
 }
 
 func (l level) when(step predict.Step) string {
 	words := make([]string, len(step.When))
 	for i, trigger := range step.When {
-		words[i] = l.first
-		if trigger.Edge != predict.First {
-			words[i] = fmt.Sprintf(edgeWords[trigger.Edge], l.prefix, trigger.After+1)
+		switch {
+		case trigger.Edge == predict.First:
+			words[i] = l.first
+		case trigger.After == predict.Inner:
+			words[i] = fmt.Sprintf(edgeWords[trigger.Edge], l.first)
+		default:
+			words[i] = fmt.Sprintf(edgeWords[trigger.Edge], l.prefix+strconv.Itoa(trigger.After+1))
 		}
 	}
 	return strings.Join(words, ", ")

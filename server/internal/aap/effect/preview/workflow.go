@@ -2,10 +2,8 @@ package preview
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
-	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
@@ -17,17 +15,6 @@ func (v *view) workflowLaunch() {
 	surveyed, _ := predict.WithSurvey(v.reader, v.op.Object, template) // launchVariables names a failure
 	v.nodes(v.op.Object, surveyed.Launch(predict.Given(v.sent)))
 	v.launchVariables(template.ExtraVars, template.SurveyEnabled)
-}
-
-func (v *view) workflowRelaunch() {
-	job, _ := subject[model.WorkflowJob](v)
-	v.fact("Organization", job.Summary.Organization.Label())
-	if job.Template.Numeric() {
-		v.nodes(job.TemplatePath(), predict.Running(job)) // a relaunch takes the template's present nodes
-	} else {
-		v.nodes(v.op.Object, predict.Running(job))
-	}
-	v.variables("Variables", job.ExtraVars.Variables())
 }
 
 // nodes lists the steps of the workflow at a path, which runs with the given values.
@@ -75,25 +62,42 @@ func (v *view) decision() {
 	v.fact("Workflow", source.Label()+" (job "+string(source.ID)+")")
 	v.fact("Description", asked.Description)
 
-	workflow, err := lookup.ByID[model.WorkflowJob](v.reader, "workflow_jobs", source.ID)
-	var nodes []model.Node
-	if err == nil {
-		nodes, err = v.reader.Nodes("workflow_jobs/" + string(source.ID) + "/")
+	approves := v.op.Is(operation.Approve)
+	paths, err := predict.AfterDecision(v.reader, asked, approves)
+	v.known(err, "What runs next")
+	for i, path := range paths {
+		if i == 0 {
+			v.nextSteps(path, len(paths) > 1 || err != nil)
+		} else {
+			v.outerSteps(path)
+		}
 	}
-	at := slices.IndexFunc(nodes, func(node model.Node) bool { return node.Job == asked.ID })
-	if err == nil && (at < 0 || asked.ID == "") {
-		err = model.ErrUnexpected
-	}
-	if !v.known(err, "What runs next") {
-		return
-	}
-	v.fact("Started by", workflow.LaunchedBy.Name)
-	next := predict.StepsAfter(nodes, nodes[at], v.op.Is(operation.Approve))
-	if len(next) == 0 {
+}
+
+func (v *view) nextSteps(path predict.Path, nested bool) {
+	v.fact("Started by", path.Workflow.LaunchedBy.Name)
+	switch {
+	case len(path.Steps) > 0:
+		v.listSteps("Runs next", "next", path.Steps, predict.Running(path.Workflow))
+	case nested:
+		v.fact("Runs next", "nothing in this workflow, which is a step of another")
+	default:
 		v.fact("Runs next", "nothing: this path ends here")
 	}
-	v.listSteps("Runs next", "next", next, predict.Running(workflow))
-	v.variables("Variables", workflow.ExtraVars.Variables())
+	v.variables("Variables", path.Workflow.ExtraVars.Variables())
+}
+
+// outerSteps lists what follows in a workflow that holds the one with the approval.
+func (v *view) outerSteps(path predict.Path) {
+	name := path.Workflow.Label() + " (job " + string(path.Workflow.ID) + ")"
+	if len(path.Steps) == 0 {
+		v.fact("Outer workflow", name+": nothing more runs on this path")
+		return
+	}
+	v.warn("This workflow is a step of another, which goes on when it ends.")
+	v.fact("Outer workflow", name)
+	v.listSteps("Then it runs", "the inner workflow", path.Steps, predict.Running(path.Workflow))
+	v.variables("Its variables", path.Workflow.ExtraVars.Variables())
 }
 
 // storedLaunch previews what a schedule or a node will run. before is the object
@@ -101,14 +105,19 @@ func (v *view) decision() {
 func (v *view) storedLaunch(before model.Schedule) {
 	v.fact("When", cmp.Or(v.sent.Rule.Text(), before.Rule))
 	v.inBackground(func(v *view) {
-		runs, err := v.reader.StoredRunnable(v.sent)
+		stored, err := predict.Stored(v.reader, v.op, v.sent)
+		runs := &stored.Step.Runs
 		if !v.known(err, "What it runs") || runs.ID == "" {
 			return
 		}
 		if runs.Name == "" {
 			runs.Name = v.nameByID(runs.Collection, runs.ID)
 		}
-		lines, err := v.stepLines(predict.EditedStep(runs, before.StoredLaunch, v.sent), "", level{opens: true})
+		workflow, err := predict.WorkflowValues(v.reader, stored.Workflow)
+		if !v.known(err, "What its workflow puts in place of its own values") {
+			workflow.Unsure = []string{"inventory", "limit"}
+		}
+		lines, err := v.stepLines(stored.Step, "", level{outer: workflow, opens: true})
 		v.known(err, "Where or with what it runs")
 		v.add(func(p *approval.Preview) {
 			p.Facts = append(p.Facts, approval.Fact{Label: "Runs", Value: lines[0], Items: lines[1:]})
