@@ -177,6 +177,8 @@ func (a *aap) read(r request, it *row, name string) reply {
 		return output(r, it)
 	case name == "cancel" && it.isRun():
 		return ok(object{"can_cancel": it.active()})
+	case name == "create_schedule" && it.is("jobs"):
+		return ok(object{"can_schedule": true, "prompts": a.savedPrompts(it)})
 	case name == "relaunch" && it.isRun():
 		return ok(object{"passwords_needed_to_start": []string{}, "retry_counts": object{
 			"all": len(a.children(it, "job_host_summaries")), "failed": len(a.failedHosts(it))}})

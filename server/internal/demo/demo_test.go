@@ -80,6 +80,13 @@ var stories = map[string][]step{
 		{"GET jobs/12/job_host_summaries/", 200, "results.#.host_name", `["web02","web03","web04"]`},
 		{`POST workflow_job_templates/8/launch/ {"limit":"web01"}`, 400, "limit.#", "1"},
 	},
+	"a relaunch takes the template as it is now, under what the job was given": {
+		{`POST job_templates/3/launch/ {"limit":"web01"}`, 201, "[id,job_type]", `[11,"run"]`},
+		{"wait", 0, "", ""},
+		{`PATCH job_templates/3/ {"job_type":"check","limit":"db"}`, 200, "limit", "db"},
+		{"GET jobs/11/create_schedule/", 200, "prompts.[limit,job_type]", `["web01"]`},
+		{"POST jobs/11/relaunch/", 201, "[limit,job_type]", `["web01","check"]`},
+	},
 	"a survey": {
 		{"GET job_templates/6/launch/", 200, "[variables_needed_to_start,ask_limit_on_launch]", `[["service"],true]`},
 		{"POST job_templates/6/launch/", 400, "variables_needed_to_start.0", "'service' value missing"},

@@ -120,6 +120,18 @@ func surveyed(template *row, given object) (answers object, problems []string) {
 	return answers, problems
 }
 
+// accepted keeps the variables that a template prompts for.
+func accepted(template *row, given object) object {
+	if template.fields["ask_variables_on_launch"] == true {
+		return given
+	}
+	answers := object{}
+	for _, question := range questions(template) {
+		maps.Copy(answers, pick(given, text(question["variable"])))
+	}
+	return answers
+}
+
 // launch drops what a job template does not prompt for and runs all the same, as AWX does.
 func (a *aap) launch(r request, template *row) reply {
 	given, err := parseVariables(r.body["extra_vars"])
@@ -171,8 +183,18 @@ func (a *aap) failedHosts(job *row) []string {
 	return each(failed, func(summary *row) string { return text(summary.fields["host_name"]) })
 }
 
+// savedPrompts is what a job was launched with, as create_schedule/ gives it.
+func (a *aap) savedPrompts(job *row) object {
+	saved := merged(job.given)
+	if saved["credentials"] != nil {
+		saved["credentials"] = each(job.links["credentials"], func(r *row) object { return pick(r.fields, "id", "name") })
+	}
+	return saved
+}
+
+// relaunch starts the template as it is now, with what the first launch gave.
 func (a *aap) relaunch(r request, old *row) reply {
-	options := merged(pick(old.fields, slices.Collect(maps.Keys(prompts))...), object{"launch_type": "relaunch"})
+	options := merged(old.given, object{"launch_type": "relaunch"})
 	if r.body["hosts"] == "failed" {
 		if options["limit"] = strings.Join(a.failedHosts(old), ","); options["limit"] == "" {
 			return reply{http.StatusBadRequest, object{"hosts": "Cannot relaunch because previous job had 0 failed hosts."}}

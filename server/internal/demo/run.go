@@ -39,6 +39,7 @@ func (a *aap) start(template *row, options object) *row {
 		fields["extra_vars"] = string(vars)
 	}
 	run := a.queue(k.name, fields)
+	run.given = pick(options, slices.Collect(maps.Keys(prompts))...)
 	run.links = maps.Clone(template.links)
 	if ids, given := options["credentials"].([]any); given {
 		run.links["credentials"] = where(a.all("credentials"), func(r *row) bool {
@@ -145,19 +146,24 @@ func (a *aap) step(workflow *row) {
 		}
 	}
 	for _, node := range ready {
-		if node.fields["job"] != nil || a.follow(node, "unified_job_template") == nil {
+		template := a.follow(node, "unified_job_template")
+		if node.fields["job"] != nil || template == nil {
 			continue
 		}
 		options := object{"launch_type": "workflow", "source_workflow_job": workflow.id, "created_by": workflow.fields["created_by"]}
 		for _, from := range []*row{node, workflow} {
 			for name, value := range pick(from.fields, "inventory", "limit", "job_type", "scm_branch", "job_tags", "skip_tags") {
-				if value != nil {
+				if value != nil && template.fields[askField(name)] == true {
 					options[name] = value
 				}
 			}
 		}
-		options["extra_vars"] = merged(variables(node.fields["extra_data"]), variables(workflow.fields["extra_vars"]))
-		node.fields["job"] = a.start(a.follow(node, "unified_job_template"), options).id
+		own, shared := variables(node.fields["extra_data"]), variables(workflow.fields["extra_vars"])
+		options["extra_vars"] = merged(accepted(template, own), shared)
+		if template.is("workflow_job_templates") { // only a job gets its workflow's variables unasked
+			options["extra_vars"] = accepted(template, merged(own, shared))
+		}
+		node.fields["job"] = a.start(template, options).id
 	}
 	if slices.ContainsFunc(nodes, func(node *row) bool { job := a.follow(node, "job"); return job != nil && job.active() }) {
 		return

@@ -47,6 +47,7 @@ type row struct {
 	links  map[string][]*row
 
 	survey object    // of a template
+	given  object    // what a run was launched with, which a relaunch repeats
 	hook   string    // a template's webhook key
 	secret string    // a token's value
 	due    time.Time // when a run moves on by itself
