@@ -22,7 +22,8 @@ var narrowing = []string{"limit", "inventory", "job_tags", "skip_tags"}
 func (c checker) storedOptions() error {
 	sent := c.write.Sent()
 	isOption := func(field string) bool { return model.IsOption(field) && c.body[field] != nil }
-	if !slices.ContainsFunc(sortedKeys(c.body), isOption) && !(c.op.Edits() && sent.Template.Present) {
+	setsTemplate := c.op.Edits() && sent.Template.Present
+	if !slices.ContainsFunc(sortedKeys(c.body), isOption) && !setsTemplate {
 		return nil
 	}
 	stored, err := predict.Stored(c.reader, c.op, sent)

@@ -74,6 +74,9 @@ func (in inspection) workflow(workflow string, depth int) {
 	templates := make([]model.Template, len(nodes))
 	lookup.SideBySide(len(nodes), func(i int) {
 		runs := nodes[i].Runs()
+		if runs.Collection == model.WorkflowTemplates {
+			_, _ = in.reader.Nodes(runs.Path()) // ahead of the loop below, which would wait for each in turn
+		}
 		if len(in.variables) > 0 && runs.Collection == model.WorkflowTemplates {
 			_, _ = predict.ReadTemplate(in.reader, runs.Path()) // ahead of passesVariables
 		}

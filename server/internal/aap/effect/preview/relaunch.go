@@ -45,7 +45,8 @@ func (v *view) workflowRelaunch() {
 	v.fact("Organization", job.Summary.Organization.Label())
 	switch {
 	case job.Sliced:
-		if template, found := v.templateNow(model.JobTemplates, job.JobTemplate); found {
+		template, found := v.templateNow(model.JobTemplates, job.JobTemplate)
+		if found {
 			rerun, slice := template.RelaunchSlices(v.reader, job)
 			v.fact("Slices", "all")
 			v.jobAgain(template.Template, rerun, slice)
@@ -54,7 +55,8 @@ func (v *view) workflowRelaunch() {
 		v.nodes(v.op.Object, predict.Running(job))
 		v.variables("Variables", job.ExtraVars.Variables())
 	default:
-		if template, found := v.templateNow(model.WorkflowTemplates, job.Template); found {
+		template, found := v.templateNow(model.WorkflowTemplates, job.Template)
+		if found {
 			rerun := template.RelaunchWorkflow(job)
 			v.differences(rerun, map[string]any{}, map[string]any{})
 			v.nodes(job.TemplatePath(), rerun.Values)
@@ -142,7 +144,7 @@ func (v *view) differences(rerun predict.Rerun, then, now map[string]any) {
 				return fields
 			}
 			for _, c := range v.diff(side(then, rerun.First.Variables), side(now, rerun.Variables)) {
-				items = append(items, fmt.Sprintf("%s: %s → %s", c.Field, cmp.Or(c.Old, "none"), cmp.Or(c.New, "none")))
+				items = append(items, c.Field+": "+cmp.Or(c.Old, "none")+" → "+cmp.Or(c.New, "none"))
 			}
 			return items
 		}
