@@ -141,6 +141,8 @@ func readRecording(t *testing.T, name string) string {
 
 var objectPath = regexp.MustCompile(`^/api/(?:(controller|gateway|eda)/)?v\d/([\w-]+)/(\w+)/(?:(survey_spec|variable_data)/)?$`)
 
+var mayNotEdit = regexp.MustCompile(`"edit":\s*false`)
+
 // cannotGoBack reports an object whose edit is rightly refused.
 func cannotGoBack(object recordedObject, read string) bool {
 	builtInType := gjson.Get(object.json, "type").Str == "credential_type" && gjson.Get(object.json, "managed").Bool()
@@ -210,7 +212,9 @@ func sendBack(t *testing.T, service []config.Service, objects []recordedObject) 
 		}
 		seen[alike] = true
 
-		aap.store(strings.Replace(object.path, "/api/v2/", api.Controller, 1), object.json)
+		// Some were recorded as a user who may not edit them.
+		stored := mayNotEdit.ReplaceAllString(object.json, `"edit":true`)
+		aap.store(strings.Replace(object.path, "/api/v2/", api.Controller, 1), stored)
 		read := client.OK(retrieve, string(scrub.Marshal(args)))
 		if cannotGoBack(object, read) {
 			continue
