@@ -61,6 +61,10 @@ var pathValue = regexp.MustCompile(`{\w+}`)
 func TestEveryOperationGoesToItsURL(t *testing.T) {
 	instance := record(t)
 	instance.replies["/api/controller/v2/unified_job_templates/"] = `{"results": [{"id": 7, "type": "job_template"}]}`
+	for _, list := range []string{"schedules/", "workflow_job_template_nodes/", "workflow_job_templates/7/workflow_nodes/"} {
+		instance.replies["/api/controller/v2/"+list] = `{"results": []}`
+	}
+	instance.replies["/api/controller/v2/workflow_job_template_nodes/7/"] = `{"id": 7, "workflow_job_template": 7}`
 	client := connect(t, instance.URL, published(t))
 	listed := client.Listed()
 	rows := table(t, "aap/upstream/operations.tsv")

@@ -22,6 +22,7 @@ const (
 func TestAWorkflowEditKeepsThePromptsThatItLeavesOut(t *testing.T) {
 	aap, window := record(t), &servertest.Window{}
 	aap.store(workflowPath, `{"id": 7, "name": "Release", "limit": "web1", "scm_branch": "v1", "job_tags": "", "skip_tags": null}`)
+	aap.store(workflowPath+"workflow_nodes/", `{"results": []}`)
 	client := start(t, servertest.Settings(aap.URL, "controller."+editWorkflow), window).Connect("/mcp", servertest.Key)
 	for _, c := range []struct {
 		fields, want string

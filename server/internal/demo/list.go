@@ -40,6 +40,9 @@ func compare(a, b string) int {
 // values returns what a path such as inventory__name leads to.
 func (a *aap) values(r *row, path string) ([]any, error) {
 	field, rest, nested := strings.Cut(path, "__")
+	if field == "credentials" && r.is("inventory_sources") {
+		field = "credential" // AWX stores a list, and shows its one member
+	}
 	value, own := r.fields[field]
 	if own && !nested {
 		return []any{value}, nil

@@ -23,6 +23,7 @@ type kind struct {
 	Family   string            // the list of several kinds whose ids this one shares
 	Runs     string            // the kind that starting one makes
 	Owner    string            // the field that names the object with which it is deleted
+	Needs    []string          // further such fields
 	Required []string          // none means that the API cannot create one
 	Fields   object            // those that can be written, with their defaults
 	State    object            // those that cannot
@@ -89,7 +90,8 @@ var references = map[string]string{
 	"unified_job_template": "unified_job_templates", "job": "unified_jobs", "last_job": "unified_jobs",
 	"workflow_job": "workflow_jobs", "source_workflow_job": "workflow_jobs", "last_job_host_summary": "job_host_summaries",
 	"credential": "credentials", "source_credential": "credentials", "target_credential": "credentials",
-	"credential_type": "credential_types", "notification_template": "notification_templates",
+	"signature_validation_credential": "credentials",
+	"credential_type":                 "credential_types", "notification_template": "notification_templates",
 	"execution_environment": "execution_environments", "default_environment": "execution_environments",
 	"user": "users", "actor": "users", "created_by": "users", "modified_by": "users", "approved_or_denied_by": "users",
 	"team": "teams", "role_definition": "role_definitions",
@@ -152,7 +154,7 @@ func (a *aap) remove(gone *row) {
 			for field, value := range r.fields {
 				if into := references[field]; into != "" && (into == gone.kind.name || into == gone.kind.Family) && number(value) == gone.id {
 					r.fields[field] = nil
-					owned = owned || field == r.kind.Owner
+					owned = owned || field == r.kind.Owner || slices.Contains(r.kind.Needs, field)
 				}
 			}
 			if owned {

@@ -3,7 +3,9 @@ package guard
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"slices"
 
+	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -52,6 +54,9 @@ func promptEffect(step *tool.Step) digest { return digestOf(stepEffect(step), st
 func (p proposal) effect() digest {
 	found := p.request.Preview
 	found.Title = ""
+	found.Facts = slices.DeleteFunc(slices.Clone(found.Facts), func(f approval.Fact) bool {
+		return f.Label == tool.NextRuns
+	})
 	if p.step.Request != nil {
 		found.Sends = ""
 	}

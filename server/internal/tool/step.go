@@ -55,3 +55,6 @@ func Reading(read func(context.Context, *Call) (Result, error)) func(context.Con
 		}, nil
 	}
 }
+
+// NextRuns labels the one fact of a preview that changes with the clock. An approval is not bound to it.
+const NextRuns = "Next runs"

@@ -5,6 +5,7 @@
 //	risk       classifies it, before its arguments are known
 //	lookup     reads AAP's objects, as the types of package model
 //	predict    works out what AAP will do
+//	recur      works out when a schedule runs
 //	check      refuses the request, mends it, or raises its risk
 //	secret     has a person type secrets, and keeps them from the model
 //	preview    puts it all into words

@@ -42,8 +42,8 @@ var previews = map[string][]string{
 	`POST workflow_approvals/39/approve/`:    {"no longer waiting"},
 	`POST bulk/job_launch/ {"jobs":[{"unified_job_template":22,"limit":"stage02"},{"unified_job_template":6}]}`: {
 		"1 of 2 hosts in Staging: stage02", "Ops playbooks (project sync)"},
-	`POST job_templates/22/schedules/ {"name":"Nightly","rrule":"R","inventory":1,"limit":"canary"}`: {
-		"Create a schedule: Nightly", "When: R", "2 of 30 hosts in Production: web01, web02"},
+	`POST job_templates/22/schedules/ {"name":"Nightly","rrule":"DTSTART:20250105T030000Z RRULE:FREQ=DAILY;INTERVAL=1","inventory":1,"limit":"canary"}`: {
+		"Create a schedule: Nightly", "When: every day at 03:00", "2 of 30 hosts in Production: web01, web02"},
 
 	`POST ad_hoc_commands/ {"inventory":1,"limit":"canary","credential":2,"module_name":"shell","module_args":"mysql --password=x -e 'drop database a'","become_enabled":true}`: {
 		"Module: shell", "Arguments: mysql --password=x -e 'drop database a'", `"mysql --password=x -e`, "Privilege escalation: yes", "Hosts: 2 of 30 web01 | web02", "Credential: Deploy login"},
@@ -95,7 +95,18 @@ var previews = map[string][]string{
 }
 
 func TestPreviews(t *testing.T) {
-	a := recorded(t, roles)
+	replay := testenv.StartReplay(t, "awx").URL
+	a := start(t, replay, roles)
+	a.set("GET credential_input_sources/", list())
+	for _, path := range []string{"schedules/", "workflow_job_template_nodes/", "inventory_sources/"} {
+		a.set("GET "+path, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Query().Has("credentials") { // a filter that the replay lacks
+				fmt.Fprint(w, list())
+			} else {
+				forward(w, r, replay, "")
+			}
+		}))
+	}
 	for call, words := range previews {
 		p := a.preview(t, call)
 		contains(t, call, render(p), append(words, "!FAKE-", "!unknown:")...)

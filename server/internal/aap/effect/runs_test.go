@@ -176,7 +176,7 @@ func TestAStoredOptionThatNoRunWouldUseIsRefused(t *testing.T) {
 	s.shows(edit, `{"id":1,"name":"b","job_type":"check"}`, "IGNORES THE JOB TYPE", "real run", "!dry run")
 	s.shows(edit, `{"id":2,"limit":"web","job_type":"run"}`, "real run")
 	for _, call := range []string{`PATCH schedules/2/ {"unified_job_template":11,"job_type":null}`, `PUT schedules/2/ {"name":"a"}`} {
-		contains(t, call, render(s.preview(t, call)), "real run", "!IGNORES", "!dry run")
+		contains(t, call, render(s.preview(t, call)), "real run", "!IGNORES", "!(dry run)")
 	}
 }
 

@@ -30,6 +30,7 @@ type Body struct {
 	ExtraVars            Value `json:"extra_vars"`
 	ExtraData            Value `json:"extra_data"`
 	Rule                 Value `json:"rrule"`
+	Enabled              Value `json:"enabled"`
 
 	Jobs  Value `json:"jobs"`  // of a bulk launch
 	Hosts Value `json:"hosts"` // ids to delete, objects to create, or "failed" in a relaunch

@@ -60,6 +60,8 @@ type Summary struct {
 	Credential           Named   `json:"credential"`
 	Credentials          []Named `json:"credentials"`
 	WebhookCredential    Named   `json:"webhook_credential"`
+	SourceCredential     Named   `json:"source_credential"`
+	TargetCredential     Named   `json:"target_credential"`
 	CredentialType       Named   `json:"credential_type"`
 	ExecutionEnvironment Named   `json:"execution_environment"`
 	Workflow             Named   `json:"workflow_job_template"`
@@ -122,6 +124,13 @@ type Row struct {
 	Object
 	Status  string `json:"status"`
 	Started string `json:"started"`
+}
+
+// Owned is one of EDA's objects, which give their organization in one of two ways.
+type Owned struct {
+	Named
+	Organization   ID `json:"organization"`
+	OrganizationID ID `json:"organization_id"`
 }
 
 // Inventory is an inventory of any kind.

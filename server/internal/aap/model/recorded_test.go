@@ -148,7 +148,7 @@ func fits[T any](t *testing.T, samples []sample, sources string, unrecorded ...s
 func TestTypesFitWhatRealServersSend(t *testing.T) {
 	samples := recorded(t)
 	objects := slices.DeleteFunc(slices.Clone(samples), func(s sample) bool { return s.fields["id"] == nil })
-	fits[model.Object](t, objects, ".*", "summary_fields.webhook_credential")
+	fits[model.Object](t, objects, ".*", "summary_fields.webhook_credential", "summary_fields.source_credential", "summary_fields.target_credential")
 	fits[model.Row](t, objects, ".*")
 	fits[model.Created](t, objects, "host|job")
 	fits[model.Template](t, samples, "job_template|workflow_job_template")

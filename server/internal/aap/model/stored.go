@@ -67,7 +67,8 @@ func (s StoredLaunch) CredentialsPath() string {
 // Schedule launches a template at set times.
 type Schedule struct {
 	StoredLaunch
-	Rule string `json:"rrule"`
+	Rule    string `json:"rrule"`
+	Enabled Value  `json:"enabled"`
 }
 
 // Node is one step of a workflow template or of a workflow job.
@@ -77,4 +78,5 @@ type Node struct {
 	OnSuccess []ID `json:"success_nodes"`
 	OnFailure []ID `json:"failure_nodes"`
 	Always    []ID `json:"always_nodes"`
+	Converges bool `json:"all_parents_must_converge"`
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,6 +51,11 @@ func (v Value) ID() ID { return ID(v.Text()) }
 
 // MayBeTrue is for a flag in a request, where AAP also takes words such as "yes".
 func (v Value) MayBeTrue() bool { return v.Raw != nil && v.Raw != false }
+
+// IsTrue reads a flag as AAP does, which also takes words and numbers.
+func (v Value) IsTrue() bool {
+	return slices.Contains([]string{"true", "t", "yes", "y", "on", "1"}, strings.ToLower(v.Text()))
+}
 
 // Items gives the items of a list. Any other value but null is a list of one.
 func (v Value) Items() []Value {

@@ -48,6 +48,7 @@ inventory_sources:
   family: unified_job_templates
   runs: inventory_updates
   owner: inventory
+  needs: [source_project]
   required: [name, inventory, source]
   fields: {name: "", description: "", inventory: null, source: "", source_project: null, source_path: "", source_vars: "", scm_branch: "",
     credential: null, host_filter: "", overwrite: false, overwrite_vars: false, update_on_launch: false, update_cache_timeout: 0, timeout: 0, execution_environment: null}
@@ -60,8 +61,10 @@ projects:
   fields: {name: "", description: "", organization: null, scm_type: "", scm_url: "", scm_branch: "", scm_refspec: "", credential: null,
     scm_clean: false, scm_delete_on_update: false, scm_track_submodules: false, scm_update_on_launch: false, scm_update_cache_timeout: 0,
     allow_override: false, timeout: 0, default_environment: null}
-  state: {<<: *template, scm_revision: ""}
+  state: {<<: *template, scm_revision: "", signature_validation_credential: null}
   roles: [Admin, Use, Update, Read]
+  links: &notified {notification_templates_started: notification_templates, notification_templates_success: notification_templates,
+    notification_templates_error: notification_templates}
 job_templates:
   type: job_template
   family: unified_job_templates
@@ -76,8 +79,7 @@ job_templates:
     ask_forks_on_launch: false, ask_job_slice_count_on_launch: false, ask_timeout_on_launch: false, ask_instance_groups_on_launch: false}
   state: {<<: *template, organization: 1}
   roles: [Admin, Execute, Read]
-  links: {credentials: credentials, labels: labels, instance_groups: instance_groups, notification_templates_started: notification_templates,
-    notification_templates_success: notification_templates, notification_templates_error: notification_templates}
+  links: {<<: *notified, credentials: credentials, labels: labels, instance_groups: instance_groups}
 workflow_job_templates:
   type: workflow_job_template
   family: unified_job_templates
@@ -88,7 +90,7 @@ workflow_job_templates:
     ask_inventory_on_launch: false, ask_scm_branch_on_launch: false, ask_tags_on_launch: false, ask_skip_tags_on_launch: false, ask_labels_on_launch: false}
   state: *template
   roles: [Admin, Execute, Approval, Read]
-  links: {labels: labels}
+  links: {<<: *notified, labels: labels, notification_templates_approvals: notification_templates}
 workflow_approval_templates:
   type: workflow_approval_template
   family: unified_job_templates
@@ -100,7 +102,8 @@ workflow_job_template_nodes:
   required: [workflow_job_template]
   fields: &node {workflow_job_template: null, unified_job_template: null, identifier: "", all_parents_must_converge: false, extra_data: {},
     inventory: null, limit: null, job_type: null, scm_branch: null, job_tags: null, skip_tags: null}
-  links: {credentials: credentials, success_nodes: workflow_job_template_nodes, failure_nodes: workflow_job_template_nodes, always_nodes: workflow_job_template_nodes}
+  links: {credentials: credentials, labels: labels, instance_groups: instance_groups,
+    success_nodes: workflow_job_template_nodes, failure_nodes: workflow_job_template_nodes, always_nodes: workflow_job_template_nodes}
 workflow_job_nodes:
   type: workflow_job_node
   owner: workflow_job
@@ -113,6 +116,7 @@ schedules:
   fields: {name: "", description: "", rrule: "", unified_job_template: null, enabled: true, extra_data: {}, inventory: null, limit: null,
     job_type: null, scm_branch: null, job_tags: null, skip_tags: null, diff_mode: null, verbosity: null}
   state: {next_run: null}
+  links: {credentials: credentials, labels: labels, instance_groups: instance_groups}
 labels: {type: label, owner: organization, required: [name, organization], fields: {name: "", organization: null}}
 
 # A run takes from its template each field that it shares with it.
@@ -169,6 +173,7 @@ credential_types:
   state: {managed: false}
 credentials:
   type: credential
+  needs: [organization]
   required: [name, credential_type]
   fields: {name: "", description: "", organization: null, credential_type: null, inputs: {}}
   state: {managed: false, kind: ""}
@@ -176,10 +181,12 @@ credentials:
 credential_input_sources:
   type: credential_input_source
   owner: target_credential
+  needs: [source_credential]
   required: [input_field_name, target_credential, source_credential]
   fields: {description: "", input_field_name: "", target_credential: null, source_credential: null, metadata: {}}
 execution_environments:
   type: execution_environment
+  needs: [organization]
   required: [name, image]
   fields: {name: "", description: "", image: "", pull: "", organization: null, credential: null}
 notification_templates:

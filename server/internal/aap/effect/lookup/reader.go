@@ -60,6 +60,15 @@ func (r *Reader) Continue(ctx context.Context) *Reader {
 	return next
 }
 
+// InController makes a Reader that shares r's reads, and whose paths are below the controller's root.
+func (r *Reader) InController() *Reader {
+	inner := *r
+	if r.op.Service != "controller" {
+		inner.op = operation.Operation{Service: "controller", Root: api.Controller}
+	}
+	return &inner
+}
+
 // Context is the one that the reads are made under.
 func (r *Reader) Context() context.Context { return r.ctx }
 

@@ -42,6 +42,13 @@ var (
 	)
 )
 
+// The operations that may change what later runs do.
+var (
+	// HolderEdit edits something that stores the options of runs.
+	HolderEdit = AnyOf(`controller (PUT|PATCH) ((workflow_)?job_templates|schedules|workflow_job_template_nodes)/#`)
+	NodeLink   = AnyOf(`controller POST workflow_job_template_nodes/#/(success|failure|always)_nodes`)
+)
+
 // Other operations that several packages treat apart.
 var (
 	// Trigger is a GET that wakes AAP's scheduler.

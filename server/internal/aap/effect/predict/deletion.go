@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,25 +12,28 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
-// Fate is what a deletion means for other objects.
+// Fate is what a deletion, or a copy, means for other objects.
 type Fate int
 
 // The fates.
 const (
-	Deleted  Fate = iota // they go with the object
-	Uses                 // they point to it
-	Orphaned             // they are left without their organization
-	LoseStep             // they are workflows, in which a node runs it
-	Members              // they are in the group
-	OfType               // they are credentials of the type
-	Emptied              // they are what the request deletes from the object, which stays
+	Deleted    Fate = iota // they go with the object
+	Uses                   // they point to it
+	Orphaned               // they are left without their organization
+	LoseStep               // they are workflows, in which a node runs it
+	Members                // they are in the group
+	OfType                 // they are credentials of the type
+	Emptied                // they are what the request deletes from the object, which stays
+	LoseInput              // they are credentials that look up a secret through it
+	Unverified             // they are projects whose signatures it checks
+	NotCopied              // they are what a copy of the object lacks
 )
 
 // Dependents are the objects of one kind that a deletion reaches.
 type Dependents struct {
 	What   string // such as "Hosts"
 	Fate   Fate
-	path   string // below the controller's root; # is the object's id
+	path   string // below the controller's root, unless it is EDA's; # is the object's id
 	filter string // the field that points to the object, when path does not
 }
 
@@ -46,23 +50,32 @@ var (
 )
 
 var dependents = map[string][]Dependents{
-	"inventories":             ofInventory,
-	"constructed_inventories": ofInventory,
-	"groups":                  {{"Hosts", Members, "groups/#/all_hosts/", ""}},
-	"job_templates":           {itsSchedules, itsWorkflows},
-	"inventory_sources":       {itsSchedules, itsWorkflows},
+	"inventories":                 ofInventory,
+	"constructed_inventories":     ofInventory,
+	"groups":                      {{"Hosts", Members, "groups/#/all_hosts/", ""}},
+	"job_templates":               {itsSchedules, itsWorkflows},
+	"inventory_sources":           {itsSchedules, itsWorkflows},
+	"workflow_approval_templates": {itsWorkflows},
 	"workflow_job_templates": {
 		{"Nodes", Deleted, "workflow_job_templates/#/workflow_nodes/", ""},
 		itsSchedules, itsWorkflows,
 	},
 	"projects": {
 		{"Job templates", Uses, "job_templates/", "project"},
-		{"Inventory sources", Uses, "inventory_sources/", "source_project"},
+		{"Inventory sources", Deleted, "inventory_sources/", "source_project"},
 		itsSchedules, itsWorkflows,
 	},
 	"credentials": {
 		{"Job templates", Uses, "job_templates/", "credentials"},
+		{"Schedules", Uses, "schedules/", "credentials"},
+		{"Workflow steps", Uses, "workflow_job_template_nodes/", "credentials"},
+		{"Inventory sources", Uses, "inventory_sources/", "credentials"},
 		{"Projects", Uses, "projects/", "credential"},
+		{"Projects", Unverified, "projects/", "signature_validation_credential"},
+		{"Execution environments", Uses, "execution_environments/", "credential"},
+		{"Container groups", Uses, "instance_groups/", "credential"},
+		{"Credentials", LoseInput, "credential_input_sources/", "source_credential"},
+		{"Input sources", Deleted, "credential_input_sources/", "target_credential"},
 	},
 	"credential_types":       {{"Credentials", OfType, "credentials/", "credential_type"}},
 	"execution_environments": {{"Job templates", Uses, "job_templates/", "execution_environment"}},
@@ -72,13 +85,51 @@ var dependents = map[string][]Dependents{
 		{"Inventories", Deleted, "inventories/", "organization__name"},
 		{"Credentials", Deleted, "credentials/", "organization__name"},
 		{"Teams", Deleted, "teams/", "organization__name"},
+		{"Notification templates", Deleted, "notification_templates/", "organization__name"},
+		{"Labels", Deleted, "labels/", "organization__name"},
+		{"Execution environments", Deleted, "execution_environments/", "organization__name"},
+		{"Workflows", Orphaned, "workflow_job_templates/", "organization__name"},
 		{"Projects", Orphaned, "projects/", "organization__name"},
 		{"Job templates", Orphaned, "job_templates/", "organization__name"},
 	},
 }
 
-// Deletion lists what deleting an object of a collection reaches.
-func Deletion(collection string, object model.Object) []Dependents {
+const eda = "/api/eda/v1/"
+
+// inEDA is what an organization has there. The gateway deletes it in every service.
+var inEDA = []Dependents{
+	{"EDA activations", Deleted, eda + "activations/", ""},
+	{"EDA projects", Deleted, eda + "projects/", ""},
+	{"EDA credentials", Deleted, eda + "eda-credentials/", ""},
+	{"EDA decision environments", Deleted, eda + "decision-environments/", ""},
+	{"EDA event streams", Deleted, eda + "event-streams/", ""},
+}
+
+// Copy lists what a copy of an object of a collection lacks, apart from roles.
+func Copy(collection string) []Dependents {
+	notifications := func(when, event string) Dependents {
+		path := collection + "/#/notification_templates_" + event + "/"
+		return Dependents{"Notifications " + when, NotCopied, path, ""}
+	}
+	ofTemplate := []Dependents{
+		{"Schedules", NotCopied, "schedules/", "unified_job_template"},
+		notifications("on start", "started"),
+		notifications("on success", "success"),
+		notifications("on failure", "error"),
+	}
+	return map[string][]Dependents{
+		model.JobTemplates:      ofTemplate,
+		model.Projects:          ofTemplate,
+		model.WorkflowTemplates: append(ofTemplate, notifications("of approvals", "approvals")),
+		"inventories":           {{"Sources", NotCopied, "inventory_sources/", "inventory"}},
+	}[collection]
+}
+
+// Deletion lists what deleting an object of a service's collection reaches.
+func Deletion(service, collection string, object model.Object) []Dependents {
+	if service == "gateway" && collection == "organizations" {
+		return slices.Concat(dependents[collection], inEDA)
+	}
 	return slices.DeleteFunc(slices.Clone(dependents[collection]), func(d Dependents) bool {
 		return object.Kind == "smart" && d.filter == "" // such an inventory only points to the hosts of others
 	})
@@ -91,6 +142,10 @@ func SourceDeletion(subList string) Dependents {
 
 // Find reads the first page of the dependents of an object, and how many there are.
 func (d Dependents) Find(r *lookup.Reader, object model.Object) (first []model.Named, total int, err error) {
+	if strings.HasPrefix(d.path, eda) {
+		first, err = d.findInEDA(r, object.Label())
+		return first, len(first), err
+	}
 	var query []string
 	if strings.HasSuffix(d.filter, "__name") {
 		query = []string{d.filter, object.Label()}
@@ -102,7 +157,7 @@ func (d Dependents) Find(r *lookup.Reader, object model.Object) (first []model.N
 	}
 	path := api.Controller + strings.Replace(d.path, "#", string(object.ID), 1)
 	rows, total, err := lookup.Page[model.Object](r, path, query...)
-	if rest.Status(err) == http.StatusBadRequest && d.filter == "credentials" {
+	if rest.Status(err) == http.StatusBadRequest && d.filter == "credentials" && d.path == "job_templates/" {
 		// Where the filter is refused, each row still names its credentials.
 		rows, err = lookup.All[model.Object](r, d.path)
 		rows = slices.DeleteFunc(rows, func(row model.Object) bool {
@@ -111,11 +166,41 @@ func (d Dependents) Find(r *lookup.Reader, object model.Object) (first []model.N
 		total = len(rows)
 	}
 	for _, row := range rows {
-		if d.Fate == LoseStep {
-			first = append(first, row.Summary.Workflow)
-		} else {
-			first = append(first, model.Named{ID: row.ID, Name: row.Label()})
-		}
+		first = append(first, d.name(row))
 	}
 	return first, total, err
+}
+
+// name calls a row that has no name of its own by what it belongs to.
+func (d Dependents) name(row model.Object) model.Named {
+	switch {
+	case d.Fate == LoseStep:
+		return row.Summary.Workflow
+	case d.Fate == LoseInput:
+		return row.Summary.TargetCredential
+	case d.filter == "target_credential":
+		return model.Named{ID: row.ID, Name: "from " + row.Summary.SourceCredential.Label()}
+	case d.path == itsWorkflows.path:
+		return model.Named{ID: row.ID, Name: row.Label() + " in " + row.Summary.Workflow.Label()}
+	}
+	return model.Named{ID: row.ID, Name: row.Label()}
+}
+
+// findInEDA reads the whole list, since EDA has no filter by organization.
+func (d Dependents) findInEDA(r *lookup.Reader, organization string) (found []model.Named, err error) {
+	organizations, err := lookup.All[model.Named](r, eda+"organizations/", "name", organization) // a prefix
+	if rest.Status(err) == http.StatusNotFound {
+		return nil, nil // the platform has no EDA
+	}
+	at := slices.IndexFunc(organizations, func(o model.Named) bool { return o.Name == organization })
+	if at < 0 {
+		return nil, err
+	}
+	rows, err := lookup.All[model.Owned](r, d.path)
+	for _, row := range rows {
+		if cmp.Or(row.OrganizationID, row.Organization) == organizations[at].ID {
+			found = append(found, row.Named)
+		}
+	}
+	return found, err
 }

@@ -1,11 +1,14 @@
 package predict
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 // MergesInputs keeps the inputs that a request leaves out. The controller drops them.
@@ -47,6 +50,23 @@ func EditOf(op operation.Operation, body, stored map[string]any) Edit {
 		}
 	}
 	return edit
+}
+
+// LostComments counts those in an object's variables that an edit does not send back.
+func LostComments(r *lookup.Reader, op operation.Operation, body map[string]any) (lost int, err error) {
+	if op.Sub == "variable_data" {
+		body = map[string]any{"variables": ""} // AAP stores these as JSON
+	} else if op.Sub != "" {
+		return 0, nil
+	}
+	stored, err := r.Fields(cmp.Or(op.Object, op.Path))
+	for field, sent := range body {
+		if before, isText := stored[field].(string); isText && vars.InField(field) {
+			after, _ := sent.(string)
+			lost += vars.LostComments(before, after)
+		}
+	}
+	return lost, err
 }
 
 func isEmpty(value any) bool {

@@ -13,24 +13,36 @@ import (
 )
 
 var deleteWarnings = map[string]string{
-	"groups":        "Hosts and child groups that are in no other group are deleted with it.",
-	"hosts":         "Its variables and facts are deleted with it.",
-	"credentials":   "Its secrets cannot be read back, so they would have to be entered again.",
-	"users":         "The user loses every role and token.",
-	"teams":         "Its members lose every role that they have through it.",
-	"tokens":        "Whatever uses this token stops working.",
-	"jobs":          "Its output and events are deleted with it.",
-	"organizations": "Its inventories, credentials and teams are deleted with it.",
+	"groups":      "Hosts and child groups that are in no other group are deleted with it.",
+	"hosts":       "Its variables and facts are deleted with it.",
+	"credentials": "Its secrets cannot be read back, so they would have to be entered again.",
+	"users":       "The user loses every role and token.",
+	"teams":       "Its members lose every role that they have through it.",
+	"tokens":      "Whatever uses this token stops working.",
+	"jobs":        "Its output and events are deleted with it.",
+	"organizations": "Its inventories, credentials, teams, notification templates, labels, " +
+		"execution environments and applications are deleted with it.",
 }
 
 var fates = map[predict.Fate]string{
-	predict.Deleted:  " deleted with it",
-	predict.Uses:     " that use it",
-	predict.Orphaned: " left without an organization",
-	predict.LoseStep: " that lose a step",
-	predict.Members:  " in it",
-	predict.OfType:   " of this type",
-	predict.Emptied:  "Deleted",
+	predict.Deleted:    " deleted with it",
+	predict.Uses:       " that use it",
+	predict.Orphaned:   " left without an organization",
+	predict.LoseStep:   " that lose a step",
+	predict.Members:    " in it",
+	predict.OfType:     " of this type",
+	predict.Emptied:    "Deleted",
+	predict.LoseInput:  " that look up a secret through it",
+	predict.Unverified: " that it verifies",
+	predict.NotCopied:  " not copied",
+}
+
+// fateWarnings are for when any object meets the fate.
+var fateWarnings = map[predict.Fate]string{
+	predict.LoseStep: "A workflow step that ran it will count as failed, " +
+		"so its failure and always paths run at once.",
+	predict.LoseInput:  "Credentials that look up a secret through it lose that input.",
+	predict.Unverified: "Projects whose signatures it verifies will sync with no such check.",
 }
 
 func (v *view) deletion() {
@@ -64,10 +76,17 @@ func (v *view) losses(collection string, object model.Object) {
 		v.warn(text)
 	}
 	v.names("In groups", "", model.Labels(object.Summary.Groups.First))
+	if collection == "workflow_job_template_nodes" && object.Summary.Template.RunType == "workflow_approval" {
+		v.warn("Its approvals that are waiting now are denied.")
+	}
 	if collection == "schedules" {
 		v.fact("Runs", object.Summary.Template.Label())
 	}
-	for _, dependents := range predict.Deletion(collection, object) {
+	v.allDependents(predict.Deletion(v.op.Service, collection, object), object)
+}
+
+func (v *view) allDependents(all []predict.Dependents, object model.Object) {
+	for _, dependents := range all {
 		v.inBackground(func(v *view) { v.dependents(dependents, object) })
 	}
 }
@@ -77,6 +96,9 @@ func (v *view) dependents(dependents predict.Dependents, object model.Object) {
 	first, total, err := dependents.Find(v.reader, object)
 	if !v.known(err, label) {
 		return
+	}
+	if text := fateWarnings[dependents.Fate]; text != "" && total > 0 {
+		v.warn(text)
 	}
 	amount := strconv.Itoa(total)
 	if total > len(first) {

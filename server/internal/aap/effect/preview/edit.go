@@ -45,8 +45,16 @@ func (v *view) edit() {
 	}
 	v.editedFields(edit)
 	_, setsLimit := edit.After["limit"]
-	if setsLimit && hosts.Blank(v.sent.Limit.Text()) && !hosts.Blank(model.ReadBody(edit.Before).Limit.Text()) {
+	hadLimit := !hosts.Blank(model.ReadBody(edit.Before).Limit.Text())
+	removesLimit := hadLimit && setsLimit && hosts.Blank(v.sent.Limit.Text())
+	if removesLimit && !v.op.Is(operation.HolderEdit) { // such as a constructed inventory's
 		v.warn("The limit is removed, so later runs may reach more hosts.")
+	}
+	if v.op.Is(operation.SurveyEdit) {
+		template, err := lookup.Get[model.Template](v.reader, v.op.Object)
+		if v.known(err, "Whether the survey is turned on") && !template.SurveyEnabled {
+			v.warn("The template's survey is off and stays off. Runs use it only once survey_enabled is set.")
+		}
 	}
 	if v.op.Is(operation.StoresLaunch) {
 		schedule, err := lookup.Get[model.Schedule](v.reader, v.op.Path) // a node is one with no rule
@@ -76,10 +84,14 @@ func (v *view) editedFields(edit predict.Edit) {
 		v.warn("AAP replaces the whole value, so this drops " + count(dropped, "item") +
 			" that the request leaves out.")
 	}
+	comments, err := predict.LostComments(v.reader, v.op, v.write.Fields)
+	if v.known(err, "The comments in the stored text") && comments > 0 {
+		v.warn("This drops " + count(comments, "comment line") + " from the stored text.")
+	}
 	if v.op.Method == http.MethodPut && len(edit.Omitted) > 0 {
 		v.warn("A PUT may set the fields that it leaves out back to their defaults.")
 		v.list("Left out", "", edit.Omitted)
-	} else if len(changes) == 0 {
+	} else if len(changes) == 0 && comments == 0 {
 		v.fact("Changes", noChanges)
 	}
 }

@@ -27,6 +27,7 @@ func Of(r *lookup.Reader, session *api.Session, w *check.Write) approval.Preview
 		v.warn(text)
 	}
 	describe(v)
+	v.inBackground((*view).laterRuns)
 	sends := requestLine(r.Context(), session, w)
 	if w.Request.Body != nil {
 		sends += "\n" + v.bodyText()

@@ -58,7 +58,7 @@ var kinds = []struct {
 	{matching(`controller POST config(/attach)?`), "Change the subscription", (*view).general},
 	{matching(`controller (PUT|PATCH) \w+/#/variable_data`), "Replace the variables of %", (*view).edit},
 	{matching(`\w+ POST \w+/#/cancel`), "Cancel %", (*view).general},
-	{matching(`\w+ POST \w+/#/copy`), "Copy %", (*view).general},
+	{matching(`\w+ POST \w+/#/copy`), "Copy %", (*view).duplicate},
 	{matching(`\w+ POST \w+/#/test`), "Test %", (*view).general},
 	{
 		matching(`controller POST (inventory_sources/#/update|inventories/#/update_inventory_sources)`),

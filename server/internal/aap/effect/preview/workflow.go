@@ -1,8 +1,6 @@
 package preview
 
 import (
-	"cmp"
-
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
@@ -103,7 +101,7 @@ func (v *view) outerSteps(path predict.Path) {
 // storedLaunch previews what a schedule or a node will run. before is the object
 // that the request edits, if any.
 func (v *view) storedLaunch(before model.Schedule) {
-	v.fact("When", cmp.Or(v.sent.Rule.Text(), before.Rule))
+	v.when(before)
 	v.inBackground(func(v *view) {
 		stored, err := predict.Stored(v.reader, v.op, v.sent)
 		runs := &stored.Step.Runs

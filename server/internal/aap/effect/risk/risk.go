@@ -52,7 +52,7 @@ var (
 	}
 	escalating = []operation.Rule{
 		operation.JobLaunch, operation.WorkflowLaunch, operation.WorkflowRelaunch, operation.BulkLaunch,
-		operation.StoresLaunch, operation.CredentialTest,
+		operation.StoresLaunch, operation.CredentialTest, operation.HolderEdit, operation.SurveyEdit,
 	}
 )
 
