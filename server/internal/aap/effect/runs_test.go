@@ -292,3 +292,78 @@ func TestStepsThatShareATemplateShareItsReads(t *testing.T) {
 		t.Errorf("%d requests: %q", len(requests), requests)
 	}
 }
+
+func TestACopiedJobIsNotLimitedToItsFailedHosts(t *testing.T) {
+	const tool, call = "jobs_relaunch_create", `{"id":21,"hosts":"failed"}`
+	const job = `{"id":21,"job_template":%s,"job_type":"run","inventory":2,"limit":""}`
+	s := newStage(t, map[string]any{
+		"GET jobs/21/":                    fmt.Sprintf(job, "null"),
+		"GET jobs/21/job_host_summaries/": list(`{"host_name":"canary"}`),
+		"GET jobs/21/create_schedule/":    `{"prompts":{"all":"Unknown"}}`,
+		"GET job_templates/3/":            `{"job_type":"run","inventory":2,"limit":""}`,
+	}, tool)
+	whole := []string{"Hosts: 8 of 8", "warning: AAP will not limit", "!only the hosts that failed"}
+	s.shows(tool, call, append(whole, "risk: destructive")...)
+	s.shows(tool, `{"id":21}`, "risk: write", "!warning")
+	s.set("GET jobs/21/", fmt.Sprintf(job, "3"))
+	s.shows(tool, call, whole...)
+	s.set("GET jobs/21/create_schedule/", `{"prompts":{}}`)
+	s.shows(tool, call, "Hosts: 1 of 8", "risk: write", "!warning")
+}
+
+// A relaunch hands on all that the first launch gave, but its slices record only what they used.
+func TestSlicesThatWereARelaunchPromiseNoDryRun(t *testing.T) {
+	const tool = "workflow_jobs_relaunch_create"
+	const template = `{"job_type":"check","inventory":2,"limit":"","ask_job_type_on_launch":true,%s}`
+	s := newStage(t, map[string]any{
+		"GET workflow_jobs/20/": `{"id":20,"is_sliced_job":true,"job_template":3,"launch_type":"relaunch",` +
+			atTheRun + `}`,
+		"GET workflow_jobs/20/workflow_nodes/": list(stepRow(1, 3, "job", `"job":21,`)),
+		"GET job_templates/3/":                 fmt.Sprintf(template, afterTheRun),
+		"GET jobs/21/":                         `{"id":21,"job_template":3,"job_type":"check","inventory":2,"limit":""}`,
+		"GET jobs/21/create_schedule/":         `{"prompts":{}}`,
+	}, tool)
+	s.shows(tool, `{"id":20}`, "may be a real run", "Hosts: 8 of 8", "!dry run")
+	s.set("GET job_templates/3/", fmt.Sprintf(template, beforeTheRun))
+	s.shows(tool, `{"id":20}`, "Mode: check run", "!unknown:")
+}
+
+func TestAMaskedAnswerIsNoChangeOfTheTemplate(t *testing.T) {
+	const tool = "jobs_relaunch_create"
+	newStage(t, map[string]any{
+		"GET jobs/21/":                     `{"id":21,"job_template":3,"inventory":1,"extra_vars":"{\"pin\":\"$encrypted$\"}"}`,
+		"GET jobs/21/create_schedule/":     `{"prompts":{}}`,
+		"GET job_templates/3/":             `{"inventory":1,"survey_enabled":true}`,
+		"GET job_templates/3/survey_spec/": `{"spec":[{"variable":"pin","type":"password","min":0,"default":""}]}`,
+	}, tool).shows(tool, `{"id":21}`, "!has changed", "!Differs")
+}
+
+func TestAPutKeepsAStepsInventory(t *testing.T) {
+	const prompts = `{"inventory":1,"ask_inventory_on_launch":true,"ask_limit_on_launch":true}`
+	s := newStage(t, map[string]any{
+		"GET schedules/2/":            stepRow(2, 3, "job", `"inventory":2,"limit":"canary",`),
+		"GET job_templates/3/":        prompts,
+		"GET job_templates/3/launch/": prompts,
+	})
+	for call, hosts := range map[string]string{
+		`PUT schedules/2/ {"name":"a"}`:                  "8 of 8 hosts in Prod",
+		`PUT schedules/2/ {"name":"a","inventory":null}`: "2 of 2 hosts in Test",
+	} {
+		contains(t, call, render(s.preview(t, call)), "real run on "+hosts)
+	}
+}
+
+func TestAStoredOptionThatAsksForNothingPasses(t *testing.T) {
+	const flow, job = "workflow_job_templates_schedules_create", "job_templates_schedules_create"
+	s := newStage(t, map[string]any{
+		"GET workflow_job_templates/11/":                `{"name":"Inner"}`,
+		"GET workflow_job_templates/11/launch/":         `{}`,
+		"GET workflow_job_templates/11/workflow_nodes/": list(stepRow(1, 3, "job", "")),
+		"GET job_templates/3/":                          `{"inventory":1,"project":6,"scm_branch":""}`,
+		"GET job_templates/3/launch/":                   `{"defaults":{"scm_branch":""}}`,
+		"GET projects/6/":                               `{"scm_branch":"main"}`,
+	}, flow, job)
+	s.shows(flow, `{"id":11,"name":"a","rrule":"R","job_type":"run","verbosity":0,"diff_mode":false}`, "risk: write")
+	s.shows(job, `{"id":3,"name":"a","rrule":"R","scm_branch":"main"}`, "risk: write")
+	s.refusesCall(job, `{"id":3,"name":"a","rrule":"R","scm_branch":"next"}`, "ask_scm_branch_on_launch")
+}

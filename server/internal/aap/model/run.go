@@ -37,6 +37,7 @@ type WorkflowJob struct {
 	ExtraVars   Value  `json:"extra_vars"`
 	LaunchedBy  Named  `json:"launched_by"`
 	Created     string `json:"created"`
+	LaunchType  string `json:"launch_type"`
 	Sliced      bool   `json:"is_sliced_job"`
 	JobTemplate ID     `json:"job_template"` // if it is sliced
 }

@@ -28,7 +28,17 @@ func (c checker) dropNulls() {
 	maps.DeleteFunc(c.body, func(_ string, value any) bool { return value == nil })
 }
 
+// CopyWarning is for a relaunch on the failed hosts, where AAP can only copy the job.
+const CopyWarning = "AAP will not limit this to the failed hosts: it has no template or no record of the launch, " +
+	"and so repeats the whole job."
+
 func (c checker) relaunch() error {
+	if c.write.Sent().Hosts.Raw == "failed" {
+		job, err := lookup.Get[model.Job](c.reader, c.op.Object)
+		if err == nil && job.Template == "" {
+			c.write.escalate(CopyWarning)
+		}
+	}
 	// job_type passes only as "run": a controller that does not know the field
 	// would make a real run of what was meant as a check.
 	accepted := []string{"hosts", "credential_passwords"}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 )
@@ -69,16 +70,28 @@ func (c checker) whyIgnored(runs model.Runnable, field, value string) string {
 	case !runs.TakesOptions():
 		return "only a job template or a workflow takes launch options"
 	case runs.Collection == model.WorkflowTemplates && slices.Contains(jobOnly, field):
+		if slices.Contains([]string{"run", "0", "false"}, value) {
+			return "" // what a client fills in that means to ask for nothing
+		}
 		return "a workflow does not take it, and each of its steps goes by its own"
 	}
 	launch, err := c.reader.Launch(runs.Path())
 	switch {
 	case err != nil:
 		c.write.escalate(optionsUnknown)
-	case !launch.Takes(field) && value != launch.Defaults.Text(field):
+	case launch.Takes(field), value == launch.Defaults.Text(field):
+	case field == "scm_branch" && launch.Defaults.Text(field) == "" && value == c.projectBranch(runs):
+	default:
 		return fmt.Sprintf(`the template's "Prompt on launch" for it (%s) is off`, model.PromptField(field))
 	}
 	return ""
+}
+
+// projectBranch is what a template with no branch of its own runs. It is empty if that cannot be read.
+func (c checker) projectBranch(runs model.Runnable) string {
+	template, _ := lookup.Get[model.Template](c.reader, runs.Path())
+	project, _ := lookup.ByID[model.Project](c.reader, model.Projects, template.Project)
+	return project.Branch
 }
 
 // warnOfReplaced is for a node's option that loses to its workflow's.

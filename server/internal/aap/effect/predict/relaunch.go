@@ -7,6 +7,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
 // A Rerun is a relaunch. AAP makes one from the template as it is now, under what
@@ -37,7 +38,19 @@ func (t Template) Relaunch(r *lookup.Reader, job model.Job) Rerun {
 	if !rerun.Copy {
 		rerun.Values = t.Launch(rerun.Values)
 	}
+	rerun.passOverMasked()
 	return rerun
+}
+
+// passOverMasked counts as unchanged what cannot be compared: a job masks every
+// password of its survey, even one that was left empty.
+func (rerun *Rerun) passOverMasked() {
+	for name, value := range rerun.First.Variables {
+		now, has := rerun.Variables[name]
+		if has && value == scrub.Encrypted && !slices.Contains(rerun.DoubtfulVariables, name) {
+			rerun.First.Variables[name] = now
+		}
+	}
 }
 
 // RelaunchWorkflow works out the relaunch of a workflow job.
@@ -62,9 +75,18 @@ func (t Template) RelaunchSlices(r *lookup.Reader, job model.WorkflowJob) (Rerun
 	if slice.ID == "" || rerun.Copy {
 		rerun = t.inferGiven(Running(job), job.Created)
 		rerun.Unsure = append(rerun.Unsure, "job_type")
+	} else if job.LaunchType == "relaunch" && !isBefore(t.Modified, job.Created) {
+		// A relaunch keeps all that the first launch gave, but its slices record only what they took of it.
+		for _, name := range model.OptionNames {
+			if !rerun.Option(name).Set {
+				rerun.Unsure = append(rerun.Unsure, name)
+				rerun.Doubtful = append(rerun.Doubtful, name)
+			}
+		}
 	}
 	// The slices start as the steps of a workflow, so they get only what is still prompted for.
 	rerun.Values = t.Start(Values{}, rerun.Values).Values
+	rerun.passOverMasked()
 	rerun.Doubtful = slices.DeleteFunc(rerun.Doubtful, func(name string) bool { return !t.Takes(name) })
 	if !t.AskCredentials {
 		rerun.Credentials = nil

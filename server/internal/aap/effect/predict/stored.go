@@ -39,8 +39,9 @@ func Stored(r *lookup.Reader, op operation.Operation, sent model.Body) (StoredSt
 		holder = cmp.Or(holder, sent.Workflow.ID(), before.Summary.Workflow.ID)
 	}
 	kept := before
-	if op.Method == http.MethodPut { // which resets what it leaves out
+	if op.Method == http.MethodPut { // which resets what it leaves out, but for the related objects
 		kept = model.StoredLaunch{Object: before.Object}
+		kept.Inventory = before.Inventory
 	}
 	return StoredStep{Step: EditedStep(runs, kept, sent), Before: before, Workflow: holder}, err
 }

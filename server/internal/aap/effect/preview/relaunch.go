@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/check"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
@@ -79,6 +80,10 @@ func (v *view) templateNow(collection string, id model.ID) (predict.Template, bo
 // jobAgain describes the relaunch of a job or of all its slices. first is zero if no slice ran.
 func (v *view) jobAgain(template model.Template, rerun predict.Rerun, first model.Job) {
 	onFailed := v.sent.Hosts.Raw == "failed"
+	if onFailed && rerun.Copy {
+		v.warn(check.CopyWarning)
+		onFailed = false
+	}
 	if onFailed {
 		rerun.First.Limit = rerun.Limit // it is replaced, whatever it was
 	}
