@@ -106,6 +106,9 @@ func TestTheWindowShowsWhatAWriteDoesToOtherObjects(t *testing.T) {
 		{"a survey loses the answer's choice", answered, `job_templates_survey_spec_create {"id":5,` + strings.Replace(regionSurvey[1:], `"eu",`, "", 1),
 			[]string{widens, "variable region will be ignored", "!stays off"}},
 		{"a schedule's limit is taken away", []string{limitSchedule}, `schedules_partial_update {"id":1,"limit":null}`, []string{widens, "whole inventory"}},
+		{"a dry run becomes real, on an inventory that is given at launch", []string{`PATCH job_templates/7/ {"job_type":"check"}`},
+			`job_templates_partial_update {"id":7,"job_type":"run","inventory":null,"ask_inventory_on_launch":true}`,
+			[]string{widens, "become real", "!another inventory"}},
 		{"a narrower limit", nil, `job_templates_partial_update {"id":7,"limit":"canary"}`, []string{plain, "was 4 of 6 hosts, will be 1 of 6"}},
 		{"a workflow's empty limit", nil, `workflow_job_templates_partial_update {"id":8,"limit":""}`,
 			[]string{widens, "Deploy web shop: limit from canary to (none)", "!Deploy to staging"}},
@@ -164,13 +167,22 @@ func TestAWideningEditNeedsAYesWithNoWindow(t *testing.T) {
 	a := shop(t, limitSchedule)
 	_, client := connect(t, a, nil, edit)
 
+	for _, status := range []int{http.StatusForbidden, http.StatusNotFound} {
+		a.set("GET schedules/", status)
+		client.Fails(edit, off+"}", "confirm_token", "may widen")
+	}
+	a.set("GET schedules/", nil)
+
 	question := client.Fails(edit, off+"}", "confirm_token", "whole inventory")
 	contains(t, "the question", question, "!db01", "!Weekly")
 	for _, read := range []string{"GET job_templates/5/", "GET schedules/", "GET workflow_job_template_nodes/"} {
-		a.set(read, http.StatusForbidden)
+		a.set(read, http.StatusInternalServerError)
 		client.Fails(edit, off+"}", "cannot check whether this widens", "Nothing was changed")
 		a.set(read, nil)
 	}
+	a.set("GET job_templates/5/", http.StatusForbidden)
+	client.Fails(edit, off+"}", "cannot check whether this widens", "Nothing was changed")
+	a.set("GET job_templates/5/", nil)
 	if sent := a.writes(); sent != "" {
 		t.Errorf("sent %s", sent)
 	}
@@ -189,6 +201,25 @@ func TestAWideningEditNeedsAYesWithNoWindow(t *testing.T) {
 
 	a.set("GET inventories/1/script/", http.StatusForbidden)
 	client.Fails(edit, `{"id":7,"limit":"canary"}`, "confirm_token", "not known whether")
+}
+
+func TestAnEditThatCanNeverBeCheckedIsAskedAbout(t *testing.T) {
+	// A workflow's admin needs no role on the templates of its steps.
+	a := shop(t)
+	a.set("GET job_templates/3/", http.StatusForbidden)
+	contains(t, "the edit", denied(t, a, `workflow_job_templates_partial_update {"id":8,"ask_limit_on_launch":true}`),
+		widens, "may widen", "unknown: What it does to later runs: this user may not read it")
+
+	a = shop(t)
+	a.set("GET schedules/", `{"count":9000,"results":[{"id":1}]}`)
+	contains(t, "the edit", denied(t, a, `job_templates_partial_update {"id":5,"ask_limit_on_launch":false}`),
+		widens, "may widen", "unknown: What it does to later runs")
+}
+
+func TestAPutTurnsAPausedScheduleOn(t *testing.T) {
+	a := shop(t, `PATCH schedules/1/ {"enabled":false}`)
+	contains(t, "the PUT", render(a.preview(t, `PUT schedules/1/ {"name":"a",`+weekly+`}`)), "Next runs", "!does not run")
+	contains(t, "the PATCH", render(a.preview(t, `PATCH schedules/1/ {"name":"a"}`)), "does not run")
 }
 
 func TestEveryWayToSendAWideningEditCounts(t *testing.T) {

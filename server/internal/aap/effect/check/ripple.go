@@ -1,10 +1,14 @@
 package check
 
 import (
+	"errors"
 	"fmt"
+	"net/http"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
 // HarmWarnings say how later runs get wider.
@@ -26,6 +30,10 @@ func (c checker) laterRuns() error {
 		return nil
 	}
 	ripple, err := predict.RippleOf(c.reader, c.op, c.body)
+	if err != nil && c.staysUnknown(err) {
+		c.write.escalate("The later runs that this has a say in cannot all be read, so it may widen some.")
+		return nil
+	}
 	if err != nil {
 		return fmt.Errorf("cannot check whether this widens later runs: %w", err)
 	}
@@ -33,4 +41,16 @@ func (c checker) laterRuns() error {
 		c.write.escalate(HarmWarnings[harm])
 	}
 	return nil
+}
+
+// staysUnknown reports a failed read of other objects that would fail again, so that a refusal would bar
+// the write for good. A workflow's admin, for one, needs no role on the templates of its steps.
+func (c checker) staysUnknown(err error) bool {
+	status := rest.Status(err)
+	hidden := status == http.StatusForbidden || status == http.StatusNotFound
+	if hidden && !c.op.Is(operation.NodeLink) { // a link reads only what it changes
+		_, ownErr := c.reader.Raw(c.op.Object)
+		return ownErr == nil
+	}
+	return errors.Is(err, lookup.ErrTooMany)
 }

@@ -5,6 +5,7 @@ package lookup
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -192,6 +193,9 @@ const (
 	maxPages = 25
 )
 
+// ErrTooMany is for what is too large to read whole. Trying again does not help.
+var ErrTooMany = errors.New("too many to check")
+
 // Page reads the start of a list, and how long the whole is.
 func Page[T any](r *Reader, path string, query ...string) (rows []T, total int, err error) {
 	query = append([]string{"page_size", strconv.Itoa(pageSize), "order_by", "id"}, query...)
@@ -209,7 +213,7 @@ func All[T any](r *Reader, path string, query ...string) ([]T, error) {
 		return rows, err
 	}
 	if total > maxPages*len(rows) {
-		return nil, fmt.Errorf("the list has %d rows, too many to check", total)
+		return nil, fmt.Errorf("the list has %d rows, %w", total, ErrTooMany)
 	}
 	later := make([][]T, (total-1)/len(rows))
 	errs := make([]error, len(later))

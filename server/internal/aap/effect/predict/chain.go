@@ -3,7 +3,7 @@ package predict
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
@@ -19,7 +19,7 @@ const (
 	maxChains = 5000
 )
 
-var errTooManyRuns = errors.New("it has a say in too many runs to check")
+var errTooManyRuns = fmt.Errorf("the runs that it has a say in are %w", lookup.ErrTooMany)
 
 // A holder stores options for later runs. It is a template, a schedule or a workflow node.
 type holder struct {

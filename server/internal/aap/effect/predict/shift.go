@@ -64,13 +64,11 @@ func (h holder) runnable() model.Runnable {
 }
 
 func harmsOf(r *lookup.Reader, before, after model.Options) (harms []Harm) {
-	if after.Inventory == "" && before.Inventory != "" {
-		return nil // it no longer starts
-	}
 	if before.JobType.Text == "check" && after.JobType.Text != "check" {
 		harms = append(harms, RunsForReal)
 	}
-	moves := before.Inventory != "" && after.Inventory != before.Inventory
+	// A job that is left with no inventory has not moved, but a launch may still give it one.
+	moves := before.Inventory != "" && after.Inventory != "" && after.Inventory != before.Inventory
 	if moves {
 		harms = append(harms, OtherInventory)
 	}

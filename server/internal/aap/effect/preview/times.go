@@ -2,6 +2,7 @@ package preview
 
 import (
 	"cmp"
+	"net/http"
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -28,7 +29,7 @@ func (v *view) when(before model.Schedule) {
 		v.warn("Once this schedule is a week old, AAP may count its times from a later day, and so move them.")
 	}
 	enabled := before.Enabled
-	if v.sent.Enabled.Present {
+	if v.sent.Enabled.Present || v.op.Method == http.MethodPut { // a PUT that leaves it out turns it on
 		enabled = v.sent.Enabled
 	}
 	if enabled.Present && !enabled.IsTrue() {
