@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -14,8 +15,11 @@ import (
 
 const maxAddedInstances = 50
 
-// A name has no dot, since it is one part of a config key.
-var validInstanceName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]{0,39}$`)
+const maxNameLength = 40
+
+// A name has no dot, since it is one part of a config key. Its length is checked
+// apart, since a counted repeat of all letters compiles to over a megabyte.
+var validInstanceName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]*$`)
 
 // CheckInstanceName says why no further instance can have this name, if none can.
 func CheckInstanceName(s Settings, name string) error {
@@ -33,8 +37,9 @@ func CheckInstanceName(s Settings, name string) error {
 }
 
 func checkSpelling(name string) error {
-	if !validInstanceName.MatchString(name) {
-		return fmt.Errorf("must be one word of up to 40 letters, digits, - and _, such as staging, not %.60q", name)
+	if !validInstanceName.MatchString(name) || utf8.RuneCountInString(name) > maxNameLength {
+		const rule = "must be one word of up to %d letters, digits, - and _, such as staging, not %.60q"
+		return fmt.Errorf(rule, maxNameLength, name)
 	}
 	return nil
 }

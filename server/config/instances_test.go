@@ -86,6 +86,7 @@ func TestBadInstancesNameTheCause(t *testing.T) {
 		"instances: {a.b: " + at + "}":                                "one word",
 		"instances: {a-b: " + at + ", A_b: " + at + "}":               "keep one of the two",
 		"instance_name: my server":                                    "one word",
+		"instance_name: " + strings.Repeat("ü", 41):                   "up to 40",
 		"instance_name: Shell":                                        "another service",
 		"instances: {a: {url: 'https://a.example.com', enabled: no}}": "has no switch",
 		"instances: {a: {url: 'https://a.example.com', prod: yes}}":   `write it as "production"`,
