@@ -26,9 +26,6 @@ type Reply struct {
 	Question   *Question // set instead of the rest
 }
 
-// Failure is the reply to a call that never reached the guard.
-func Failure(err error) Reply { return failure{Error: scrub.Text(err.Error())}.reply() }
-
 type failure struct {
 	Instance     string `json:"aap_instance,omitempty"`
 	Error        string `json:"error"`
