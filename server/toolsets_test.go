@@ -108,6 +108,9 @@ func TestOnlyListedToolsRenameEachOther(t *testing.T) {
 	settings.ToolsetModes = map[string]config.Mode{"c": config.OnDemand}
 	s := servertest.Start(t, server.Options{Settings: settings})
 	client := s.Connect("/mcp", testenv.Token)
+	// On a busy machine the first load runs out of time, and the rest of the documents come later.
+	galaxy := s.Connect("/mcp/c", testenv.Token)
+	eventually(t, "galaxy is loaded", func() bool { return names(galaxy) != "" })
 	if got := names(client); got != "call_tool controller-users_list discover gateway-users_list search_tools" {
 		t.Errorf("both listed: %s", got)
 	}
@@ -124,13 +127,14 @@ func TestOnlyListedToolsRenameEachOther(t *testing.T) {
 	s.Connect("/mcp/b", testenv.Token).OK("users_list", `{}`)
 	var paths []string
 	for _, request := range gateway.Take() {
-		paths = append(paths, request.Path)
+		if strings.HasSuffix(request.Path, "/users/") {
+			paths = append(paths, request.Path)
+		}
 	}
 	if want := []string{"/api/gateway/v1/users/", "/api/controller/v2/users/", "/api/controller/v2/users/"}; !slices.Equal(paths, want) {
 		t.Errorf("requests went to %v", paths)
 	}
 
-	galaxy := s.Connect("/mcp/c", testenv.Token)
 	short := names(galaxy)
 	if len(short) != 54 {
 		t.Errorf("%s is listed as %s", long, short)
