@@ -31,6 +31,8 @@ type Record struct {
 
 	// InstanceName is what the instance was called at the time. Records from before there were names have none.
 	InstanceName string `json:"instance_name,omitempty"`
+	// Unexpected says how the effect of a write differed from what was planned.
+	Unexpected []string `json:"unexpected,omitempty"`
 }
 
 // The values of Record.Decision.

@@ -40,7 +40,27 @@ type Preview struct {
 	Changes  []Change `json:"changes,omitempty"`
 	Unknown  []string `json:"unknown,omitempty"` // what a failed look-up left open
 	Sends    string   `json:"sends,omitempty"`   // the whole request, secrets masked
+
+	// Headline says it all in one sentence of plain text. It holds names from outside.
+	Headline string `json:"headline,omitempty"`
+	Undo     Undo   `json:"undo,omitzero"`
 }
+
+// Undo says how far a change can be taken back. The zero value says nothing, and promises nothing.
+type Undo struct {
+	Extent Extent   `json:"extent"`
+	Lost   []string `json:"lost,omitempty"` // what does not come back, or why nothing does
+}
+
+// Extent is how much of a change an undo restores.
+type Extent string
+
+// The values of Extent.
+const (
+	Fully    Extent = "fully"
+	Partly   Extent = "partly"
+	NotAtAll Extent = "cannot"
+)
 
 // Fact is one labelled value, or a list such as host names.
 type Fact struct {

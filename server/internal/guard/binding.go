@@ -50,10 +50,11 @@ func stepEffect(step *tool.Step) digest {
 func promptEffect(step *tool.Step) digest { return digestOf(stepEffect(step), step.Prompt) }
 
 // effect stands for the step's data and for what the preview found out, such as a
-// launch's hosts. The title and the layout of the request are only wording.
+// launch's hosts. The title, the headline and the layout of the request are only wording.
 func (p proposal) effect() digest {
 	found := p.request.Preview
 	found.Title = ""
+	found.Headline = ""
 	found.Facts = slices.DeleteFunc(slices.Clone(found.Facts), func(f approval.Fact) bool {
 		return f.Label == tool.NextRuns
 	})

@@ -31,6 +31,7 @@ const (
 	byTimeout       = "timeout"
 	byQuit          = "quit"
 	byFault         = "fault"
+	byCheck         = "wider-than-shown"
 )
 
 func (r *run) decided(decision, by string) {

@@ -20,6 +20,8 @@ func recordPreview(shown approval.Preview, mask recordMask) *approval.Preview {
 	p := approval.Preview{Title: shown.Title, Instance: shown.Instance, Sends: sends}
 	w := previewWriter{mask: mask, room: maxAudited}
 	p.Target = w.text(shown.Target)
+	p.Headline = w.text(shown.Headline)
+	p.Undo = approval.Undo{Extent: shown.Undo.Extent, Lost: w.list(shown.Undo.Lost)}
 	p.Warnings = w.list(shown.Warnings)
 	p.Unknown = w.list(shown.Unknown)
 	for _, fact := range shown.Facts {

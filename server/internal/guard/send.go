@@ -31,6 +31,7 @@ func (r *run) send(ctx context.Context, step *tool.Step, typed tool.Secrets) (to
 	for _, secret := range result.Minted {
 		r.secrets.add(secret.Value)
 	}
+	outcome = r.check(ctx, outcome)
 	if outcome.Status == tool.NotSent {
 		r.record.Outcome = activity.NotRun
 	}
@@ -45,7 +46,7 @@ func (r *run) send(ctx context.Context, step *tool.Step, typed tool.Secrets) (to
 	if len(result.Minted) > 0 && r.guard.hasWindow() {
 		r.guard.Approver.Reveal(r.shown, result.Minted)
 	}
-	return result, nil
+	return outcome.Result, nil
 }
 
 // beginWrite records that a write is about to go out, or says why it must not.

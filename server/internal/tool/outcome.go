@@ -26,6 +26,13 @@ type Outcome struct {
 
 	Made []Ref // the objects that it created
 	Run  *Ref  // the job or pipeline that it started
+
+	// After is what the write left, for an undo to compare with. Like Snapshot.Before, it is never shown.
+	After json.RawMessage
+	// Unexpected has a sentence for each way in which the service's state differs from Step.Expects.
+	Unexpected []string
+	// Cancel ends Run, and is set only if that has turned out wider than was shown. The guard sends it unasked.
+	Cancel *Step
 }
 
 // OutcomeOf tells the status from the type of err.

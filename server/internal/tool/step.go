@@ -26,14 +26,25 @@ type Step struct {
 	Secrets []approval.SecretField
 	// Unasked, when set, names the user's own rule that spares the question.
 	Unasked string
+	// Undoes is the id of the change that this step reverses, if it is an undo.
+	Undoes string
 
 	// Preview is called only for a window, with a five-second deadline, and
 	// again after Allow: when its facts differ the person is asked again. So it
 	// leaves out what changes by itself. It is shown as it is, unscrubbed.
 	// When it is nil, the window shows Prompt and the masked request.
 	Preview func(ctx context.Context) approval.Preview `json:"-"`
+	// Keep gives what an undo needs. It is called just before a write is sent,
+	// and may read but not write. When it is nil, the step cannot be undone.
+	Keep func(ctx context.Context) Snapshot `json:"-"`
 	// Send sends the request.
 	Send func(ctx context.Context, secrets Secrets) Outcome `json:"-"`
+}
+
+// Snapshot is what the journal keeps of the state before a write.
+type Snapshot struct {
+	Undo   approval.Undo
+	Before json.RawMessage // in the service's own format; it may hold secrets
 }
 
 // Ref names an object of a service.
