@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/disk"
 )
 
 const (
@@ -174,7 +176,7 @@ func (l *Log) write(record []byte, durable bool) error {
 		}
 	}
 	if l.size == 0 {
-		_ = syncDir(filepath.Dir(l.path)) // not every file system can
+		disk.SyncDir(filepath.Dir(l.path))
 	}
 	line, next := seal(record, l.last, l.size == 0)
 	if _, err := l.file.Write(line); err != nil {

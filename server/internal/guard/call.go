@@ -37,6 +37,7 @@ type Target struct {
 	AskFrom approval.Risk // the lowest risk that asks, by the confirm setting
 	Address string        // of the service; an approval does not outlive it, or Token
 	Token   string
+	User    string // whose Token it is, if that is known
 
 	Instance Instance
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/journal"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -22,6 +23,7 @@ type Options struct {
 	Audit    func(activity.Record) error
 	Observe  func(activity.Record) // once for each finished call
 	OnChange func()                // grants or pauses changed
+	Journal  *journal.Journal      // nil keeps one in memory
 	Logger   *slog.Logger
 	Rules    func() *scrub.Rules // the masks in force; nil means the built-in ones
 }
@@ -43,6 +45,9 @@ type Guard struct {
 
 // New makes a Guard.
 func New(o Options) *Guard {
+	if o.Journal == nil {
+		o.Journal = journal.New()
+	}
 	g := &Guard{Options: o, paused: map[string]bool{}}
 	g.life, g.quit = context.WithCancel(context.Background())
 	return g

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
@@ -17,6 +18,17 @@ const (
 	Failed                // it was sent, and the answer was a failure
 	Done
 )
+
+var statusNames = []string{Unknown: "unknown", NotSent: "not_sent", Failed: "failed", Done: "done"}
+
+// MarshalText implements encoding.TextMarshaler. The journal stores these names.
+func (s Status) MarshalText() ([]byte, error) { return []byte(statusNames[s]), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler. A name that it does not know is Unknown.
+func (s *Status) UnmarshalText(name []byte) error {
+	*s = max(Unknown, Status(slices.Index(statusNames, string(name))))
+	return nil
+}
 
 // Outcome is what came of sending a Step.
 type Outcome struct {

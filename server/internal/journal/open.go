@@ -1,0 +1,65 @@
+package journal
+
+import (
+	"errors"
+	"slices"
+	"time"
+)
+
+// KeyFunc gives the secret that the files are encrypted under. With create, it
+// makes one if there is none yet; without, it then returns nothing and no error.
+type KeyFunc func(create bool) (secret string, err error)
+
+// Open makes a journal that keeps its changes in dir. It reads nothing until Load.
+func Open(dir string, key KeyFunc) *Journal {
+	return &Journal{disk: &folder{dir: dir, key: key}}
+}
+
+// Load reads the changes of earlier starts, if it has not yet. It may wait for the keychain.
+func (j *Journal) Load() { j.unlock(false) }
+
+// Problem says why changes are kept only in memory, though they belong on the disk.
+func (j *Journal) Problem() error {
+	if j.disk == nil {
+		return nil
+	}
+	if problem := j.disk.problem.Load(); problem != nil {
+		return *problem
+	}
+	return nil
+}
+
+// unlock reports whether changes can be stored, and reads those that are when it first has the key.
+// A computer with no working keychain can still write: its journal is then in memory.
+func (j *Journal) unlock(create bool) bool {
+	if j.disk == nil {
+		return false
+	}
+	j.disk.unlocking.Lock()
+	defer j.disk.unlocking.Unlock()
+	if j.disk.cipher != nil {
+		return true
+	}
+	j.disk.removeOlderThan(time.Now().Add(-maxAge))
+	secret, err := j.disk.key(create)
+	if err == nil && secret == "" && create {
+		err = errors.New("no key was made")
+	}
+	if err == nil && secret != "" {
+		err = j.disk.useSecret(secret)
+	}
+	if create || j.disk.cipher != nil {
+		j.disk.problem.Store(&err)
+	}
+	if j.disk.cipher == nil {
+		return false
+	}
+
+	earlier := j.disk.readAll()
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.entries = append(earlier, j.entries...)
+	slices.SortStableFunc(j.entries, func(a, b *entry) int { return a.change.Time.Compare(b.change.Time) })
+	j.prune(time.Now())
+	return true
+}
