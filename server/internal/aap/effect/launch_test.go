@@ -143,7 +143,7 @@ func TestAPlainWriteIsOneRequest(t *testing.T) {
 	a.noWindow = true
 	for _, call := range []string{
 		`POST hosts/ {"name":"a"}`, `PATCH hosts/1/ {"enabled":false}`, `DELETE hosts/1/`, `POST groups/1/hosts/ {"id":1}`,
-		`POST jobs/1/relaunch/`, `POST ad_hoc_commands/ {"credential":1}`,
+		`POST ad_hoc_commands/ {"credential":1}`,
 	} {
 		if err := a.mustPlan(t, call).Send(t.Context(), nil).Err; err != nil {
 			t.Fatal(err)

@@ -8,6 +8,7 @@
 //	recur      works out when a schedule runs
 //	check      refuses the request, mends it, or raises its risk
 //	secret     has a person type secrets, and keeps them from the model
+//	verify     compares what AAP has afterwards with what was expected
 //	preview    puts it all into words
 package effect
 
@@ -57,31 +58,33 @@ func Plan(ctx context.Context, s *api.Session, r api.Request, call *tool.Call, s
 	if doomed != nil {
 		return nil, doomed
 	}
+	expected := expects(reader, write)
 	return &tool.Step{
 		Risk:    write.Risk,
 		Request: requestOf(write.Request),
-		Touches: touches(reader, write),
+		Touches: touches(reader, write, expected.Run),
 		Before:  before(reader, write),
-		Expects: expects(reader, write).encode(),
+		Expects: expected.encode(),
 		Prompt:  preview.Prompt(write),
 		Secrets: write.Secrets.Fields(),
 		Preview: func(ctx context.Context) approval.Preview {
 			return preview.Of(reader.Continue(ctx), s, write)
 		},
 		Send: func(ctx context.Context, typed tool.Secrets) tool.Outcome {
-			return send(ctx, s, write, typed, shape)
+			after := aftercheck{session: s, op: op, expected: expected, stored: reader.Known(op.Path)}
+			return send(ctx, write, typed, shape, after)
 		},
 	}, nil
 }
 
-func send(ctx context.Context, s *api.Session, w *check.Write, typed tool.Secrets, shape Shaper) tool.Outcome {
+func send(ctx context.Context, w *check.Write, typed tool.Secrets, shape Shaper, after aftercheck) tool.Outcome {
 	body, known, err := w.Secrets.Fill(w.Request.Body, typed)
 	if err != nil {
 		return tool.OutcomeOf(tool.Result{}, err)
 	}
 	request := w.Request
 	request.Body = body
-	reply, err := s.Do(ctx, request)
+	reply, err := after.session.Do(ctx, request)
 	if err != nil {
 		return tool.OutcomeOf(tool.Result{}, w.Echoes.Withhold(err, known))
 	}
@@ -89,6 +92,7 @@ func send(ctx context.Context, s *api.Session, w *check.Write, typed tool.Secret
 	// The write is done, even if its reply cannot be shaped.
 	outcome := tool.Outcome{Status: tool.Done}
 	outcome.Made, outcome.Run = made(w.Op, reply)
+	after.run(ctx, reply, &outcome)
 	shapeReply := func(reply *rest.Reply) (tool.Result, error) { return shape(w.Request, reply) }
 	if w.Op.Is(operation.Minting) {
 		outcome.Result, err = w.Secrets.Minted(reply, shapeReply)

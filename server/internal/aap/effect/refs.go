@@ -8,6 +8,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/check"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/verify"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -24,7 +25,7 @@ func refOf(service, collection string, id model.ID, name string) tool.Ref {
 
 // touches is Step.Touches: the object in the path, and then those that the body
 // names. It makes no request, so only what the plan has read has a name.
-func touches(r *lookup.Reader, w *check.Write) []tool.Ref {
+func touches(r *lookup.Reader, w *check.Write, run *verify.Run) []tool.Ref {
 	op := w.Op
 	sent := w.Sent()
 	launch := knownLaunch(r, op)
@@ -56,7 +57,7 @@ func touches(r *lookup.Reader, w *check.Write) []tool.Ref {
 	if w.Attaches() {
 		add(op.Collection(), sent.ID.ID())
 	}
-	if run := expects(r, w).Run; run != nil {
+	if run != nil {
 		add("inventories", run.Inventory)
 		add("credentials", run.Credentials...)
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
-	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
@@ -78,78 +77,4 @@ func before(r *lookup.Reader, w *check.Write) json.RawMessage {
 		slices.SortFunc(children, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 	}
 	return scrub.Marshal(stored)
-}
-
-// expectation is Step.Expects. What it leaves out is not known beforehand.
-type expectation struct {
-	Fields map[string]any `json:"fields,omitempty"` // of the object that is made or edited
-	Run    *expectedRun   `json:"run,omitempty"`
-	Gone   bool           `json:"gone,omitempty"`
-	Linked *bool          `json:"linked,omitempty"` // whether the object is on the sub-list
-
-	// Single variables of the object, by dotted name.
-	Set   map[string]any `json:"set,omitempty"`
-	Unset []string       `json:"unset,omitempty"`
-}
-
-type expectedRun struct {
-	model.Options
-	Credentials []model.ID     `json:"credentials,omitempty"`
-	Variables   map[string]any `json:"extra_vars,omitempty"` // only those given
-}
-
-func (e expectation) encode() json.RawMessage {
-	data := scrub.Marshal(e)
-	if string(data) == "{}" {
-		return nil
-	}
-	return data
-}
-
-func expects(r *lookup.Reader, w *check.Write) expectation {
-	op := w.Op
-	switch {
-	case op.Is(operation.JobLaunch, operation.WorkflowLaunch, operation.BulkLaunch),
-		op.Is(operation.JobRelaunch, operation.WorkflowRelaunch, operation.AdHoc):
-		return expectation{Run: runOf(r, w)}
-	case w.DeletesMember(), op.Method == http.MethodDelete && op.Kind != "settings", op.Is(operation.BulkDelete):
-		return expectation{Gone: true}
-	case w.Attaches():
-		return expectation{Linked: new(!w.Detaches())}
-	case op.Subject() == "associate", op.Subject() == "disassociate":
-		return expectation{Linked: new(op.Subject() == "associate")}
-	case op.Replaces(), op.Creates():
-		return expectation{Fields: predict.EditOf(op, w.Fields, nil).After}
-	}
-	return expectation{}
-}
-
-func runOf(r *lookup.Reader, w *check.Write) *expectedRun {
-	sent := w.Sent()
-	defaults := knownLaunch(r, w.Op).Defaults
-	run := &expectedRun{
-		Options:     predict.Run(defaults.Options, sent.Options()),
-		Credentials: model.IDs(defaults.Credentials),
-		Variables:   sent.ExtraVars.Variables(),
-	}
-	switch {
-	case sent.Credentials.Present:
-		run.Credentials = sent.Credentials.IDs()
-	case w.Op.Is(operation.AdHoc):
-		run.Credentials = sent.Credential.IDs()
-	}
-	slices.Sort(run.Credentials) // AAP lists them in no fixed order
-	if w.Op.Kind == "inventories" {
-		run.Inventory = w.Op.ID
-	}
-	return run
-}
-
-// knownLaunch is what the checks read of a template that is launched, and otherwise zero.
-func knownLaunch(r *lookup.Reader, op operation.Operation) model.Launch {
-	if !op.Is(operation.JobLaunch, operation.WorkflowLaunch) {
-		return model.Launch{}
-	}
-	launch, _ := r.Launch(op.Object) // a failure would have refused the write
-	return launch
 }

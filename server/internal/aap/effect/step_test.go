@@ -51,14 +51,15 @@ func TestAStepSaysWhatItDoes(t *testing.T) {
 		`POST job_templates/8/launch/`: {
 			"job_templates/8 Check web tier, inventories/2, credentials/4", "",
 			`{"run":{"inventory":"2","job_type":"run","limit":"","scm_branch":"","job_tags":"","skip_tags":"",` +
-				`"credentials":["4"]}}`},
+				`"credentials":["4"],"extra_vars":{"plain_password":"FAKE-template-secret","release":"1.4.2"},` +
+				`"all_credentials":true,"all_variables":true}}`},
 		`POST job_templates/22/launch/ {"inventory":1,"job_type":"check","limit":"web","extra_vars":"a: 1"}`: {
 			"job_templates/22 Check with prompts, inventories/1", "",
 			`{"run":{"inventory":"1","job_type":"check","limit":"web","scm_branch":"","job_tags":"","skip_tags":"",` +
-				`"extra_vars":{"a":1}}}`},
+				`"extra_vars":{"a":1},"all_credentials":true,"all_variables":true}}`},
 		`POST inventories/1/ad_hoc_commands/ {"credential":2,"limit":"web"}`: {
 			"inventories/1, credentials/2 Deploy login", "",
-			`{"run":{"inventory":"1","limit":"web","credentials":["2"]}}`},
+			`{"run":{"inventory":"1","limit":"web","credentials":["2"],"all_credentials":true,"all_variables":true}}`},
 		`POST bulk/job_launch/ {"jobs":[{"unified_job_template":22,"inventory":1}]}`: {
 			"unified_job_templates/22, inventories/1", "", `{"run":{}}`},
 	} {

@@ -97,7 +97,7 @@ func PlanVariables(ctx context.Context, s *api.Session, edit VariableEdit, windo
 			return preview.OfVariables(reader.Continue(ctx), s, p.write, object, changes)
 		},
 		Send: func(ctx context.Context, typed tool.Secrets) tool.Outcome {
-			return tool.OutcomeOf(p.send(ctx, typed))
+			return p.send(ctx, typed)
 		},
 	}, nil
 }
@@ -170,39 +170,42 @@ var (
 
 // send makes the edit again on the variables as they are now, since AAP can only
 // replace them whole, and someone may have changed others meanwhile.
-func (p *variablesPlan) send(ctx context.Context, typed tool.Secrets) (tool.Result, error) {
+func (p *variablesPlan) send(ctx context.Context, typed tool.Secrets) tool.Outcome {
 	body, known, err := p.write.Secrets.Fill(p.write.Request.Body, typed)
 	if err != nil {
-		return tool.Result{}, err
+		return tool.OutcomeOf(tool.Result{}, err)
 	}
 	select {
 	case p.edit.Turn <- struct{}{}:
 		defer func() { <-p.edit.Turn }()
 	case <-ctx.Done():
-		return tool.Result{}, rest.NotSent(errNoTurn)
+		return tool.OutcomeOf(tool.Result{}, rest.NotSent(errNoTurn))
 	}
 
 	object, text, err := p.read(lookup.New(ctx, p.session, p.write.Op))
 	if err != nil {
-		return tool.Result{}, rest.NotSent(fmt.Errorf("%w. Nothing was changed", err))
+		return tool.OutcomeOf(tool.Result{}, rest.NotSent(fmt.Errorf("%w. Nothing was changed", err)))
 	}
 	edited := p.planned
 	if text != p.stored.text || len(typed) > 0 {
 		edited, err = p.apply(readVariables(p.rules, text), p.setOf(body))
 	}
 	if err != nil || !edited.replacesSame(p.planned) {
-		return tool.Result{}, rest.NotSent(errChanged)
+		return tool.OutcomeOf(tool.Result{}, rest.NotSent(errChanged))
 	}
 	result := tool.Result{Data: edited.forModel(object), Status: http.StatusOK, Known: known}
 	if len(edited.changed) == 0 {
-		return result, nil
+		return tool.OutcomeOf(result, nil)
 	}
 	request := p.edit.Request
-	request.Body = map[string]any{p.field: edited.text}
-	_, err = p.session.Do(ctx, request)
+	fields := map[string]any{p.field: edited.text}
+	request.Body = fields
+	reply, err := p.session.Do(ctx, request)
 	if err != nil {
 		echoes := secret.Echoes{Kept: p.rules.Secrets(scrub.Marshal(request.Body)), CallerText: p.write.BodyText()}
-		return tool.Result{}, echoes.Withhold(err, known)
+		return tool.OutcomeOf(tool.Result{}, echoes.Withhold(err, known))
 	}
-	return result, nil
+	outcome := tool.OutcomeOf(result, nil)
+	aftercheck{session: p.session, op: p.write.Op, expected: expectation{Fields: fields}}.run(ctx, reply, &outcome)
+	return outcome
 }
