@@ -31,6 +31,9 @@ type Record struct {
 
 	// InstanceName is what the instance was called at the time. Records from before there were names have none.
 	InstanceName string `json:"instance_name,omitempty"`
+	// Change is the id of the change that the call began or, with Joined, only waited for.
+	Change string `json:"change_id,omitempty"`
+	Joined bool   `json:"joined,omitempty"`
 	// Unexpected says how the effect of a write differed from what was planned.
 	Unexpected []string `json:"unexpected,omitempty"`
 }

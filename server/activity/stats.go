@@ -117,7 +117,7 @@ func (t *tally) add(r Record) {
 	}
 	t.calls++
 	t.bytes += r.Bytes
-	if r.Outcome == Failed || r.Outcome == NotRun && r.Decision == "" {
+	if r.Outcome == Failed || r.Outcome == NotRun && r.Decision == "" && !r.Joined {
 		t.errors++
 	}
 	now := time.Now().Unix() / 60

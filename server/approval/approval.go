@@ -95,6 +95,8 @@ type Request struct {
 
 	Instance   string // the name to lead with, such as "staging"; Preview.Instance has its address
 	Production bool   // the user has marked that instance as production
+
+	Expires time.Time // when it is denied for want of an answer
 }
 
 // Decision is the answer to a Request. The zero value denies.

@@ -5,6 +5,7 @@ package bridge
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"log/slog"
@@ -34,6 +35,8 @@ type bridge struct {
 	keys     *keys.Store
 	launcher *launcher
 	session  *session
+	id       string // tells this bridge's calls from those of another with the same key
+	attend   sync.Once
 
 	outMu sync.Mutex
 	out   io.Writer
@@ -45,11 +48,11 @@ type bridge struct {
 	watching bool
 }
 
-// Run relays until in ends or ctx does. Either closes every request that is
-// under way, which withdraws any approval that waits for one.
+// Run relays until in ends or ctx does. Either closes every connection to
+// the app, which withdraws any approval that waits for a call of this bridge.
 func Run(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
 	b := &bridge{
-		Options: options, keys: keys.Open(options.Dir), out: out,
+		Options: options, keys: keys.Open(options.Dir), out: out, id: rand.Text(),
 		launcher: newLauncher(options.Dir, options.Start, cmp.Or(options.Patience, 8*time.Second)),
 		session:  &session{turn: make(chan struct{}, 1)},
 		requests: map[string]*context.CancelFunc{}, stale: make(chan struct{}),
@@ -84,6 +87,9 @@ func (b *bridge) handle(ctx context.Context, m message) {
 	case m.isRequest():
 		if method == "initialize" {
 			b.session.begin(m)
+		}
+		if method == "tools/call" {
+			b.attend.Do(func() { go b.stayPresent(ctx) })
 		}
 		b.track(ctx, m)
 	case method == "notifications/cancelled":

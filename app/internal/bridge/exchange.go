@@ -34,6 +34,12 @@ func (b *bridge) noKey() error {
 // proved. No pool, proxy or redirect can then take the key elsewhere, or repeat the
 // request. The connection closes when ctx ends, so ctx must end.
 func (b *bridge) send(ctx context.Context, method string, header http.Header, body message) (*http.Response, error) {
+	return b.sendTo(ctx, method, "/mcp", header, body)
+}
+
+func (b *bridge) sendTo(
+	ctx context.Context, method, path string, header http.Header, body message,
+) (*http.Response, error) {
 	key, err := b.keys.Get(b.Client)
 	if err != nil {
 		return nil, err
@@ -48,9 +54,10 @@ func (b *bridge) send(ctx context.Context, method string, header http.Header, bo
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	request, _ := http.NewRequest(method, "http://"+conn.RemoteAddr().String()+"/mcp", bytes.NewReader(body))
+	request, _ := http.NewRequest(method, "http://"+conn.RemoteAddr().String()+path, bytes.NewReader(body))
 	request.Header = header
 	header.Set("Authorization", "Bearer "+key.Secret)
+	header.Set("Aap-Mcp-Bridge", b.id)
 	header.Set("Content-Type", "application/json")
 	header.Set("Accept", "application/json, text/event-stream")
 	// An early refusal can cut the write short, and its reply says more than the error.

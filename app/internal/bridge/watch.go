@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"time"
 
@@ -54,6 +55,19 @@ func (b *bridge) keepOpen(ctx context.Context, stream func(ctx context.Context, 
 		case <-time.After(delay.NextBackOff()):
 		}
 	}
+}
+
+// stayPresent holds a connection on which nothing is said. A question may outlast its call,
+// and this is how the app learns that its client has gone, even if the bridge is killed.
+func (b *bridge) stayPresent(ctx context.Context) {
+	b.keepOpen(ctx, func(ctx context.Context, _ bool) bool {
+		response, err := b.sendTo(ctx, http.MethodGet, "/api/v1/bridge", http.Header{}, nil)
+		if err == nil {
+			defer response.Body.Close()
+			_, _ = io.Copy(io.Discard, response.Body) // until either side ends
+		}
+		return true
+	})
 }
 
 // watchSession holds the stream on which a legacy client gets notifications.

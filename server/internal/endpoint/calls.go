@@ -16,7 +16,7 @@ import (
 // newCall fills in who calls, and which instance. An empty service stands for one that is not known.
 func (e *Endpoint) newCall(v *visit, service, instanceID string) guard.Call {
 	offer := e.offerTo(v)
-	call := guard.Call{CallerID: v.caller.ID, Caller: v.caller.Name, Key: v.key, Service: service}
+	call := guard.Call{CallerID: v.caller.ID, Caller: v.caller.Name, Key: v.key, Bridge: v.bridge, Service: service}
 	instance := offer.instance(instanceID)
 	call.InstanceName = instance.Label
 	if instanceID == "" {
@@ -49,6 +49,16 @@ func (e *Endpoint) find(ctx context.Context, v *visit, name string, args map[str
 			return found, err
 		}
 	}
+}
+
+// reaches reports whether the caller could call a tool now.
+func (e *Endpoint) reaches(v *visit, name string) bool {
+	view := v.view(e.offerTo(v))
+	found, err := view.Find(name, nil)
+	if err == nil {
+		_, err = view.Permit(found)
+	}
+	return err == nil
 }
 
 // resolve says how a call may run under the settings of this moment.

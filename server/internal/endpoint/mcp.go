@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/catalog"
 	"github.com/aap-mcp/aap-mcp/server/internal/guard"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -145,6 +146,7 @@ func (e *Endpoint) callTool(ctx context.Context, request *mcp.CallToolRequest) (
 	c.Hidden = found.Hidden
 	c.Resolve = func() (guard.Target, error) { return e.resolve(v, found) }
 	c.Progress = progress(ctx, request)
+	c.CanList = found.Risk != approval.Read && e.reaches(v, "list_changes")
 	c.Answer = answerOf(request.Params)
 	c.NoElicit = "elicitation is switched off by ELICITATION=false"
 	if e.Offer().Settings.Elicitation {

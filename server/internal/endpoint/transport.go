@@ -38,6 +38,7 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, route string
 		return
 	}
 	v.key = bearer
+	v.bridge = bridgeOf(r)
 	var admitErr error
 	v.caller, admitErr = e.Admit(patience, bearer, fromHere(r, &e.Offer().Settings))
 	body, readErr := readBody(w, r)

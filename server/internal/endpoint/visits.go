@@ -27,6 +27,7 @@ type visit struct {
 	deadline time.Time // for a tool call; zero on stdio
 	caller   Caller
 	key      string // the bearer that it presented
+	bridge   string // the one that relayed it, if any
 	route    string
 
 	id, sessionID, requestID string

@@ -11,6 +11,7 @@ import (
 type Call struct {
 	CallerID, Caller string
 	Key              string // what the caller presented; no approval passes from one key to the next
+	Bridge           string // the bridge that relayed it, if one did; see Guard.BridgeEnded
 	Token            string // the service's, to mask even if the call is refused
 	Service, Name    string
 	Instance         string // its address, for the record
@@ -24,6 +25,8 @@ type Call struct {
 	// settings change. With an error it may still give Target.Instance, for the refusal to name.
 	Resolve  func() (Target, error)
 	Progress func(message string)
+
+	CanList bool // the caller can reach list_changes
 
 	CanElicit bool
 	NoElicit  string  // why not, in fixed words

@@ -87,7 +87,7 @@ func (r *run) sendIfClientAllows(ctx context.Context, step *tool.Step) (tool.Res
 	if err := confirm(want, strings.TrimSpace(prompt)); err != nil {
 		return tool.Result{}, err
 	}
-	return r.send(ctx, step, nil)
+	return r.carryOut(ctx, step, nil)
 }
 
 // confirmByElicitation returns nil for a yes to this very step, and otherwise a refusal or a *Question.

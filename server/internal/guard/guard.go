@@ -4,6 +4,7 @@ package guard
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -14,15 +15,19 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
-// CallTime is how long a call may take. Clients give up after about a minute.
-const CallTime = 48 * time.Second
+const (
+	// CallTime is how long a call may take. Clients give up after about a minute.
+	CallTime = 48 * time.Second
+	// quitTime is how long Close lets a request that is under way get its reply.
+	quitTime = 2 * time.Second
+)
 
 // Options set up a Guard.
 type Options struct {
 	Approver approval.Approver // nil asks through the client
 	Audit    func(activity.Record) error
 	Observe  func(activity.Record) // once for each finished call
-	OnChange func()                // grants or pauses changed
+	OnChange func()                // grants, pauses or changes have moved
 	Journal  *journal.Journal      // nil keeps one in memory
 	Logger   *slog.Logger
 	Rules    func() *scrub.Rules // the masks in force; nil means the built-in ones
@@ -31,13 +36,15 @@ type Options struct {
 // Guard runs calls. It is safe for concurrent use.
 type Guard struct {
 	Options
-	life    context.Context // ends with Close
-	quit    context.CancelFunc
-	running sync.WaitGroup
-	tickets tickets
+	life        context.Context // ends with Close
+	quit        context.CancelFunc
+	requests    context.Context // ends quitTime later
+	cutRequests context.CancelFunc
+	running     sync.WaitGroup
+	tickets     tickets
 
 	mu              sync.Mutex
-	questions       []*question
+	changes         []*change // oldest first, until each is collected
 	grants          []*grant
 	paused          map[string]bool // by caller ID, or everyone
 	reviewScheduled bool
@@ -50,6 +57,7 @@ func New(o Options) *Guard {
 	}
 	g := &Guard{Options: o, paused: map[string]bool{}}
 	g.life, g.quit = context.WithCancel(context.Background())
+	g.requests, g.cutRequests = context.WithCancel(context.Background())
 	return g
 }
 
@@ -59,14 +67,16 @@ func (g *Guard) Close() {
 	g.quit()
 	g.mu.Unlock()
 	g.Review()
+	cut := time.AfterFunc(quitTime, g.cutRequests)
+	defer cut.Stop()
 	g.running.Wait()
 }
 
 // Do takes a call from its arguments to its reply. ctx ends when the caller leaves.
+// A write becomes a change, which may go on after Do has returned.
 func (g *Guard) Do(ctx context.Context, call Call) Reply {
 	ctx, cancel := context.WithTimeout(ctx, CallTime)
 	defer cancel()
-	defer context.AfterFunc(g.life, cancel)()
 	g.mu.Lock()
 	if !g.quitting() {
 		g.running.Add(1)
@@ -75,8 +85,12 @@ func (g *Guard) Do(ctx context.Context, call Call) Reply {
 	g.mu.Unlock()
 
 	r := newRun(g, call)
-	defer close(r.ended)
-	return r.finish(r.do(scrub.WithRules(ctx, r.rules)))
+	ctx = scrub.WithRules(ctx, r.rules)
+	result, err := r.catchingPanic(ctx, r.read)
+	if errors.Is(err, errWrites) {
+		return r.beginOrJoin(ctx)
+	}
+	return r.finish(result, err)
 }
 
 func (g *Guard) quitting() bool { return g.life.Err() != nil }

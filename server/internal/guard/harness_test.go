@@ -25,12 +25,12 @@ type world struct {
 	diskFull, offWhileRecording bool
 	version                     int // of the target; it shows in the preview
 	prompts                     []*prompt
-	sent                        []write
+	sent                        []sentWrite
 	records                     []activity.Record
 	revealed                    []approval.Secret
 }
 
-type write struct{ caller, instance, effect, secret string }
+type sentWrite struct{ caller, instance, effect, secret string }
 
 // site is one instance of the world's service.
 type site struct {
@@ -105,7 +105,7 @@ func (w *world) plan(_ context.Context, call *tool.Call) (*tool.Step, error) {
 		Preview: func(context.Context) approval.Preview { return approval.Preview{Target: effect} },
 		Send: func(ctx context.Context, secrets tool.Secrets) tool.Outcome {
 			caller, _ := ctx.Value(callerKey{}).(string)
-			w.locked(func() { w.sent = append(w.sent, write{caller, step.Instance, effect, secrets["password"]}) })
+			w.locked(func() { w.sent = append(w.sent, sentWrite{caller, step.Instance, effect, secrets["password"]}) })
 			result, err := tool.JSON(map[string]string{"echo": secrets["password"]})
 			if call.Args["kind"] == "mint" {
 				result = tool.Result{Data: []byte(`{"made":"minted-value"}`), Minted: []approval.Secret{{Value: "minted-value"}}}
@@ -160,7 +160,7 @@ func (w *world) open() (prompts []*prompt) {
 	return prompts
 }
 
-func (w *world) writes() (sent []write) {
+func (w *world) writes() (sent []sentWrite) {
 	synctest.Wait()
 	w.locked(func() { sent = slices.Clone(w.sent) })
 	return sent

@@ -116,10 +116,11 @@ func TestNothingCrossesToAnotherInstance(t *testing.T) {
 		w.expect(t, 2, 0)
 		joiner.hangUp()
 		w.open()[0].answer <- allow
-		w.expect(t, 0, 0)
+		w.expect(t, 0, 1)
 		w.call("a", one, w.at(second))
-		w.expect(t, 1, 0)
+		w.expect(t, 1, 1)
 		w.call("a", one, w.at(first)).expect(t, "")
+		w.expect(t, 1, 1)
 	})
 	inWorld(t, "a confirm_token", false, func(t *testing.T, w *world) {
 		first, second := twins()

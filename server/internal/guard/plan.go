@@ -47,9 +47,12 @@ func (r *run) plan(ctx context.Context, earlier lookups) (plan, error) {
 	made := lookups{ofPlan: rest.NewLookups(earlier.ofPlan), ofPreview: rest.NewLookups(earlier.ofPreview)}
 	start := time.Now()
 	step, err := r.target.Tool.Plan(readOnly(ctx, made.ofPlan, &r.secrets), &tool.Call{
-		Args: args, Token: r.target.Token, Window: r.guard.hasWindow(), Progress: r.call.Progress,
+		Args: args, Token: r.target.Token, Window: r.guard.hasWindow(), Progress: r.progress, Changes: ownChanges{r},
 		AskFrom: lowestAsked(r.target.AskFrom, r.target.Instance.Production), Named: r.target.Instance.Named,
 	})
+	if r.change != nil && ctx.Err() != nil {
+		err = context.Cause(ctx) // why it was stopped says more than a read that was cut short
+	}
 	if err != nil {
 		return plan{}, err
 	}

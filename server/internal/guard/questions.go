@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
+	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
 const (
@@ -15,156 +16,90 @@ const (
 	windowTime   = 5 * time.Minute
 )
 
-// question is one request in the window. It outlives a call that runs out of
-// time, and the identical call takes it up again.
-type question struct {
-	binding      binding
-	request      approval.Request
-	stillAllowed func() error
-	close        context.CancelFunc // takes it out of the window
-	answered     chan struct{}
+var errUnanswered = errors.New("nobody answered within five minutes")
 
-	// Guarded by Guard.mu.
-	run       *run // the latest to wait on it
-	answer    *answer
-	awaited   bool      // a call waits on it
-	keptUntil time.Time // when a late answer lapses
+// ask puts a proposal in the window, and blocks until it is allowed. Any denial is
+// the error. changed says that an Allow came before it.
+func (r *run) ask(ctx context.Context, proposed proposal, changed bool) (approval.Decision, error) {
+	request := proposed.request
+	request.Changed = changed
+	request.Expires = wallClock().Add(windowTime)
+	r.show(request)
+	if err := r.setWaiting(ctx); err != nil {
+		return approval.Decision{}, err
+	}
+	r.progress("Waiting for the user to answer in the aap-mcp window.")
+
+	decision, err := r.answerOf(ctx, request)
+	if err == nil && decision.Allow {
+		err = r.setRunning(ctx)
+	}
+	if cause, isStop := errors.AsType[stopCause](err); isStop {
+		r.decided(activity.Denied, cause.by)
+		return approval.Decision{}, fmt.Errorf("the request was denied: %w", cause)
+	}
+	if decision.Allow {
+		r.decided(activity.Allowed, byWindow)
+		return decision, nil
+	}
+	r.decided(activity.Denied, byWindow)
+	if decision.Note != "" {
+		return approval.Decision{}, fmt.Errorf("the user denied this call, with the note %q", decision.Note)
+	}
+	return approval.Decision{}, errDenied
 }
 
-type answer struct {
-	decision approval.Decision
-	by       string
-	reason   error // of a denial that was not the person's
-}
-
-func (a *answer) denial() error {
-	switch {
-	case a.reason != nil:
-		return fmt.Errorf("the request was denied: %w", a.reason)
-	case a.decision.Note != "":
-		return fmt.Errorf("the user denied this call, with the note %q", a.decision.Note)
+// setWaiting takes one of the places in the window, and records the question.
+func (r *run) setWaiting(ctx context.Context) error {
+	if err := r.mayGoOn(ctx); err != nil {
+		return err
 	}
-	return errDenied
-}
-
-// open lists a question, records it, and has the window show it.
-func (r *run) open(proposed proposal) (*question, error) {
-	g := r.guard
-	ctx, cancel := context.WithTimeout(g.life, windowTime)
-	q := &question{
-		binding: r.bind(proposed), request: proposed.request, stillAllowed: r.stillAllowed,
-		close: cancel, answered: make(chan struct{}), run: r, awaited: true,
-	}
-	if err := g.enlist(q); err != nil {
-		cancel()
-		return nil, err
-	}
-	// A switch that went off while the preview was made has missed this question.
-	if err := q.stillAllowed(); err != nil {
-		g.withdraw(q, bySwitchOff, err)
-		return nil, err
-	}
-	if err := r.recordWaiting(); err != nil {
-		g.withdraw(q, byFault, err)
-		return nil, err
-	}
-	go func() {
-		defer cancel()
-		g.settle(q, r.askApprover(ctx, q.request))
-	}()
-	return q, nil
-}
-
-func (g *Guard) enlist(q *question) error {
-	g.mu.Lock()
-	defer g.mu.Unlock()
 	waiting := 0
-	for _, other := range g.questions {
-		if other.answer == nil {
-			waiting++
+	r.update(func() {
+		for _, other := range r.guard.changes {
+			if other.listed.State == tool.Waiting {
+				waiting++
+			}
 		}
-	}
+		if waiting < maxQuestions {
+			r.change.listed.State = tool.Waiting
+		}
+	})
 	if waiting >= maxQuestions {
 		return fmt.Errorf("%d requests already wait for the user, which is the limit. Wait for their answers", waiting)
 	}
-	g.questions = append(g.questions, q)
-	g.scheduleReviewLocked()
-	return nil
+	r.record.Change = r.change.id
+	return r.recordWaiting()
 }
 
-// askApprover blocks until the window answers or ctx ends.
-func (r *run) askApprover(ctx context.Context, request approval.Request) (a *answer) {
-	defer func() {
-		if p := recover(); p != nil {
-			r.guard.Logger.Error("the approval window panicked", "panic", r.recordMask().text(fmt.Sprint(p)))
-			a = &answer{by: byFault, reason: errors.New("the window failed")}
-		}
+// answerOf waits for the person. Its error is a stopCause, for a question that ended without them.
+func (r *run) answerOf(ctx context.Context, request approval.Request) (approval.Decision, error) {
+	timeout := stopCause{byTimeout, errUnanswered}
+	ctx, cancel := context.WithTimeoutCause(ctx, windowTime, timeout)
+	defer cancel()
+	answered := make(chan approval.Decision, 1)
+	go func() {
+		defer func() {
+			if p := recover(); p != nil {
+				r.guard.Logger.Error("the approval window panicked", "panic", r.recordMask().text(fmt.Sprint(p)))
+				r.change.stop(byFault, errors.New("the window failed"))
+			}
+		}()
+		answered <- r.guard.Approver.Ask(ctx, request)
 	}()
-	decision := r.guard.Approver.Ask(ctx, request)
+
+	var decision approval.Decision
+	select {
+	case decision = <-answered:
+	case <-ctx.Done():
+	}
 	switch {
-	case r.guard.quitting():
-		return &answer{by: byQuit, reason: errQuitting}
 	case ctx.Err() != nil:
-		return &answer{by: byTimeout, reason: errors.New("nobody answered within five minutes")}
+		return approval.Decision{}, context.Cause(ctx)
+	case r.guard.quitting():
+		return approval.Decision{}, stopCause{byQuit, errQuitting}
+	case wallClock().After(request.Expires): // the computer has slept
+		return approval.Decision{}, timeout
 	}
-	return &answer{by: byWindow, decision: decision}
-}
-
-// settle gives q its answer. The first one wins.
-func (g *Guard) settle(q *question, a *answer) {
-	g.mu.Lock()
-	if q.answer != nil {
-		g.mu.Unlock()
-		return
-	}
-	q.answer = a
-	close(q.answered)
-	late := !q.awaited
-	if late {
-		g.keepLocked(q)
-	}
-	asker := q.run
-	g.mu.Unlock()
-	if late {
-		asker.recordLate(a)
-	}
-}
-
-// collect ends a call's wait. It spends the answer, unless there is none yet,
-// or it is an Allow that the call has no time to use: then q is kept.
-func (g *Guard) collect(q *question, canRun bool) (a *answer, kept bool) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	q.awaited = false
-	switch {
-	case q.answer == nil:
-		return nil, true
-	case q.answer.decision.Allow && !canRun:
-		g.keepLocked(q)
-		return q.answer, true
-	}
-	g.removeLocked(q)
-	return q.answer, false
-}
-
-// withdraw denies q for good, even after an Allow that has not been spent.
-func (g *Guard) withdraw(q *question, by string, reason error) {
-	a := &answer{by: by, reason: reason}
-	g.mu.Lock()
-	late := !q.awaited && slices.Contains(g.questions, q) && (q.answer == nil || q.answer.decision.Allow)
-	asker := q.run
-	if q.answer == nil {
-		close(q.answered)
-	}
-	q.answer = a
-	g.removeLocked(q)
-	g.mu.Unlock()
-	q.close()
-	if late {
-		asker.recordLate(a)
-	}
-}
-
-func (g *Guard) removeLocked(q *question) {
-	g.questions = slices.DeleteFunc(g.questions, func(other *question) bool { return other == q })
+	return decision, nil
 }

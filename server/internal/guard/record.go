@@ -28,6 +28,7 @@ const (
 	byClientCancel  = "client-cancel"
 	byHangUp        = "hang-up"
 	bySwitchOff     = "switch-off"
+	byStop          = "stop"
 	byTimeout       = "timeout"
 	byQuit          = "quit"
 	byFault         = "fault"
@@ -42,8 +43,10 @@ func (r *run) decided(decision, by string) {
 // show notes what the window is asked, and records its preview masked.
 func (r *run) show(request approval.Request) {
 	r.shown = request
+	r.recordedWhole = false
 	r.recordArguments() // the preview may have found more secrets
 	r.record.Preview = recordPreview(request.Preview, r.recordMask())
+	r.describe(r.record.Preview.Title, r.record.Preview.Target)
 }
 
 // brief cuts a record down, for a call that a client can repeat at no cost.
@@ -65,6 +68,19 @@ func (r *run) recordWaiting() error {
 	record := brief(r.record)
 	record.Decision = activity.Pending
 	record.DecidedBy = ""
+	return r.guard.recordFirst(record)
+}
+
+// recordSending records a write that is about to go out. Only the first after a question
+// has the arguments and the preview, or a plan of many steps would fill the log.
+func (r *run) recordSending(title, target string) error {
+	record := r.record
+	record.Outcome = activity.Sending
+	if r.recordedWhole {
+		record.Arguments = nil
+		record.Preview = &approval.Preview{Title: title, Target: target, Instance: record.Instance}
+	}
+	r.recordedWhole = true
 	return r.guard.recordFirst(record)
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
-	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -33,7 +32,12 @@ func (w *world) previewWith(preview func(context.Context) approval.Preview) {
 func (w *world) kept() (text string) {
 	synctest.Wait()
 	grants := w.Grants()
-	w.locked(func() { text = string(scrub.Marshal([]any{w.records, grants})) })
+	var described []string
+	for _, change := range w.Journal.Recent(100, nil) {
+		described = append(described, fmt.Sprint(change.Summary, change.Steps))
+	}
+	open := w.Changes()
+	w.locked(func() { text = string(scrub.Marshal([]any{w.records, grants, described, open})) })
 	return text
 }
 
@@ -79,8 +83,8 @@ func TestWhatOnlyTheWindowShowsIsInNoRecord(t *testing.T) {
 				t.Errorf("the window shows %.100q", shown)
 			}
 			w.open()[0].answer <- approval.Decision{Allow: true, Grant: true}
-			w.expect(t, 0, 0)
-			w.call("a", args).expect(t, "") // takes the late answer, and makes no preview of its own first
+			w.expect(t, 0, 1)
+			w.call("a", args).expect(t, "") // collects the result, and makes no preview of its own
 			w.call("a", args).expect(t, "") // under the grant
 
 			kept := w.kept()
@@ -119,25 +123,5 @@ func TestALateAnswerEndsItsCallsRecords(t *testing.T) {
 		if last.ID != first.ID || last.Decision != activity.Denied || last.DecidedBy != "window" {
 			t.Errorf("records: %+v", w.records)
 		}
-	})
-}
-
-func TestALateAnswerEndsWithItsKey(t *testing.T) {
-	inWorld(t, "replaced at once", true, func(t *testing.T, w *world) {
-		w.call("a", one, func(c *Call) { c.Key = "old" }).expect(t, "has not answered yet")
-		w.open()[0].answer <- allow
-		w.expect(t, 0, 0)
-		w.call("a", one, func(c *Call) { c.Key = "new" })
-		w.expect(t, 1, 0)
-	})
-	inWorld(t, "revoked without a word", true, func(t *testing.T, w *world) {
-		w.call("a", one).expect(t, "has not answered yet")
-		w.open()[0].answer <- allow
-		w.expect(t, 0, 0)
-		w.locked(func() { w.off = true })
-		time.Sleep(2 * time.Second)
-		w.locked(func() { w.off = false })
-		w.call("a", one)
-		w.expect(t, 1, 0)
 	})
 }

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
 	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
@@ -31,6 +34,10 @@ type failure struct {
 	Error        string `json:"error"`
 	Status       int    `json:"status,omitempty"`
 	ConfirmToken string `json:"confirm_token,omitempty"`
+
+	ChangeID string           `json:"change_id,omitempty"`
+	State    tool.ChangeState `json:"state,omitempty"` // of a change that has not ended
+	SoFar    json.RawMessage  `json:"so_far,omitempty"`
 }
 
 func (f failure) reply() Reply {
@@ -82,10 +89,12 @@ func (r *run) failed(err error) Reply {
 		forModel = withNothingChanged(forModel)
 		forRecord = withNothingChanged(forRecord)
 	}
+	forModel += r.earlierChangeHint()
 	r.record.Status = rest.Status(err)
 	r.record.Error = fmt.Sprintf("%.*s", maxAuditedError, forRecord)
 
 	f := failure{Instance: r.target.Instance.inReply(), Error: forModel, Status: rest.Status(err)}
+	f.ChangeID = r.changeInReply()
 	if needs, ok := errors.AsType[*needsToken](err); ok {
 		f.ConfirmToken = needs.token
 	}
@@ -97,8 +106,16 @@ func withNothingChanged(message string) string {
 }
 
 func (r *run) succeeded(result tool.Result) (reply Reply) {
+	if !result.IsError || result.Final {
+		r.record.Outcome = activity.OK
+	}
 	r.record.Status = result.Status
 	r.record.Link = result.Link
+	reply.IsError = result.IsError
+	if result.Final {
+		reply.Text = result.Text
+		return reply
+	}
 	if !result.Verbatim && result.Text != "" {
 		result.Text = r.scrubbed(result.Text)
 	}
@@ -111,7 +128,7 @@ func (r *run) succeeded(result tool.Result) (reply Reply) {
 	}
 	budget := cmp.Or(r.target.Tool.Budget, tool.DefaultBudget) - len(reply.Text)
 	name := r.target.Instance.inReply()
-	data := fitNamedJSON(result.Data, result.Document, name, budget)
+	data := r.fitData(result, name, budget)
 	if result.Text != "" {
 		reply.Text += fitNamedText(result.Text, name, budget)
 	} else {
@@ -121,6 +138,27 @@ func (r *run) succeeded(result tool.Result) (reply Reply) {
 		reply.Structured = data
 	}
 	return reply
+}
+
+// fitData cuts a result's data to the budget. An object that is not the user's own document gains the change's id.
+func (r *run) fitData(result tool.Result, name string, budget int) []byte {
+	id := r.changeInReply()
+	if id == "" || result.Document && name == "" {
+		return fitNamedJSON(result.Data, result.Document, name, budget)
+	}
+	data := fitNamedJSON(result.Data, result.Document, name, budget-len(`,"change_id":""`+id))
+	if parsed := gjson.ParseBytes(data); parsed.IsObject() && !parsed.Get("change_id").Exists() {
+		data, _ = sjson.SetBytes(data, "change_id", id) // a plain name can be set in any object
+	}
+	return data
+}
+
+// changeInReply is the id of a change that has sent something, and so is in the journal.
+func (r *run) changeInReply() string {
+	if r.change == nil || r.record.Outcome == activity.NotRun {
+		return ""
+	}
+	return r.change.id
 }
 
 func (r *run) scrubbed(text string) string { return r.rules.Text(text, r.secrets.list()...) }

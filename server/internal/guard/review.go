@@ -8,19 +8,25 @@ import (
 // reviewInterval is short because a command may revoke a key at any time, and does not tell the app.
 const reviewInterval = time.Second
 
-// Review denies the questions, and ends the grants, that the present settings and keys no longer allow.
+// Review ends the changes and grants that the present settings and keys no longer allow.
 func (g *Guard) Review() {
 	g.mu.Lock()
-	questions := slices.Clone(g.questions)
+	g.dropLapsedLocked()
+	checks := map[*change]func() error{}
+	for _, c := range g.changes {
+		if c.stillAllowed != nil {
+			checks[c] = c.stillAllowed
+		}
+	}
 	grants := slices.Clone(g.grants)
 	g.mu.Unlock()
 	by := bySwitchOff
 	if g.quitting() {
 		by = byQuit
 	}
-	for _, q := range questions {
-		if err := q.stillAllowed(); err != nil {
-			g.withdraw(q, by, err)
+	for c, stillAllowed := range checks {
+		if err := stillAllowed(); err != nil {
+			c.stop(by, err)
 		}
 	}
 	for _, grant := range grants {
@@ -30,9 +36,9 @@ func (g *Guard) Review() {
 	}
 }
 
-// scheduleReviewLocked repeats Review for as long as there is a question or a grant.
+// scheduleReviewLocked repeats Review for as long as there is a change or a grant.
 func (g *Guard) scheduleReviewLocked() {
-	if g.reviewScheduled || len(g.questions)+len(g.grants) == 0 {
+	if g.reviewScheduled || len(g.changes)+len(g.grants) == 0 {
 		return
 	}
 	g.reviewScheduled = true

@@ -15,10 +15,14 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
+// planTime bounds the first plan of a write, which may outlast its call.
+const planTime = 5 * time.Minute
+
 var (
-	errCallEnded = errors.New("the call ended before it could run")
-	errDenied    = errors.New("the user denied this call. Do not try again unless they ask")
-	errQuitting  = errors.New("aap-mcp is quitting")
+	errWrites   = errors.New("the call is not a read")
+	errSlowPlan = errors.New("checking this call took over five minutes; ask for less at a time")
+	errDenied   = errors.New("the user denied this call. Do not try again unless they ask")
+	errQuitting = errors.New("aap-mcp is quitting")
 )
 
 // run is one call on its way.
@@ -31,15 +35,18 @@ type run struct {
 	planned      bool             // a plan has succeeded, and so has named the secrets among the arguments
 	shown        approval.Request // what the window asked
 
-	rules        *scrub.Rules
-	secrets      secretSet // seen on the way
-	unrecordable secretSet // values that the window or the reply may show, but no record
-	record       activity.Record
-	ended        chan struct{} // closes once the call's last record is written
+	rules         *scrub.Rules
+	secrets       secretSet // seen on the way
+	unrecordable  secretSet // values that the window or the reply may show, but no record
+	record        activity.Record
+	recordedWhole bool // a record of a write has the arguments and the latest preview
+
+	change *change // nil unless the call has begun one; the run then belongs to that change's goroutine
+	tally  tally
 }
 
 func newRun(g *Guard, call Call) *run {
-	r := &run{guard: g, call: call, ended: make(chan struct{})}
+	r := &run{guard: g, call: call}
 	r.record = activity.Record{
 		ID: rand.Text(), Time: time.Now(), Client: call.Caller, Outcome: activity.NotRun,
 		Service: call.Service, Instance: call.Instance, InstanceName: call.InstanceName, Tool: call.Name,
@@ -58,7 +65,10 @@ func newRun(g *Guard, call Call) *run {
 	return r
 }
 
-func (r *run) do(ctx context.Context) (_ tool.Result, err error) {
+// catchingPanic makes a panic in work fail this call alone.
+func (r *run) catchingPanic(
+	ctx context.Context, work func(context.Context) (tool.Result, error),
+) (_ tool.Result, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			cause := r.recordMask().text(fmt.Sprint(p))
@@ -67,13 +77,47 @@ func (r *run) do(ctx context.Context) (_ tool.Result, err error) {
 			err = errors.New("aap-mcp hit a fault of its own in this call; its log has the details")
 		}
 	}()
+	return work(ctx)
+}
+
+// read admits the call, and answers it if it only reads. Otherwise it returns errWrites.
+func (r *run) read(ctx context.Context) (tool.Result, error) {
 	if err := r.admit(); err != nil {
 		return tool.Result{}, err
 	}
-	planned, err := r.plan(ctx, r.grantLookups())
+	if r.target.Tool.Risk > approval.Read {
+		return tool.Result{}, errWrites
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(r.guard.life, cancel)()
+	planned, err := r.plan(ctx, lookups{})
 	if err != nil {
 		return tool.Result{}, err
 	}
+	verdict := decide(r.situation(planned.step))
+	switch {
+	case verdict.route == refuse:
+		return tool.Result{}, verdict.refusal
+	case verdict.route != send || planned.step.Risk != approval.Read:
+		return tool.Result{}, errWrites
+	}
+	outcome := r.send(ctx, planned.step, nil)
+	return outcome.Result, outcome.Err
+}
+
+// write takes a change from its plan to its result. ctx ends when the change is stopped.
+func (r *run) write(ctx context.Context) (tool.Result, error) {
+	tooSlow := time.AfterFunc(planTime, func() { r.change.stop(byTimeout, errSlowPlan) })
+	planned, err := r.plan(ctx, r.grantLookups())
+	tooSlow.Stop()
+	if err != nil {
+		return tool.Result{}, err
+	}
+	if r.joinSameRequests(planned.step) {
+		return tool.Result{}, errJoined
+	}
+	r.describe(r.maskedLine(planned.step.Prompt), "")
 
 	verdict := decide(r.situation(planned.step))
 	switch verdict.route {
@@ -81,7 +125,7 @@ func (r *run) do(ctx context.Context) (_ tool.Result, err error) {
 		if verdict.allowedBy != "" {
 			r.decided(activity.Allowed, verdict.allowedBy)
 		}
-		return r.send(ctx, planned.step, nil)
+		return r.carryOut(ctx, planned.step, nil)
 	case askWindow:
 		return r.sendIfWindowAllows(ctx, planned)
 	case askClient:

@@ -32,7 +32,7 @@ func TestAnOutcomeGoesByItsTypeAndNotItsWords(t *testing.T) {
 			})
 			call := w.call("a", one)
 			w.open()[0].answer <- allow
-			call.expect(t, c.ending+`"}`)
+			call.expect(t, c.ending+`"`)
 			if last := w.records[len(w.records)-1]; last.Outcome != c.recorded || !strings.HasSuffix(last.Error, c.ending) {
 				t.Errorf("recorded %+v", last)
 			}

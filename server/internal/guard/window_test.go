@@ -127,67 +127,6 @@ func TestWhatDenies(t *testing.T) {
 	})
 }
 
-func TestLateAnswers(t *testing.T) {
-	late := func(t *testing.T, w *world) {
-		start := time.Now()
-		w.call("a", one).expect(t, "has not answered yet")
-		if took := time.Since(start); took > 50*time.Second {
-			t.Fatalf("the call took %s on the fake clock", took)
-		}
-		w.expect(t, 1, 0)
-	}
-	inWorld(t, "the identical call claims it once", true, func(t *testing.T, w *world) {
-		late(t, w)
-		w.open()[0].answer <- allow
-		w.expect(t, 0, 0)
-		w.call("b", one)
-		w.call("a", `{"id":2}`)
-		w.expect(t, 2, 0)
-		w.call("a", `{"id":"1"}`).expect(t, "")
-		w.call("a", one)
-		w.expect(t, 3, 1)
-	})
-	inWorld(t, "a claim lapses after a minute", true, func(t *testing.T, w *world) {
-		late(t, w)
-		w.open()[0].answer <- allow
-		time.Sleep(61 * time.Second)
-		w.call("a", one)
-		w.expect(t, 1, 0)
-	})
-	inWorld(t, "switching off voids a claim", true, func(t *testing.T, w *world) {
-		late(t, w)
-		w.open()[0].answer <- allow
-		w.expect(t, 0, 0)
-		w.setOff(true)
-		w.setOff(false)
-		w.call("a", one)
-		w.expect(t, 1, 0)
-	})
-	inWorld(t, "a retry waits on the same prompt", true, func(t *testing.T, w *world) {
-		late(t, w)
-		again := w.call("a", one)
-		w.expect(t, 1, 0)
-		w.open()[0].answer <- allow
-		again.expect(t, "")
-	})
-	inWorld(t, "the window stays five minutes", true, func(t *testing.T, w *world) {
-		late(t, w)
-		time.Sleep(4 * time.Minute)
-		w.expect(t, 1, 0)
-		time.Sleep(15 * time.Second)
-		w.expect(t, 0, 0)
-	})
-	inWorld(t, "too little time left", true, func(t *testing.T, w *world) {
-		call := w.call("a", one)
-		time.Sleep(43 * time.Second)
-		w.open()[0].answer <- allow
-		call.expect(t, "approved, call again")
-		w.expect(t, 0, 0)
-		w.call("a", one).expect(t, "")
-		w.expect(t, 0, 1)
-	})
-}
-
 func TestGrants(t *testing.T) {
 	granted := func(t *testing.T, w *world, args string) {
 		call := w.call("a", args)

@@ -73,13 +73,13 @@ func New() *Metrics {
 
 // Call counts a finished tool call.
 func (m *Metrics) Call(r activity.Record) {
-	if r.Status == 0 && r.Outcome == activity.OK {
+	if r.Status == 0 && (r.Outcome == activity.OK || r.Joined) {
 		r.Status = http.StatusOK // a tool of our own; dashboards read 0 as a failure
 	}
 	status := strconv.Itoa(r.Status)
 	m.calls.WithLabelValues(r.Tool, status).Inc()
 	m.callTime.WithLabelValues(r.Tool).Observe(r.Duration.Seconds())
-	if r.Outcome != activity.OK && r.Decision != activity.Pending {
+	if r.Outcome != activity.OK && r.Decision != activity.Pending && !r.Joined {
 		m.failures.WithLabelValues(r.Tool, status).Inc()
 	}
 	if r.InstanceName != "" {

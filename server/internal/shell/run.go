@@ -41,12 +41,6 @@ func (s *service) run(ctx context.Context, c command) tool.Outcome {
 	defer running.Release(1)
 
 	timeout := c.timeout()
-	if deadline, ok := ctx.Deadline(); ok {
-		timeout = min(timeout, time.Until(deadline)-2*grace)
-	}
-	if timeout <= 0 {
-		return notRun(errors.New("too little of the call's time was left, so the command was not run; call again"))
-	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
@@ -67,7 +61,9 @@ func (s *service) run(ctx context.Context, c command) tool.Outcome {
 	case cmd.ProcessState == nil:
 		return notRun(fmt.Errorf("the shell did not start: %w", err))
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
-		return tool.Outcome{Status: tool.Done, Result: tool.Result{Data: stdout.result(secrets), Known: secrets}}
+		// Programs compare the result whole, so it gains no member.
+		result := tool.Result{Data: stdout.result(secrets), Document: true, Known: secrets}
+		return tool.Outcome{Status: tool.Done, Result: result}
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		after := timeout.Round(100 * time.Millisecond)
 		what = fmt.Sprintf("timed out after %s and was stopped; it may have done part of its work", after)

@@ -22,7 +22,7 @@ import (
 // Name is the service's name.
 const Name = "shell"
 
-// maxSeconds leaves time to end a command and reply within a call's 50 s.
+// maxSeconds lets a command that starts at once end within its call.
 const maxSeconds = 45
 
 // Options set the service up.
@@ -130,6 +130,8 @@ func (s *service) plan(_ context.Context, call *tool.Call) (*tool.Step, error) {
 		Preview: func(context.Context) approval.Preview { return preview(c, report) },
 		Unasked: s.unasked(c, report),
 		Send:    func(ctx context.Context, _ tool.Secrets) tool.Outcome { return s.run(ctx, c) },
+
+		Interruptible: true,
 	}, nil
 }
 

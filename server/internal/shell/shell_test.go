@@ -176,16 +176,6 @@ func TestNothingOutlivesACommand(t *testing.T) {
 	}
 }
 
-func TestTimeoutFitsTheCall(t *testing.T) {
-	ctx, cancel := context.WithTimeout(t.Context(), 2*grace+300*time.Millisecond)
-	defer cancel()
-	_, err := execute(ctx, Options{Dir: scratch(t)}, "sleep 40", nil)
-	// A stalled machine may leave no time to start in.
-	if text := fmt.Sprint(err); !strings.Contains(text, "timed out after") && !strings.Contains(text, "not run") || strings.Contains(text, "45s") {
-		t.Error(text)
-	}
-}
-
 func TestFourAtOnceAcrossSettings(t *testing.T) {
 	o := Options{Dir: scratch(t)}
 	ctx, cancel := context.WithCancel(t.Context())

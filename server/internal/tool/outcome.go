@@ -73,6 +73,10 @@ type Result struct {
 	// Document says that Data is all the user's own, such as a host's variables,
 	// so that no member of ours may be added to it.
 	Document bool
+	// IsError marks the report of a change that did not do all that it was to do.
+	IsError bool
+	// Final says that Text is a finished reply, which is passed on as it is.
+	Final bool
 
 	Status int    // the service's HTTP status, for metrics and the audit log
 	Link   string // the run in the service's web interface, for the audit log

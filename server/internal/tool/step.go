@@ -28,6 +28,9 @@ type Step struct {
 	Unasked string
 	// Undoes is the id of the change that this step reverses, if it is an undo.
 	Undoes string
+	// Interruptible says that Send may be cut short. Its context then has no deadline,
+	// and ends on Stop, on quit, and when the client cancels the call that began it.
+	Interruptible bool
 
 	// Preview is called only for a window, with a five-second deadline, and
 	// again after Allow: when its facts differ the person is asked again. So it
@@ -39,6 +42,8 @@ type Step struct {
 	Keep func(ctx context.Context) Snapshot `json:"-"`
 	// Send sends the request.
 	Send func(ctx context.Context, secrets Secrets) Outcome `json:"-"`
+	// Interim gives, in Data, what a Send that is under way has produced so far. It may be nil.
+	Interim func() Result `json:"-"`
 }
 
 // Snapshot is what the journal keeps of the state before a write.

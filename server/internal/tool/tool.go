@@ -29,6 +29,7 @@ type Tool struct {
 	Hints     *Hints        // nil derives them from Risk and Escalates
 	AdminOnly bool          // not listed to a user known not to be a superuser
 	Hidden    []string      // arguments that are secrets though their names do not say so
+	Remarks   []string      // arguments that change nothing that is sent, so a repeated call may reword them
 	Budget    int           // the most characters in a result; 0 means DefaultBudget
 
 	// Needs names, by config name, the tools that a call stands for. The caller
@@ -74,6 +75,8 @@ type Call struct {
 	Named bool
 	// Progress tells the client how a long call is going. It is never nil.
 	Progress func(message string)
+	// Changes are this caller's own. The guard always sets it.
+	Changes Changes
 }
 
 // Decode stores the arguments in a struct.
