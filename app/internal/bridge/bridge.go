@@ -28,6 +28,8 @@ type Options struct {
 	Start func(dir string) (<-chan error, error)
 	// Patience is how long requests wait for an app that is starting; 8 s if zero.
 	Patience time.Duration
+	// ChangeWait is how long a call waits for a change. Zero leaves that to the app.
+	ChangeWait time.Duration
 }
 
 type bridge struct {

@@ -58,6 +58,9 @@ func (b *bridge) sendTo(
 	request.Header = header
 	header.Set("Authorization", "Bearer "+key.Secret)
 	header.Set("Aap-Mcp-Bridge", b.id)
+	if b.ChangeWait > 0 {
+		header.Set("Prefer", fmt.Sprint("wait=", b.ChangeWait.Seconds()))
+	}
 	header.Set("Content-Type", "application/json")
 	header.Set("Accept", "application/json, text/event-stream")
 	// An early refusal can cut the write short, and its reply says more than the error.

@@ -37,7 +37,9 @@ type rig struct {
 }
 
 // eachGeneration runs a test as a legacy client and as a modern one.
-func eachGeneration(t *testing.T, test func(*rig)) {
+func eachGeneration(t *testing.T, test func(*rig)) { eachGenerationWaiting(t, 0, test) }
+
+func eachGenerationWaiting(t *testing.T, changeWait time.Duration, test func(*rig)) {
 	for name, modern := range map[string]bool{"legacy": false, "modern": true} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -50,6 +52,7 @@ func eachGeneration(t *testing.T, test func(*rig)) {
 			go func() {
 				r.ended <- Run(t.Context(), in, out, Options{
 					Dir: r.dir, Client: "cursor", Logger: slog.New(slog.DiscardHandler), Patience: time.Hour,
+					ChangeWait: changeWait,
 					Start: func(string) (<-chan error, error) {
 						r.starts.Add(1)
 						return nil, errors.New("no display")

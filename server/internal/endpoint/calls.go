@@ -17,6 +17,7 @@ import (
 func (e *Endpoint) newCall(v *visit, service, instanceID string) guard.Call {
 	offer := e.offerTo(v)
 	call := guard.Call{CallerID: v.caller.ID, Caller: v.caller.Name, Key: v.key, Bridge: v.bridge, Service: service}
+	call.Patience = v.patience
 	instance := offer.instance(instanceID)
 	call.InstanceName = instance.Label
 	if instanceID == "" {

@@ -106,12 +106,25 @@ func (e *Endpoint) introduce(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		switch greeting := result.(type) {
 		case *mcp.InitializeResult:
-			greeting.Instructions = e.Instructions(v.caller)
+			greeting.Instructions = e.Instructions(v.caller) + e.adviceOnChanges(v)
 		case *mcp.DiscoverResult:
-			greeting.Instructions = e.Instructions(v.caller)
+			greeting.Instructions = e.Instructions(v.caller) + e.adviceOnChanges(v)
 		}
 		return result, nil
 	}
+}
+
+// adviceOnChanges is a line of the instructions about those tools for changes that the caller has.
+func (e *Endpoint) adviceOnChanges(v *visit) string {
+	if !e.reaches(v, "list_changes") {
+		return ""
+	}
+	advice := "\nA write that says it waits or runs goes on by itself: " +
+		"call list_changes with its change_id for the result, and do not redo it another way."
+	if e.reaches(v, "apply_changes") {
+		advice += " Put several writes in one apply_changes, so that the user is asked once."
+	}
+	return advice
 }
 
 // RunStdio serves the process that started this one, until it closes stdin.

@@ -12,7 +12,7 @@ func (e *Endpoint) route() {
 	e.mux = http.NewServeMux()
 	e.mux.HandleFunc("/{$}", e.serveIndex)
 	e.mux.HandleFunc("/api/v1/health", e.serveHealth)
-	e.mux.HandleFunc("GET /api/v1/bridge", e.serveBridge)
+	e.mux.HandleFunc("/api/v1/bridge", e.serveBridge)
 	e.mux.HandleFunc("/metrics", e.serveMetrics)
 	e.mux.HandleFunc(metadataPath, e.serveMetadata)
 	e.mux.HandleFunc(metadataPath+"/", e.serveMetadata)

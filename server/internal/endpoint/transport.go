@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -39,6 +40,7 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, route string
 	}
 	v.key = bearer
 	v.bridge = bridgeOf(r)
+	v.patience = patienceOf(r)
 	var admitErr error
 	v.caller, admitErr = e.Admit(patience, bearer, fromHere(r, &e.Offer().Settings))
 	body, readErr := readBody(w, r)
@@ -127,6 +129,18 @@ func (e *Endpoint) transportFor(r *http.Request, session bool) http.Handler {
 		return e.stateful
 	}
 	return e.stateless
+}
+
+var preferredWait = regexp.MustCompile(`(?:^|[ ,])wait=([0-9]{1,4}(?:\.[0-9]+)?)(?:$|[ ,;])`)
+
+// patienceOf reads "Prefer: wait=SECONDS", from a client or a proxy that gives up early. Without it, it is 0.
+func patienceOf(r *http.Request) time.Duration {
+	match := preferredWait.FindStringSubmatch(r.Header.Get("Prefer"))
+	if match == nil {
+		return 0
+	}
+	patience, _ := time.ParseDuration(match[1] + "s") // the pattern admits only what parses
+	return max(patience, time.Nanosecond)
 }
 
 var errTooLarge = errors.New("the request is over the limit of 4 MiB; send less in one call")

@@ -24,7 +24,8 @@ const maxSessions = 200
 type visit struct {
 	ctx      context.Context // ends when the caller leaves
 	cancel   context.CancelFunc
-	deadline time.Time // for a tool call; zero on stdio
+	deadline time.Time     // for a tool call; zero on stdio
+	patience time.Duration // as guard.Call.Patience
 	caller   Caller
 	key      string // the bearer that it presented
 	bridge   string // the one that relayed it, if any

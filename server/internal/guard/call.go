@@ -2,6 +2,7 @@ package guard
 
 import (
 	"encoding/json"
+	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -26,7 +27,8 @@ type Call struct {
 	Resolve  func() (Target, error)
 	Progress func(message string)
 
-	CanList bool // the caller can reach list_changes
+	CanList  bool          // the caller can reach list_changes
+	Patience time.Duration // how long it waits for a change; 0 means as long as a call may
 
 	CanElicit bool
 	NoElicit  string  // why not, in fixed words

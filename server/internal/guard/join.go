@@ -183,6 +183,7 @@ func (o ownChanges) Collect(ctx context.Context, id string) (tool.Result, bool) 
 	g := o.run.guard
 	w := newWaiter(ctx, o.run.call)
 	w.byID = true
+	w.canList = true
 
 	g.mu.Lock()
 	g.dropLapsedLocked()

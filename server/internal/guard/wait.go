@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ var errNeedsConfirmation = errors.New("this change needs the user's confirmation
 // waiter is a call that waits for a change.
 type waiter struct {
 	ctx      context.Context
+	until    time.Time
 	progress func(string)
 	bridge   string
 	canList  bool
@@ -28,7 +30,11 @@ type waiter struct {
 }
 
 func newWaiter(ctx context.Context, call Call) *waiter {
-	return &waiter{ctx: ctx, progress: call.Progress, bridge: call.Bridge, canList: call.CanList}
+	deadline, _ := ctx.Deadline() // Do has set one
+	patience := min(time.Until(deadline)-replyTime, cmp.Or(call.Patience, CallTime))
+	return &waiter{
+		ctx: ctx, until: time.Now().Add(patience), progress: call.Progress, bridge: call.Bridge, canList: call.CanList,
+	}
 }
 
 // hasLeft tells a cancel or a hang-up from the end of the call's time.
@@ -43,8 +49,7 @@ func (c *change) addWaiterLocked(w *waiter) {
 
 // await collects the reply of a change that w has been added to, or says that it goes on.
 func (g *Guard) await(c *change, w *waiter) Reply {
-	deadline, _ := w.ctx.Deadline() // Do has set one
-	patience := time.NewTimer(time.Until(deadline) - replyTime)
+	patience := time.NewTimer(time.Until(w.until))
 	defer patience.Stop()
 	select {
 	case <-c.ended:

@@ -120,10 +120,22 @@ func (s *Server) Connect(path, bearer string) *Client {
 // Dial connects to any server, in the given revision.
 func Dial(t testing.TB, url, bearer, revision string, options *mcp.ClientOptions) *Client {
 	t.Helper()
+	return dial(t, url, withBearer{bearer: bearer}, revision, options)
+}
+
+// Impatient connects a client whose calls wait only briefly for a change.
+func (s *Server) Impatient(bearer, revision string) *Client {
+	s.t.Helper()
+	return dial(s.t, s.URL+"/mcp", withBearer{bearer: bearer, prefer: "wait=0.2"}, revision, nil)
+}
+
+func dial(t testing.TB, url string, headers withBearer, revision string, options *mcp.ClientOptions) *Client {
+	t.Helper()
 	transport := &http.Transport{}
+	headers.RoundTripper = transport
 	t.Cleanup(transport.CloseIdleConnections)
 	return Attach(t, &mcp.StreamableClientTransport{
-		Endpoint: url, MaxRetries: -1, HTTPClient: &http.Client{Transport: withBearer{transport, bearer}},
+		Endpoint: url, MaxRetries: -1, HTTPClient: &http.Client{Transport: headers},
 	}, revision, options)
 }
 
@@ -141,12 +153,15 @@ func Attach(t testing.TB, transport mcp.Transport, revision string, options *mcp
 
 type withBearer struct {
 	http.RoundTripper
-	bearer string
+	bearer, prefer string
 }
 
 func (b withBearer) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	if b.prefer != "" {
+		r.Header.Set("Prefer", b.prefer)
+	}
 	if b.bearer != "" {
-		r = r.Clone(r.Context())
 		r.Header.Set("Authorization", "Bearer "+b.bearer)
 	}
 	return b.RoundTripper.RoundTrip(r)
