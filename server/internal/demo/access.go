@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -10,7 +11,22 @@ import (
 // role definitions. Here an assignment is the one fact, and points to its role.
 
 func roleField(name string) string {
-	return strings.ToLower(strings.ReplaceAll(name, " ", "")) + "_role"
+	word := map[string]string{"Ad Hoc": "adhoc", "Approve": "approval"}[name]
+	return cmp.Or(word, strings.ToLower(strings.ReplaceAll(name, " ", "_"))) + "_role"
+}
+
+// definitionWords gives a role's name in its definition, where the two differ.
+var definitionWords = map[string]string{
+	"Read": "Read Compat", "Ad Hoc": "Adhoc", "Auditor": "Audit",
+	"Job Template Admin": "JobTemplate Admin", "Workflow Admin": "WorkflowJobTemplate Admin",
+	"Notification Admin": "NotificationTemplate Admin", "Execution Environment Admin": "ExecutionEnvironment Admin",
+}
+
+func definitionName(k *kind, role string) string {
+	if k.name == "organizations" && (role == "Execute" || role == "Approve") {
+		return "Organization " + strings.Replace(role, "Approve", "Approval", 1) + " Compat"
+	}
+	return k.model() + " " + cmp.Or(definitionWords[role], role)
 }
 
 func contentType(k *kind) string {
@@ -30,7 +46,7 @@ func (a *aap) defineRoles(k *kind) {
 		for _, verb := range verbs {
 			permissions = append(permissions, strings.Replace(contentType(k), ".", "."+verb+"_", 1))
 		}
-		a.insert("role_definitions", object{"name": k.model() + " " + name, "description": name + " access to one " + k.Type,
+		a.insert("role_definitions", object{"name": definitionName(k, name), "description": name + " access to one " + k.Type,
 			"content_type": contentType(k), "permissions": permissions, "managed": true})
 	}
 }
@@ -44,8 +60,6 @@ func (a *aap) addRoles(r *row) {
 func (a *aap) rolesOn(r *row) []*row {
 	return where(a.all("roles"), func(role *row) bool { return role.on == r })
 }
-
-func definitionName(role *row) string { return role.on.kind.model() + " " + role.name() }
 
 func assignmentsFor(holder *row) string { return "role_" + holder.kind.Type + "_assignments" }
 
@@ -147,7 +161,7 @@ func (a *aap) roleSummary(r *row) object {
 func (a *aap) assign(k *kind, fields object) reply {
 	definition := a.find("role_definitions", fields["role_definition"])
 	for _, role := range a.all("roles") {
-		if role.on.id == number(fields["object_id"]) && definitionName(role) == definition.name() {
+		if role.on.id == number(fields["object_id"]) && definitionName(role.on.kind, role.name()) == definition.name() {
 			return reply{http.StatusCreated, a.view(a.grant(a.find(references[k.Owner], fields[k.Owner]), role))}
 		}
 	}
@@ -167,7 +181,8 @@ func (a *aap) grant(holder, role *row) *row {
 	if held := a.assignment(holder, role); held != nil {
 		return held
 	}
-	definition := where(a.all("role_definitions"), func(r *row) bool { return r.name() == definitionName(role) })[0]
+	name := definitionName(role.on.kind, role.name())
+	definition := where(a.all("role_definitions"), func(r *row) bool { return r.name() == name })[0]
 	made := a.insert(assignmentsFor(holder), object{holder.kind.Type: holder.id, "role_definition": definition.id,
 		"object_id": text(role.on.id), "content_type": contentType(role.on.kind), "created_by": a.user})
 	made.on = role
@@ -180,21 +195,40 @@ func (a *aap) revoke(assignment *row) {
 	a.remove(assignment)
 }
 
-// changeAccess answers a POST to a sub-list of roles, members or role holders.
-func (a *aap) changeAccess(parent *row, name string, id any, detach bool) (reply, bool) {
-	holder, role := a.find(strings.Replace(name, "admins", "users", 1), id), a.membership(parent, name)
-	if name == "roles" && (parent.is("users") || parent.is("teams")) {
-		holder, role = parent, a.find("roles", id)
-	} else if role == nil {
-		return reply{}, false
+// checkGrant holds the limits of the older role API.
+func (a *aap) checkGrant(holder, role *row) *reply {
+	organization := a.follow(role.on, "organization")
+	switch {
+	case holder.is("teams") && role.on.is("organizations") && (role.name() == "Member" || role.name() == "Admin"):
+		return problem("msg", "A team cannot be a member or an admin of an organization.")
+	case !role.on.is("credentials"):
+		return nil
+	case holder.is("teams") && organization != a.follow(holder, "organization"):
+		return problem("msg", "The team and the credential must be in the same organization.")
+	case holder.is("users") && organization != nil && !a.belongs(holder, organization):
+		return problem("msg", "The user is not in the credential's organization.")
 	}
-	if holder == nil || role == nil {
-		return refuse(http.StatusBadRequest, "No object in %s has the id %v.", name, id), true
+	return nil
+}
+
+func (a *aap) belongs(user, organization *row) bool {
+	return user.fields["is_superuser"] == true ||
+		a.assignment(user, a.membership(organization, "users")) != nil ||
+		a.assignment(user, a.membership(organization, "admins")) != nil
+}
+
+// changeAccess grants or revokes a role through the older role API.
+func (a *aap) changeAccess(holder, role *row, detach bool) *reply {
+	held := a.assignment(holder, role)
+	if detach {
+		if held != nil {
+			a.revoke(held)
+		}
+		return nil
 	}
-	if !detach {
+	refusal := a.checkGrant(holder, role)
+	if refusal == nil {
 		a.grant(holder, role)
-	} else if held := a.assignment(holder, role); held != nil {
-		a.revoke(held)
 	}
-	return reply{status: http.StatusNoContent}, true
+	return refusal
 }

@@ -3,7 +3,6 @@
 package demo
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,7 +44,11 @@ type (
 	html  string
 )
 
-var noRoute = reply{http.StatusNotFound, html("<!doctype html><title>Not Found</title>")}
+var (
+	noRoute   = reply{http.StatusNotFound, html("<!doctype html><title>Not Found</title>")}
+	crashed   = reply{http.StatusInternalServerError, html("<!doctype html><title>Server Error (500)</title>")}
+	noContent = reply{status: http.StatusNoContent}
+)
 
 func ok(body any) reply { return reply{http.StatusOK, body} }
 
@@ -55,6 +58,11 @@ func refuse(status int, format string, args ...any) reply {
 
 func invalid(field, format string, args ...any) reply {
 	return reply{http.StatusBadRequest, object{field: []string{fmt.Sprintf(format, args...)}}}
+}
+
+// problem is a refusal in AWX's other form, one text under a key such as error or msg.
+func problem(key, format string, args ...any) *reply {
+	return &reply{http.StatusBadRequest, object{key: fmt.Sprintf(format, args...)}}
 }
 
 func (r request) notAllowed() reply {
@@ -68,6 +76,7 @@ func (a *aap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, 4<<20))
 	decoder.UseNumber()
 	badBody := decoder.Decode(&in.body)
+	settleNumbers(in.body)
 	public := path == "" || path == "ping/"
 	scope := a.scopeOf(r)
 	in.readOnly = scope == "read"
@@ -144,7 +153,7 @@ func (a *aap) route(r request) reply {
 		if r.method == http.MethodGet {
 			return a.list(r, a.all(parts[0]))
 		}
-		return a.create(r, k, nil)
+		return a.create(r, k, nil, nil)
 	case k == nil || len(parts) > 3 || number(parts[1]) == 0:
 		return noRoute
 	}
@@ -179,22 +188,26 @@ func (a *aap) read(r request, it *row, name string) reply {
 		return ok(object{"can_cancel": it.active()})
 	case name == "create_schedule" && it.is("jobs"):
 		return ok(object{"can_schedule": true, "prompts": a.savedPrompts(it)})
+	case name == "copy" && it.kind.Copied != nil:
+		return ok(object{"can_copy": true})
+	case name == "update" && it.syncs():
+		return ok(object{"can_update": true})
 	case name == "relaunch" && it.isRun():
-		return ok(object{"passwords_needed_to_start": []string{}, "retry_counts": object{
+		return ok(object{"passwords_needed_to_start": passwords(it.links["credentials"]), "retry_counts": object{
 			"all": len(a.children(it, "job_host_summaries")), "failed": len(a.failedHosts(it))}})
 	case name == "variable_data" && it.fields["variables"] != nil:
 		return ok(variables(it.fields["variables"]))
 	case name == "script" && it.is("inventories"):
-		return ok(a.script(it))
+		return ok(a.script(it, r.query))
 	case name == "ansible_facts" && it.is("hosts"):
 		return ok(merged(a.world.Facts, object{"ansible_hostname": it.name()}))
 	case name == "playbooks" && it.is("projects"):
-		return ok(a.playbooks())
+		return ok(a.playbooksOf(it))
 	case name == "health_check" && it.is("instances"):
 		return ok(pick(it.fields, "hostname", "version", "last_health_check", "errors", "cpu", "memory", "capacity"))
 	}
 	rows, found := a.sublist(it, name)
-	if !found {
+	if !found || !a.routed(it, name) {
 		return noRoute
 	}
 	if name == "access_list" {
@@ -208,27 +221,29 @@ func (a *aap) act(r request, it *row, name string) reply {
 	switch {
 	case name == "survey_spec" && it.prompts():
 		return a.setSurvey(r, it)
+	case name == "variable_data" && it.fields["variables"] != nil:
+		return a.replaceVariables(r, it)
 	case r.method != http.MethodPost:
 		return r.notAllowed()
 	case name == "launch" && it.prompts():
 		return a.launch(r, it)
 	case name == "webhook_key" && it.prompts():
-		it.hook = "demo-secret-" + rand.Text()
+		it.hook = newKey()
 		return reply{http.StatusCreated, object{"webhook_key": it.hook}}
-	case name == "update" && (it.is("projects") || it.is("inventory_sources")):
-		return a.started(http.StatusAccepted, a.start(it, nil), nil)
+	case name == "update" && it.syncs():
+		return a.started(http.StatusAccepted, a.start(it, config{}, nil), nil)
 	case name == "cancel" && it.active():
 		a.cancel(it)
 		return reply{status: http.StatusAccepted}
+	case name == "cancel" && it.isRun():
+		return r.notAllowed()
 	case name == "relaunch" && it.isRun():
 		return a.relaunch(r, it)
 	case (name == "approve" || name == "deny") && it.is("workflow_approvals"):
 		return a.decide(it, name == "approve")
 	case name == "create_approval_template" && it.is("workflow_job_template_nodes"):
-		approval := a.insert("workflow_approval_templates", pick(r.body, "name", "description", "timeout"))
-		it.fields["unified_job_template"] = approval.id
-		return reply{http.StatusCreated, a.view(approval)}
-	case name == "copy" && it.is("job_templates"):
+		return a.addApproval(r, it)
+	case name == "copy" && it.kind.Copied != nil:
 		return a.duplicate(r, it)
 	case name == "health_check" && it.is("instances"):
 		it.fields["last_health_check"] = a.stamp()

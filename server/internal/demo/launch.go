@@ -1,39 +1,46 @@
 package demo
 
 import (
-	"encoding/json"
-	"fmt"
+	"cmp"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
 )
 
-// prompts gives each launch option's word in its ask_*_on_launch field.
-var prompts = map[string]string{
-	"extra_vars": "variables", "job_tags": "tags", "credentials": "credential", "skip_tags": "skip_tags", "limit": "limit",
-	"job_type": "job_type", "diff_mode": "diff_mode", "inventory": "inventory", "scm_branch": "scm_branch", "verbosity": "verbosity",
-	"execution_environment": "execution_environment", "labels": "labels", "forks": "forks", "job_slice_count": "job_slice_count",
-	"timeout": "timeout", "instance_groups": "instance_groups",
+// slot names the place that a credential takes in a run: one for each type, and for each vault id.
+func slot(credential *row) string {
+	return text(credential.fields["credential_type"]) + " " + text(orEmpty(credential.fields["inputs"])["vault_id"])
 }
 
-func askField(option string) string { return "ask_" + prompts[option] + "_on_launch" }
-
-func questions(template *row) []object {
-	if template.fields["survey_enabled"] != true {
-		return nil
-	}
-	return objects(template.survey["spec"])
+func (a *aap) fitsJobs(credential *row) bool {
+	kind := text(a.follow(credential, "credential_type").fields["kind"])
+	return slices.Contains([]string{"ssh", "vault", "cloud", "net", "kubernetes"}, kind)
 }
 
-// passwords names what a template's credentials ask for at launch.
-func passwords(template *row) []string {
+// undisplaced returns the credentials among own whose slots none of given takes.
+func undisplaced(own, given []*row) []*row {
+	slots := each(given, slot)
+	return where(own, func(r *row) bool { return !slices.Contains(slots, slot(r)) })
+}
+
+func runCredentials(template *row, given config) []*row {
+	return slices.Concat(undisplaced(template.links["credentials"], given.links["credentials"]), given.links["credentials"])
+}
+
+// passwords names what credentials ask for at launch.
+func passwords(credentials []*row) []string {
 	needed := []string{}
-	for _, credential := range template.links["credentials"] {
-		for name, value := range orEmpty(credential.fields["inputs"]) {
-			if value == "ASK" && name == "password" {
+	for _, credential := range credentials {
+		inputs := orEmpty(credential.fields["inputs"])
+		for name, value := range inputs {
+			switch {
+			case value != "ASK":
+			case name == "password":
 				needed = append(needed, "ssh_password")
-			} else if value == "ASK" {
+			case text(inputs["vault_id"]) != "":
+				needed = append(needed, name+"."+text(inputs["vault_id"]))
+			default:
 				needed = append(needed, name)
 			}
 		}
@@ -42,135 +49,108 @@ func passwords(template *row) []string {
 	return needed
 }
 
+func missingPasswords(credentials []*row, body object) []string {
+	given := merged(body, orEmpty(body["credential_passwords"]))
+	return slices.DeleteFunc(passwords(credentials), func(name string) bool { return text(given[name]) != "" })
+}
+
+// launchOptions answers a GET of launch/.
 func (a *aap) launchOptions(template *row) object {
-	out, defaults, needed := object{}, object{}, []any{}
+	asks, required := object{}, []string{}
 	for option := range prompts {
-		maps.Copy(out, pick(template.fields, askField(option)))
-		maps.Copy(defaults, pick(template.fields, option))
-		if references[option] != "" {
-			defaults[option] = object{}
-			if other := a.follow(template, option); other != nil {
-				defaults[option] = pick(other.fields, "id", "name")
-			}
+		maps.Copy(asks, pick(template.fields, askField(option)))
+	}
+	for _, q := range questions(template) {
+		if q["required"] == true {
+			required = append(required, q.variable())
 		}
 	}
-	if template.fields["ask_credential_on_launch"] == true {
-		defaults["credentials"] = each(template.links["credentials"], func(r *row) object { return pick(r.fields, "id", "name", "credential_type") })
-	}
-	for _, question := range questions(template) {
-		if question["required"] == true {
-			needed = append(needed, question["variable"])
-		}
-	}
-	noInventory := template.is("job_templates") && template.fields["inventory"] == nil
-	return merged(out, object{
-		"defaults": defaults, "survey_enabled": template.fields["survey_enabled"], "variables_needed_to_start": needed,
-		"passwords_needed_to_start": passwords(template), "inventory_needed_to_start": noInventory, "credential_needed_to_start": false,
-		"can_start_without_user_input": len(needed)+len(passwords(template)) == 0 && !noInventory,
+	out := merged(asks, object{
+		"defaults":                     a.launchDefaults(template),
+		"survey_enabled":               questions(template) != nil,
+		"variables_needed_to_start":    required,
+		"can_start_without_user_input": len(required) == 0,
 		template.kind.Type + "_data":   pick(template.fields, "id", "name", "description"),
+	})
+	if !template.is("job_templates") {
+		return out
+	}
+	needed := passwords(template.links["credentials"])
+	prompted := slices.Contains(slices.Collect(maps.Values(asks)), any(true))
+	return merged(out, object{
+		"passwords_needed_to_start":    needed,
+		"inventory_needed_to_start":    template.fields["inventory"] == nil,
+		"credential_needed_to_start":   false,
+		"can_start_without_user_input": len(required)+len(needed) == 0 && !prompted,
 	})
 }
 
-// answer checks a survey question's answer, and says what is wrong with it.
-func answer(question object, value any) string {
-	name := question["variable"]
-	choices, _ := question["choices"].([]any)
-	if lines, isText := question["choices"].(string); isText {
-		for line := range strings.Lines(lines) {
-			choices = append(choices, strings.TrimRight(line, "\r\n"))
+func (a *aap) launchDefaults(template *row) object {
+	defaults := pick(template.fields, slices.Collect(maps.Keys(prompts))...)
+	defaults["inventory"] = object{"id": nil, "name": nil}
+	if template.is("job_templates") {
+		defaults["execution_environment"] = object{}
+		defaults["instance_groups"] = []object{}
+	}
+	idAndName := func(r *row) object { return pick(r.fields, "id", "name") }
+	for _, field := range []string{"inventory", "execution_environment"} {
+		if template.fields[field] != nil {
+			defaults[field] = idAndName(a.follow(template, field))
 		}
 	}
-	_, isNumber := value.(json.Number)
-	if _, isInt := value.(int); isInt {
-		isNumber = true
+	if len(template.links["labels"]) > 0 {
+		defaults["labels"] = each(template.links["labels"], idAndName)
 	}
-	switch {
-	case value == nil && question["required"] == true:
-		return fmt.Sprintf("'%s' value missing", name)
-	case value == nil:
-	case question["type"] == "multiplechoice" && !slices.ContainsFunc(choices, func(choice any) bool { return text(choice) == text(value) }):
-		return fmt.Sprintf("Value %v for '%s' expected to be one of %q.", value, name, choices)
-	case question["type"] == "integer" && !isNumber:
-		return fmt.Sprintf("Value %v for '%s' expected to be an integer.", value, name)
-	case question["type"] == "integer" && (number(value) < number(question["min"]) || question["max"] != nil && number(value) > number(question["max"])):
-		return fmt.Sprintf("'%s' value %v must be from %v to %v.", name, value, question["min"], question["max"])
+	if len(template.links["credentials"]) > 0 {
+		defaults["credentials"] = each(template.links["credentials"], func(r *row) object {
+			shown := merged(pick(r.fields, "id", "name", "credential_type"), pick(orEmpty(r.fields["inputs"]), "vault_id"))
+			shown["passwords_needed"] = passwords([]*row{r})
+			return shown
+		})
 	}
-	return ""
-}
-
-// surveyed moves the survey's answers out of given, and fills in its defaults.
-func surveyed(template *row, given object) (answers object, problems []string) {
-	answers = object{}
-	for _, question := range questions(template) {
-		name := text(question["variable"])
-		value := given[name]
-		delete(given, name)
-		if problem := answer(question, value); problem != "" {
-			problems = append(problems, problem)
-		}
-		if value == nil {
-			value = question["default"]
-		}
-		if text(value) != "" && question["type"] == "password" {
-			answers[name] = encrypted
-		} else if text(value) != "" {
-			answers[name] = value
-		}
-	}
-	return answers, problems
-}
-
-// accepted keeps the variables that a template prompts for.
-func accepted(template *row, given object) object {
-	if template.fields["ask_variables_on_launch"] == true {
-		return given
-	}
-	answers := object{}
-	for _, question := range questions(template) {
-		maps.Copy(answers, pick(given, text(question["variable"])))
-	}
-	return answers
+	return defaults
 }
 
 // launch drops what a job template does not prompt for and runs all the same, as AWX does.
 func (a *aap) launch(r request, template *row) reply {
-	given, err := parseVariables(r.body["extra_vars"])
-	if err != nil {
-		return invalid("extra_vars", "Cannot parse as JSON or YAML.")
-	}
-	answers, problems := surveyed(template, given)
-	if problems != nil {
-		return reply{http.StatusBadRequest, object{"variables_needed_to_start": problems}}
-	}
-	body := merged(r.body, object{"extra_vars": given})
-	if len(given) == 0 {
-		delete(body, "extra_vars")
-	}
-	options, ignored := object{}, object{}
-	for option, value := range body {
-		switch {
-		case prompts[option] == "":
-		case template.fields[askField(option)] == true:
-			options[option] = value
-		case text(value) == text(template.fields[option]):
-		case template.is("workflow_job_templates"):
-			return invalid(option, "Field is not configured to prompt on launch.")
-		default:
-			ignored[option] = value
-		}
-	}
-	options["extra_vars"] = merged(orEmpty(options["extra_vars"]), answers)
-	if refusal := a.checkFields(template.kind, pick(options, "inventory", "execution_environment", "limit", "diff_mode")); refusal != nil {
+	offered, refusal := a.readConfig(template.kind, r.body)
+	if refusal != nil {
 		return *refusal
 	}
-	missing := slices.DeleteFunc(passwords(template), func(name string) bool { return orEmpty(r.body["credential_passwords"])[name] != nil })
+	s := a.sortOptions(template, offered)
+	if template.is("job_templates") {
+		maps.Copy(s.faults, a.jobFaults(template, offered, s.taken, r.body))
+	}
+	refusal = s.refusal(template.is("workflow_job_templates"))
+	if refusal != nil {
+		return *refusal
+	}
+	return a.started(http.StatusCreated, a.start(template, s.taken, nil), object{"ignored_fields": s.ignored})
+}
+
+// jobFaults holds the complaints that only the launch of a job template makes.
+func (a *aap) jobFaults(template *row, offered, taken config, body object) object {
+	faults := object{}
+	project := a.follow(template, "project")
+	if project != nil && project.fields["status"] == "failed" && project.fields["scm_update_on_launch"] != true {
+		faults["playbook"] = []string{"Missing a revision to run due to failed project update."}
+	}
+	given, hasCredentials := offered.links["credentials"]
+	added := taken.links["credentials"]
+	slots := slices.Compact(slices.Sorted(slices.Values(each(added, slot))))
+	switch {
+	case len(slots) < len(added):
+		faults["credentials"] = []string{"Cannot assign multiple credentials of one type."}
+	case len(where(added, a.fitsJobs)) < len(added):
+		faults["credentials"] = []string{"A job cannot use this kind of credential."}
+	case hasCredentials && undisplaced(template.links["credentials"], given) != nil:
+		faults["credentials"] = []string{"A credential of the template can be replaced at launch, but not left out."}
+	}
+	missing := missingPasswords(runCredentials(template, taken), body)
 	if len(missing) > 0 {
-		return reply{http.StatusBadRequest, object{"passwords_needed_to_start": missing}}
+		faults["passwords_needed_to_start"] = missing
 	}
-	if whole := merged(template.fields, options); template.is("job_templates") && (whole["inventory"] == nil || whole["project"] == nil) {
-		return invalid("resources_needed_to_start", "The job template has no inventory or no project.")
-	}
-	return a.started(http.StatusCreated, a.start(template, options), object{"ignored_fields": ignored})
+	return faults
 }
 
 // started is the reply to a launch, which repeats the new id under its type.
@@ -179,65 +159,93 @@ func (a *aap) started(status int, run *row, more object) reply {
 }
 
 func (a *aap) failedHosts(job *row) []string {
-	failed := where(a.children(job, "job_host_summaries"), func(summary *row) bool { return summary.fields["failed"] == true })
-	return each(failed, func(summary *row) string { return text(summary.fields["host_name"]) })
+	failed := where(a.children(job, "job_host_summaries"), func(summary *row) bool {
+		return summary.fields["failed"] == true && summary.fields["host"] != nil
+	})
+	return slices.Sorted(slices.Values(each(failed, func(summary *row) string { return a.follow(summary, "host").name() })))
 }
 
 // savedPrompts is what a job was launched with, as create_schedule/ gives it.
 func (a *aap) savedPrompts(job *row) object {
-	saved := merged(job.given)
-	if saved["credentials"] != nil {
-		saved["credentials"] = each(job.links["credentials"], func(r *row) object { return pick(r.fields, "id", "name") })
+	given := a.current(job.given)
+	saved := merged(given.fields)
+	for name, id := range given.fields {
+		if references[name] != "" {
+			saved[name] = brief(a.find(references[name], id))
+		}
+	}
+	if len(given.vars) > 0 {
+		saved["extra_vars"] = given.vars
+	}
+	for name, rows := range given.links {
+		switch {
+		case rows == nil:
+		case name == "labels":
+			saved[name] = counted(rows)
+		default:
+			saved[name] = each(rows, brief)
+		}
 	}
 	return saved
 }
 
-// relaunch starts the template as it is now, with what the first launch gave.
+// relaunch starts the template as it is now under what the first launch gave, prompted for or not.
 func (a *aap) relaunch(r request, old *row) reply {
-	options := merged(old.given, object{"launch_type": "relaunch"})
-	if r.body["hosts"] == "failed" {
-		if options["limit"] = strings.Join(a.failedHosts(old), ","); options["limit"] == "" {
-			return reply{http.StatusBadRequest, object{"hosts": "Cannot relaunch because previous job had 0 failed hosts."}}
-		}
-	}
-	switch template := a.follow(old, "unified_job_template"); {
-	case old.is("ad_hoc_commands"):
+	given := a.current(old.given)
+	fixed := merged(pick(old.fields, "job_slice_number", "job_slice_count"), object{"launch_type": "relaunch"})
+	var refusal *reply
+	switch old.kind.name {
+	case "ad_hoc_commands":
 		r.body = old.fields
-		return a.create(r, old.kind, nil)
-	case template == nil || !template.prompts():
-		return refuse(http.StatusBadRequest, "This run has no template to run again.")
+		return a.create(r, old.kind, nil, nil)
+	case "jobs":
+		refusal = a.checkRelaunch(r, old)
+		if r.body["hosts"] == "failed" {
+			given.fields["limit"] = strings.Join(a.failedHosts(old), ",")
+		}
+	case "workflow_jobs":
+		refusal = a.checkSlices(old)
 	default:
-		return a.started(http.StatusCreated, a.start(template, options), nil)
+		return noRoute
 	}
+	if refusal != nil {
+		return *refusal
+	}
+	template := a.follow(old, "unified_job_template")
+	if template == nil {
+		return a.started(http.StatusCreated, a.repeat(old), nil)
+	}
+	return a.started(http.StatusCreated, a.start(template, given, fixed), nil)
 }
 
-func (a *aap) checkModule(command object) *reply {
-	module := text(command["module_name"])
-	if allowed, _ := a.world.Settings["jobs"]["AD_HOC_COMMANDS"].([]any); !slices.Contains(allowed, any(module)) {
-		return new(invalid("module_name", "%q is not a valid choice.", module))
-	}
-	if (module == "command" || module == "shell") && command["module_args"] == "" {
-		return new(invalid("module_args", "No argument passed to %s module.", module))
+func (a *aap) checkRelaunch(r request, job *row) *reply {
+	missing := missingPasswords(job.links["credentials"], r.body)
+	hosts := cmp.Or(text(r.body["hosts"]), "all")
+	switch {
+	case hosts != "all" && hosts != "failed":
+		return new(invalid("hosts", "%q is not a valid choice.", hosts))
+	case len(missing) > 0:
+		return new(invalid("credential_passwords", "Missing passwords needed to start: %s", strings.Join(missing, ", ")))
+	case job.fields["project"] == nil || job.fields["inventory"] == nil:
+		return new(invalid("errors", "The job's project or inventory is gone."))
+	case hosts == "failed" && len(a.failedHosts(job)) == 0:
+		return problem("hosts", "Cannot relaunch because previous job had 0 failed hosts.")
 	}
 	return nil
 }
 
-func (a *aap) setSurvey(r request, template *row) reply {
-	switch spec, _ := r.body["spec"].([]any); {
-	case r.method == http.MethodDelete:
-		template.survey = nil
-	case r.method != http.MethodPost:
-		return r.notAllowed()
-	case len(spec) == 0:
-		return reply{http.StatusBadRequest, object{"error": "A survey needs a spec with at least one question."}}
-	default:
-		for _, item := range spec {
-			if question, _ := item.(object); question["type"] == "password" && text(question["default"]) != "" {
-				question["default"] = encrypted
-			}
-		}
-		template.survey = r.body
+// checkSlices refuses the relaunch of a sliced job that its template alone would now cut otherwise.
+func (a *aap) checkSlices(workflow *row) *reply {
+	if workflow.fields["is_sliced_job"] != true {
+		return nil
 	}
-	a.record("update", object{"survey_spec": "changed"}, template)
-	return ok(nil)
+	template, inventory := a.follow(workflow, "job_template"), a.follow(workflow, "inventory")
+	if template == nil || inventory == nil {
+		return problem("detail", "The sliced job's template or inventory is gone.")
+	}
+	count := min(len(a.children(inventory, "hosts")), number(template.fields["job_slice_count"]))
+	if count != len(a.children(workflow, "workflow_job_nodes")) {
+		return problem("detail", "Cannot relaunch sliced workflow job after slice count has changed.")
+	}
+	return nil
 }

@@ -13,6 +13,9 @@ import (
 
 var notFilters = []string{"page", "page_size", "format", "order", "order_by", "count_disabled", "no_truncate", "limit", "role_level"}
 
+// fieldAliases gives the demo's name for what AWX's models call otherwise.
+var fieldAliases = map[string]string{"pk": "id", "jobtemplates": "job_templates"}
+
 // lookups are AAP's comparisons, between the texts of a field and of a filter.
 var lookups = map[string]func(have, want string) bool{
 	"exact":      func(have, want string) bool { return have == want },
@@ -43,7 +46,15 @@ func (a *aap) values(r *row, path string) ([]any, error) {
 	if field == "credentials" && r.is("inventory_sources") {
 		field = "credential" // AWX stores a list, and shows its one member
 	}
+	field = cmp.Or(fieldAliases[field], field)
+	if references[strings.TrimSuffix(field, "_id")] != "" {
+		field = strings.TrimSuffix(field, "_id")
+	}
 	value, own := r.fields[field]
+	if field == "content_type" && rest == "model" {
+		_, model, _ := strings.Cut(text(value), ".")
+		return []any{model}, nil
+	}
 	if own && !nested {
 		return []any{value}, nil
 	}
@@ -79,6 +90,7 @@ func (a *aap) matches(r *row, key, want string) (bool, error) {
 	case key == "type":
 		key = "type__in"
 	}
+	key = strings.TrimSuffix(strings.TrimPrefix(key, "chain__"), "__int")
 	lookup, fold := "exact", false
 	if i := strings.LastIndex(key, "__"); i >= 0 {
 		if last := key[i+2:]; lookups[last] != nil || last == "isnull" {
@@ -92,6 +104,10 @@ func (a *aap) matches(r *row, key, want string) (bool, error) {
 	truth, _ := strconv.ParseBool(want)
 	if lookup == "isnull" {
 		return len(values) == 0 == truth, err
+	}
+	isNull := strings.EqualFold(want, "null") || strings.EqualFold(want, "none")
+	if isNull && lookup == "exact" && references[key] != "" {
+		return len(values) == 0, err
 	}
 	return slices.ContainsFunc(values, func(value any) bool {
 		if flag, isBool := value.(bool); isBool {
@@ -139,7 +155,8 @@ func (a *aap) filter(r request, rows []*row) (kept []*row, failure error) {
 		}
 		return all && either == alternatives
 	})
-	for _, key := range slices.Backward(strings.Split(cmp.Or(r.query.Get("order_by"), r.query.Get("order"), "id"), ",")) {
+	order := cmp.Or(r.query.Get("order_by"), r.query.Get("order"), usualOrder(r, kept))
+	for _, key := range slices.Backward(strings.FieldsFunc(order, func(c rune) bool { return c == ',' })) {
 		key, reverse := strings.CutPrefix(key, "-")
 		keys := map[*row]string{}
 		for _, it := range kept {
@@ -158,6 +175,17 @@ func (a *aap) filter(r request, rows []*row) (kept []*row, failure error) {
 		})
 	}
 	return kept, failure
+}
+
+// usualOrder is the order of a list that asks for none. Attached instance groups keep their own.
+func usualOrder(r request, rows []*row) string {
+	if rows == nil || strings.HasSuffix(r.path, "/instance_groups/") {
+		return ""
+	}
+	if strings.HasPrefix(r.path, "unified_job_templates") {
+		return "name"
+	}
+	return cmp.Or(rows[0].kind.Order, "id")
 }
 
 func (a *aap) list(r request, rows []*row) reply { return a.page(r, rows, a.view) }

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 )
 
 // platform answers the paths that are no list and no object.
@@ -52,10 +50,9 @@ func (a *aap) platform(r request) (reply, bool) {
 			}),
 		}), true
 	case "POST schedules/preview/":
-		if times := occurrences(text(r.body["rrule"]), a.now); times != nil {
-			return ok(object{"local": times, "utc": times}), true
-		}
-		return invalid("rrule", badRule), true
+		return a.previewRule(text(r.body["rrule"])), true
+	case "POST bulk/job_launch/":
+		return a.launchMany(r), true
 	case "POST bulk/host_create/":
 		return a.createHosts(r), true
 	case "POST bulk/host_delete/":
@@ -102,9 +99,8 @@ func (a *aap) tally() {
 		group.fields["instances"] = len(group.links["instances"])
 	}
 	for _, schedule := range a.all("schedules") {
-		schedule.fields["next_run"] = nil
-		if times := occurrences(text(schedule.fields["rrule"]), a.now); len(times) > 0 && schedule.fields["enabled"] == true {
-			schedule.fields["next_run"] = times[0]
+		if schedule.fields["dtstart"] == nil {
+			reschedule(schedule, a.now)
 		}
 	}
 }
@@ -139,13 +135,13 @@ func (a *aap) metrics(r request) reply {
 		"awx_inventories_total":  len(a.all("inventories")),
 		"awx_users_total":        len(a.all("users")),
 	}
-	asJSON, asText := object{}, ""
+	samples, asText := object{}, ""
 	for _, name := range slices.Sorted(maps.Keys(gauges)) {
-		asJSON[name] = object{"type": "gauge", "samples": []object{{"labels": object{}, "value": gauges[name]}}}
+		samples[name] = object{"type": "gauge", "samples": []object{{"labels": object{}, "value": gauges[name]}}}
 		asText += fmt.Sprintf("# TYPE %s gauge\n%[1]s %d\n", name, gauges[name])
 	}
 	if strings.Contains(cmp.Or(r.query.Get("format"), r.accept), "json") {
-		return ok(asJSON)
+		return ok(samples)
 	}
 	return ok(plain(asText))
 }
@@ -172,78 +168,4 @@ func (a *aap) settings(r request, slug string) reply {
 		return r.notAllowed()
 	}
 	return ok(category)
-}
-
-// createHosts makes all the hosts or none.
-func (a *aap) createHosts(r request) reply {
-	inventory, hosts := pick(r.body, "inventory"), objects(r.body["hosts"])
-	if len(hosts) == 0 || len(hosts) > 100 {
-		return invalid("hosts", "Give from 1 to 100 hosts.")
-	}
-	var made []*row
-	for _, host := range hosts {
-		fields, refusal := a.check(a.kinds["hosts"], nil, merged(host, inventory))
-		if refusal != nil {
-			for _, host := range made {
-				a.remove(host)
-			}
-			return *refusal
-		}
-		made = append(made, a.insert("hosts", fields))
-	}
-	for _, host := range made {
-		a.record("create", pick(host.fields, "id", "name"), host)
-	}
-	return reply{http.StatusCreated, object{"hosts": each(made, brief)}}
-}
-
-func (a *aap) deleteHosts(r request) reply {
-	ids, _ := r.body["hosts"].([]any)
-	names := object{}
-	for _, id := range ids {
-		host := a.find("hosts", id)
-		if host == nil {
-			return invalid("hosts", "No host has the id %v.", id)
-		}
-		names[text(id)] = host.name()
-	}
-	for id := range names {
-		if host := a.find("hosts", id); host != nil {
-			a.destroy(r, host)
-		}
-	}
-	return reply{http.StatusCreated, object{"hosts": names}}
-}
-
-const badRule = "The demo needs a rule such as DTSTART:20300101T020000Z RRULE:FREQ=DAILY;INTERVAL=1, with FREQ at most WEEKLY."
-
-var (
-	ruleForm = regexp.MustCompile(`^DTSTART[^:]*:(\d{8}T\d{6})Z? +RRULE:.*FREQ=(\w+)`)
-	periods  = map[string]time.Duration{"MINUTELY": time.Minute, "HOURLY": time.Hour, "DAILY": 24 * time.Hour, "WEEKLY": 7 * 24 * time.Hour}
-)
-
-// occurrences gives a rule's next ten times, or nil for a bad rule. It reads
-// DTSTART as UTC, and of the rule only FREQ, INTERVAL and COUNT.
-func occurrences(rule string, now time.Time) []time.Time {
-	parts := ruleForm.FindStringSubmatch(rule)
-	if parts == nil || periods[parts[2]] == 0 {
-		return nil
-	}
-	start, err := time.Parse("20060102T150405", parts[1])
-	if err != nil {
-		return nil
-	}
-	setting := func(name string) int {
-		_, value, _ := strings.Cut(rule, name+"=")
-		value, _, _ = strings.Cut(value, ";")
-		return min(max(number(value), 0), 1000)
-	}
-	period, limit := periods[parts[2]]*time.Duration(max(setting("INTERVAL"), 1)), setting("COUNT")
-	times := []time.Time{}
-	for n := max(0, int(now.Sub(start)/period)); len(times) < 10 && (limit == 0 || n < limit) && n < int(200*365*24*time.Hour/period); n++ {
-		if next := start.Add(time.Duration(n) * period); next.After(now) {
-			times = append(times, next)
-		}
-	}
-	return times
 }

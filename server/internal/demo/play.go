@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,26 +35,6 @@ func (t task) fails(vars object) bool {
 
 func (a *aap) playbooks() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.world.Playbooks)), func(name string) bool { return name == "project_update.yml" })
-}
-
-// targets returns the enabled hosts that a run's limit matches.
-func (a *aap) targets(run *row) []*row {
-	terms := strings.FieldsFunc(text(run.fields["limit"]), func(r rune) bool { return r == ',' || r == ':' || r == ' ' })
-	return where(a.all("hosts"), func(host *row) bool {
-		groups, _ := a.sublist(host, "all_groups")
-		names := append(each(groups, (*row).name), "all", host.name())
-		wanted, named := false, false
-		for _, term := range terms {
-			hit := slices.ContainsFunc(names, func(name string) bool { found, _ := path.Match(strings.TrimLeft(term, "!&"), name); return found })
-			switch {
-			case term[0] == '!' && hit, term[0] == '&' && !hit:
-				return false
-			case term[0] != '!' && term[0] != '&':
-				wanted, named = wanted || hit, true
-			}
-		}
-		return wanted == named && host.fields["enabled"] == true && number(host.fields["inventory"]) == number(run.fields["inventory"])
-	})
 }
 
 // hostVariables are a host's variables in a run, in Ansible's order of precedence.

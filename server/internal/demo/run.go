@@ -1,12 +1,12 @@
 package demo
 
 import (
+	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -15,69 +15,144 @@ const (
 	runTime  = 3 * time.Second
 )
 
-var edges = []string{"success_nodes", "failure_nodes", "always_nodes"}
-
 func (a *aap) queue(list string, fields object) *row {
 	run := a.insert(list, merged(object{"created_by": a.user}, fields))
-	if !run.is("workflow_approvals") {
-		run.due = a.now.Add(waitTime)
+	run.due = a.now.Add(waitTime)
+	if run.is("workflow_approvals") {
+		run.due = time.Time{}
+		if seconds := number(run.fields["timeout"]); seconds > 0 {
+			run.due = a.now.Add(time.Duration(seconds) * time.Second)
+		}
 	}
 	if fields["launch_type"] != "workflow" {
-		a.record("create", pick(run.fields, "id", "name", "job_type", "limit", "extra_vars", "module_name", "module_args"), run)
+		shown := pick(run.fields, "id", "name", "job_type", "limit", "extra_vars", "module_name", "module_args")
+		a.record("create", shown, run)
 	}
 	return run
 }
 
-// start queues a template's run. Variables in options add to the template's, and the rest replace.
-func (a *aap) start(template *row, options object) *row {
-	k := a.kinds[template.kind.Runs]
-	shared := slices.DeleteFunc(slices.Collect(maps.Keys(k.State)), func(name string) bool { return name == "status" })
-	fields := merged(pick(template.fields, shared...), pick(options, append(shared, "source_workflow_job", "created_by")...),
-		object{template.kind.Type: template.id, "unified_job_template": template.id})
-	if _, takes := fields["extra_vars"]; takes {
-		vars, _ := json.Marshal(merged(variables(template.fields["extra_vars"]), variables(options["extra_vars"])))
-		fields["extra_vars"] = string(vars)
+// inherited picks the fields that a kind of run takes over from its template, or from a run that it repeats.
+func inherited(k *kind, from object) object {
+	fields := pick(from, slices.Collect(maps.Keys(k.State))...)
+	for _, name := range []string{
+		"status", "failed", "started", "finished", "canceled_on", "elapsed", "job_explanation", "schedule",
+		"execution_node", "host_status_counts", "event_processing_finished", "job_slice_count",
+	} {
+		delete(fields, name)
 	}
-	run := a.queue(k.name, fields)
-	run.given = pick(options, slices.Collect(maps.Keys(prompts))...)
-	run.links = maps.Clone(template.links)
-	if ids, given := options["credentials"].([]any); given {
-		run.links["credentials"] = where(a.all("credentials"), func(r *row) bool {
-			return slices.ContainsFunc(ids, func(id any) bool { return number(id) == r.id })
-		})
-	}
-	copies := map[*row]*row{}
-	for _, node := range a.children(template, "workflow_job_template_nodes") {
-		copies[node] = a.insert("workflow_job_nodes", merged(node.fields, object{"id": nil, "workflow_job": run.id}))
-	}
-	for node, made := range copies {
-		for _, edge := range edges {
-			made.links[edge] = without(each(node.links[edge], func(next *row) *row { return copies[next] }), nil)
+	return fields
+}
+
+// sliceCount gives the number of jobs into which a launch is cut. Disabled hosts count too.
+func (a *aap) sliceCount(template *row, given config) int {
+	fields := merged(template.fields)
+	for name, value := range pick(given.fields, "inventory", "job_slice_count") {
+		if template.fields[askField(name)] == true {
+			fields[name] = value
 		}
 	}
+	count := number(fields["job_slice_count"])
+	inventory := a.find("inventories", fields["inventory"])
+	if inventory == nil {
+		return count
+	}
+	return min(count, len(a.children(inventory, "hosts")))
+}
+
+// start queues a template's run with options that were checked before. fixed holds fields that the run gets
+// as they are; a job_slice_number among them keeps it in one piece.
+func (a *aap) start(template *row, given config, fixed object) *row {
+	k := a.kinds[template.kind.Runs]
+	count := a.sliceCount(template, given)
+	sliced := count > 1 && fixed["job_slice_number"] == nil
+	if sliced {
+		k = a.kinds["workflow_jobs"]
+		fixed = merged(fixed, object{"is_sliced_job": true})
+	}
+	fields := inherited(k, merged(template.fields, given.fields))
+	maps.Copy(fields, merged(fixed, object{template.kind.Type: template.id, "unified_job_template": template.id}))
+	vars := runVariables(template, given.vars)
+	if template.prompts() {
+		fields["extra_vars"] = asJSON(vars)
+	}
+	run := a.queue(k.name, fields)
+	run.vars = vars
+	run.given = config{given.fields, concealAnswers(template, given.vars), maps.Clone(given.links)}
+	run.links["labels"] = union(template.links["labels"], given.links["labels"]...)
+	switch {
+	case sliced:
+		for n := range count {
+			node := a.insert("workflow_job_nodes", object{"workflow_job": run.id, "unified_job_template": template.id})
+			node.slice = n + 1
+		}
+	case run.is("jobs"):
+		run.links["credentials"] = runCredentials(template, given)
+		run.fields["passwords_needed_to_start"] = passwords(run.links["credentials"])
+	case run.is("workflow_jobs"):
+		a.addNodes(run, a.children(template, "workflow_job_template_nodes"))
+	}
+	if template.syncs() {
+		template.fields["status"] = "pending"
+		template.fields["current_update"] = run.id
+	}
+	return run
+}
+
+// repeat queues a copy of a run that has no template.
+func (a *aap) repeat(old *row) *row {
+	fields := merged(inherited(old.kind, old.fields), pick(old.fields, "job_slice_count"))
+	fields["launch_type"] = "relaunch"
+	run := a.queue(old.kind.name, fields)
+	run.vars = old.vars
+	run.links = maps.Clone(old.links)
+	a.addNodes(run, a.children(old, "workflow_job_nodes"))
 	return run
 }
 
 // advance plays, in order, all that has come due since the last request.
 func (a *aap) advance(now time.Time) {
+	isDue := func(r *row) bool { return !r.due.IsZero() && !r.due.After(now) }
 	for {
-		due := where(a.all("unified_jobs"), func(run *row) bool { return !run.due.IsZero() && !run.due.After(now) })
+		due := append(where(a.all("unified_jobs"), isDue), where(a.all("schedules"), isDue)...)
 		if due == nil {
 			a.now = now
 			return
 		}
-		run := slices.MinFunc(due, func(x, y *row) int { return x.due.Compare(y.due) })
-		a.now, run.due = run.due, time.Time{}
-		if run.fields["status"] == "running" {
-			a.finish(run, a.execute(run))
-			continue
+		next := slices.MinFunc(due, func(x, y *row) int { return x.due.Compare(y.due) })
+		a.now = next.due
+		next.due = time.Time{}
+		if next.is("schedules") {
+			a.fire(next, now)
+		} else {
+			a.moveOn(next)
 		}
-		run.fields["status"], run.fields["started"] = "running", a.stamp()
+	}
+}
+
+// missingRepository is the word in a project's address that makes its sync fail.
+const missingRepository = "missing"
+
+func (a *aap) moveOn(run *row) {
+	switch {
+	case run.is("workflow_approvals"):
+		run.fields["timed_out"] = true
+		a.finish(run, "failed")
+	case run.fields["job_explanation"] != "": // it cannot start
+		a.finish(run, "failed")
+	case run.fields["status"] == "pending":
+		run.fields["status"] = "running"
+		run.fields["started"] = a.stamp()
 		if run.is("workflow_jobs") {
 			a.step(run)
-		} else {
-			run.fields["execution_node"], run.due = "worker-1", a.now.Add(runTime)
+			return
 		}
+		run.fields["execution_node"] = "worker-1"
+		run.due = a.now.Add(runTime)
+	case strings.Contains(text(run.fields["scm_url"]), missingRepository):
+		a.emit(run, "verbose", coloured(31, "ERROR! The repository was not found."), object{}, nil)
+		a.finish(run, "failed")
+	default:
+		a.finish(run, a.execute(run))
 	}
 }
 
@@ -96,12 +171,21 @@ func (a *aap) finish(run *row, status string) {
 	}
 	if project := a.follow(run, "project"); project != nil {
 		if run.is("project_updates") && !failed {
-			project.fields["scm_revision"] = fmt.Sprintf("%.20x", sha256.Sum256(fmt.Append(nil, project.fields["scm_url"], project.fields["scm_branch"])))
+			source := fmt.Append(nil, project.fields["scm_url"], project.fields["scm_branch"])
+			project.fields["scm_revision"] = fmt.Sprintf("%.20x", sha256.Sum256(source))
 		}
 		run.fields["scm_revision"] = project.fields["scm_revision"]
 	}
 	if template := a.follow(run, "unified_job_template"); template != nil {
-		maps.Copy(template.fields, object{"status": status, "last_job": run.id, "last_job_run": a.stamp(), "last_job_failed": failed})
+		maps.Copy(template.fields, object{
+			"status": status, "last_job": run.id, "last_job_run": a.stamp(), "last_job_failed": failed,
+		})
+		if template.syncs() {
+			template.fields["last_update"] = run.id
+		}
+		if template.fields["current_update"] == run.id {
+			delete(template.fields, "current_update")
+		}
 	}
 	if workflow := a.follow(run, "source_workflow_job"); workflow != nil && workflow.active() {
 		a.step(workflow)
@@ -112,67 +196,29 @@ func (a *aap) cancel(run *row) {
 	run.fields["canceled_on"] = a.stamp()
 	a.finish(run, "canceled")
 	for _, node := range a.children(run, "workflow_job_nodes") {
-		if job := a.follow(node, "job"); job != nil && job.active() {
+		job := a.follow(node, "job")
+		node.fields["do_not_run"] = job == nil
+		if job != nil && job.active() {
 			a.cancel(job)
 		}
 	}
 }
 
-func (a *aap) decide(approval *row, approve bool) reply {
-	if !approval.active() {
-		return reply{http.StatusBadRequest, object{"error": "This workflow step has already been approved or denied."}}
+// obstacle says why a run that nobody launched by hand cannot start, if it cannot.
+func (a *aap) obstacle(run *row) string {
+	workflow := a.follow(run, "source_workflow_job")
+	gotPasswords := workflow != nil && workflow.fields["is_sliced_job"] == true && workflow.fields["launch_type"] == "manual"
+	switch {
+	case run.is("jobs") && (run.fields["inventory"] == nil || run.fields["project"] == nil):
+		return "The job could not start, because it has no inventory or no project."
+	case len(passwords(run.links["credentials"])) > 0 && !gotPasswords:
+		return "The job could not start, because a credential asks for a password."
 	}
-	status := map[bool]string{true: "successful", false: "failed"}[approve]
-	approval.fields["approved_or_denied_by"] = a.user
-	a.record("update", object{"status": []any{"pending", status}}, approval)
-	a.finish(approval, status)
-	return reply{status: http.StatusNoContent}
-}
-
-// step starts the nodes of a workflow whose turn has come, and ends it when none runs.
-func (a *aap) step(workflow *row) {
-	nodes := a.children(workflow, "workflow_job_nodes")
-	isRoot := func(node *row) bool {
-		return len(where(nodes, func(other *row) bool { return reaches(other, node) })) == 1
-	}
-	ready, status := where(nodes, isRoot), "successful"
-	for _, node := range nodes {
-		if job := a.follow(node, "job"); job != nil && !job.active() {
-			next := slices.Concat(node.links["always_nodes"], node.links[map[bool]string{true: "failure_nodes", false: "success_nodes"}[job.fields["failed"] == true]])
-			ready = append(ready, next...)
-			if job.fields["failed"] == true && len(next) == 0 {
-				status = "failed"
-			}
+	template := cmp.Or(run.fields["workflow_job_template"], any(0))
+	for ; workflow != nil; workflow = a.follow(workflow, "source_workflow_job") {
+		if workflow.fields["workflow_job_template"] == template {
+			return "The workflow could not start, because it would run inside itself."
 		}
 	}
-	for _, node := range ready {
-		template := a.follow(node, "unified_job_template")
-		if node.fields["job"] != nil || template == nil {
-			continue
-		}
-		options := object{"launch_type": "workflow", "source_workflow_job": workflow.id, "created_by": workflow.fields["created_by"]}
-		for _, from := range []*row{node, workflow} {
-			for name, value := range pick(from.fields, "inventory", "limit", "job_type", "scm_branch", "job_tags", "skip_tags") {
-				if value != nil && template.fields[askField(name)] == true {
-					options[name] = value
-				}
-			}
-		}
-		own, shared := variables(node.fields["extra_data"]), variables(workflow.fields["extra_vars"])
-		options["extra_vars"] = merged(accepted(template, own), shared)
-		if template.is("workflow_job_templates") { // only a job gets its workflow's variables unasked
-			options["extra_vars"] = accepted(template, merged(own, shared))
-		}
-		node.fields["job"] = a.start(template, options).id
-	}
-	if slices.ContainsFunc(nodes, func(node *row) bool { job := a.follow(node, "job"); return job != nil && job.active() }) {
-		return
-	}
-	for _, node := range nodes {
-		node.fields["do_not_run"] = node.fields["job"] == nil
-	}
-	if status == "failed" {
-		workflow.fields["job_explanation"] = "A node failed and has no failure path."
-	}
-	a.finish(workflow, status)
+	return ""
 }

@@ -32,6 +32,7 @@ type world struct {
 	Playbooks   map[string]playbook
 	Facts       object
 	Settings    map[string]object
+	Notifiers   map[string]object // each type's settings with their defaults; null marks one that must be given
 }
 
 // seed builds the demo as it stands at now. It panics only if the embedded data is wrong.
@@ -76,5 +77,7 @@ func seed(now time.Time) *aap {
 			panic(fmt.Sprintf("the demo's history: %s: %d %s", r.path, out.status, out.body))
 		}
 	}
+	a.now = now
+	a.began = a.stamp()
 	return a
 }

@@ -3,14 +3,10 @@ package demo
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // object is a JSON object. The store is generic, so its fields are open.
@@ -29,6 +25,12 @@ type kind struct {
 	State    object            // those that cannot
 	Roles    []string          // what can be granted on one
 	Links    map[string]string // sub-lists that objects are attached to, with their kind
+	Lists    []string          // its other sub-lists
+	Unique   []string          // the fields in which no two may all agree
+	Choices  map[string][]any  // the values that a field may have
+	Order    string            // of a list that asks for none
+	Brief    []string          // what summary_fields shows besides the usual
+	Copied   []string          // the links that a copy keeps; nil means that there is no copy/
 }
 
 // model is the kind's name in messages, such as JobTemplate.
@@ -48,10 +50,12 @@ type row struct {
 	links  map[string][]*row
 
 	survey object    // of a template
-	given  object    // what a run was launched with, which a relaunch repeats
+	given  config    // what a run was launched with, which a relaunch repeats
+	vars   object    // a run's variables, in which secrets stay secrets
+	slice  int       // which slice of a job a node runs, from 1
 	hook   string    // a template's webhook key
 	secret string    // a token's value
-	due    time.Time // when a run moves on by itself
+	due    time.Time // when a run moves on by itself, or a schedule is next due
 	output []string  // a run's lines, with colour codes
 	on     *row      // the object of a role, or the role of an assignment or definition
 	about  []*row    // what an activity entry concerns
@@ -61,6 +65,15 @@ func (r *row) is(kind string) bool { return r.kind.name == kind }
 func (r *row) isRun() bool         { return r.kind.Family == "unified_jobs" }
 func (r *row) prompts() bool       { return r.fields["survey_enabled"] != nil }
 func (r *row) url() string         { return fmt.Sprintf("%s%s/%d/", root, r.kind.name, r.id) }
+
+func (r *row) syncs() bool {
+	return r.is("inventory_sources") || r.is("projects") && r.fields["scm_type"] != ""
+}
+
+// in reports whether a list holds the row, by its kind or its family.
+func (r *row) in(list string) bool {
+	return list != "" && (list == r.kind.name || list == r.kind.Family)
+}
 
 func (r *row) name() string {
 	return cmp.Or(text(r.fields["name"]), text(r.fields["username"]), text(r.fields["hostname"]))
@@ -79,7 +92,8 @@ type aap struct {
 	now    time.Time
 	user   int // who makes the current request
 
-	readOnly bool // its token lacks the write scope
+	readOnly bool   // its token lacks the write scope
+	began    string // the stamp at which the history ended
 }
 
 // references gives the list that a field's id points into.
@@ -88,10 +102,11 @@ var references = map[string]string{
 	"project": "projects", "source_project": "projects", "job_template": "job_templates", "schedule": "schedules",
 	"workflow_job_template": "workflow_job_templates", "workflow_approval_template": "workflow_approval_templates",
 	"unified_job_template": "unified_job_templates", "job": "unified_jobs", "last_job": "unified_jobs",
+	"current_update": "unified_jobs", "last_update": "unified_jobs",
 	"workflow_job": "workflow_jobs", "source_workflow_job": "workflow_jobs", "last_job_host_summary": "job_host_summaries",
 	"credential": "credentials", "source_credential": "credentials", "target_credential": "credentials",
-	"signature_validation_credential": "credentials",
-	"credential_type":                 "credential_types", "notification_template": "notification_templates",
+	"signature_validation_credential": "credentials", "webhook_credential": "credentials",
+	"credential_type": "credential_types", "notification_template": "notification_templates",
 	"execution_environment": "execution_environments", "default_environment": "execution_environments",
 	"user": "users", "actor": "users", "created_by": "users", "modified_by": "users", "approved_or_denied_by": "users",
 	"team": "teams", "role_definition": "role_definitions",
@@ -101,23 +116,37 @@ func (a *aap) all(list string) []*row { return a.rows[list] }
 
 func (a *aap) find(list string, id any) *row {
 	rows := a.rows[list]
-	if i, found := slices.BinarySearchFunc(rows, number(id), func(r *row, id int) int { return r.id - id }); found {
-		return rows[i]
+	i, found := slices.BinarySearchFunc(rows, number(id), byID)
+	if !found {
+		return nil
 	}
-	return nil
+	return rows[i]
 }
+
+func byID(r *row, id int) int { return r.id - id }
+
+func (a *aap) exists(r *row) bool { return a.find(r.kind.name, r.id) == r }
 
 // follow returns the object that a field points to, or nil.
 func (a *aap) follow(r *row, field string) *row { return a.find(references[field], r.fields[field]) }
 
 // children returns the rows of a list that point to parent.
 func (a *aap) children(parent *row, list string) []*row {
-	return where(a.all(list), func(r *row) bool { return a.follow(r, a.parentField(parent, r.kind)) == parent })
+	return where(a.all(list), func(r *row) bool { return pointsTo(r, a.parentField(parent, r.kind), parent) })
+}
+
+// pointing returns the rows of a list whose field points to target.
+func (a *aap) pointing(list, field string, target *row) []*row {
+	return where(a.all(list), func(r *row) bool { return pointsTo(r, field, target) })
+}
+
+func pointsTo(r *row, field string, target *row) bool {
+	return number(r.fields[field]) == target.id && target.in(references[field])
 }
 
 // parentField names the field by which a kind points to parent.
 func (a *aap) parentField(parent *row, k *kind) string {
-	if into := references[k.Owner]; into != "" && (into == parent.kind.name || into == parent.kind.Family) {
+	if parent.in(references[k.Owner]) {
 		return k.Owner
 	}
 	return parent.kind.Type
@@ -129,39 +158,16 @@ func (a *aap) insert(list string, fields object) *row {
 	id := cmp.Or(number(fields["id"]), a.lastID[sequence]+1)
 	a.lastID[sequence] = max(a.lastID[sequence], id)
 	r := &row{kind: k, id: id, links: map[string][]*row{}}
-	r.fields = merged(k.Fields, k.State, fields, object{"id": id, "type": k.Type, "url": r.url(), "created": a.stamp(), "modified": a.stamp()})
+	identity := object{"id": id, "type": k.Type, "url": r.url(), "created": a.stamp(), "modified": a.stamp()}
+	r.fields = merged(k.Fields, k.State, fields, identity)
 	for _, name := range []string{list, k.Family} {
 		if name != "" {
-			at, _ := slices.BinarySearchFunc(a.rows[name], id, func(r *row, id int) int { return r.id - id })
+			at, _ := slices.BinarySearchFunc(a.rows[name], id, byID)
 			a.rows[name] = slices.Insert(a.rows[name], at, r)
 		}
 	}
 	a.addRoles(r)
 	return r
-}
-
-// remove deletes an object with what it owns, and all that points to it.
-func (a *aap) remove(gone *row) {
-	for _, name := range []string{gone.kind.name, gone.kind.Family} {
-		a.rows[name] = without(a.rows[name], gone)
-	}
-	for list := range a.kinds {
-		for _, r := range a.all(list) {
-			for name := range r.links {
-				r.links[name] = without(r.links[name], gone)
-			}
-			owned := r.on == gone
-			for field, value := range r.fields {
-				if into := references[field]; into != "" && (into == gone.kind.name || into == gone.kind.Family) && number(value) == gone.id {
-					r.fields[field] = nil
-					owned = owned || field == r.kind.Owner || slices.Contains(r.kind.Needs, field)
-				}
-			}
-			if owned {
-				a.remove(r)
-			}
-		}
-	}
 }
 
 func (a *aap) stamp() string { return a.now.UTC().Format("2006-01-02T15:04:05.000000Z") }
@@ -177,62 +183,4 @@ func where(rows []*row, keep func(*row) bool) (kept []*row) {
 
 func without(rows []*row, gone *row) []*row {
 	return where(rows, func(r *row) bool { return r != gone })
-}
-
-func text(value any) string {
-	if value == nil {
-		return ""
-	}
-	return fmt.Sprint(value)
-}
-
-func number(value any) int {
-	n, _ := strconv.Atoi(text(value)) // no object has the id 0
-	return n
-}
-
-func merged(objects ...object) object {
-	all := object{}
-	for _, o := range objects {
-		maps.Copy(all, o)
-	}
-	return all
-}
-
-func pick(from object, names ...string) object {
-	picked := object{}
-	for _, name := range names {
-		if value, found := from[name]; found {
-			picked[name] = value
-		}
-	}
-	return picked
-}
-
-func orEmpty(value any) object {
-	o, _ := value.(object)
-	return merged(o)
-}
-
-func objects(value any) (all []object) {
-	items, _ := value.([]any)
-	for _, item := range items {
-		all = append(all, orEmpty(item))
-	}
-	return all
-}
-
-// parseVariables reads variables given as an object, or as JSON or YAML in a string.
-func parseVariables(value any) (vars object, err error) {
-	if source, isText := value.(string); isText {
-		err = yaml.Unmarshal([]byte(source), &vars)
-		return merged(vars), err
-	}
-	return orEmpty(value), nil
-}
-
-// variables is parseVariables for a value that was checked when it was stored.
-func variables(value any) object {
-	vars, _ := parseVariables(value)
-	return vars
 }

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -14,7 +15,10 @@ func (a *aap) view(r *row) object {
 		}
 	}
 	// AWX shows these in summary_fields alone.
-	for _, field := range []string{"actor", "created_by", "modified_by", "approved_or_denied_by", "source_workflow_job", "schedule"} {
+	for _, field := range []string{
+		"actor", "created_by", "modified_by", "approved_or_denied_by", "source_workflow_job", "schedule",
+		"current_update", "last_update",
+	} {
 		delete(out, field)
 	}
 	for name := range r.kind.Links {
@@ -23,12 +27,28 @@ func (a *aap) view(r *row) object {
 			out[name] = each(r.links[name], func(node *row) int { return node.id })
 		}
 	}
-	if r.is("job_templates") || r.is("jobs") {
-		summary["credentials"] = each(r.links["credentials"], brief)
+	for _, name := range r.kind.Lists {
+		related[name] = r.url() + name + "/"
+	}
+	if r.kind.Links["labels"] != "" && r.fields["extra_data"] == nil {
 		summary["labels"] = counted(r.links["labels"])
 	}
-	if r.is("hosts") {
+	switch r.kind.name {
+	case "job_templates", "jobs":
+		summary["credentials"] = each(r.links["credentials"], brief)
+		if r.fields["project"] == nil {
+			out["playbook"] = "" // it is kept, and comes back with a project
+		}
+	case "hosts":
 		summary["groups"] = counted(a.holders(r, "groups", "hosts"))
+	case "schedules":
+		inventory := a.follow(a.follow(r, "unified_job_template"), "inventory")
+		if summary["inventory"] == nil && inventory != nil {
+			summary["inventory"] = brief(inventory)
+		}
+	}
+	if r.survey != nil {
+		summary["survey"] = object{"title": r.survey["name"], "description": r.survey["description"]}
 	}
 	if user := a.follow(r, "created_by"); user != nil && r.isRun() {
 		out["launched_by"] = object{"id": user.id, "name": user.name(), "type": "user", "url": user.url()}
@@ -36,7 +56,7 @@ func (a *aap) view(r *row) object {
 	if workflow := a.follow(r, "source_workflow_job"); workflow != nil && r.is("workflow_approvals") {
 		summary["workflow_job"] = brief(workflow)
 	}
-	for _, other := range r.about {
+	for _, other := range where(r.about, a.exists) {
 		summary[other.kind.Type] = []object{brief(other)}
 	}
 	if len(r.kind.Fields) > 0 || r.isRun() {
@@ -51,7 +71,8 @@ func (a *aap) view(r *row) object {
 
 // brief is an object as summary_fields shows it.
 func brief(r *row) object {
-	out := pick(r.fields, "id", "name", "username", "description", "kind", "status", "failed", "elapsed", "finished", "total_hosts", "role_field")
+	out := pick(r.fields, "id", "name", "username", "description", "kind", "status", "failed", "elapsed", "finished")
+	maps.Copy(out, pick(r.fields, r.kind.Brief...))
 	if r.isRun() {
 		out["type"] = r.kind.Type
 	}
@@ -60,6 +81,9 @@ func brief(r *row) object {
 	}
 	if r.is("inventories") {
 		out["organization_id"] = r.fields["organization"]
+	}
+	if r.is("credentials") {
+		out["credential_type_id"] = r.fields["credential_type"]
 	}
 	return out
 }
@@ -95,6 +119,11 @@ func childKind(parent *row, name string) string {
 	return name
 }
 
+// routed reports whether AWX has a URL for a sub-list. Filters can follow more of them.
+func (a *aap) routed(r *row, name string) bool {
+	return r.kind.Links[name] != "" || slices.Contains(r.kind.Lists, name) || a.kinds[childKind(r, name)] == nil
+}
+
 // sublist returns the rows of a list below an object.
 func (a *aap) sublist(r *row, name string) (rows []*row, found bool) {
 	if rows, found := a.accessRows(r, name); found {
@@ -109,6 +138,18 @@ func (a *aap) sublist(r *row, name string) (rows []*row, found bool) {
 		return where(a.all("hosts"), func(host *row) bool { return contains(r, host) }), true
 	case name == "all_groups" && r.is("hosts"):
 		return where(a.all("groups"), func(group *row) bool { return contains(group, r) }), true
+	case name == "parents" && r.is("groups"):
+		return a.holders(r, "groups", "children"), true
+	case name == "root_groups" && r.is("inventories"):
+		return where(a.children(r, "groups"), func(g *row) bool { return a.holders(g, "groups", "children") == nil }), true
+	case name == "scm_inventory_sources" && r.is("projects"):
+		return a.pointing("inventory_sources", "source_project", r), true
+	case name == "slice_workflow_jobs" && r.is("job_templates"):
+		return a.children(r, "workflow_jobs"), true
+	case name == "jobs" && r.is("schedules"):
+		return a.children(r, "unified_jobs"), true
+	case name == "credentials" && r.fields["source"] != nil:
+		return without([]*row{a.follow(r, "credential")}, nil), true
 	case name == "jobs" && r.is("instances"):
 		return where(a.all("unified_jobs"), func(run *row) bool { return run.fields["execution_node"] == r.name() }), true
 	case a.kinds[list] == nil:
@@ -124,18 +165,4 @@ func (a *aap) sublist(r *row, name string) (rows []*row, found bool) {
 func contains(group, member *row) bool {
 	return slices.Contains(group.links["hosts"], member) ||
 		slices.ContainsFunc(group.links["children"], func(child *row) bool { return contains(child, member) })
-}
-
-// script is an inventory as Ansible reads it, with its enabled hosts only.
-func (a *aap) script(inventory *row) object {
-	enabled := func(hosts []*row) []string {
-		return each(where(hosts, func(host *row) bool { return host.fields["enabled"] == true }), (*row).name)
-	}
-	groups := a.children(inventory, "groups")
-	ungrouped := where(a.children(inventory, "hosts"), func(host *row) bool { return a.holders(host, "groups", "hosts") == nil })
-	out := object{"all": object{"hosts": enabled(ungrouped), "children": each(groups, (*row).name), "vars": variables(inventory.fields["variables"])}}
-	for _, group := range groups {
-		out[group.name()] = object{"hosts": enabled(group.links["hosts"]), "children": each(group.links["children"], (*row).name), "vars": variables(group.fields["variables"])}
-	}
-	return out
 }

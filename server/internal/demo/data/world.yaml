@@ -23,11 +23,12 @@ objects:
   execution_environments:
     - {name: Shop runtime, image: "registry.example/shop/runtime:3", pull: missing}
   credential_types:
-    - {name: Machine, kind: ssh, managed: true, inputs: {fields: [{id: username, type: string}, {id: password, type: string, secret: true},
-        {id: ssh_key_data, type: string, secret: true, multiline: true}, {id: become_method, type: string}, {id: become_password, type: string, secret: true}]}}
-    - {name: Source Control, kind: scm, managed: true, inputs: {fields: [{id: username, type: string}, {id: password, type: string, secret: true},
-        {id: ssh_key_data, type: string, secret: true, multiline: true}]}}
-    - {name: Vault, kind: vault, managed: true, inputs: {fields: [{id: vault_password, type: string, secret: true}, {id: vault_id, type: string}]}}
+    - {name: Machine, kind: ssh, namespace: ssh, managed: true, inputs: {fields: [{id: username, type: string}, {id: password, type: string, secret: true},
+        {id: ssh_key_data, type: string, secret: true, multiline: true}, {id: become_method, type: string}, {id: become_password, type: string, secret: true},
+        {id: become_username, type: string}, {id: ssh_key_unlock, type: string, secret: true}]}}
+    - {name: Source Control, kind: scm, namespace: scm, managed: true, inputs: {fields: [{id: username, type: string}, {id: password, type: string, secret: true},
+        {id: ssh_key_data, type: string, secret: true, multiline: true}, {id: ssh_key_unlock, type: string, secret: true}]}}
+    - {name: Vault, kind: vault, namespace: vault, managed: true, inputs: {fields: [{id: vault_password, type: string, secret: true}, {id: vault_id, type: string}]}}
   credentials:
     - {name: Production SSH, organization: 1, credential_type: 1, kind: ssh, inputs: {username: deploy, ssh_key_data: $encrypted$}}
     - {name: Staging SSH, organization: 1, credential_type: 1, kind: ssh, inputs: {username: deploy, password: $encrypted$}}
@@ -88,9 +89,9 @@ history:
   - {ago: 699h, user: 1, post: role_team_assignments/, body: {team: 1, role_definition: JobTemplate Execute, object_id: 3}}
   - {ago: 699h, user: 1, post: role_team_assignments/, body: {team: 1, role_definition: JobTemplate Execute, object_id: 5}}
   - {ago: 699h, user: 1, post: role_team_assignments/, body: {team: 1, role_definition: Inventory Admin, object_id: 1}}
-  - {ago: 699h, user: 1, post: role_team_assignments/, body: {team: 1, role_definition: WorkflowJobTemplate Approval, object_id: 8}}
+  - {ago: 699h, user: 1, post: role_team_assignments/, body: {team: 1, role_definition: WorkflowJobTemplate Approve, object_id: 8}}
   - {ago: 699h, user: 1, post: role_team_assignments/, body: {team: 2, role_definition: WorkflowJobTemplate Execute, object_id: 8}}
-  - {ago: 699h, user: 1, post: role_team_assignments/, body: {team: 2, role_definition: JobTemplate Read, object_id: 3}}
+  - {ago: 699h, user: 1, post: role_team_assignments/, body: {team: 2, role_definition: JobTemplate Read Compat, object_id: 3}}
   - {ago: 650h, user: 1, post: role_user_assignments/, body: {user: 5, role_definition: Credential Admin, object_id: 1}}
   - {ago: 650h, user: 1, post: role_user_assignments/, body: {user: 5, role_definition: JobTemplate Admin, object_id: 3}}
   - ago: 600h
@@ -145,6 +146,12 @@ playbooks:
     tasks: [{name: Fetch from Git, action: git, changes: true}]
 
 facts: {ansible_distribution: RedHat, ansible_distribution_version: "9.4", ansible_architecture: x86_64, ansible_processor_vcpus: 4, ansible_memtotal_mb: 7820}
+
+notifiers:
+  webhook: {url: null, headers: null, http_method: POST, disable_ssl_verification: false, username: "", password: ""}
+  slack: {token: null, channels: null}
+  mattermost: {mattermost_url: null, mattermost_no_verify_ssl: null}
+  email: {host: null, port: null, username: null, password: null, use_tls: null, use_ssl: null, sender: null, recipients: null, timeout: 30}
 
 settings:
   jobs: {AD_HOC_COMMANDS: [command, shell, ping, service, setup, yum, apt, user, group, mount], DEFAULT_JOB_TIMEOUT: 0, MAX_FORKS: 200, SCHEDULE_MAX_JOBS: 10, AWX_TASK_ENV: {}}
