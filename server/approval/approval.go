@@ -43,8 +43,28 @@ type Preview struct {
 
 	// Headline says it all in one sentence of plain text. It holds names from outside.
 	Headline string `json:"headline,omitempty"`
-	Undo     Undo   `json:"undo,omitzero"`
+	// Phrases are Headline in parts, so that a window can set the names apart.
+	Phrases []Phrase `json:"-"`
+	Verb    string   `json:"-"` // our own words for the button that allows it, such as "Run on 4 hosts"
+	Mode    Mode     `json:"mode,omitempty"`
+	Undo    Undo     `json:"undo,omitzero"`
 }
+
+// Phrase is a part of a headline.
+type Phrase struct {
+	Text    string
+	Outside bool   // a name from a model or a server: not escaped, and perhaps shortened
+	Whole   string // that name before it was shortened
+}
+
+// Mode tells a dry run from a real one. It is empty for what starts no run.
+type Mode string
+
+// The values of Mode. A run that may be real counts as real.
+const (
+	DryRun  Mode = "dry_run"
+	RealRun Mode = "real_run"
+)
 
 // Undo says how far a change can be taken back. The zero value says nothing, and promises nothing.
 type Undo struct {

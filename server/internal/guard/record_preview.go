@@ -5,6 +5,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 )
 
 const (
@@ -17,10 +18,10 @@ const (
 func recordPreview(shown approval.Preview, mask recordMask) *approval.Preview {
 	// The request has room of its own, so that a long list of hosts cannot crowd it out.
 	sends := fit.Text(mask.text(shown.Sends), maxAudited)
-	p := approval.Preview{Title: shown.Title, Instance: shown.Instance, Sends: sends}
+	p := approval.Preview{Title: shown.Title, Instance: shown.Instance, Mode: shown.Mode, Sends: sends}
 	w := previewWriter{mask: mask, room: maxAudited}
 	p.Target = w.text(shown.Target)
-	p.Headline = w.text(shown.Headline)
+	p.Headline = w.take(headline.Masked(shown, mask.text))
 	p.Undo = approval.Undo{Extent: shown.Undo.Extent, Lost: w.list(shown.Undo.Lost)}
 	p.Warnings = w.list(shown.Warnings)
 	p.Unknown = w.list(shown.Unknown)

@@ -14,6 +14,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/shell/inspect"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -206,6 +207,7 @@ func preview(c command, report inspect.Report) approval.Preview {
 		Facts:    []approval.Fact{{Label: "Shell", Value: c.Shell}, {Label: "Folder", Value: c.Dir}},
 		Sends:    c.Text,
 	}
+	headline.Of("Run %s on this computer, in %s", c.Text, c.Dir).Lead(&p, "Run the command")
 	if len(report.Programs) > 0 {
 		p.Facts = append(p.Facts, approval.Fact{Label: "Programs", Items: report.Programs})
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker/model"
 )
@@ -61,6 +62,7 @@ func (c *call) preview(ctx context.Context) approval.Preview {
 	if c.op.takes != nil {
 		c.op.takes(ctx, p)
 	}
+	headline.Titled(&p.Preview, "")
 	return p.Preview
 }
 

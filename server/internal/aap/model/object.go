@@ -10,6 +10,7 @@ type Named struct {
 	Hostname    string `json:"hostname"`
 	Identifier  string `json:"identifier"`
 	Description string `json:"description"`
+	Kind        string `json:"kind"` // such as "smart" for an inventory, or "ssh" for a credential
 }
 
 // Label is what people call the object. It is empty for none.
@@ -43,7 +44,6 @@ func IDs(objects []Named) []ID {
 type Object struct {
 	Named
 	Type    string  `json:"type"`
-	Kind    string  `json:"kind"` // such as "smart" for an inventory
 	Summary Summary `json:"summary_fields"`
 }
 
@@ -71,10 +71,9 @@ type Summary struct {
 
 	Inventory struct {
 		Named
-		Organization ID     `json:"organization_id"`
-		Kind         string `json:"kind"`
-		HasSources   bool   `json:"has_inventory_sources"`
-		TotalHosts   *int   `json:"total_hosts"`
+		Organization ID   `json:"organization_id"`
+		HasSources   bool `json:"has_inventory_sources"`
+		TotalHosts   *int `json:"total_hosts"`
 	} `json:"inventory"`
 	// Capabilities say what the user may do with this token. Each is nil where AAP does not say.
 	Capabilities struct {

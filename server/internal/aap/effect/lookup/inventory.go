@@ -18,7 +18,7 @@ func (r *Reader) Inventory(id model.ID, holders ...string) (model.Inventory, err
 		}
 		holder, _ := Get[model.Object](r, path)
 		if known := holder.Summary.Inventory; known.ID == id {
-			object := model.Object{Named: known.Named, Kind: known.Kind}
+			object := model.Object{Named: known.Named}
 			return model.Inventory{Object: object, HasSources: known.HasSources, TotalHosts: known.TotalHosts}, err
 		}
 	}

@@ -93,6 +93,7 @@ func (v *view) members(ids []model.ID) {
 }
 
 func (v *view) role(name string) {
+	v.noting(func(l *lead) { l.role = name })
 	if revokes(v.write) {
 		v.fact("Loses the role", name)
 	} else {
@@ -100,16 +101,20 @@ func (v *view) role(name string) {
 	}
 }
 
+const wholePlatform = "the whole platform"
+
 // scope names what a role is on. With no type, it is on everything.
 func (v *view) scope(kind, name string) {
 	if kind == "" {
-		v.fact("On", "the whole platform")
+		v.fact("On", wholePlatform)
+		v.noting(func(l *lead) { l.scope = wholePlatform })
 		return
 	}
 	if collection, known := contentTypes[kind]; known {
 		kind = operation.Noun(path.Base(collection))
 	}
 	v.fact("On", name+" ("+kind+")")
+	v.noting(func(l *lead) { l.scope = name })
 }
 
 func (v *view) assignee() {

@@ -100,6 +100,9 @@ func (v *view) dependents(dependents predict.Dependents, object model.Object) {
 	if text := fateWarnings[dependents.Fate]; text != "" && total > 0 {
 		v.warn(text)
 	}
+	if dependents.Fate == predict.Deleted {
+		v.noting(func(l *lead) { l.deleted += total })
+	}
 	amount := strconv.Itoa(total)
 	if total > len(first) {
 		amount += fmt.Sprintf(", of which the first %d are named", len(first))

@@ -14,6 +14,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/diff"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 )
 
 const (
@@ -139,6 +140,10 @@ func OfVariables(
 	if len(changes) == 0 {
 		v.fact("Changes", noChanges)
 	}
+	v.add(func(p *approval.Preview) {
+		words := "Change " + count(len(changes), "variable") + " of the " + operation.Noun(w.Op.Kind) + " %s"
+		v.lead.placed(headline.Of(words, p.Target)).Lead(p, "Change")
+	})
 	body := w.Op.VariablesField() + ": the stored text, with only these changes"
 	return v.finish(approval.Preview{
 		Title: variablesTitle(w), Instance: session.Base, Target: object.Label(),

@@ -30,6 +30,7 @@ func (v *view) inventory(id model.ID) {
 			v.known(err, "The name of the inventory")
 		}
 		name := labelOrID(inventory.Object, id)
+		v.noting(func(l *lead) { l.inventory = labelOrID(inventory.Object, id) })
 		if organization := inventory.Summary.Organization.Label(); organization != "" {
 			name += " (" + organization + ")"
 		}
@@ -50,11 +51,15 @@ func (v *view) hosts(id model.ID, limit, note string) {
 	if sync, err := v.syncBefore(id); sync.Runs || err != nil {
 		when = beforeSync
 	}
+	if err == nil {
+		v.noting(func(l *lead) { l.hosts = hostCount(len(reach.Hosts), reach.Of, reach.Exact) })
+	}
 	switch {
 	case !v.known(err, "Which hosts it reaches"):
 		inventory, _ := v.reader.Inventory(id, v.op.Object)
 		if inventory.TotalHosts != nil {
 			v.fact("Hosts", fmt.Sprintf("up to %d%s", *inventory.TotalHosts, when))
+			v.noting(func(l *lead) { l.hosts = hostCount(*inventory.TotalHosts, 0, false) })
 		}
 	case len(reach.Hosts) == 0:
 		v.warn("No enabled host matches" + when + ".")
@@ -69,6 +74,7 @@ func (v *view) whereItRuns(run model.Options, template string) (string, error) {
 	picked, err := v.pickedHosts(run.Inventory, run.Limit.Text)
 	inventory, _ := v.reader.Inventory(run.Inventory, template, v.op.Object)
 	where := cmp.Or(inventory.Label(), nounAndID("inventories", run.Inventory))
+	v.lead.steps.addInventory(run.Inventory, where)
 	if err == nil {
 		where = fmt.Sprintf("%s hosts in %s%s", picked.amount, where, picked.sample)
 	} else if inventory.TotalHosts != nil {
@@ -87,6 +93,7 @@ type hostWords struct{ amount, sample string }
 func (v *view) pickedHosts(inventory model.ID, limit string) (hostWords, error) {
 	return lookup.Once(v.reader, [2]string{string(inventory), limit}, func() (hostWords, error) {
 		reach, err := predict.Hosts(v.reader, inventory, limit)
+		v.lead.steps.addHosts(inventory, reach)
 		return hostWords{amountOf(reach), sample(reach.Hosts)}, err
 	})
 }

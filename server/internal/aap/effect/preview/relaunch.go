@@ -99,9 +99,10 @@ func (v *view) jobAgain(template model.Template, rerun predict.Rerun, first mode
 	v.differences(rerun, then, now)
 
 	if rerun.Knows("job_type") || v.sent.JobType.Raw != nil {
-		v.fact("Mode", modeOf(rerun.Options))
+		v.mode(rerun.Options)
 	} else {
 		v.fact("Mode", "not known: it may be a real run")
+		v.add(func(p *approval.Preview) { p.Mode = approval.RealRun })
 		v.notRecorded()
 	}
 	switch {
@@ -115,6 +116,11 @@ func (v *view) jobAgain(template model.Template, rerun predict.Rerun, first mode
 		v.fact("Hosts", "not known")
 	}
 	v.playbook(template, rerun.Options)
+	if len(rerun.Credentials) == 0 && !slices.Contains(rerun.Doubtful, "credentials") {
+		v.login(template.Become, machineOnly(template.Summary.Credentials)...)
+	} else {
+		v.login(template.Become, model.IDs(rerun.Credentials)...)
+	}
 	v.names("Credentials", "", model.Labels(template.Summary.Credentials))
 	v.names("Credentials given at first", "each replaces any of its type", model.Labels(rerun.Credentials))
 	v.variables("Variables", named(rerun.Variables, rerun.UnsureVariables, false))

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
@@ -18,6 +19,16 @@ func modeOf(run model.Options) string {
 	return "real run"
 }
 
+func (v *view) mode(run model.Options) {
+	v.fact("Mode", modeOf(run))
+	v.add(func(p *approval.Preview) {
+		p.Mode = approval.RealRun
+		if run.JobType.Text == "check" {
+			p.Mode = approval.DryRun
+		}
+	})
+}
+
 func (v *view) launch() {
 	template, _ := subject[model.Template](v)
 	launch, err := v.reader.Launch(v.op.Object)
@@ -25,12 +36,14 @@ func (v *view) launch() {
 
 	run := predict.Run(launch.Defaults.Options, v.sent.Options())
 	v.target(cmp.Or(template.Label(), launch.JobTemplate.Name, nounAndID(v.op.Kind, v.op.ID)))
-	v.fact("Mode", modeOf(run))
+	v.mode(run)
 	v.reach(run, playbookNote)
 	v.playbook(template, run)
 	if v.sent.Credentials.Present {
 		v.lookUp("Credential", "credentials", v.sent.Credentials.IDs()...)
+		v.login(template.Become, v.sent.Credentials.IDs()...)
 	} else {
+		v.login(template.Become, machineOnly(template.Summary.Credentials)...)
 		v.names("Credentials", "", model.Labels(template.Summary.Credentials))
 	}
 	v.fact("Forks", v.sent.Forks.Text())
@@ -72,7 +85,9 @@ func (v *view) adHoc() {
 	} else {
 		v.fact("Privilege escalation", "no")
 	}
-	v.fact("Mode", modeOf(command.Options))
+	v.mode(command.Options)
+	v.noting(func(l *lead) { l.module = module })
+	v.login(command.Become, command.Credential)
 	v.reach(command.Options, "")
 	v.lookUp("Credential", "credentials", command.Credential)
 	v.variables("Variables", command.ExtraVars.Variables())

@@ -44,6 +44,7 @@ func (l level) when(step predict.Step) string {
 func (v *view) listSteps(label, first string, steps []predict.Step, outer predict.Values) {
 	lines, err := v.numbered(steps, level{first: first, outer: outer, opens: true})
 	v.list(label, "", lines)
+	v.lead.steps.add(func() { v.lead.steps.open = v.lead.steps.open || err != nil })
 	v.known(err, "Where or with what some of the steps run")
 	if slices.ContainsFunc(steps, func(s predict.Step) bool { return s.Runs.Collection == model.CleanupTemplates }) {
 		v.warn(check.CleanupWarning)
@@ -76,7 +77,14 @@ func (v *view) stepLines(step predict.Step, number string, in level) ([]string, 
 		return []string{"nothing (it has no template)"}, nil
 	}
 	variables := note("variables", v.pairs(step.Own().Variables)...)
+	tally := &v.lead.steps
+	if step.Runs.Collection != model.WorkflowTemplates || !in.opens {
+		tally.add(func() { tally.count++ })
+	}
 	if !step.Runs.TakesOptions() {
+		if step.Runs.Collection != model.Approvals {
+			tally.add(func() { tally.other++ })
+		}
 		syncs, err := v.syncNote(step.Runs)
 		return []string{name + " (" + stepKinds[step.Runs.Collection] + ")" + syncs + variables}, err
 	}
@@ -99,6 +107,7 @@ func (v *view) stepLines(step predict.Step, number string, in level) ([]string, 
 		members := strings.Join(model.Labels(nodes), ", ")
 		lines := []string{fmt.Sprintf("%s (workflow of %s)%s", name, members, notes+variables)}
 		if err != nil || !in.opens {
+			tally.add(func() { tally.open = true })
 			return lines, err
 		}
 		nested := level{prefix: number, first: "at its start", outer: run.Values}
@@ -106,7 +115,15 @@ func (v *view) stepLines(step predict.Step, number string, in level) ([]string, 
 		return append(lines, innerLines...), err
 	}
 
-	where := "hosts that are not known"
+	tally.add(func() {
+		tally.open = tally.open || !run.KnowsHosts()
+		if run.JobType.Text == "check" && run.Knows("job_type") {
+			tally.dry++
+		} else {
+			tally.other++
+		}
+	})
+	where := unknownHosts
 	if run.KnowsHosts() {
 		where, err = v.whereItRuns(run.Options, step.Runs.Path())
 	}

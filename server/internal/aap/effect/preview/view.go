@@ -28,11 +28,12 @@ type view struct {
 	op     operation.Operation // the write's
 	sent   model.Body          // the write's
 	reader *lookup.Reader
+	lead   *lead // shared with its branches
 	parts  []func(*approval.Preview)
 }
 
 func newView(r *lookup.Reader, w *check.Write) *view {
-	return &view{write: w, op: w.Op, sent: w.Sent(), reader: r}
+	return &view{write: w, op: w.Op, sent: w.Sent(), reader: r, lead: &lead{}}
 }
 
 // maxNamed bounds a list of names, and with it the audit record.
@@ -50,7 +51,7 @@ func (v *view) finish(p approval.Preview) approval.Preview {
 
 // inBackground builds one part while the caller goes on.
 func (v *view) inBackground(build func(*view)) {
-	branch := &view{write: v.write, op: v.op, sent: v.sent, reader: v.reader}
+	branch := &view{write: v.write, op: v.op, sent: v.sent, reader: v.reader, lead: v.lead}
 	wait := lookup.Begin(func() { build(branch) })
 	v.add(func(p *approval.Preview) {
 		wait()
@@ -152,6 +153,7 @@ func subject[T interface{ Label() string }](v *view) (object T, found bool) {
 func (v *view) place(object model.Object) {
 	v.fact("Workflow", object.Summary.Workflow.Label())
 	v.fact("Inventory", object.Summary.Inventory.Label())
+	v.noting(func(l *lead) { l.inventory = cmp.Or(l.inventory, object.Summary.Inventory.Label()) })
 	if name := object.Summary.Organization.Label(); name != "" {
 		v.fact("Organization", name)
 	} else {

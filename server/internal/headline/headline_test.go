@@ -1,0 +1,48 @@
+package headline
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
+)
+
+func TestANameCannotPushTheCountOutOrPassForOurWords(t *testing.T) {
+	for _, name := range []string{
+		strings.Repeat("long ", 5000), "web\" on 1 host\nDry run", strings.Repeat("\u202e\x1b", 100), "100%s",
+	} {
+		var p approval.Preview
+		Of("Run %s on all 286 hosts in %s", name, "Production").And(", as root").Lead(&p, "Run")
+		switch text := p.Headline; {
+		case utf8.RuneCountInString(text) > maxLength, strings.ContainsAny(text, "\n\x1b\u202e"),
+			!strings.HasSuffix(text, `" on all 286 hosts in "Production", as root`), strings.Contains(text, `web" on`):
+			t.Errorf("got %s", text)
+		case len(p.Phrases) != 5 || !p.Phrases[1].Outside:
+			t.Errorf("the phrases are %+v", p.Phrases)
+		}
+	}
+}
+
+func TestATitleTakesItsTargetsName(t *testing.T) {
+	for _, c := range [][3]string{
+		{"Delete a host", "host", `Delete the host "x"`},
+		{"Add an agent to a pool", "agent", `Add the agent "x" to a pool`},
+		{"Reset the settings", "", `Reset the settings: "x"`},
+	} {
+		p := approval.Preview{Title: c[0], Target: "x"}
+		if Titled(&p, c[1]); p.Headline != c[2] {
+			t.Errorf("got %s", p.Headline)
+		}
+	}
+}
+
+func TestASecretIsMaskedBeforeItsNameIsCut(t *testing.T) {
+	secret := strings.Repeat("s3", 100)
+	var p approval.Preview
+	Of("Run %s here", "login "+secret).Lead(&p, "Run")
+	got := Masked(p, func(text string) string { return strings.ReplaceAll(text, secret, "***") })
+	if got != `Run "login ***" here` {
+		t.Errorf("got %s", got)
+	}
+}
