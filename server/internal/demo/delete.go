@@ -22,7 +22,7 @@ func (a *aap) destroy(r request, it *row) reply {
 		a.revoke(it)
 	case it.is("groups"):
 		a.record("delete", a.logged(it), it)
-		a.removeBranch(it)
+		a.removeGroup(it, a.removeBranch)
 	default:
 		a.discard(it)
 	}
@@ -55,6 +55,17 @@ func (a *aap) runsUsing(it *row) []*row {
 func (a *aap) discard(it *row) {
 	a.record("delete", a.logged(it), it)
 	a.remove(it)
+}
+
+// removeGroup deletes a group in some way, and hands the members that are left to its parents.
+func (a *aap) removeGroup(group *row, remove func(*row)) {
+	parents := a.holders(group, "groups", "children")
+	remove(group)
+	for _, parent := range parents {
+		for name, members := range group.links {
+			parent.links[name] = union(parent.links[name], where(members, a.exists)...)
+		}
+	}
 }
 
 // removeBranch deletes a group with the hosts and groups below it that no other group holds.

@@ -22,7 +22,14 @@ const (
 )
 
 // Handler returns a new demo, whose changes last as long as it does.
-func Handler() http.Handler { return seed(time.Now()) }
+func Handler() http.Handler { return WithClock(time.Now) }
+
+// WithClock is Handler with another clock, for a test that does not want to wait for runs.
+func WithClock(now func() time.Time) http.Handler {
+	a := seed(now())
+	a.clock = now
+	return a
+}
 
 type request struct {
 	method string
@@ -98,7 +105,7 @@ func (a *aap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if !public {
 			w.Header().Set("X-API-Product-Version", version)
 		}
-		a.handle(time.Now(), 1, in).write(w)
+		a.handle(a.clock(), 1, in).write(w)
 	}
 }
 

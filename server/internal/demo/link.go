@@ -36,8 +36,10 @@ func (a *aap) addTo(r request, parent *row, name string) reply {
 	switch {
 	case other == nil:
 		return refuse(http.StatusBadRequest, "%s matching query does not exist.", k.model())
+	case owns && detach && other.is("groups"):
+		a.removeGroup(other, a.discard)
 	case owns && detach:
-		a.disown(other)
+		a.discard(other)
 	case owns:
 		other.fields[k.Owner] = parent.id
 	default:
@@ -78,16 +80,6 @@ func (a *aap) fixedBy(parent *row, k *kind) object {
 		return pick(parent.fields, k.Owner)
 	}
 	return object{a.parentField(parent, k): parent.id}
-}
-
-// disown deletes what is detached from its owner. A group's members move up to its parents.
-func (a *aap) disown(it *row) {
-	for _, parent := range a.holders(it, "groups", "children") {
-		for name, members := range it.links {
-			parent.links[name] = union(parent.links[name], members...)
-		}
-	}
-	a.discard(it)
 }
 
 func union(rows []*row, more ...*row) []*row {

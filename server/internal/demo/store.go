@@ -89,6 +89,7 @@ type aap struct {
 	world  world
 	rows   map[string][]*row // by kind and by family, in the order of their ids
 	lastID map[string]int
+	clock  func() time.Time
 	now    time.Time
 	user   int // who makes the current request
 

@@ -55,6 +55,9 @@ func (a *aap) view(r *row) object {
 	}
 	if workflow := a.follow(r, "source_workflow_job"); workflow != nil && r.is("workflow_approvals") {
 		summary["workflow_job"] = brief(workflow)
+		if template := a.follow(workflow, "workflow_job_template"); template != nil {
+			summary["workflow_job_template"] = brief(template)
+		}
 	}
 	for _, other := range where(r.about, a.exists) {
 		summary[other.kind.Type] = []object{brief(other)}
