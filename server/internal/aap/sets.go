@@ -11,7 +11,7 @@ import (
 // Sets returns the built-in toolsets. Those of our own hold no deletes.
 func Sets() []tool.Set {
 	essentials := onDemand("essentials", "Find, launch, follow and diagnose jobs, and look at inventories.", `
-		controller: jobs_list jobs_retrieve diagnose_job wait_for_job job_output
+		controller: jobs_list jobs_retrieve diagnose_job wait_for_job job_changes job_output
 		jobs_job_host_summaries_list jobs_cancel_create jobs_relaunch_create
 		job_templates_list job_templates_retrieve job_templates_launch_retrieve
 		job_templates_survey_spec_retrieve job_templates_launch_create

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
@@ -19,6 +20,8 @@ const (
 	budget = 36000
 	// wideLine is the most of a line that is shown among others.
 	wideLine = 2000
+	// countingTime is how long a log is read on, once a range is in hand, to count its lines.
+	countingTime = 500 * time.Millisecond
 )
 
 // Query picks a part of a log. The zero value is its tail.
@@ -32,7 +35,8 @@ type Query struct {
 // Excerpt is a part of a log.
 type Excerpt struct {
 	Untrusted string `json:"untrusted"`
-	Total     int    `json:"total_lines"`
+	Total     int    `json:"total_lines"` // at least this many, if Unread
+	Unread    bool   `json:"end_not_read,omitempty"`
 	Start     int    `json:"start_line"`
 	End       int    `json:"end_line"`
 	Matches   *int   `json:"matches,omitempty"`
@@ -66,15 +70,26 @@ func (l Log) Read(ctx context.Context, q Query) (Excerpt, error) {
 	}
 	var w window
 	total := 0
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	inHand := false
 	err := l.Each(ctx, "", func(line Line) {
 		total++
 		if start < 0 {
 			w.slide(line.Number, shorten(line.Text, width), -start)
 		} else if line.Number >= start && line.Number < end && !w.full {
 			w.add(line.Number, shorten(line.Text, width))
+			inHand = w.full || line.Number == end-1
+			if inHand {
+				time.AfterFunc(countingTime, stop)
+			}
 		}
 	})
 	e := w.excerpt(total)
+	if err != nil && inHand {
+		e.Unread = true
+		err = nil
+	}
 	switch {
 	case start < 0 && e.Start > 0:
 		e.More = "This is the end of the output. " +

@@ -21,8 +21,8 @@ const (
 )
 
 // diagnose explains a run.
-func (rd *reader) diagnose(ctx context.Context, r *run) (*report, error) {
-	rep := &report{
+func (rd *reader) diagnose(ctx context.Context, r *run) (*Report, error) {
+	rep := &Report{
 		Untrusted: runlog.Untrusted, ID: r.ID, Type: r.Type, Name: r.short(r.Name, 150), Status: r.Status,
 		Link: runlog.Link(ctx, rd.Instance, r.Type, r.ID),
 	}
@@ -33,10 +33,7 @@ func (rd *reader) diagnose(ctx context.Context, r *run) (*report, error) {
 	case blocked && broke(r.Status):
 		rd.explainDependency(ctx, rep, r, gjson.Parse(dependency))
 	case active(r.Status) && r.Status != "running":
-		rep.Cause = "It has not failed: it is waiting to start. " +
-			cmp.Or(r.short(r.Explanation, 400),
-				"AAP gives no reason yet; it may wait for capacity, an update, or another run of its template.")
-		rep.Next = "Call wait_for_job. If it stays queued, check the capacity of its instance group and the runs ahead of it."
+		rd.explainQueue(ctx, rep, r)
 	case r.Type == "workflow_job":
 		return rep, rd.explainWorkflow(ctx, rep, r)
 	default:
@@ -64,7 +61,7 @@ func (rd *reader) settle(ctx context.Context, r *run) (*run, error) {
 	return r, err
 }
 
-func (rep *report) explainApproval(r *run) {
+func (rep *Report) explainApproval(r *run) {
 	by := ""
 	if name := r.Summary.DecidedBy.Username; name != "" {
 		by = " by " + r.short(name, 100)
@@ -87,25 +84,25 @@ func (rep *report) explainApproval(r *run) {
 	}
 }
 
-func (rd *reader) explainDependency(ctx context.Context, rep *report, r *run, dependency gjson.Result) {
-	before := step{
+func (rd *reader) explainDependency(ctx context.Context, rep *Report, r *run, dependency gjson.Result) {
+	before := Related{
 		ID: dependency.Get("job_id").Int(), Type: r.short(dependency.Get("job_type").Str, 40),
 		Name: r.short(dependency.Get("job_name").Str, 150), Status: "failed",
 	}
-	rep.Cause = fmt.Sprintf("It never started, because %s %d (%q) failed before it. %s",
+	rep.Cause = fmt.Sprintf("It never started, because %s %d (%q) failed before it, so none of its hosts was touched. %s",
 		strings.ReplaceAll(before.Type, "_", " "), before.ID, before.Name, rd.follow(ctx, rep, before))
-	rep.Next = fmt.Sprintf("Fix what made run %d fail, then launch this one again. "+
-		"job_output with that id has its log.", before.ID)
+	rep.Next = sentences(rep.remedy, fmt.Sprintf("Fix what made run %d fail, then launch this one again. "+
+		"job_output with that id has its log.", before.ID))
 }
 
 // follow adds another run's findings to a report, and returns its cause.
-func (rd *reader) follow(ctx context.Context, rep *report, to step) string {
+func (rd *reader) follow(ctx context.Context, rep *Report, to Related) string {
 	rep.Related = append(rep.Related, to)
 	rd.followed++
 	if rd.followed > maxFollowed {
 		return fmt.Sprintf("Call diagnose_job with id %d to go on.", to.ID)
 	}
-	var inner *report
+	var inner *Report
 	r, err := rd.get(ctx, to.Type, to.ID)
 	if err == nil {
 		inner, err = rd.diagnose(ctx, r)
@@ -115,8 +112,14 @@ func (rd *reader) follow(ctx context.Context, rep *report, to step) string {
 	}
 	for _, e := range inner.Failures {
 		e.Run = cmp.Or(e.Run, inner.ID)
+		if !r.hasHosts() && r.Type != "workflow_job" {
+			e.Hosts = nil
+			e.HostCount = 0
+		}
 		rep.addFailure(e)
 	}
+	rep.joinRollout(inner)
+	rep.remedy = cmp.Or(rep.remedy, inner.remedy)
 	rep.IgnoredCount += inner.IgnoredCount
 	rep.RescuedCount += inner.RescuedCount
 	rep.Rescued = append(rep.Rescued, inner.Rescued...)

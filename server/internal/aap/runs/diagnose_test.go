@@ -46,7 +46,7 @@ func TestEveryReasonCanBeReached(t *testing.T) {
 	}
 	c, seen := m.connect(t), map[string]int{}
 	for more := true; more; {
-		var rep report
+		var rep Report
 		text := c.call("diagnose_job", fmt.Sprintf(`{"id":1,"skip":%d}`, len(seen)), &rep)
 		if len(text) > 4000 || len(rep.Failures) == 0 {
 			t.Fatalf("%d bytes: %s", len(text), text)

@@ -3,30 +3,19 @@ package runs
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
 	"net/url"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/sync/errgroup"
 
-	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
-const (
-	taskFailed  = "runner_on_failed"
-	itemFailed  = "runner_item_on_failed"
-	unreachable = "runner_on_unreachable"
-	recapEvent  = "playbook_on_stats"
-
-	pageSize = 200
-)
+// fewPages are read without first sorting out what matters.
+const fewPages = 5
 
 // event is what a diagnosis needs of a failure.
 type event struct {
@@ -35,151 +24,128 @@ type event struct {
 	line         int
 	task, source string
 	taskID       string
+	delegate     string // the host that the task ran on, if that is another
 	ignored      bool
 	dropped      bool // AAP did not store the result, for its size
 	reason       reason
 	items        []reason // of a loop
 }
 
-// recap counts, for each host, how its tasks ended.
-type recap struct {
-	Failures  map[string]int `json:"failures"`
-	Dark      map[string]int `json:"dark"`
-	Rescued   map[string]int `json:"rescued"`
-	Processed map[string]int `json:"processed"`
+// batch is one start of a play. A serial play has several.
+type batch struct {
+	counter       int64
+	playID        string
+	name, pattern string // not scrubbed
+}
+
+// outline is the course of a playbook.
+type outline struct {
+	batches   []batch
+	unmatched []string // the plays that matched no host
+	gaveUp    bool     // Ansible said that no hosts are left
+	recap     *recap   // nil until the playbook has ended
+}
+
+var outlineKinds = []string{playStarted, noneMatched, noneLeft, recapEvent}
+
+// add takes in an event of one of outlineKinds.
+func (o *outline) add(r *run, e *record) {
+	switch e.Kind {
+	case playStarted:
+		playID, _, _ := strings.Cut(e.Data.PlayID, "_") // later batches are numbered
+		o.batches = append(o.batches, batch{e.Counter, playID, e.Data.Play, e.Data.Pattern})
+	case noneMatched:
+		name := r.short(cmp.Or(e.Data.Play, e.Data.Pattern), 80)
+		if !slices.Contains(o.unmatched, name) {
+			o.unmatched = append(o.unmatched, name)
+		}
+	case noneLeft:
+		o.gaveUp = true
+	case recapEvent:
+		o.recap = new(e.Data.recap)
+	}
 }
 
 // history is the failures of a run, in order.
 type history struct {
-	mu     sync.Mutex
-	events []*event
-	recap  *recap // nil until the play has ended
-	gap    error  // why some pages are missing
+	outline
+	events        []*event
+	unreadIgnored int   // ignored failures that were only counted
+	modern        bool  // a failure is worded as by ansible-core 2.19 or later
+	gap           error // why some pages are missing
 }
 
-func (r *run) eventsPath() string {
-	if r.Type == "job" {
-		return r.path() + "job_events/"
-	}
-	return r.path() + "events/"
-}
-
-// history reads every failure, so that its cost follows their number and not
-// the length of the run. failed=true would lose the ignored ones.
+// history reads the failures, so that its cost follows their number and not the length of the run.
 func (rd *reader) history(ctx context.Context, r *run) (*history, error) {
 	h := &history{}
-	count, size, err := rd.readEvents(ctx, r, 1, h)
-	if err != nil {
+	add := func(e *record) { h.add(r, e) }
+	covered, err := rd.scan(ctx, r, search{
+		kinds:  slices.Concat([]string{taskFailed, unreachable, itemFailed}, outlineKinds),
+		pages:  fewPages,
+		enough: func(total int) bool { return total > fewPages*pageSize },
+	}, add)
+	if err != nil && covered.seen == 0 {
 		return nil, err
 	}
-	if size > 0 && count > size {
-		var group errgroup.Group
-		group.SetLimit(4)
-		// The last page first: it has the recap, should time run out.
-		for page := (count + size - 1) / size; page > 1 && ctx.Err() == nil; page-- {
-			group.Go(func() error {
-				_, _, err := rd.readEvents(ctx, r, page, h)
-				return err
-			})
-		}
-		h.gap = cmp.Or(group.Wait(), ctx.Err())
+	h.gap = err
+	if err == nil && covered.unseen() > 0 {
+		h = &history{}
+		rd.readByWeight(ctx, r, h)
 	}
-	slices.SortFunc(h.events, func(a, b *event) int { return cmp.Compare(a.counter, b.counter) })
 	// Events that arrive meanwhile push others on to the next page.
+	slices.SortFunc(h.events, func(a, b *event) int { return cmp.Compare(a.counter, b.counter) })
 	h.events = slices.CompactFunc(h.events, func(a, b *event) bool { return a.counter == b.counter && a.host == b.host })
+	slices.SortFunc(h.batches, func(a, b batch) int { return cmp.Compare(a.counter, b.counter) })
+	h.batches = slices.Compact(h.batches)
 	recoverDropped(ctx, r, h.events)
 	return h, nil
 }
 
-// readEvents takes one event at a time, since a page of talkative tasks can be
-// larger than any reply that is read whole.
-func (rd *reader) readEvents(ctx context.Context, r *run, page int, h *history) (count, size int, err error) {
-	body, err := rd.Open(ctx, api.Request{Service: "controller", Path: api.Controller + r.eventsPath(), Query: url.Values{
-		"event__in": {strings.Join([]string{taskFailed, unreachable, itemFailed, recapEvent}, ",")},
-		"order_by":  {"counter"},
-		"page_size": {strconv.Itoa(pageSize)},
-		"page":      {strconv.Itoa(page)},
-	}})
-	if err != nil {
-		return 0, 0, err
+// readByWeight reads a long history, the real failures first and of the ignored ones only a sample.
+func (rd *reader) readByWeight(ctx context.Context, r *run, h *history) {
+	read := func(s search) coverage {
+		covered, err := rd.scan(ctx, r, s, func(e *record) { h.add(r, e) })
+		h.gap = cmp.Or(h.gap, err)
+		return covered
 	}
-	defer body.Close()
-	count, err = eachResult(body, func(raw json.RawMessage) {
-		size++
-		h.add(r, gjson.ParseBytes(raw))
+	read(search{kinds: outlineKinds, newestFirst: true, pages: 25})
+	read(search{
+		kinds: []string{taskFailed, unreachable}, filters: url.Values{"failed": {"true"}},
+		newestFirst: true, pages: allPages,
 	})
-	if err != nil {
-		err = fmt.Errorf("the events of %s %d could not be read: %w", r.noun(), r.ID, err)
-	}
-	return count, size, err
+	// A loop's own event has its items too, unless it was too large.
+	read(search{kinds: []string{itemFailed}, pages: fewPages})
+	h.unreadIgnored = read(search{kinds: []string{taskFailed}, filters: url.Values{"failed": {"false"}}}).unseen()
 }
 
-func eachResult(body io.Reader, visit func(json.RawMessage)) (count int, err error) {
-	decoder := json.NewDecoder(body)
-	var raw json.RawMessage
-	for _, err = decoder.Token(); err == nil && decoder.More(); {
-		var name json.Token
-		name, err = decoder.Token()
-		switch name {
-		case nil:
-		case "count":
-			err = decoder.Decode(&count)
-		case "results":
-			for _, err = decoder.Token(); err == nil && decoder.More(); {
-				err = decoder.Decode(&raw)
-				if err == nil {
-					visit(raw)
-				}
-			}
-			if err == nil {
-				_, err = decoder.Token()
-			}
-		default:
-			err = decoder.Decode(&raw)
-		}
-	}
-	return count, err
-}
+// delegation finds the other host in "fatal: [web1 -> lb1(10.0.0.5)]".
+var delegation = regexp.MustCompile(`(?m)^(?:fatal|failed): \[[^\]\n]+ -> ([^\]\n({]+)`)
 
-func (h *history) add(r *run, raw gjson.Result) {
-	fields := raw.Map()
-	kind := fields["event"].Str
-	if kind == recapEvent {
-		var counts recap
-		if json.Unmarshal([]byte(fields["event_data"].Raw), &counts) == nil {
-			h.mu.Lock()
-			defer h.mu.Unlock()
-			h.recap = &counts
-		}
+func (h *history) add(r *run, raw *record) {
+	if raw.Kind != taskFailed && raw.Kind != itemFailed && raw.Kind != unreachable {
+		h.outline.add(r, raw)
 		return
 	}
-	if kind != taskFailed && kind != itemFailed && kind != unreachable {
-		return
-	}
-	data := fields["event_data"].Map()
-	// Cloned, or each small string would hold its whole event in memory.
+	result := gjson.ParseBytes(raw.Data.Result)
+	printed := scrub.Clean(raw.Stdout)
 	e := &event{
-		kind:    strings.Clone(kind),
-		host:    strings.Clone(cmp.Or(data["host"].Str, fields["host_name"].Str)),
-		counter: fields["counter"].Int(),
-		line:    int(fields["start_line"].Int()),
-		task:    strings.Clone(r.short(cmp.Or(data["task"].Str, fields["task"].Str), 150)),
-		source:  strings.Clone(r.short(strings.TrimPrefix(data["task_path"].Str, "/runner/project/"), 200)),
-		taskID:  strings.Clone(data["task_uuid"].Str),
-		ignored: data["ignore_errors"].Bool(),
-		dropped: len(data["res"].Raw) <= len("{}"),
-		reason:  r.reason(data["res"]),
+		kind: raw.Kind, host: raw.host(), counter: raw.Counter, line: raw.Line,
+		task: r.short(raw.task(), 150), source: r.short(raw.source(), 200), taskID: raw.Data.TaskID,
+		ignored: raw.Data.IgnoreErrors, dropped: len(raw.Data.Result) <= len("{}"),
+		reason: r.reason(result),
+	}
+	if found := delegation.FindStringSubmatch(printed); found != nil {
+		e.delegate = strings.Clone(r.short(found[1], 150))
 	}
 	if e.dropped {
-		e.reason = r.printedReason(fields["stdout"].Str)
+		e.reason = r.printedReason(raw.Stdout)
 	}
-	for _, item := range data["res"].Get("results").Array() {
+	for _, item := range result.Get("results").Array() {
 		if item.Get("failed").Bool() || item.Get("unreachable").Bool() {
 			e.items = append(e.items, r.reason(item))
 		}
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
+	h.modern = h.modern || strings.HasPrefix(printed, "[ERROR]: ")
 	h.events = append(h.events, e)
 }
 
@@ -194,10 +160,13 @@ func recoverDropped(ctx context.Context, r *run, events []*event) {
 	if len(byLine) == 0 {
 		return
 	}
+	var open *event // since ansible-core 2.19 an event has other lines before its result
 	// If this fails, the start of the line, which the event has, must do.
 	_ = r.log.Each(ctx, "", func(line runlog.Line) {
-		if e := byLine[line.Number]; e != nil && strings.Contains(line.Text, "["+e.host) {
-			e.reason = r.printedReason(line.Text)
+		open = cmp.Or(byLine[line.Number], open)
+		if open != nil && strings.Contains(line.Text, "["+open.host) {
+			open.reason = r.printedReason(line.Text)
+			open = nil
 		}
 	})
 }

@@ -44,7 +44,11 @@ func (in *incident) place() string {
 	if in.earlier != nil && !in.earlier.rescued {
 		earlier = in.earlier.source
 	}
-	return strings.Join([]string{in.kind, cmp.Or(in.source, in.task), rc, earlier, ""}, "\x00")
+	lost := ""
+	if in.kind == unreachable {
+		lost = in.delegate
+	}
+	return strings.Join([]string{in.kind, cmp.Or(in.source, in.task), rc, earlier, lost, ""}, "\x00")
 }
 
 // groupByReason returns the commonest reason first.
@@ -118,10 +122,10 @@ func withoutWord(text, word string) string {
 	return out.String() + parts[len(parts)-1]
 }
 
-func (g *group) entry() entry {
-	e := entry{
+func (g *group) entry() Failure {
+	e := Failure{
 		HostCount: len(g.hosts), Hosts: slices.Sorted(maps.Keys(g.hosts)),
-		Task: g.task, Source: g.source, Unreachable: g.kind == unreachable,
+		Task: g.task, Source: g.source, Unreachable: g.kind == unreachable, Delegate: g.delegate,
 		Message: g.reason.message, Varies: g.varies, NoLog: g.reason.censored,
 		RC: g.reason.rc, Attempts: g.reason.attempts, Item: g.reason.item,
 		reason: g.place() + g.text,

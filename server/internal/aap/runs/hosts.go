@@ -26,16 +26,20 @@ func (h *history) judge(succeeded bool) verdict {
 	v := verdict{failedHosts: map[string]bool{}}
 	byHost := map[string][]*event{}
 	items := map[[2]string][]reason{}
+	delegates := map[[2]string]string{}
 	for _, e := range h.events {
 		key := [2]string{e.host, e.taskID}
 		if e.kind == itemFailed {
 			items[key] = append(items[key], e.reason)
+			delegates[key] = cmp.Or(delegates[key], e.delegate)
 			continue
 		}
-		if len(items[key]) > 0 {
+		if len(items[key]) >= len(e.items) {
 			e.items = items[key]
-			delete(items, key)
 		}
+		e.delegate = cmp.Or(delegates[key], e.delegate)
+		delete(items, key)
+		delete(delegates, key)
 		byHost[e.host] = append(byHost[e.host], e)
 	}
 	counts := h.recap

@@ -4,19 +4,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 )
 
 // maxRescueChecks limits the requests that link a rescued error to a later failure.
 const maxRescueChecks = 3
 
 // explainPlay explains a run that Ansible itself carries out.
-func (rd *reader) explainPlay(ctx context.Context, rep *report, r *run) error {
+func (rd *reader) explainPlay(ctx context.Context, rep *Report, r *run) error {
 	h := &history{}
 	if r.Type != "inventory_update" && r.Type != "system_job" { // these have no tasks
 		var err error
@@ -27,6 +27,7 @@ func (rd *reader) explainPlay(ctx context.Context, rep *report, r *run) error {
 	}
 	v := h.judge(r.Status == "successful")
 	rd.tally(ctx, rep, r, v)
+	rep.IgnoredCount += h.unreadIgnored
 	switch {
 	case h.gap != nil:
 		rep.Notes = append(rep.Notes,
@@ -41,32 +42,71 @@ func (rd *reader) explainPlay(ctx context.Context, rep *report, r *run) error {
 		rep.Notes = append(rep.Notes, "There is no recap, so a failure listed here may have been rescued or tolerated.")
 	}
 
+	rep.failedHosts = slices.Sorted(maps.Keys(v.failedHosts))
+	if r.Type == "job" && broke(r.Status) && !r.arriving() && h.gap == nil && !rd.causeOnly {
+		rep.addRollout(rd.rollout(ctx, r, h, v))
+	}
+
 	timedOut := strings.Contains(strings.ToLower(r.Explanation), "due to timeout")
 	switch {
 	case r.Status == "running":
-		rep.Cause = "It has not failed: it is still running."
-		rep.Next = "Call wait_for_job, or job_output for its latest lines."
-	case r.Status == "successful" && len(rep.Failures) == 0:
-		rep.Cause = "It succeeded."
-		if rep.IgnoredCount+rep.RescuedCount > 0 {
-			rep.Cause = fmt.Sprintf("It succeeded, with %s ignored and %d rescued.",
-				plural(rep.IgnoredCount, "error"), rep.RescuedCount)
-		}
+		rep.Activity, _ = rd.activity(ctx, r, true) // without it, the answer is only less exact
+		rep.Cause = sentences("It has not failed: it is still running.", rep.Activity.describe())
+		rep.Next = sentences(rep.Activity.advice(), "Call wait_for_job, or job_output for its latest lines.")
 	case r.Status == "successful":
-		rep.Cause = "It succeeded as a whole, although " + rep.hostCause()
+		rep.explainSuccess(r, h.outline)
 	case len(rep.Failures) > 0 && r.Status == "failed" && !timedOut && (h.recap != nil || r.arriving() || h.gap != nil):
-		rep.Cause, rep.Next = rep.hostCause(), rep.hostAdvice(r)
+		rep.Cause = sentences(rep.rollout.describe(), rep.hostCause(r))
+		rep.Next = rep.hostAdvice(r)
 		if r.Explanation != "" {
 			rep.Notes = append(rep.Notes, "AAP adds: "+r.short(r.Explanation, 300))
 		}
 	default:
 		rep.explainStop(ctx, r, timedOut)
+		rep.Cause = sentences(rep.Cause, rep.rollout.describe())
 	}
 	return nil
 }
 
+func (rep *Report) explainSuccess(r *run, course outline) {
+	undone := course.undone()
+	rep.hollow = undone != "" || len(rep.Failures) > 0
+	switch {
+	case len(rep.Failures) > 0:
+		rep.Cause = "It succeeded as a whole, although " + rep.hostCause(r)
+	case undone != "":
+		rep.Cause = "AAP counts it as successful, but " + undone + "."
+		rep.Next = "If that was not meant, compare the play's hosts line with the inventory's groups, " +
+			"and check the run's limit and tags."
+	case rep.IgnoredCount+rep.RescuedCount > 0:
+		rep.Cause = fmt.Sprintf("It succeeded, with %s ignored and %d rescued.",
+			plural(rep.IgnoredCount, "error"), rep.RescuedCount)
+	default:
+		rep.Cause = "It succeeded."
+	}
+}
+
+// undone says, as part of a sentence, what a playbook passed over without failing. It is empty if nothing.
+func (o outline) undone() string {
+	idle := o.recap != nil && len(o.recap.Processed) == 0 && len(o.batches)+len(o.unmatched) > 0
+	switch {
+	case len(o.unmatched) == 0 && idle:
+		return "it did nothing: no task ran on any host"
+	case len(o.unmatched) == 0:
+		return ""
+	}
+	plays := fmt.Sprintf("the play %q", o.unmatched[0])
+	if len(o.unmatched) > 1 {
+		plays += " and " + plural(len(o.unmatched)-1, "other")
+	}
+	if idle {
+		return "it did nothing: no hosts matched " + plays
+	}
+	return "part of it did not run: no hosts matched " + plays
+}
+
 // tally puts the verdict into the report.
-func (rd *reader) tally(ctx context.Context, rep *report, r *run, v verdict) {
+func (rd *reader) tally(ctx context.Context, rep *Report, r *run, v verdict) {
 	rep.FailedHostCount = len(v.failedHosts)
 	checks := 0
 	for _, g := range groupByReason(v.failed) {
@@ -91,7 +131,7 @@ func (rd *reader) tally(ctx context.Context, rep *report, r *run, v verdict) {
 }
 
 // tolerated counts as the recap does: once for a task on a host.
-func tolerated(incidents []*incident) (entries []entry, count int) {
+func tolerated(incidents []*incident) (entries []Failure, count int) {
 	for _, g := range groupByReason(incidents) {
 		entries = append(entries, g.entry())
 	}
@@ -105,35 +145,28 @@ func (in *incident) describe() string {
 // nothingBetween reports that a host finished no task between two failures.
 // Events do not say which section a task is in, but then the second is the rescue.
 func (rd *reader) nothingBetween(ctx context.Context, r *run, first, second *incident) bool {
-	query := url.Values{
-		"event": {"runner_on_ok"}, "page_size": {"1"},
-		"counter__gt": {strconv.FormatInt(first.counter, 10)}, "counter__lt": {strconv.FormatInt(second.counter, 10)},
-	}
+	between := search{kinds: []string{taskOK}, after: first.counter, before: second.counter, size: 1}
 	if r.Type == "job" { // an update has one host, and no such filter
-		query.Set("host_name", first.host)
+		between.filters = url.Values{"host_name": {first.host}}
 	}
-	var page api.Page[struct{}]
-	return rd.Get(ctx, r.eventsPath(), query, &page) == nil && page.Count == 0
+	covered, err := rd.scan(ctx, r, between, func(*record) {})
+	return err == nil && covered.total == 0
 }
 
-func (rep *report) hostCause() string {
+func (rep *Report) hostCause(r *run) string {
+	if first := rep.Failures[0]; !r.hasHosts() {
+		return fmt.Sprintf("Its task %q failed (%s).", first.Task, gist(first.Message))
+	}
 	cause := plural(rep.FailedHostCount, "host") + " failed"
-	if rep.HostCount > 1 {
+	if rep.HostCount > 1 && rep.StoppedHostCount == nil {
 		cause = fmt.Sprintf("%d of %d hosts failed", rep.FailedHostCount, rep.HostCount)
 	}
 	if len(rep.Failures) > 1 {
 		cause += fmt.Sprintf(", for %d reasons", len(rep.Failures))
 	}
 	var phrases []string
-	for _, e := range rep.Failures[:min(len(rep.Failures), 2)] {
-		where := plural(e.HostCount, "host")
-		if e.HostCount <= 2 {
-			where = strings.Join(e.Hosts, " and ")
-		}
-		phrase := fmt.Sprintf("%q failed on %s (%s)", cmp.Or(e.Task, "a task"), where, gist(e.Message))
-		if e.Unreachable {
-			phrase = fmt.Sprintf("%s could not be reached (%s)", where, gist(e.Message))
-		}
+	for _, e := range fit.Items(rep.Failures, 2, fit.Head) {
+		phrase := e.describe()
 		if e.After != "" && len(rep.Failures) == 1 {
 			phrase += " after " + strings.TrimSuffix(e.After, "; this task is its rescue")
 		}
@@ -145,20 +178,43 @@ func (rep *report) hostCause() string {
 	return cause + ": " + strings.Join(phrases, "; ") + "."
 }
 
-func (rep *report) hostAdvice(r *run) string {
-	advice := "Fix the cause"
+func (e Failure) describe() string {
+	switch {
+	case e.Unreachable && e.Delegate != "":
+		return fmt.Sprintf("the delegate %s could not be reached, to run %q for %s (%s)",
+			e.Delegate, e.Task, some(e.Hosts), gist(e.Message))
+	case e.Unreachable:
+		return fmt.Sprintf("%s could not be reached (%s)", some(e.Hosts), gist(e.Message))
+	}
+	return fmt.Sprintf("%q failed on %s (%s)", cmp.Or(e.Task, "a task"), some(e.Hosts), gist(e.Message))
+}
+
+func (rep *Report) hostAdvice(r *run) string {
+	var messages []string
+	for _, e := range rep.Failures {
+		messages = append(messages, e.Message)
+	}
+	rep.remedy = remedies(messages...)
+	var advice string
 	switch first := rep.Failures[0]; {
+	case first.Unreachable && first.Delegate != "":
+		advice = sentences(fmt.Sprintf("Look at the delegate %s, not at the hosts that delegated to it.", first.Delegate),
+			rep.remedy)
+	case rep.remedy != "":
+		advice = rep.remedy
 	case first.NoLog:
 		advice = "Look at the task's source and the host's own logs, " +
-			"or have the user run it without no_log where that is safe. Fix the cause"
+			"or have the user run it without no_log where that is safe. Fix the cause."
 	case first.Unreachable:
-		advice = "Check that the hosts are up, and their address, port and machine credential"
+		advice = "Check that the hosts are up, and their address, port and machine credential."
 	case r.Type == "project_update":
-		advice = "Check the project's URL, branch, credential and requirements"
+		advice = "Check the project's URL, branch, credential and requirements."
+	default:
+		advice = "Fix the cause."
 	}
+	again := "Then run it again."
 	if r.Type == "job" {
-		return advice + `, then relaunch with jobs_relaunch_create; hosts "failed" runs only the failed hosts. ` +
-			`job_output can search the log.`
+		again = `Then relaunch with jobs_relaunch_create; hosts "failed" runs only the failed hosts.`
 	}
-	return advice + ", then run it again. job_output can search the log."
+	return sentences(advice, cmp.Or(rep.rollout.advice(), again), "job_output can search the log.")
 }

@@ -61,7 +61,7 @@ func (c *client) call(name, args string, into any) string {
 	return string(data)
 }
 
-func (c *client) diagnose(id int64) (rep report, text string) {
+func (c *client) diagnose(id int64) (rep Report, text string) {
 	c.t.Helper()
 	text = c.call("diagnose_job", fmt.Sprintf(`{"id":%d}`, id), &rep)
 	if len(text) > 4000 || strings.Contains(text, "FAKE-") {
@@ -79,7 +79,7 @@ type expectedError struct {
 	RescueSucceeded                         *bool `json:"rescue_succeeded"`
 }
 
-func (want expectedError) matches(e entry) bool {
+func (want expectedError) matches(e Failure) bool {
 	hosts := want.Hosts
 	if want.Host != "" {
 		hosts = []string{want.Host}
@@ -128,7 +128,7 @@ func TestRecordedDiagnoses(t *testing.T) {
 	}
 	for _, layout := range []string{"awx", "gateway"} {
 		c := connect(t, testenv.StartReplay(t, layout).URL)
-		check := func(all []expected, right func(expected, report) bool) {
+		check := func(all []expected, right func(expected, Report) bool) {
 			for _, want := range all {
 				got, text := c.diagnose(want.ID)
 				t.Log(text)
@@ -140,18 +140,18 @@ func TestRecordedDiagnoses(t *testing.T) {
 		}
 		check(cases.Jobs, rightJob)
 		check(cases.Workflows, rightWorkflow)
-		check(slices.Concat(cases.Commands, cases.Updates), func(want expected, got report) bool {
+		check(slices.Concat(cases.Commands, cases.Updates), func(want expected, got Report) bool {
 			return want.Message == "" && len(got.Failures) == 0 ||
 				len(got.Failures) == 1 && expectedError{Hosts: want.FailedHosts, Task: want.Task, Message: want.Message, RC: want.RC}.matches(got.Failures[0])
 		})
 	}
 }
 
-func rightJob(want expected, got report) bool {
+func rightJob(want expected, got Report) bool {
 	if d := want.Dependency; d != nil {
 		return len(got.Failures) == 1 && got.Failures[0].Run == d.ID && expectedError{Task: d.Task, Message: d.Message}.matches(got.Failures[0])
 	}
-	same := func(want []expectedError, got []entry) bool {
+	same := func(want []expectedError, got []Failure) bool {
 		return !slices.ContainsFunc(want, func(w expectedError) bool { return !slices.ContainsFunc(got, w.matches) }) && len(got) <= len(want)
 	}
 	right := got.FailedHostCount == len(want.FailedHosts) && got.HostCount == want.HostsInRecap && got.InterruptedTask == want.InterruptedTask &&
@@ -169,10 +169,10 @@ func rightJob(want expected, got report) bool {
 	}[want.Cause])
 }
 
-func rightWorkflow(want expected, got report) bool {
+func rightWorkflow(want expected, got Report) bool {
 	right := slices.Equal(got.NotRun, want.NotRun) && strings.Contains(got.Cause, want.FailedNode)
 	for _, id := range append(want.SliceJobs, want.FailedJob, want.Approval) {
-		right = right && (id == 0 || slices.ContainsFunc(got.Related, func(s step) bool { return s.ID == id }))
+		right = right && (id == 0 || slices.ContainsFunc(got.Related, func(s Related) bool { return s.ID == id }))
 	}
 	switch {
 	case want.FailedJob != 0:
@@ -188,7 +188,9 @@ func TestLongJobTakesFewRequests(t *testing.T) {
 	c := connect(t, replay.URL)
 	c.diagnose(3) // learns the layout
 	replay.Take()
-	if c.diagnose(14); len(replay.Take()) != 2 {
-		t.Error("a job with one failure should take two requests")
+	c.diagnose(14)
+	// The job, its failures, and whether the other hosts went on.
+	if requests := replay.Take(); len(requests) != 3 {
+		t.Errorf("a job with one failure should take three requests: %v", requests)
 	}
 }

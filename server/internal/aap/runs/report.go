@@ -12,8 +12,8 @@ import (
 // reportLimit is in bytes. It leaves a little of 4,000 for the last scrub.
 const reportLimit = 3900
 
-// report is the answer of diagnose_job.
-type report struct {
+// Report is the diagnosis of a run. All its text is scrubbed, but for the names of hosts.
+type Report struct {
 	Untrusted string `json:"untrusted"`
 	ID        int64  `json:"id"`
 	Type      string `json:"type"`
@@ -21,34 +21,52 @@ type report struct {
 	Status    string `json:"status"`
 	Cause     string `json:"cause"`
 
-	FailedHostCount int     `json:"failed_host_count"`
-	HostCount       int     `json:"host_count,omitempty"`
-	Failures        []entry `json:"failures"`
-	MoreFailures    string  `json:"more_failures,omitempty"`
-	IgnoredCount    int     `json:"ignored_count,omitempty"`
-	Ignored         []entry `json:"ignored,omitempty"`
-	RescuedCount    int     `json:"rescued_count,omitempty"`
-	Rescued         []entry `json:"rescued,omitempty"`
+	FailedHostCount int       `json:"failed_host_count"`
+	HostCount       int       `json:"host_count,omitempty"`
+	Failures        []Failure `json:"failures"`
+	MoreFailures    string    `json:"more_failures,omitempty"`
+	IgnoredCount    int       `json:"ignored_count,omitempty"`
+	Ignored         []Failure `json:"ignored,omitempty"`
+	RescuedCount    int       `json:"rescued_count,omitempty"`
+	Rescued         []Failure `json:"rescued,omitempty"`
 
-	InterruptedTask string   `json:"interrupted_task,omitempty"`
-	Output          string   `json:"output,omitempty"`
-	Related         []step   `json:"related_runs,omitempty"`
-	NotRun          []string `json:"nodes_not_run,omitempty"`
-	Notes           []string `json:"notes,omitempty"`
-	Next            string   `json:"next,omitempty"`
-	Link            string   `json:"link"`
+	// Where a play that was cut short left its hosts. A count is nil if it is not known.
+	StoppedHostCount   *int          `json:"stopped_host_count,omitempty"`
+	StoppedHosts       []StoppedHost `json:"stopped_hosts,omitzero"`
+	UnreachedHostCount *int          `json:"unreached_host_count,omitempty"`
+	UnreachedHosts     []string      `json:"unreached_hosts,omitzero"`
+	ResumeLimit        string        `json:"resume_limit,omitempty"`
+
+	Activity
+	InterruptedTask string    `json:"interrupted_task,omitempty"`
+	Output          string    `json:"output,omitempty"`
+	Related         []Related `json:"related_runs,omitempty"`
+	NotRun          []string  `json:"nodes_not_run,omitempty"`
+	Notes           []string  `json:"notes,omitempty"`
+	Next            string    `json:"next,omitempty"`
+	Link            string    `json:"link"`
 
 	failedHosts []string
+	rollout     *rollout // nil unless the play was cut short, or may have been
+	remedy      string   // for a well-known cause
+	hollow      bool     // it succeeded, but left something undone
 }
 
-// entry is one reason, and the hosts that it struck.
-type entry struct {
+// StoppedHost began a play and did not finish it.
+type StoppedHost struct {
+	Host     string `json:"host"`
+	LastTask string `json:"last_task,omitempty"` // the last that it completed, not counting skipped ones
+}
+
+// Failure is one reason, and the hosts that it struck.
+type Failure struct {
 	Run         int64    `json:"run,omitempty"` // the first that had it, when that is not the run asked about
 	HostCount   int      `json:"host_count"`
 	Hosts       []string `json:"hosts"`
 	Task        string   `json:"task,omitempty"`
 	Source      string   `json:"source,omitempty"`
 	Unreachable bool     `json:"unreachable,omitempty"`
+	Delegate    string   `json:"delegate,omitempty"` // the host that the task ran on in their place
 	Message     string   `json:"message"`
 	Varies      bool     `json:"message_varies,omitempty"`
 	NoLog       bool     `json:"no_log,omitempty"`
@@ -61,8 +79,11 @@ type entry struct {
 	reason string // the same for entries that are one reason
 }
 
-// step is a run that the one asked about depends on.
-type step struct {
+// Reason is the same for failures that have one reason, in any run of a playbook.
+func (e Failure) Reason() string { return e.reason }
+
+// Related is a run that the one asked about depends on.
+type Related struct {
 	Node   string `json:"node,omitempty"`
 	ID     int64  `json:"id,omitempty"`
 	Type   string `json:"type,omitempty"`
@@ -72,11 +93,10 @@ type step struct {
 
 // addFailure takes in another run's entry. The slices of one job, or two nodes,
 // may fail alike, and on the same hosts.
-func (r *report) addFailure(e entry) {
-	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
+func (r *Report) addFailure(e Failure) {
 	r.failedHosts = union(r.failedHosts, e.Hosts)
 	r.FailedHostCount = len(r.failedHosts)
-	if i := slices.IndexFunc(r.Failures, func(old entry) bool { return old.reason == e.reason }); i >= 0 {
+	if i := slices.IndexFunc(r.Failures, func(old Failure) bool { return old.reason == e.reason }); i >= 0 {
 		r.Failures[i].Hosts = union(r.Failures[i].Hosts, e.Hosts)
 		r.Failures[i].HostCount = len(r.Failures[i].Hosts)
 	} else {
@@ -84,13 +104,17 @@ func (r *report) addFailure(e entry) {
 	}
 }
 
+func union(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+}
+
 // json writes the report within its limit, from the skip-th reason on. Detail
 // goes before any reason does, and common reasons go before rare ones.
-func (r report) json(skip int) []byte {
+func (r Report) json(skip int) []byte {
 	if len(r.Failures) > manyReasons {
 		// The commonest, then from the rarest up.
 		r.Failures = slices.Clone(r.Failures)
-		slices.SortStableFunc(r.Failures[1:], func(a, b entry) int { return a.HostCount - b.HostCount })
+		slices.SortStableFunc(r.Failures[1:], func(a, b Failure) int { return a.HostCount - b.HostCount })
 	}
 	r.Failures = r.Failures[min(skip, len(r.Failures)):]
 	for _, level := range detailLevels {
@@ -120,13 +144,13 @@ type detail struct {
 
 var detailLevels = []detail{{900, 20, 8}, {500, 10, 4}, {300, 5, 3}, {200, 3, 1}, {120, 1, 0}}
 
-func (r report) trimmed(level detail) report {
+func (r Report) trimmed(level detail) Report {
 	text, hosts, others := level.text, level.hosts, level.others
-	trim := func(entries []entry, text int) []entry {
-		out := make([]entry, len(entries))
+	trim := func(entries []Failure, text int) []Failure {
+		out := make([]Failure, len(entries))
 		for i, e := range entries {
 			e.Hosts = fit.Items(e.Hosts, hosts, fit.Head)
-			e.Message = fit.Phrase(e.Message, text)
+			e.Message = telling(e.Message, text)
 			e.After = fit.Phrase(e.After, max(text, 200))
 			e.Item = fit.Phrase(e.Item, text/2)
 			out[i] = e
@@ -137,7 +161,11 @@ func (r report) trimmed(level detail) report {
 	r.Ignored = trim(fit.Items(r.Ignored, others, fit.Head), min(text, 200))
 	r.Rescued = trim(fit.Items(r.Rescued, others, fit.Head), min(text, 200))
 	r.Cause = fit.Phrase(r.Cause, max(text, 400))
-	r.Output = fit.Phrase(r.Output, 2*text)
+	r.Output = telling(r.Output, 2*text)
+	r.StoppedHosts = fit.Items(r.StoppedHosts, hosts, fit.Head)
+	r.UnreachedHosts = fit.Items(r.UnreachedHosts, hosts, fit.Head)
+	r.RunningHosts = fit.Items(r.RunningHosts, hosts, fit.Head)
+	r.Notes = fit.Items(r.Notes, max(hosts, 2), fit.Head)
 	r.Related = fit.Items(r.Related, max(hosts, 3), fit.Head)
 	if extra := len(r.NotRun) - hosts; extra > 0 {
 		r.NotRun = append(r.NotRun[:hosts:hosts], fmt.Sprintf("and %d more", extra))
@@ -147,7 +175,20 @@ func (r report) trimmed(level detail) report {
 
 // gist is a message as part of a sentence.
 func gist(message string) string {
-	return strings.TrimRight(fit.Phrase(strings.Join(strings.Fields(message), " "), 180), ".")
+	return strings.TrimRight(strings.Join(strings.Fields(telling(message, 180)), " "), ".")
+}
+
+// some names one or two hosts, and counts more.
+func some(hosts []string) string {
+	if len(hosts) == 0 || len(hosts) > 2 {
+		return plural(len(hosts), "host")
+	}
+	return strings.Join(hosts, " and ")
+}
+
+// sentences joins those that are not empty.
+func sentences(all ...string) string {
+	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
 }
 
 func plural(n int, noun string) string {

@@ -38,12 +38,27 @@ type run struct {
 	HostCounts   map[string]int `json:"host_status_counts"`
 	TimedOut     bool           `json:"timed_out"`
 	Sliced       bool           `json:"is_sliced_job"`
+	JobType      string         `json:"job_type"`
+	DiffMode     bool           `json:"diff_mode"`
+	Template     int64          `json:"job_template"`
+	Inventory    int64          `json:"inventory"`
+	Playbook     string         `json:"playbook"`
+	Revision     string         `json:"scm_revision"`
+	Tags         string         `json:"job_tags"`
+	SkipTags     string         `json:"skip_tags"`
+	Slice        int            `json:"job_slice_number"`
+	Slices       int            `json:"job_slice_count"`
+	Started      string         `json:"started"`
 	Summary      struct {
+		Inventory struct {
+			TotalHosts int `json:"total_hosts"`
+		} `json:"inventory"`
 		DecidedBy struct {
 			Username string `json:"username"`
 		} `json:"approved_or_denied_by"`
 	} `json:"summary_fields"`
 
+	readAt  time.Time // by AAP's clock
 	log     runlog.Log
 	secrets *scrub.Scrubber
 }
@@ -51,6 +66,9 @@ type run struct {
 func (r *run) path() string { return fmt.Sprintf("%ss/%d/", r.Type, r.ID) }
 
 func (r *run) noun() string { return strings.ReplaceAll(strings.TrimSuffix(r.Type, "_job"), "_", " ") }
+
+// hasHosts reports a run whose hosts are the user's. An update runs on AAP's own localhost.
+func (r *run) hasHosts() bool { return r.Type == "job" || r.Type == "ad_hoc_command" }
 
 func active(status string) bool {
 	return slices.Contains([]string{"new", "pending", "waiting", "running"}, status)
@@ -72,6 +90,8 @@ type reader struct {
 	poll     time.Duration // between two looks at a run that is changing
 	began    time.Time
 	followed int // runs examined so far, beyond the one asked about
+
+	causeOnly bool // do not look for where a play that was cut short left its hosts
 }
 
 // find reads a run of any kind. Most are jobs, so that is tried first.
@@ -105,6 +125,10 @@ func (rd *reader) get(ctx context.Context, kind string, id int64) (*run, error) 
 		return nil, fmt.Errorf("AAP's reply for %s %d is not a run", kind, id)
 	}
 	r.ID, r.Type = id, kind
+	r.readAt, err = http.ParseTime(reply.Header.Get("Date"))
+	if err != nil {
+		r.readAt = time.Now()
+	}
 	r.log = runlog.Log{Session: rd.Session, Path: path, Detail: reply.Body}
 	rules := scrub.RulesOf(ctx)
 	r.secrets = rules.New(runlog.Known(rules, reply.Body)...)

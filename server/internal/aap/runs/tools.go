@@ -1,4 +1,4 @@
-// Package runs supplies the tools that explain a run, wait for it and read its output.
+// Package runs supplies the tools that explain a run, wait for it, and read its changes and its output.
 package runs
 
 import (
@@ -26,7 +26,7 @@ type service struct {
 	poll     time.Duration
 }
 
-// Tools returns diagnose_job, wait_for_job and job_output.
+// Tools returns diagnose_job, wait_for_job, job_changes and job_output.
 func Tools(in *api.Instance) []*tool.Tool { return service{in, time.Second}.tools() }
 
 func integer(description string, least, most int64) *tool.Schema {
@@ -52,12 +52,29 @@ func (s service) tools() []*tool.Tool {
 	}, {
 		Name: "wait_for_job",
 		Description: "Wait for a run of any kind to end. Gives its status, and the diagnosis if it failed. " +
-			"If it is still running, call again.",
+			"If it still runs, gives its task; call again.",
 		Keywords: "finish finished done complete until poll watch follow monitor",
 		Schema: tool.Object(map[string]*tool.Schema{
 			"id": id, "timeout": integer("Seconds; default 45", 0, maxWait),
 		}, "id").JSON(),
 		Plan: s.reading(waitForJob),
+	}, {
+		Name: "job_changes",
+		Description: "What an Ansible job or workflow changed, or a dry run would change: " +
+			"tasks, hosts, diffs, and what went unchecked.",
+		Keywords: "diff check mode dry run drift files modified handlers preview",
+		Schema: tool.Object(map[string]*tool.Schema{
+			"id":        id,
+			"task":      {Type: "string", Description: "Only the task with this exact name", MaxLength: 1024},
+			"host":      {Type: "string", Description: "Only the host with this exact name", MaxLength: 1024},
+			"skip":      integer("Changes to pass over, when an answer says that more exist", 0, 0),
+			"from_line": integer("With skip, the line at which to go on with one long diff", 0, 0),
+		}, "id").JSON(),
+		ListSchema: tool.Object(map[string]*tool.Schema{
+			"id": {Type: "integer"}, "task": {Type: "string"}, "host": {Type: "string"},
+			"skip": {Type: "integer"}, "from_line": {Type: "integer"},
+		}, "id").JSON(),
+		Plan: s.reading(jobChanges),
 	}, {
 		Name: "job_output",
 		Description: "Read an Ansible run's log, of any size: " +

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/poll"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
@@ -26,8 +27,10 @@ type progress struct {
 	Elapsed     float64        `json:"elapsed"`
 	HostCounts  map[string]int `json:"host_status_counts,omitempty"`
 	Explanation string         `json:"job_explanation,omitempty"`
-	Next        string         `json:"next,omitempty"`
-	Link        string         `json:"link"`
+	Cause       string         `json:"cause,omitempty"` // what it waits for, or left undone
+	Activity
+	Next string `json:"next,omitempty"`
+	Link string `json:"link"`
 }
 
 func waitForJob(ctx context.Context, rd *reader, r *run, call *tool.Call) ([]byte, error) {
@@ -41,7 +44,8 @@ func waitForJob(ctx context.Context, rd *reader, r *run, call *tool.Call) ([]byt
 	const unfinished = "It is not finished. Call wait_for_job again."
 	next := unfinished
 	held := false
-	changing := func() bool { return active(r.Status) || broke(r.Status) && r.arriving() }
+	settling := 0
+	changing := func() bool { return active(r.Status) || r.arriving() && (broke(r.Status) || settling <= settleLooks) }
 	busy := func() bool {
 		if !changing() {
 			return false
@@ -59,6 +63,9 @@ func waitForJob(ctx context.Context, rd *reader, r *run, call *tool.Call) ([]byt
 		case err == nil:
 			r = latest
 			next = unfinished
+			if r.arriving() {
+				settling++
+			}
 		case status/100 == 4 && status != http.StatusTooManyRequests:
 			return err
 		case waiting.Err() == nil: // AAP may be back in a moment
@@ -83,11 +90,29 @@ func waitForJob(ctx context.Context, rd *reader, r *run, call *tool.Call) ([]byt
 	} else if !active(r.Status) {
 		next = ""
 	}
-	return scrub.Marshal(progress{
+	answer := progress{
 		Untrusted: runlog.Untrusted, ID: r.ID, Type: r.Type, Name: r.short(r.Name, 150), Status: r.Status,
 		Finished: !active(r.Status), Elapsed: r.Elapsed, HostCounts: r.HostCounts, Explanation: r.short(r.Explanation, 400),
 		Next: next, Link: runlog.Link(ctx, rd.Instance, r.Type, r.ID),
-	}), nil
+	}
+	rd.addDetail(ctx, &answer, r)
+	return scrub.Marshal(answer), nil
+}
+
+// addDetail says what a run is doing, what it waits for, or what it left undone. The status stands without it.
+func (rd *reader) addDetail(ctx context.Context, answer *progress, r *run) {
+	switch {
+	case r.Status == "running":
+		answer.Activity, _ = rd.activity(ctx, r, true)
+		answer.RunningHosts = fit.Items(answer.RunningHosts, 10, fit.Head)
+		answer.Next = sentences(answer.advice(), answer.Next)
+	case !broke(r.Status):
+		rep, err := rd.diagnose(ctx, r)
+		if err == nil && (rep.hollow || active(r.Status)) {
+			answer.Cause = fit.Phrase(rep.Cause, 700)
+			answer.Next = cmp.Or(sentences(rep.remedy, answer.Next), rep.Next)
+		}
+	}
 }
 
 // heldByApproval reports a workflow that cannot move until a person decides,

@@ -18,7 +18,7 @@ func TestWaitGivesTheDiagnosis(t *testing.T) {
 	m := passing("pending", "running", "failed")
 	m.fail("failures", "db", "task", fields{"msg": "disk is full"})
 	c := m.connect(t)
-	contains(t, c.call("wait_for_job", `{"id":1}`, &report{}), `"status":"failed"`, "disk is full")
+	contains(t, c.call("wait_for_job", `{"id":1}`, &Report{}), `"status":"failed"`, "disk is full")
 	if len(c.progress) != 2 || c.progress[1] != "job 1 is running" {
 		t.Errorf("progress: %q", c.progress)
 	}
@@ -43,7 +43,7 @@ func TestWaitEndsOnTime(t *testing.T) {
 
 func TestWaitDoesNotWaitForAPerson(t *testing.T) {
 	c := connect(t, testenv.StartReplay(t, "awx").URL)
-	contains(t, c.call("wait_for_job", `{"id":47}`, &report{}), `"status":"running"`, "approval 49")
+	contains(t, c.call("wait_for_job", `{"id":47}`, &Report{}), `"status":"running"`, "approval 49")
 	if len(c.progress) > 0 {
 		t.Errorf("it waited: %q", c.progress)
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 )
 
 // generatedName matches the identifier of a node that nobody named.
@@ -23,7 +24,7 @@ type node struct {
 	OnFailure  []int64 `json:"failure_nodes"`
 	Always     []int64 `json:"always_nodes"`
 	Summary    struct {
-		Job      step `json:"job"`
+		Job      Related `json:"job"`
 		Template struct {
 			Name string `json:"name"`
 		} `json:"unified_job_template"`
@@ -36,7 +37,7 @@ func (n node) waitsForPerson() bool {
 	return n.Summary.Job.Type == "workflow_approval" && active(n.Summary.Job.Status)
 }
 
-func (n node) step(r *run) step {
+func (n node) step(r *run) Related {
 	s := n.Summary.Job
 	s.Node = n.Identifier
 	if s.Node == "" || generatedName.MatchString(s.Node) {
@@ -60,13 +61,13 @@ func (rd *reader) nodes(ctx context.Context, r *run) (nodes []node, err error) {
 	}
 }
 
-func (rd *reader) explainWorkflow(ctx context.Context, rep *report, r *run) error {
+func (rd *reader) explainWorkflow(ctx context.Context, rep *Report, r *run) error {
 	nodes, err := rd.nodes(ctx, r)
 	if err != nil {
 		return err
 	}
 	var waiting, fatal, handled []node
-	var others []step
+	var others []Related
 	for _, n := range nodes {
 		switch job := n.Summary.Job; {
 		case job.ID == 0 && (n.DoNotRun || !active(r.Status)):
@@ -83,7 +84,15 @@ func (rd *reader) explainWorkflow(ctx context.Context, rep *report, r *run) erro
 		}
 	}
 
-	sentences := []string{workflowOutcome(r, len(waiting)+len(fatal), len(others))}
+	rep.hollow = r.Status == "successful" && len(handled) > 0
+	told := []string{workflowOutcome(r, len(waiting)+len(fatal), len(others))}
+	if rep.hollow {
+		told[0] = "AAP counts it as successful, but only because a failure path ran: " +
+			"the work of the node that failed was not done."
+	} else if r.Status == "successful" {
+		rd.findIdleJobs(ctx, rep, r, others)
+		told[0] = cmp.Or(rep.Cause, told[0])
+	}
 	skipped := 0
 	for i, n := range slices.Concat(waiting, fatal, handled) {
 		s := n.step(r)
@@ -103,7 +112,7 @@ func (rd *reader) explainWorkflow(ctx context.Context, rep *report, r *run) erro
 		}
 		cause := rd.follow(ctx, rep, s)
 		if i < 2 {
-			sentences = append(sentences, fmt.Sprintf("Node %q (run %d) %s. %s", s.Node, s.ID, what, cause))
+			told = append(told, fmt.Sprintf("Node %q (run %d) %s. %s", s.Node, s.ID, what, cause))
 		}
 	}
 	if skipped > 0 {
@@ -111,17 +120,42 @@ func (rd *reader) explainWorkflow(ctx context.Context, rep *report, r *run) erro
 			"nor are their hosts counted. Call diagnose_job with their runs' ids.", skipped))
 	}
 	rep.Related = append(rep.Related, others...)
-	rep.Cause = strings.TrimSpace(strings.Join(sentences, " "))
+	rep.Cause = sentences(told...)
 	switch {
 	case active(r.Status) && len(waiting) == 0:
 		rep.Next = "Call wait_for_job."
-	case r.Status == "successful":
-		rep.Next = ""
+	case r.Status == "successful" && len(handled) > 0:
+		rep.Next = sentences(rep.remedy, fmt.Sprintf("Fix what made run %d fail, and check what the failure path did, "+
+			"before you launch the workflow again.", handled[0].Summary.Job.ID))
 	case r.Status == "failed" && len(fatal) > 0 && fatal[0].Summary.Job.Type != "workflow_approval":
-		rep.Next = fmt.Sprintf("Fix the cause, then relaunch the workflow, which starts again from its first node. "+
-			"job_output with id %d has the log.", fatal[0].Summary.Job.ID)
+		rep.Next = sentences(cmp.Or(rep.remedy, "Fix the cause."),
+			"Then relaunch the workflow, which starts again from its first node.",
+			fmt.Sprintf("job_output with id %d has the log.", fatal[0].Summary.Job.ID))
 	}
+	rep.resumeWorkflow(r, skipped == 0)
 	return nil
+}
+
+// findIdleJobs looks among a successful workflow's jobs for those whose plays matched no host.
+func (rd *reader) findIdleJobs(ctx context.Context, rep *Report, r *run, steps []Related) {
+	var idle []string
+	for _, s := range steps {
+		if s.Type != "job" || rd.followed >= maxFollowed {
+			continue
+		}
+		rd.followed++
+		job := &run{ID: s.ID, Type: s.Type, secrets: r.secrets}
+		var course outline
+		_, err := rd.scan(ctx, job, search{kinds: []string{noneMatched}}, func(e *record) { course.add(job, e) })
+		if err == nil && len(course.unmatched) > 0 {
+			idle = append(idle, fmt.Sprintf("In node %q (run %d), %s.", s.Node, s.ID, course.undone()))
+		}
+	}
+	// It is usual for a limit to leave some slices without a host.
+	if len(idle) > 0 && (!r.Sliced || len(idle) == len(steps)) {
+		rep.hollow = true
+		rep.Cause = "AAP counts it as successful. " + sentences(fit.Items(idle, 2, fit.Head)...)
+	}
 }
 
 func workflowOutcome(r *run, explained, others int) string {

@@ -1,0 +1,148 @@
+package runs
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+)
+
+var (
+	// troubleWords mark a line that says what went wrong. Each ends a word, as in KeyError.
+	troubleWords = []string{
+		"error", "errors", "fatal", "fail", "failed", "failure", "exception", "panic", "emerg", "critical",
+		"denied", "refused", "forbidden", "unauthorized", "cannot", "can't", "could not", "couldn't", "unable",
+		"invalid", "undefined", "missing", "no such", "not found", "no space", "timed out", "killed", "out of memory",
+	}
+	// allClear takes the sting out of those words.
+	allClear = []string{" 0 error", " no error", " 0 fail", " no fail", "errors: 0", "errors=0", "failed: 0", "failed=0"}
+	// noiseStarts begin a line that is rarely the reason.
+	noiseStarts = []string{
+		"warn", "deprecat", "debug", "info", "notice", "shared connection to", `file "`, "raise ", "traceback",
+	}
+)
+
+// weight is how likely a line is to say what went wrong.
+type weight int
+
+const (
+	noise weight = iota
+	plain
+	trouble
+)
+
+func weigh(line string) weight {
+	lower := strings.ToLower(line)
+	words := strings.TrimLeftFunc(lower, func(r rune) bool { return !unicode.IsLetter(r) })
+	starts := func(start string) bool { return strings.HasPrefix(words, start) }
+	switch {
+	case words == "", slices.ContainsFunc(noiseStarts, starts):
+		return noise
+	case troubleAt(lower) >= 0 && !containsAny(" "+lower, allClear), strings.HasPrefix(line, "E: "):
+		return trouble
+	}
+	return plain
+}
+
+// troubleAt is where a text in lower case has one of troubleWords, or -1. A name such as error_log.c is none.
+func troubleAt(lower string) int {
+	for _, word := range troubleWords {
+		for from := 0; ; {
+			i := strings.Index(lower[from:], word)
+			if i < 0 {
+				break
+			}
+			from += i + len(word)
+			if !continuesName(lower[from:]) {
+				return from - len(word)
+			}
+		}
+	}
+	return -1
+}
+
+func continuesName(rest string) bool {
+	next, _ := utf8.DecodeRuneInString(strings.TrimPrefix(rest, "."))
+	return unicode.IsLetter(next) || unicode.IsDigit(next) || strings.ContainsRune("_-/", next)
+}
+
+func containsAny(text string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// heaviest is the weight of a text's most telling line.
+func heaviest(text string) weight {
+	most := noise
+	for line := range strings.Lines(text) {
+		most = max(most, weigh(line))
+	}
+	return most
+}
+
+// telling cuts a text to about limit characters, and keeps the lines that are likeliest to say what went wrong.
+func telling(text string, limit int) string {
+	if utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	const leastPart = 80 // a shorter part of a line says nothing
+	lines := distinctLines(text)
+	kept := make([]string, len(lines))
+	room := limit
+	for _, i := range byWeight(lines) {
+		size := utf8.RuneCountInString(lines[i])
+		if size > room && room < min(leastPart, limit) {
+			break
+		}
+		kept[i] = aroundTrouble(lines[i], room)
+		room -= size + 1
+	}
+	return strings.Join(slices.DeleteFunc(kept, func(line string) bool { return line == "" }), "\n")
+}
+
+// distinctLines leaves out empty lines, and those that repeat an earlier one but for their digits.
+func distinctLines(text string) (lines []string) {
+	seen := map[string]bool{}
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		shape := strings.Join(strings.FieldsFunc(line, unicode.IsDigit), "#")
+		if line != "" && !seen[shape] {
+			seen[shape] = true
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// byWeight gives the indexes of the lines worth keeping, the best first. The first
+// trouble is often the root of the rest, and the last its summary.
+func byWeight(lines []string) []int {
+	classes := map[weight][]int{}
+	for i, line := range lines {
+		class := weigh(line)
+		classes[class] = append(classes[class], i)
+	}
+	for _, class := range classes {
+		slices.Reverse(class[1:])
+	}
+	const besideTrouble = 3
+	switch {
+	case len(classes[trouble]) > 0:
+		return append(classes[trouble], fit.Items(classes[plain], besideTrouble, fit.Head)...)
+	case len(classes[plain]) > 0:
+		return classes[plain]
+	}
+	return classes[noise]
+}
+
+// aroundTrouble cuts one line. It keeps both ends, unless the trouble is named only between them.
+func aroundTrouble(line string, limit int) string {
+	ends := fit.Phrase(line, limit)
+	lower := strings.ToLower(line)
+	at := troubleAt(lower)
+	if ends == line || at < 0 || len(lower) != len(line) || troubleAt(strings.ToLower(ends)) >= 0 {
+		return ends
+	}
+	return "… " + fit.Lines(line[max(at-limit/4, 0):], limit, fit.Head) + " …"
+}
