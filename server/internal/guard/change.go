@@ -11,6 +11,8 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
+const maxUnsent = 20
+
 var (
 	errCallEnded   = errors.New("the call ended before it could run")
 	errBridgeEnded = errors.New("the client was closed before the user had allowed this")
@@ -85,7 +87,12 @@ func (r *run) beginLocked(callCtx context.Context, mark digest) *change {
 }
 
 // runChange does the change's work, and closes its entries in the journal and the log.
-func (r *run) runChange(ctx context.Context) Reply {
+func (r *run) runChange(ctx context.Context) (reply Reply) {
+	defer func() { // no handler stands above this goroutine, so a panic would end the program
+		if p := recover(); p != nil {
+			reply = failure{Error: r.fault(p).Error(), ChangeID: r.changeInReply()}.reply()
+		}
+	}()
 	result, err := r.catchingPanic(ctx, r.write)
 	if errors.Is(err, errJoined) {
 		return Reply{}
@@ -112,6 +119,10 @@ func (r *run) end(reply Reply) {
 		}
 		if c.abandoned && !c.sent {
 			g.removeLocked(c)
+		}
+		if r.record.DecidedBy == byWindow && r.record.Decision != activity.Denied && !c.sent {
+			c.listed.Error = r.record.Error
+			g.unsent = append(g.unsent[max(0, len(g.unsent)+1-maxUnsent):], c.listed)
 		}
 		close(c.ended)
 	})
@@ -174,40 +185,6 @@ func (r *run) progress(message string) {
 	})
 	for _, w := range waiters {
 		w.progress(message)
-	}
-}
-
-// Changes lists the changes that have not ended, oldest first.
-func (g *Guard) Changes() (changes []tool.Change) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for _, c := range g.changes {
-		if c.listed.State != tool.Ended {
-			changes = append(changes, c.listed)
-		}
-	}
-	return changes
-}
-
-// Stop denies a change that waits, or ends one that runs before its next write.
-func (g *Guard) Stop(id string) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for _, c := range g.changes {
-		if c.id == id {
-			c.stop(byStop, errStopped)
-		}
-	}
-}
-
-// BridgeEnded denies the changes that were called for through a bridge, unless they have been allowed.
-func (g *Guard) BridgeEnded(key, bridge string) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for _, c := range g.changes {
-		if c.owner.key == key && slices.Contains(c.bridges, bridge) {
-			c.abandonLocked(errBridgeEnded)
-		}
 	}
 }
 

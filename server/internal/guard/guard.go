@@ -13,6 +13,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/journal"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
 const (
@@ -44,7 +45,8 @@ type Guard struct {
 	tickets     tickets
 
 	mu              sync.Mutex
-	changes         []*change // oldest first, until each is collected
+	changes         []*change     // oldest first, until each is collected
+	unsent          []tool.Change // oldest first
 	grants          []*grant
 	paused          map[string]bool // by caller ID, or everyone
 	reviewScheduled bool

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/aap-mcp/aap-mcp/server/activity"
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -129,6 +130,24 @@ func TestALateAllow(t *testing.T) {
 		w.open()[0].answer <- allow
 		w.expect(t, 0, 1)
 		w.collect("a", id).collects(t, id)
+	})
+	inWorld(t, "that comes to nothing is listed for the window", true, func(t *testing.T, w *world) {
+		w.allowedLate(t, `{"id":2}`)
+		id := w.call("a", one).outlasts(t, tool.Waiting)
+		w.planFails()
+		w.open()[0].answer <- allow
+		w.expect(t, 0, 1)
+		if unsent := w.Unsent(); len(unsent) != 1 || unsent[0].ID != id || !strings.Contains(unsent[0].Error, "no such") {
+			t.Errorf("got %+v", unsent)
+		}
+	})
+	inWorld(t, "survives a fault after its write", true, func(t *testing.T, w *world) {
+		w.Observe = func(r activity.Record) {
+			if r.Risk != "read" {
+				panic("planned fault")
+			}
+		}
+		w.collect("a", w.allowedLate(t, one)).expect(t, "fault of its own")
 	})
 	inWorld(t, "has five minutes", true, func(t *testing.T, w *world) {
 		asked := time.Now()

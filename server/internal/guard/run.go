@@ -71,13 +71,17 @@ func (r *run) catchingPanic(
 ) (_ tool.Result, err error) {
 	defer func() {
 		if p := recover(); p != nil {
-			cause := r.recordMask().text(fmt.Sprint(p))
-			r.guard.Logger.Error("a call panicked",
-				"tool", r.call.Name, "panic", cause, "stack", string(debug.Stack()))
-			err = errors.New("aap-mcp hit a fault of its own in this call; its log has the details")
+			err = r.fault(p)
 		}
 	}()
 	return work(ctx)
+}
+
+// fault logs a panic that has just been recovered, and gives the error for the model.
+func (r *run) fault(p any) error {
+	cause := r.recordMask().text(fmt.Sprint(p))
+	r.guard.Logger.Error("a call panicked", "tool", r.call.Name, "panic", cause, "stack", string(debug.Stack()))
+	return errors.New("aap-mcp hit a fault of its own in this call; its log has the details")
 }
 
 // read admits the call, and answers it if it only reads. Otherwise it returns errWrites.

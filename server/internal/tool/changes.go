@@ -17,6 +17,7 @@ type Change struct {
 	State       ChangeState
 	Done, Total int    // writes; Total is 0 until it runs
 	Progress    string // what it is doing, if that is more than sending
+	Error       string // why one that was allowed has sent nothing
 }
 
 // ChangeState says what a Change is doing.
