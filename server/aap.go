@@ -64,6 +64,7 @@ func (b aapBackend) load(ctx context.Context, settings config.Settings, token st
 	tools, reports := aap.Load(ctx, aap.Options{
 		Instance: b.api, Services: b.sources(settings), PageSize: settings.PageSize, Token: token,
 		CacheDir: b.setup.CacheDir, Specs: &compiledSpecs, Offline: b.setup.URL == "",
+		InstanceID: b.setup.ID, Journal: b.setup.Journal,
 	})
 	parts := make([]instance.Part, len(reports))
 	for i, report := range reports {

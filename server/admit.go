@@ -35,7 +35,8 @@ func (s *Server) admit(ctx context.Context, bearer string, local bool) (endpoint
 	}
 	home.live.Borrow(bearer, home.State)
 	return endpoint.Caller{
-		ID: "user:" + account.User, Name: "AAP user " + account.User, Bearer: bearer, Limited: account.Limited,
+		ID: "user:" + account.User, Name: "AAP user " + account.User,
+		Bearer: bearer, User: account.User, Limited: account.Limited,
 		Valid: func() error {
 			if s.current.Load().defaultInstance().URL != home.URL {
 				return errors.New("the AAP address changed during this call")

@@ -111,7 +111,7 @@ func (s *Server) configOf(i config.Instance, secrets []string) instance.Config {
 		credential = demoCredential(i)
 	}
 	c := instance.Config{
-		Instance: i, Settings: s.settings, CacheDir: s.options.CacheDir, Secrets: secrets,
+		Instance: i, Settings: s.settings, CacheDir: s.options.CacheDir, Journal: s.journal, Secrets: secrets,
 		Token: credential.Token, TokenErr: credential.Err, TokenPending: errors.Is(credential.Err, ErrTokenPending),
 	}
 	if i.ID == config.DefaultInstance {

@@ -18,6 +18,7 @@ func (s *Server) statusOf(st *state) Status {
 	status := Status{
 		Instances: st.instanceRows(), Toolsets: st.toolsetRows(), Listed: len(st.listing.withKey),
 		Grants: s.guard.Grants(), Warnings: st.warnings, AuditErr: s.audit.problem(),
+		JournalErr: s.journal.Problem(),
 	}
 	status.repeatInstances()
 	status.Paused, status.PausedIDs = s.guard.Paused()

@@ -23,7 +23,7 @@ func (s *Server) offerOf(instances []servedInstance) *endpoint.Offer {
 	several := slices.ContainsFunc(instances, servedInstance.Added)
 	for _, i := range instances {
 		offer.Instances = append(offer.Instances, endpoint.Instance{
-			Instance: i.Instance, Token: instance.Sendable(i.Token), TokenErr: i.TokenErr,
+			Instance: i.Instance, Token: instance.Sendable(i.Token), TokenErr: i.TokenErr, User: i.Connection.User,
 			AskFrom: s.askFrom(i.Instance), Named: several && i.Kind.Several, Busy: !i.BusySince.IsZero(),
 		})
 		if i.ID == config.DefaultInstance && i.Connection.Down() {

@@ -17,6 +17,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/endpoint"
 	"github.com/aap-mcp/aap-mcp/server/internal/guard"
 	"github.com/aap-mcp/aap-mcp/server/internal/instance"
+	"github.com/aap-mcp/aap-mcp/server/internal/journal"
 	"github.com/aap-mcp/aap-mcp/server/internal/metrics"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/skills"
@@ -57,12 +58,17 @@ type Options struct {
 	OnChange func()
 	// DemoEach is Demo with a made-up AAP of its own for each AAP instance in Settings.
 	DemoEach bool
+	// JournalDir keeps what each change replaced, encrypted under the secret that JournalKey gives.
+	// With create, that makes one if there is none yet. Without both, the journal is in memory.
+	JournalDir string
+	JournalKey func(create bool) (secret string, err error)
 }
 
 // Server is the MCP server. Its methods are safe for concurrent use.
 type Server struct {
 	options  Options
 	audit    *recorder
+	journal  *journal.Journal
 	guard    *guard.Guard
 	endpoint *endpoint.Endpoint
 	metrics  *metrics.Metrics
@@ -99,6 +105,7 @@ func New(o Options) (*Server, error) {
 		s.options.Logger.Warn("settings: " + err.Error())
 	}
 	s.workers.Go(func() { s.audit.watch(s.life) })
+	s.loadJournal()
 	if o.Settings.OAuth.Enabled {
 		s.workers.Go(s.discoverIssuer)
 	}
@@ -114,12 +121,12 @@ func newServer(o Options) *Server {
 		o.OnChange = func() {}
 	}
 	s := &Server{
-		options: o, metrics: metrics.New(), audit: newRecorder(o),
+		options: o, metrics: metrics.New(), audit: newRecorder(o), journal: newJournal(o),
 		tokens: tokenStore{}, running: map[string]runningInstance{}, demos: map[string]runningDemo{},
 	}
 	s.life, s.stop = context.WithCancel(context.Background())
 	s.current.Store(&state{offer: &endpoint.Offer{Replaced: make(chan struct{})}})
-	s.guard = newGuard(o, s.audit, s.metrics)
+	s.guard = newGuard(o, s.audit, s.journal, s.metrics)
 	s.guard.Rules = func() *scrub.Rules { return s.current.Load().masks }
 	title := "aap-mcp"
 	if s.isDemo() {
@@ -138,10 +145,26 @@ func newServer(o Options) *Server {
 
 func (s *Server) hasWindow() bool { return s.options.Approver != nil }
 
-func newGuard(o Options, audit *recorder, m *metrics.Metrics) *guard.Guard {
+func newJournal(o Options) *journal.Journal {
+	if o.JournalDir == "" || o.JournalKey == nil {
+		return journal.New()
+	}
+	return journal.Open(o.JournalDir, o.JournalKey)
+}
+
+// loadJournal does not wait, since the keychain may.
+func (s *Server) loadJournal() {
+	go func() {
+		if s.journal.Load() {
+			s.options.OnChange()
+		}
+	}()
+}
+
+func newGuard(o Options, audit *recorder, j *journal.Journal, m *metrics.Metrics) *guard.Guard {
 	return guard.New(guard.Options{
 		Approver: o.Approver, Logger: o.Logger, OnChange: o.OnChange,
-		Audit: audit.append,
+		Audit: audit.append, Journal: j,
 		Observe: func(r activity.Record) {
 			m.Call(r)
 			if o.Stats != nil {
@@ -173,6 +196,7 @@ func (s *Server) Reload() {
 		}
 	})
 	s.audit.recheck.Raise()
+	s.loadJournal()
 }
 
 // Pause refuses one client's calls, or with an empty id everyone's.

@@ -61,7 +61,7 @@ func (s solo) serve(ctx context.Context, secret string, run func(*endpoint.Endpo
 	defer stopRecording()
 
 	m := metrics.New()
-	g := newGuard(options, audit, m)
+	g := newGuard(options, audit, nil, m)
 	defer g.Close()
 	defer context.AfterFunc(ctx, g.Close)()
 

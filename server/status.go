@@ -45,6 +45,7 @@ type Status struct {
 	PausedIDs  []string // clients paused one by one
 	Warnings   []string // such as a toolset entry that names no tool
 	AuditErr   error    // why records cannot be written; it may wrap activity.ErrLocked or activity.ErrFull
+	JournalErr error    // why the last change was kept only in memory, though Options name a folder
 }
 
 // InstanceStatus is one instance, with the settings in force, and how it stands.

@@ -15,6 +15,10 @@ type Entry struct {
 	Address  string
 }
 
+// JournalKey is the entry of the key that the journal of changes is encrypted under.
+// No instance has a space in its name.
+var JournalKey = Entry{Instance: "journal key"}
+
 // EntryOf returns the entry of an instance at its present address.
 // The spellings of one name and address give equal entries.
 func EntryOf(instance config.Instance) Entry {
@@ -39,6 +43,8 @@ func spell(address string) string {
 func (e Entry) account() (string, error) {
 	address := spell(e.Address)
 	switch {
+	case e == JournalKey:
+		return e.Instance, nil
 	case address == "":
 		return "", fmt.Errorf("%w: there is no address to store one for", ErrNone)
 	case e.Instance == "":

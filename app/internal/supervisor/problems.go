@@ -88,6 +88,12 @@ func (s *Supervisor) appProblems(snap Snapshot) []Problem {
 	if snap.AuditErr != nil {
 		list = append(list, AuditProblem(snap.AuditErr))
 	}
+	if snap.JournalErr != nil {
+		list = append(list, Problem{
+			Name: "Changes are not saved", Detail: snap.JournalErr.Error(), Fix: Retry, Warning: true,
+			Advice: "The journal's key is in the keychain. Until that works, a change can be undone only until you quit.",
+		})
+	}
 	add("Clients cannot find the app", s.process.publishErr, Retry,
 		"Check the settings folder's permissions and free space. The app tries again by itself.")
 	return list

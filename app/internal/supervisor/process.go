@@ -75,6 +75,7 @@ func (s *Supervisor) apply() {
 			Settings: settings, DemoEach: s.inDemo(),
 			Approver: s.opts.Approver, Client: s.keys.Lookup, Prove: s.opts.Beacon.Prove,
 			Audit: s.process.audit, Stats: s.process.stats,
+			JournalDir: s.journalDir(), JournalKey: s.journalKey,
 			CacheDir: s.opts.CacheDir, Logger: s.opts.Logger, OnChange: s.notify,
 		})
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runs"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/spec"
+	"github.com/aap-mcp/aap-mcp/server/internal/journal"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -32,6 +33,9 @@ type Options struct {
 	CacheDir string       // empty: no cache
 	Specs    *spec.Shared // may be nil
 	Offline  bool         // no network: local_path and the built-in description only
+
+	InstanceID string
+	Journal    *journal.Journal // nil: no tools for changes
 }
 
 // Loaded is how one service fared.
@@ -66,6 +70,7 @@ func Load(ctx context.Context, o Options) ([]*tool.Tool, []Loaded) {
 		tools := newTools(&backend{o.Instance, service.Name, o.PageSize}, operations[i])
 		if service.Name == "controller" && service.Enabled {
 			tools = append(tools, runs.Tools(o.Instance)...)
+			tools = append(tools, changeTools(o)...)
 		}
 		reports[i].Tools = len(tools)
 		all = append(all, tools...)

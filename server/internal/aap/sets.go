@@ -8,7 +8,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
-// Sets returns the built-in toolsets. Those of our own hold no deletes.
+// Sets returns the built-in toolsets. Of our own, only upkeep holds deletes.
 func Sets() []tool.Set {
 	essentials := onDemand("essentials", "Find, launch, follow and diagnose jobs, and look at inventories.", `
 		controller: jobs_list jobs_retrieve diagnose_job wait_for_job job_changes job_output
@@ -18,11 +18,38 @@ func Sets() []tool.Set {
 		workflow_job_templates_list workflow_job_templates_launch_create workflow_jobs_list
 		workflow_jobs_workflow_nodes_list workflow_approvals_list
 		inventories_list hosts_list hosts_retrieve groups_list edit_variables
+		list_changes undo_change
 		projects_list projects_update_create
 		schedules_list instances_list activity_stream_list me_list ping_retrieve
 		aap: search_tools discover call_tool call_read_tool`)
 	essentials.Mode = config.Listed
-	return slices.Concat([]tool.Set{essentials}, classicSets(), furtherSets())
+	return slices.Concat([]tool.Set{essentials}, classicSets(), furtherSets(), []tool.Set{upkeep()})
+}
+
+func upkeep() tool.Set {
+	set := onDemand("upkeep", "Create, edit and delete hosts, groups, schedules and templates, and grant roles.", `
+		controller: hosts_create hosts_partial_update hosts_destroy bulk_host_create_create bulk_host_delete_create
+		groups_create groups_partial_update groups_destroy groups_hosts_create groups_children_create
+		schedules_create schedules_partial_update schedules_destroy
+		job_templates_schedules_create workflow_job_templates_schedules_create
+		workflow_job_template_nodes_create workflow_job_templates_workflow_nodes_create
+		workflow_job_template_nodes_partial_update workflow_job_template_nodes_destroy
+		job_templates_create job_templates_partial_update job_templates_destroy
+		job_templates_survey_spec_create job_templates_credentials_create
+		workflow_job_templates_create workflow_job_templates_partial_update workflow_job_templates_destroy
+		inventories_create projects_create credentials_create credentials_partial_update
+		notification_templates_list
+		job_templates_notification_templates_started_create job_templates_notification_templates_success_create
+		job_templates_notification_templates_error_create
+		workflow_job_templates_notification_templates_started_create
+		workflow_job_templates_notification_templates_success_create
+		workflow_job_templates_notification_templates_error_create
+		workflow_job_templates_notification_templates_approvals_create
+		role_definitions_list role_user_assignments_create role_team_assignments_create
+		roles_users_create roles_teams_create
+		gateway: role_definitions_list role_user_assignments_create role_team_assignments_create`)
+	set.Reopens = true
+	return set
 }
 
 // furtherSets are the everyday work that the classic seven leave out.
@@ -88,18 +115,21 @@ func furtherSets() []tool.Set {
 	}
 }
 
-// onDemand makes a set from names, each under the last "service:" before it.
 func onDemand(name, description, tools string) tool.Set {
-	set := tool.Set{Name: name, Description: description, Mode: config.OnDemand}
+	return tool.Set{Name: name, Description: description, Mode: config.OnDemand, Tools: configNames(tools)}
+}
+
+// configNames puts each name under the last "service:" before it.
+func configNames(tools string) (names []string) {
 	var service string
 	for word := range strings.FieldsSeq(tools) {
 		if next, ok := strings.CutSuffix(word, ":"); ok {
 			service = next
 		} else {
-			set.Tools = append(set.Tools, service+"."+word)
+			names = append(names, service+"."+word)
 		}
 	}
-	return set
+	return names
 }
 
 // keywords are what people say when they want these tools, beyond the words of

@@ -51,6 +51,9 @@ type Set struct {
 	Description string
 	Mode        config.Mode
 	Entries     []*Entry
+
+	unlisted []*Entry // reached like the entries of an on-demand toolset
+	reopens  bool     // as tool.Set.Reopens
 }
 
 // Entry is a tool in a Catalog, on all the instances that have it.
@@ -87,7 +90,7 @@ func New(in Input) *Catalog {
 		c.Sets = append(c.Sets, &Set{Name: written.Name, Mode: config.Listed, Entries: c.written(written, in.Unloaded)})
 	}
 	for i, group := range in.Groups {
-		c.addBuiltIn(group, members[i], in.Written != nil)
+		c.addBuiltIn(group, members[i], in)
 	}
 	for _, name := range slices.Sorted(maps.Keys(in.Modes)) {
 		unloaded := slices.ContainsFunc(in.Unloaded, func(service string) bool { return strings.HasPrefix(name, service) })
@@ -128,22 +131,19 @@ func (c *Catalog) add(group Group) (members []*Entry) {
 	return members
 }
 
-func (c *Catalog) addBuiltIn(group Group, members []*Entry, anyWritten bool) {
+func (c *Catalog) addBuiltIn(group Group, members []*Entry, in Input) {
 	for _, builtIn := range group.Sets {
 		if set := c.Set(builtIn.Name); set != nil {
 			set.Description = builtIn.Description
 			continue
 		}
-		set := &Set{Name: builtIn.Name, Description: builtIn.Description, Mode: builtIn.Mode}
-		if group.Replaceable && anyWritten {
+		set := &Set{
+			Name: builtIn.Name, Description: builtIn.Description, Mode: builtIn.Mode,
+			Entries: c.loaded(builtIn.Tools), unlisted: c.loaded(builtIn.Unlisted), reopens: builtIn.Reopens,
+		}
+		if group.Replaceable && in.Written != nil || builtIn.Reopens && anyOff(in.Modes, group.Rest) {
 			set.Mode = config.Off
 		}
-		for _, name := range builtIn.Tools {
-			if e := c.entries[name]; e != nil {
-				set.Entries = append(set.Entries, e)
-			}
-		}
-		set.Entries = union(set.Entries)
 		c.Sets = append(c.Sets, set)
 	}
 	if group.Rest == "" || c.Set(group.Rest) != nil {
@@ -151,14 +151,34 @@ func (c *Catalog) addBuiltIn(group Group, members []*Entry, anyWritten bool) {
 	}
 	held := map[*Entry]bool{}
 	for _, set := range c.Sets {
-		for _, e := range set.Entries {
-			held[e] = true
+		for _, e := range slices.Concat(set.Entries, set.unlisted) {
+			held[e] = held[e] || !set.reopens
 		}
 	}
 	c.Sets = append(c.Sets, &Set{
 		Name: group.Rest, Description: "Every loaded operation that no other toolset holds.", Mode: config.Off,
 		Entries: slices.DeleteFunc(members, func(e *Entry) bool { return held[e] }),
 	})
+}
+
+// loaded gives the entries of those config names that have one.
+func (c *Catalog) loaded(names []string) (entries []*Entry) {
+	for _, name := range names {
+		if e := c.entries[name]; e != nil {
+			entries = append(entries, e)
+		}
+	}
+	return union(entries)
+}
+
+// anyOff reports whether the settings switch off a toolset other than the one named.
+func anyOff(modes map[string]config.Mode, but string) bool {
+	for name, mode := range modes {
+		if mode == config.Off && name != but {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *Catalog) written(set config.Toolset, unloaded []string) []*Entry {
@@ -185,7 +205,7 @@ func (c *Catalog) index(modes map[string]config.Mode) {
 			c.listed = append(c.listed, set.Entries...)
 		}
 		if set.Mode != config.Off {
-			c.reachable = append(c.reachable, set.Entries...)
+			c.reachable = slices.Concat(c.reachable, set.Entries, set.unlisted)
 		}
 	}
 	c.listed = union(c.listed, c.waysIn(modes), c.everywhere)

@@ -84,7 +84,7 @@ func (v View) target(t target) (*Entry, error) {
 		return nil, err
 	}
 	e, err := v.lookup(t.Tool, set.Entries)
-	if err == nil && !slices.Contains(set.Entries, e) {
+	if err == nil && !slices.Contains(set.Entries, e) && !slices.Contains(set.unlisted, e) {
 		return nil, fmt.Errorf("%s is not in the toolset %s", e.Name, set.Name)
 	}
 	return e, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -46,7 +47,7 @@ func (v View) onRoute(e *Entry, relay *tool.Tool) error {
 	}
 	// On /mcp a tool that is on demand answers by name too, so that a tool can
 	// leave the list without breaking the programs that call it.
-	if relay == nil && v.Route != All && !slices.Contains(v.direct(), e) {
+	if relay == nil && v.Route != All && !v.answers(e) {
 		return fmt.Errorf("%s is not listed here; run it through call_tool, as %q", e.Name, e.WireName())
 	}
 	if relay != nil && !v.relays(relay, e) {
@@ -61,16 +62,22 @@ func (v View) reaches(e *Entry) error {
 		return fmt.Errorf("%s changes things, and writes are off. Only the user can turn write access on", e.Name)
 	}
 	relayed := v.relays(callTool, e) || e.Risk == approval.Read && v.relays(callReadTool, e)
-	if !relayed && !slices.Contains(v.direct(), e) {
+	if !relayed && !v.answers(e) {
 		return v.whyOff(e)
 	}
 	return nil
 }
 
+// answers reports whether the route serves e by name, whether or not it lists it.
+func (v View) answers(e *Entry) bool {
+	set := v.Set(v.Route)
+	return slices.Contains(v.direct(), e) || set != nil && set.Mode != config.Off && slices.Contains(set.unlisted, e)
+}
+
 func (v View) whyOff(e *Entry) error {
 	const onlyTheUser = "Only the user can change that"
 	for _, set := range v.Sets {
-		if slices.Contains(set.Entries, e) && !slices.Contains(v.reachable, e) {
+		if slices.Contains(slices.Concat(set.Entries, set.unlisted), e) && !slices.Contains(v.reachable, e) {
 			return fmt.Errorf("%s is in the toolset %q, which is switched off. %s", e.Name, set.Name, onlyTheUser)
 		}
 	}

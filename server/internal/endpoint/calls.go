@@ -16,7 +16,8 @@ import (
 // newCall fills in who calls, and which instance. An empty service stands for one that is not known.
 func (e *Endpoint) newCall(v *visit, service, instanceID string) guard.Call {
 	offer := e.offerTo(v)
-	call := guard.Call{CallerID: v.caller.ID, Caller: v.caller.Name, Key: v.key, Bridge: v.bridge, Service: service}
+	call := guard.Call{CallerID: v.caller.ID, Caller: v.caller.Name, Key: v.key, OwnToken: v.caller.Bearer != "",
+		Bridge: v.bridge, Service: service}
 	call.Patience = v.patience
 	instance := offer.instance(instanceID)
 	call.InstanceName = instance.Label
@@ -32,6 +33,40 @@ func (e *Endpoint) newCall(v *visit, service, instanceID string) guard.Call {
 		call.Instance, _ = os.Hostname()
 	}
 	return call
+}
+
+// callOf is the guard's call for a tool that has been found.
+func (e *Endpoint) callOf(v *visit, found catalog.Found) guard.Call {
+	c := e.newCall(v, found.Service, found.InstanceID)
+	c.Name = found.WireName()
+	c.Args = found.Args
+	c.Risk = found.Risk
+	c.Schema = found.Schema
+	c.Hidden = found.Hidden
+	c.Resolve = func() (guard.Target, error) { return e.resolve(v, found) }
+	return c
+}
+
+// Call makes a call from inside the program, on the same road as a client's. It waits until the change has ended.
+func (e *Endpoint) Call(ctx context.Context, caller Caller, instanceID, name string, args map[string]any) guard.Reply {
+	v := &visit{ctx: ctx, caller: caller, route: catalog.All}
+	if e.offerTo(v).instance(instanceID).Named {
+		args[catalog.InstanceArg] = instanceID
+	}
+	found, err := e.find(ctx, v, name, args)
+	if err == nil && found.InstanceID != instanceID {
+		err = fmt.Errorf("the instance %.80q is gone, or has no such tool", instanceID)
+	}
+	if err != nil {
+		return e.refuseCall(ctx, v, name, args, err)
+	}
+	c := e.callOf(v, found)
+	c.Progress = func(string) {}
+	for {
+		if reply := e.Guard.Do(ctx, c); !reply.GoesOn || ctx.Err() != nil {
+			return reply
+		}
+	}
 }
 
 // find looks a call's tool up, once the instance that the call is for has its tools and its token.
@@ -77,8 +112,11 @@ func (e *Endpoint) resolve(v *visit, found catalog.Found) (guard.Target, error) 
 	instance := offer.instance(version.Instance.ID)
 	target := guard.Target{
 		Tool: version.Tool, Writes: instance.AllowWrites, AskFrom: cmp.Or(instance.AskFrom, approval.Write),
-		Address: instance.URL, Token: instance.tokenFor(v.caller),
+		Address: instance.URL, Token: instance.tokenFor(v.caller), User: instance.userFor(v.caller),
 		Instance: offer.instance(found.InstanceID).forGuard(), // a search has none of its own, but may name one
+	}
+	if v.caller.AlwaysAsked {
+		target.AskFrom = approval.Write
 	}
 	// The tool's own advice, to enter a token, would not help with a locked keychain.
 	if target.Token == "" && instance.TokenErr != nil {

@@ -40,10 +40,12 @@ type Options struct {
 
 // Caller is who made a request.
 type Caller struct {
-	ID, Name string
-	Bearer   string       // the caller's own AAP token, which confines it to the default instance
-	Limited  bool         // Bearer's user is known not to be a superuser
-	Valid    func() error // checks again, after a wait; may be nil
+	ID, Name    string
+	Bearer      string       // the caller's own AAP token, which confines it to the default instance
+	User        string       // Bearer's
+	AlwaysAsked bool         // about a write, whatever the confirm setting says
+	Limited     bool         // Bearer's user is known not to be a superuser
+	Valid       func() error // checks again, after a wait; may be nil
 }
 
 // ErrUnauthorized marks a caller that is refused. Clients of ansible/aap-mcp-server match on its text.

@@ -138,13 +138,7 @@ func (e *Endpoint) callTool(ctx context.Context, request *mcp.CallToolRequest) (
 		return toResult(reply), nil
 	}
 
-	c := e.newCall(v, found.Service, found.InstanceID)
-	c.Name = found.WireName()
-	c.Args = found.Args
-	c.Risk = found.Risk
-	c.Schema = found.Schema
-	c.Hidden = found.Hidden
-	c.Resolve = func() (guard.Target, error) { return e.resolve(v, found) }
+	c := e.callOf(v, found)
 	c.Progress = progress(ctx, request)
 	c.CanList = found.Risk != approval.Read && e.reaches(v, "list_changes")
 	c.Answer = answerOf(request.Params)

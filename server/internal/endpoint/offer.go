@@ -34,6 +34,7 @@ type Offer struct {
 type Instance struct {
 	config.Instance
 	Token    string // the stored one
+	User     string // whose it is, if that is known
 	TokenErr error  // why it cannot be had
 	AskFrom  approval.Risk
 	Named    bool // its service has several, so results and questions name it
@@ -47,6 +48,14 @@ func (i Instance) tokenFor(c Caller) string {
 		return ""
 	}
 	return cmp.Or(c.Bearer, i.Token)
+}
+
+// userFor is the user behind tokenFor, if that is known.
+func (i Instance) userFor(c Caller) string {
+	if c.Bearer != "" {
+		return c.User
+	}
+	return i.User
 }
 
 // instance returns the zero Instance for an ID that none has.

@@ -11,6 +11,7 @@ import (
 // Call is one tools/call.
 type Call struct {
 	CallerID, Caller string
+	OwnToken         bool   // as in tool.Caller
 	Key              string // what the caller presented; no approval passes from one key to the next
 	Bridge           string // the bridge that relayed it, if one did; see Guard.BridgeEnded
 	Token            string // the service's, to mask even if the call is refused

@@ -99,8 +99,17 @@ func (r *run) journalChange() journal.Change {
 		Service: r.call.Service, Instance: r.target.Instance.ID, InstanceName: r.target.Instance.Label,
 		Address: r.target.Address, User: r.target.User, Credential: journal.Fingerprint(r.target.Token),
 		Tool: r.target.Tool.ConfigName(), Summary: r.maskedLine(cmp.Or(summary, r.call.Name)),
-		Planned: r.tally.planned, Undoes: r.tally.undoes,
+		Planned: r.tally.planned, Undoes: r.tally.undoes, Needs: r.needs(),
 	}
+}
+
+// needs are the call's tool, and those that it stands for.
+func (r *run) needs() []string {
+	t := r.target.Tool
+	if t.Needs == nil {
+		return []string{t.ConfigName()}
+	}
+	return append(t.Needs(r.call.Args), t.ConfigName())
 }
 
 // journalOutcome completes the entry of the latest write. If that fails, the entry goes on saying "unknown".

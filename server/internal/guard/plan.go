@@ -48,6 +48,7 @@ func (r *run) plan(ctx context.Context, earlier lookups) (plan, error) {
 	start := time.Now()
 	step, err := r.target.Tool.Plan(readOnly(ctx, made.ofPlan, &r.secrets), &tool.Call{
 		Args: args, Token: r.target.Token, Window: r.guard.hasWindow(), Progress: r.progress, Changes: ownChanges{r},
+		Caller:  tool.Caller{ID: r.call.CallerID, OwnToken: r.call.OwnToken},
 		AskFrom: lowestAsked(r.target.AskFrom, r.target.Instance.Production), Named: r.target.Instance.Named,
 	})
 	if r.change != nil && ctx.Err() != nil {

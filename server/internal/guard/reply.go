@@ -26,6 +26,8 @@ type Reply struct {
 	Text       string
 	Structured json.RawMessage
 	IsError    bool
+	Denied     bool      // by a person, or by their not answering
+	GoesOn     bool      // the change has outlasted the call, and the same call waits for it again
 	Question   *Question // set instead of the rest
 }
 
@@ -62,6 +64,7 @@ func (r *run) finish(result tool.Result, err error) (reply Reply) {
 	default:
 		reply = r.succeeded(result)
 	}
+	reply.Denied = r.record.Decision == activity.Denied
 	r.record.Bytes = len(reply.Text)
 	r.record.Duration = time.Since(r.record.Time)
 	r.recordEnd()

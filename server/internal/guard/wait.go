@@ -98,7 +98,9 @@ func (g *Guard) await(c *change, w *waiter) Reply {
 	if interim != nil {
 		f.SoFar = interim()
 	}
-	return f.reply()
+	reply = f.reply()
+	reply.GoesOn = true
+	return reply
 }
 
 // hangUp acts on a call that has been canceled. That denies a change that is not

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/config"
+	"github.com/aap-mcp/aap-mcp/server/internal/journal"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -19,9 +20,10 @@ type Open func(Setup) (Backend, error)
 type Setup struct {
 	config.Instance
 	Settings config.Settings
-	Client   *rest.Client // this instance's own
-	CacheDir string       // for what is costly to work out again; empty means no cache
-	Secrets  []string     // for a local service: the tokens and proxy passwords of all instances
+	Client   *rest.Client     // this instance's own
+	CacheDir string           // for what is costly to work out again; empty means no cache
+	Journal  *journal.Journal // of all instances
+	Secrets  []string         // for a local service: the tokens and proxy passwords of all instances
 }
 
 // Backend is what a service does for one instance. Any field may be left out.

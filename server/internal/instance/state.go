@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/config"
+	"github.com/aap-mcp/aap-mcp/server/internal/journal"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
@@ -14,6 +15,7 @@ type Config struct {
 	config.Instance
 	Settings config.Settings
 	CacheDir string
+	Journal  *journal.Journal
 	Secrets  []string // as in Setup
 
 	Token        string // the stored one
@@ -86,7 +88,7 @@ func (in *Instance) Configure(c Config) {
 }
 
 func (c Config) setup(client *rest.Client) Setup {
-	setup := Setup{Instance: c.Instance, Settings: c.Settings, Client: client, CacheDir: c.CacheDir}
+	setup := Setup{Instance: c.Instance, Settings: c.Settings, Client: client, CacheDir: c.CacheDir, Journal: c.Journal}
 	if c.Kind.Local {
 		setup.Secrets = c.Secrets
 	}

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"slices"
 	"strings"
 	"time"
 
@@ -33,6 +32,8 @@ type Change struct {
 	Summary string `json:"summary"` // what it does, in words
 	Planned int    `json:"planned"` // how many writes were approved
 	Undoes  string `json:"undoes,omitempty"`
+	// Needs are the tools that it used or stood for, by config name.
+	Needs []string `json:"needs,omitempty"`
 
 	// The journal fills these in.
 	State    State  `json:"-"`
@@ -113,7 +114,15 @@ func (c Change) Undo() approval.Undo {
 	return tool.UndoOfAll(steps)
 }
 
-func (c Change) sentAnything() bool { return slices.ContainsFunc(c.Steps, Step.Sent) }
+// Sent counts the writes that may have left this program.
+func (c Change) Sent() (count int) {
+	for _, step := range c.Steps {
+		if step.Sent() {
+			count++
+		}
+	}
+	return count
+}
 
 // event is one line of a change's entry. Exactly one of Begin, Step and End is set.
 type event struct {

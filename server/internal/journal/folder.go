@@ -147,7 +147,7 @@ func (f *folder) readAll() []*entry {
 		if err != nil {
 			continue
 		}
-		if !change.sentAnything() && !change.Damaged {
+		if change.Sent() == 0 && !change.Damaged {
 			f.remove(id)
 			continue
 		}

@@ -76,7 +76,7 @@ func (j *Journal) End(id string, state State) error {
 	switch {
 	case e == nil:
 		return nil
-	case !e.change.sentAnything():
+	case e.change.Sent() == 0:
 		j.remove(func(other *entry) bool { return other == e })
 		return nil
 	}

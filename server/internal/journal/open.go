@@ -15,8 +15,9 @@ func Open(dir string, key KeyFunc) *Journal {
 	return &Journal{disk: &folder{dir: dir, key: key}}
 }
 
-// Load reads the changes of earlier starts, if it has not yet. It may wait for the keychain.
-func (j *Journal) Load() { j.unlock(false) }
+// Load reads the changes of earlier starts, if it has not yet, and reports whether it has them.
+// It may wait for the keychain.
+func (j *Journal) Load() bool { return j.unlock(false) }
 
 // Problem says why changes are kept only in memory, though they belong on the disk.
 func (j *Journal) Problem() error {
@@ -41,6 +42,9 @@ func (j *Journal) unlock(create bool) bool {
 		return true
 	}
 	j.disk.removeOlderThan(time.Now().Add(-maxAge))
+	if !create && len(j.disk.files()) == 0 && j.Problem() == nil {
+		return false // there is nothing to ask the keychain for
+	}
 	secret, err := j.disk.key(create)
 	if err == nil && secret == "" && create {
 		err = errors.New("no key was made")

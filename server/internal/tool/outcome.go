@@ -21,8 +21,10 @@ const (
 
 var statusNames = []string{Unknown: "unknown", NotSent: "not_sent", Failed: "failed", Done: "done"}
 
+func (s Status) String() string { return statusNames[s] }
+
 // MarshalText implements encoding.TextMarshaler. The journal stores these names.
-func (s Status) MarshalText() ([]byte, error) { return []byte(statusNames[s]), nil }
+func (s Status) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // UnmarshalText implements encoding.TextUnmarshaler. A name that it does not know is Unknown.
 func (s *Status) UnmarshalText(name []byte) error {

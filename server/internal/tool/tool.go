@@ -58,6 +58,11 @@ type Set struct {
 	Description string
 	Mode        config.Mode // its default
 	Tools       []string    // config names; those that are not loaded are passed over
+	// Unlisted are further members that are never listed, so a tool can leave the list and still answer.
+	Unlisted []string
+	// Reopens says that its tools were off by default before it existed. So it starts off
+	// for one who has switched other toolsets off, and its tools stay in the rest's toolset too.
+	Reopens bool
 }
 
 // Call is what a tool knows of one request.
@@ -67,6 +72,8 @@ type Call struct {
 	Args map[string]any
 	// Token is this caller's credential for the tool's service, or empty.
 	Token string
+	// Caller is who makes the call.
+	Caller Caller
 	// Window is true when a person can be shown a preview and type secrets.
 	Window bool
 	// AskFrom is the lowest risk that a person is asked about, on this instance.
@@ -77,6 +84,12 @@ type Call struct {
 	Progress func(message string)
 	// Changes are this caller's own. The guard always sets it.
 	Changes Changes
+}
+
+// Caller is a client with a key, or a user with a token.
+type Caller struct {
+	ID       string
+	OwnToken bool // it is such a user, and may learn nothing of the others
 }
 
 // Decode stores the arguments in a struct.
