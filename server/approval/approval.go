@@ -48,6 +48,17 @@ type Preview struct {
 	Verb    string   `json:"-"` // our own words for the button that allows it, such as "Run on 4 hosts"
 	Mode    Mode     `json:"mode,omitempty"`
 	Undo    Undo     `json:"undo,omitzero"`
+	// Rows are the steps of a plan. Facts, Changes and Sends then repeat what they hold.
+	Rows []Row `json:"rows,omitempty"`
+}
+
+// Row is one step of a plan, or several that differ in their target alone.
+type Row struct {
+	Steps   string   `json:"steps"` // their numbers, such as "1" or "2.1 to 2.40"
+	Risk    Risk     `json:"risk"`
+	Targets []string `json:"targets"`         // one for each step
+	Waits   bool     `json:"waits,omitempty"` // the plan goes on only once the step's run has succeeded
+	Preview Preview  `json:"preview"`         // what they have in common, and all their requests
 }
 
 // Phrase is a part of a headline.

@@ -58,7 +58,7 @@ func newTools(b *backend, operations []spec.Operation) []*tool.Tool {
 		tools[i] = &block[i]
 	}
 	if b.service == "controller" && len(operations) > 0 {
-		tools = append(tools, editVariables(b, operations))
+		tools = append(tools, editVariables(b, operations), applyChanges(b))
 	}
 	return tools
 }

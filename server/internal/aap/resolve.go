@@ -17,6 +17,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/spec"
+	"github.com/aap-mcp/aap-mcp/server/internal/plan"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
@@ -92,7 +93,10 @@ func (c *builder) resolveRelated(ctx context.Context, body any) (err error) {
 	if c.binding.Body != nil {
 		_, err = c.resolveField(ctx, "", body)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return c.resolveRoleObject(ctx, body)
 }
 
 // resolveField works in place, and returns what stands for value.
@@ -130,6 +134,9 @@ const maxShown = 10
 func (c *builder) resolve(ctx context.Context, arg, route, value string) (string, error) {
 	if id := asID(value); id != "" {
 		return id, nil
+	}
+	if name, isMade := strings.CutPrefix(value, plan.IDPrefix); isMade && plan.InPlan(ctx) {
+		return c.madeID(ctx, arg, path.Base(route), name)
 	}
 	if route == "" || strings.TrimSpace(value) == "" || len(value) > 1024 {
 		return "", fmt.Errorf("%s must be a whole number; %.80q is not", arg, value)

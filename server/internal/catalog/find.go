@@ -12,13 +12,15 @@ import (
 // Found is the tool and the instance that a call means, once call_tool is unwrapped.
 type Found struct {
 	*Entry
-	Args map[string]any // without aap_instance
+	Service string         // the entry's, except for a plan whose steps are those of another service
+	Args    map[string]any // without aap_instance
 	// InstanceID is set even if no tool was found, since that instance may be
 	// about to load it. It is empty for a call that is for no one instance.
 	InstanceID string
 
 	misdirected error      // why the call names no instance that it can go to
 	relay       *tool.Tool // what the call came through, or nil
+	steps       []string   // the tools of a plan's steps that it may use
 }
 
 // ErrUnknown marks a name that is no tool at all.
@@ -44,13 +46,20 @@ func (v View) found(args map[string]any, lookup func(View) (*Entry, error)) (Fou
 	if err != nil {
 		return Found{InstanceID: aim.id}, err
 	}
-	f := Found{Entry: e, Args: args}
+	f := Found{Entry: e, Service: e.Service, Args: args}
 	if !v.takesInstance(e) {
 		f.InstanceID = e.versions[0].Instance.ID
 		return f, nil
 	}
 	delete(args, InstanceArg)
+	var first *Entry
+	if e.takesSteps() {
+		first = v.otherService(args)
+	}
 	switch {
+	case first != nil:
+		f.Service = first.Service
+		f.InstanceID = first.versions[0].Instance.ID
 	case aim.err != nil:
 		f.misdirected = aim.err
 	case e.isMeta() && !aim.named: // it looks at every instance
@@ -59,6 +68,10 @@ func (v View) found(args map[string]any, lookup func(View) (*Entry, error)) (Fou
 		f.misdirected = fmt.Errorf(needed, e.Name, InstanceArg, v.describeChoices())
 	default:
 		f.InstanceID = aim.id
+	}
+	if e.takesSteps() {
+		v.instance = f.InstanceID
+		f.steps = v.stepTools(args)
 	}
 	return f, nil
 }

@@ -100,10 +100,11 @@ type summary struct {
 
 type summaries struct {
 	Results []summary `json:"results"`
+	Off     []offTool `json:"off,omitempty"`
 	Note    string    `json:"note"`
 }
 
-func (v View) summarize(entries []*Entry) (tool.Result, error) {
+func (v View) summarize(entries []*Entry) summaries {
 	direct := v.direct()
 	out := summaries{Results: []summary{}}
 	out.Note = "discover {tool_name} gives a tool's arguments. Run one that is not listed through call_tool."
@@ -119,7 +120,7 @@ func (v View) summarize(entries []*Entry) (tool.Result, error) {
 	if slices.ContainsFunc(v.reachable, func(e *Entry) bool { return v.admits(e) && !e.Offered() }) {
 		out.Note += " Tools that change things are left out where writes are off."
 	}
-	return tool.JSON(out)
+	return out
 }
 
 func (v View) search(_ context.Context, call *tool.Call) (tool.Result, error) {
@@ -130,17 +131,44 @@ func (v View) search(_ context.Context, call *tool.Call) (tool.Result, error) {
 	if err := call.Decode(&args); err != nil {
 		return tool.Result{}, err
 	}
+	limit := cmp.Or(args.Limit, 8)
+	found := v.summarize(v.best(v.reachable, args.Query, limit))
+	found.Off = v.offAmong(v.best(v.all, args.Query, limit))
+	if len(found.Off) > 0 {
+		found.Note += " The tools under off match too, but only the user can switch their toolset on."
+	}
+	return tool.JSON(found)
+}
+
+// best gives the entries that match a query best, of those that the caller is shown.
+func (v View) best(entries []*Entry, query string, limit int) (best []*Entry) {
 	var tools []*tool.Tool
-	for _, e := range v.visible(v.reachable) {
+	for _, e := range v.visible(entries) {
 		if !e.isMeta() {
 			tools = append(tools, e.Tool)
 		}
 	}
-	var best []*Entry
-	for _, t := range tool.Search(tools, args.Query, cmp.Or(args.Limit, 8)) {
+	for _, t := range tool.Search(tools, query, limit) {
 		best = append(best, v.entries[t.ConfigName()])
 	}
-	return v.summarize(best)
+	return best
+}
+
+type offTool struct {
+	Name    string `json:"name"`
+	Toolset string `json:"toolset"`
+}
+
+// offAmong names the entries that no toolset leads to, each with the first that holds it.
+func (v View) offAmong(entries []*Entry) (off []offTool) {
+	for _, e := range entries {
+		at := slices.IndexFunc(v.Sets, func(set *Set) bool { return slices.Contains(set.Entries, e) })
+		if at >= 0 && !slices.Contains(v.reachable, e) {
+			clashes := slices.ContainsFunc(v.all, func(other *Entry) bool { return other != e && other.Name == e.Name })
+			off = append(off, offTool{Name: e.wireName(clashes), Toolset: v.Sets[at].Name})
+		}
+	}
+	return off
 }
 
 func (v View) discover(_ context.Context, call *tool.Call) (tool.Result, error) {
@@ -197,7 +225,7 @@ func (v View) discoverSet(name string) (tool.Result, error) {
 	}
 	result, err := definitions(list)
 	if err == nil && len(result.Data) > maxDefinitions {
-		return v.summarize(entries)
+		return tool.JSON(v.summarize(entries))
 	}
 	return result, err
 }

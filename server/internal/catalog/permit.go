@@ -25,6 +25,9 @@ func (v View) Permit(f Found) (Version, error) {
 	}
 	v.instance = f.InstanceID
 	version, err := v.versionOf(e)
+	if f.Service != e.Service {
+		version, err = v.planElsewhere(f)
+	}
 	if err != nil {
 		return Version{}, err
 	}
@@ -33,6 +36,9 @@ func (v View) Permit(f Found) (Version, error) {
 	}
 	if f.relay == callReadTool {
 		return onlyReading(v.bind(version))
+	}
+	if e.takesSteps() {
+		return v.withSteps(version, f)
 	}
 	return v.bind(version), nil
 }

@@ -103,9 +103,18 @@ func Optional(ctx context.Context) context.Context {
 	return context.WithValue(ctx, optionalKey{}, true)
 }
 
+// IsOptional reports a context from Optional.
+func IsOptional(ctx context.Context) bool { return ctx.Value(optionalKey{}) != nil }
+
+// MayBeOld reports whether a reply that was read under ctx may be an earlier one, standing in.
+func MayBeOld(ctx context.Context) bool {
+	lookups := optionalLookups(ctx)
+	return lookups != nil && lookups.Reused()
+}
+
 // optionalLookups is nil unless ctx is optional and has Lookups.
 func optionalLookups(ctx context.Context) *Lookups {
-	if ctx.Value(optionalKey{}) == nil {
+	if !IsOptional(ctx) {
 		return nil
 	}
 	lookups, _ := ctx.Value(lookupsKey{}).(*Lookups)

@@ -60,6 +60,7 @@ func New(o Options) ([]*tool.Tool, error) {
 	}, {
 		Service: Name,
 		Name:    "execute_command",
+		Alone:   true,
 		Description: "Run one command on the user's computer, once they approve it, and return its stdout. " +
 			"A non-zero exit is an error with the code and the end of the output. Stdin is closed, background " +
 			"processes end with the command, and long output loses its middle. Recursive deletes, shutdowns, " +

@@ -44,6 +44,12 @@ type Step struct {
 	Send func(ctx context.Context, secrets Secrets) Outcome `json:"-"`
 	// Interim gives, in Data, what a Send that is under way has produced so far. It may be nil.
 	Interim func() Result `json:"-"`
+	// Await waits for the run that Send has started, and says why if that did not
+	// go well. It only reads. It is nil for a step that starts no run.
+	Await func(ctx context.Context, sent Outcome) error `json:"-"`
+
+	// Parts is set, in place of Keep and Send, if the step stands for several writes.
+	Parts Parts `json:"-"`
 }
 
 // Snapshot is what the journal keeps of the state before a write.

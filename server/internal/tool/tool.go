@@ -28,6 +28,7 @@ type Tool struct {
 	Escalates bool          // some arguments make a call destructive
 	Hints     *Hints        // nil derives them from Risk and Escalates
 	AdminOnly bool          // not listed to a user known not to be a superuser
+	Alone     bool          // never a step of a plan
 	Hidden    []string      // arguments that are secrets though their names do not say so
 	Remarks   []string      // arguments that change nothing that is sent, so a repeated call may reword them
 	Budget    int           // the most characters in a result; 0 means DefaultBudget
@@ -36,6 +37,9 @@ type Tool struct {
 	// must be able to reach each of them. args are as the client sent them, not
 	// yet checked. It may be nil.
 	Needs func(args map[string]any) []string
+	// Steps is set in a tool whose arguments name other tools. It gives one of
+	// them, or says why it may not be used. The catalogue replaces it for each call.
+	Steps func(name string, args map[string]any) (*Tool, error)
 
 	// Plan turns checked arguments into a Step. It may read but never
 	// writes, and runs again after an approval. Its error is for the model.
@@ -84,6 +88,8 @@ type Call struct {
 	Progress func(message string)
 	// Changes are this caller's own. The guard always sets it.
 	Changes Changes
+	// Steps is Tool.Steps under the present settings.
+	Steps func(name string, args map[string]any) (*Tool, error)
 }
 
 // Caller is a client with a key, or a user with a token.

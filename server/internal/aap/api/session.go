@@ -86,8 +86,22 @@ func (s *Session) prepare(ctx context.Context, r Request) (rest.Request, error) 
 	return out, err
 }
 
+// A Reader answers reads in place of AAP. Under the context that it is given, Do reaches AAP itself.
+type Reader func(context.Context, Request) (*rest.Reply, error)
+
+type readerKey struct{}
+
+// WithReader returns a context under which Do hands every read to read.
+func WithReader(ctx context.Context, read Reader) context.Context {
+	return context.WithValue(ctx, readerKey{}, read)
+}
+
 // Do sends r. Any reply but a real success is a *rest.Error with AAP's reason.
 func (s *Session) Do(ctx context.Context, r Request) (*rest.Reply, error) {
+	read, _ := ctx.Value(readerKey{}).(Reader)
+	if read != nil && cmp.Or(r.Method, http.MethodGet) == http.MethodGet && !r.SideEffect {
+		return read(WithReader(ctx, nil), r)
+	}
 	out, err := s.outbound(ctx, r)
 	if err != nil {
 		return nil, err

@@ -19,6 +19,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/await"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/check"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
@@ -67,6 +68,7 @@ func Plan(ctx context.Context, s *api.Session, r api.Request, call *tool.Call, s
 		Expects: expected.encode(),
 		Prompt:  preview.Prompt(write),
 		Secrets: write.Secrets.Fields(),
+		Await:   await.For(s, op),
 		Preview: func(ctx context.Context) approval.Preview {
 			return preview.Of(reader.Continue(ctx), s, write)
 		},

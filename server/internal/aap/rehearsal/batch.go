@@ -1,0 +1,149 @@
+package rehearsal
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+)
+
+const (
+	// gatherTime is how long a batch stays open after the latest read has joined it.
+	gatherTime = 15 * time.Millisecond
+	pageSize   = 200
+	maxBatch   = 128  // leaves room on the page for namesakes
+	maxFilter  = 4000 // bytes; proxies refuse a much longer address
+)
+
+// wholeInLists are the collections whose rows have all that their objects have.
+var wholeInLists = []string{"hosts", "groups", "schedules"}
+
+// A batch is one list request in place of several reads of one collection, all by id or all by name.
+type batch struct {
+	values []string
+	size   int
+	quiet  *time.Timer
+	close  func()
+	rows   func() map[string][]json.RawMessage // by value; nil if each must be read by itself
+}
+
+type batchKey struct {
+	collection, field string
+	optional          bool
+}
+
+// soughtBy recognises the reads that a batch can answer: that of an object, and the search for a name.
+func soughtBy(request api.Request) (collection, field, value string) {
+	op := operation.Parse(request.Service, http.MethodGet, request.Path, request.Path)
+	switch name := request.Query.Get("name"); {
+	case op.Service != "controller":
+	case len(request.Query) == 0 && op.Pattern == op.Kind+"/#" && slices.Contains(wholeInLists, op.Kind):
+		return op.Kind, "id", string(op.ID)
+	case op.Object == "" && name != "" && len(filtersOf(request.Query)) == 1 && !request.Query.Has("page"):
+		return op.Sub, "name", name
+	}
+	return "", "", ""
+}
+
+// fromBatch is nil for a read that must be made by itself, which then also says why an object is missing.
+func (r *reads) fromBatch(ctx context.Context, request api.Request) *rest.Reply {
+	collection, field, value := soughtBy(request)
+	if !r.gathers || field == "" || strings.Contains(value, ",") {
+		return nil
+	}
+	rows := r.join(ctx, batchKey{collection, field, rest.IsOptional(ctx)}, value).rows()[value]
+	switch {
+	case len(rows) == 0:
+		return nil
+	case field == "id":
+		return replyOf(rows[0])
+	}
+	return replyOf(scrub.Marshal(api.Page[json.RawMessage]{Count: len(rows), Results: rows}))
+}
+
+func replyOf(body []byte) *rest.Reply {
+	return &rest.Reply{Status: http.StatusOK, Header: http.Header{}, Body: body}
+}
+
+func (r *reads) join(ctx context.Context, key batchKey, value string) *batch {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	b := r.open[key]
+	if b == nil {
+		b = r.newBatch(ctx, key)
+		r.open[key] = b
+	}
+	b.values = append(b.values, value)
+	b.size += len(url.QueryEscape(value + ","))
+	b.quiet.Reset(gatherTime)
+	if len(b.values) == maxBatch || b.size > maxFilter {
+		delete(r.open, key)
+		b.close()
+	}
+	return b
+}
+
+func (r *reads) newBatch(ctx context.Context, key batchKey) *batch {
+	closed := make(chan struct{})
+	b := &batch{close: sync.OnceFunc(func() { close(closed) })}
+	b.quiet = time.AfterFunc(gatherTime, b.close)
+	b.rows = sync.OnceValue(func() map[string][]json.RawMessage {
+		<-closed
+		r.mu.Lock()
+		if r.open[key] == b {
+			delete(r.open, key)
+		}
+		r.mu.Unlock()
+		if len(b.values) == 1 {
+			return nil
+		}
+		return r.fetchRows(ctx, key, b.values)
+	})
+	return b
+}
+
+func (r *reads) fetchRows(ctx context.Context, key batchKey, values []string) map[string][]json.RawMessage {
+	query := url.Values{"page_size": {strconv.Itoa(pageSize)}, "order_by": {"-id"}}
+	query.Set(key.field+"__in", strings.Join(slices.Sorted(slices.Values(values)), ","))
+	request := api.Request{Service: "controller", Path: api.Controller + key.collection + "/", Query: query}
+	reply, err := r.fetch(ctx, request)
+	if err != nil {
+		return nil
+	}
+	page, err := model.Decode[api.Page[json.RawMessage]](reply.Body)
+	if err != nil || page.Next != "" {
+		return nil
+	}
+	rows := map[string][]json.RawMessage{}
+	for _, row := range page.Results {
+		value := gjson.GetBytes(row, key.field).String()
+		rows[value] = append(rows[value], row)
+	}
+	return rows
+}
+
+// keepNamed spares the read of an object that a search for its name has brought.
+func (r *reads) keepNamed(request api.Request, reply *rest.Reply) {
+	collection, field, _ := soughtBy(request)
+	if field != "name" || !slices.Contains(wholeInLists, collection) {
+		return
+	}
+	page, _ := model.Decode[api.Page[json.RawMessage]](reply.Body) // what is no page has no rows
+	for _, row := range page.Results {
+		found := ref{"controller", collection, gjson.GetBytes(row, "id").Raw}
+		r.answers.LoadOrStore(keyOf(found.request("")), func() answer { return answer{reply: replyOf(row)} })
+	}
+}
