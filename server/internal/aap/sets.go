@@ -18,7 +18,7 @@ func Sets() []tool.Set {
 		workflow_job_templates_list workflow_job_templates_launch_create workflow_jobs_list
 		workflow_jobs_workflow_nodes_list workflow_approvals_list
 		inventories_list hosts_list hosts_retrieve groups_list edit_variables
-		list_changes undo_change
+		apply_changes list_changes undo_change
 		projects_list projects_update_create
 		schedules_list instances_list activity_stream_list me_list ping_retrieve
 		aap: search_tools discover call_tool call_read_tool`)

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -55,8 +56,9 @@ func (p proposal) effect() digest {
 	found := p.request.Preview
 	found.Title = ""
 	found.Headline = ""
+	found.Rows = nil // the other fields repeat them
 	found.Facts = slices.DeleteFunc(slices.Clone(found.Facts), func(f approval.Fact) bool {
-		return f.Label == tool.NextRuns
+		return strings.HasSuffix(f.Label, tool.NextRuns) // in a plan, the step's number comes first
 	})
 	if p.step.Request != nil {
 		found.Sends = ""

@@ -42,14 +42,29 @@ type proposal struct {
 // plan has the tool plan the call. An optional look-up that times out, or did so
 // before, gets its answer from earlier, which may be empty.
 func (r *run) plan(ctx context.Context, earlier lookups) (plan, error) {
+	planned, err := r.planWith(ctx, earlier, r.target.Tool.Plan)
+	if err != nil {
+		return plan{}, err
+	}
+	r.planned = true
+	r.record.Risk = planned.step.Risk.String()
+	r.recordArguments()
+	return planned, nil
+}
+
+type planner func(context.Context, *tool.Call) (*tool.Step, error)
+
+// planWith is for the call itself, and for its parts.
+func (r *run) planWith(ctx context.Context, earlier lookups, planner planner) (plan, error) {
 	// A copy, so that nothing one plan does to its arguments reaches the next.
 	args, _ := jsontree.Clone(r.checkedArgs).(map[string]any)
 	made := lookups{ofPlan: rest.NewLookups(earlier.ofPlan), ofPreview: rest.NewLookups(earlier.ofPreview)}
 	start := time.Now()
-	step, err := r.target.Tool.Plan(readOnly(ctx, made.ofPlan, &r.secrets), &tool.Call{
+	step, err := planner(readOnly(ctx, made.ofPlan, &r.secrets), &tool.Call{
 		Args: args, Token: r.target.Token, Window: r.guard.hasWindow(), Progress: r.progress, Changes: ownChanges{r},
 		Caller:  tool.Caller{ID: r.call.CallerID, OwnToken: r.call.OwnToken},
 		AskFrom: lowestAsked(r.target.AskFrom, r.target.Instance.Production), Named: r.target.Instance.Named,
+		Steps: r.target.Tool.Steps,
 	})
 	if r.change != nil && ctx.Err() != nil {
 		err = context.Cause(ctx) // why it was stopped says more than a read that was cut short
@@ -62,9 +77,6 @@ func (r *run) plan(ctx context.Context, earlier lookups) (plan, error) {
 	if step.Risk < approval.Read {
 		step.Risk = approval.Destructive // nobody said what it is
 	}
-	r.planned = true
-	r.record.Risk = step.Risk.String()
-	r.recordArguments()
 	return plan{step: step, lookups: made, took: time.Since(start)}, nil
 }
 

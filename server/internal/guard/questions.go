@@ -25,6 +25,7 @@ func (r *run) ask(ctx context.Context, proposed proposal, changed bool) (approva
 	request.Changed = changed
 	request.Expires = wallClock().Add(windowTime)
 	r.show(request)
+	r.shownLookups = proposed.lookups
 	if err := r.setWaiting(ctx); err != nil {
 		return approval.Decision{}, err
 	}

@@ -34,6 +34,7 @@ type run struct {
 	checkedArgs  map[string]any
 	planned      bool             // a plan has succeeded, and so has named the secrets among the arguments
 	shown        approval.Request // what the window asked
+	shownLookups lookups          // those behind shown
 
 	rules         *scrub.Rules
 	secrets       secretSet // seen on the way

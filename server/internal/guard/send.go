@@ -46,6 +46,9 @@ func (r *run) carryOut(ctx context.Context, step *tool.Step, typed tool.Secrets)
 	if err := r.setRunning(ctx); err != nil {
 		return tool.Result{}, err
 	}
+	if step.Parts != nil {
+		return r.sendParts(ctx, step, typed)
+	}
 	r.expect(1, step.Undoes)
 	outcome := r.sendStep(ctx, write{step: step, tool: r.target.Tool.ConfigName(), shown: r.shown.Preview, typed: typed})
 	return outcome.Result, outcome.Err

@@ -46,7 +46,7 @@ type Stage interface {
 }
 
 // ErrNotYet is behind the error of a read whose answer depends on what an earlier part turns out to do.
-var ErrNotYet = errors.New("it cannot be checked beforehand")
+var ErrNotYet = errors.New("so this belongs in a later plan")
 
 // bareStage is for a service that cannot be rehearsed.
 type bareStage struct{}
@@ -69,11 +69,11 @@ func Compose(ctx context.Context, call *tool.Call, p Plan) (*tool.Step, error) {
 	if p.Stage == nil {
 		p.Stage = func() Stage { return bareStage{} }
 	}
-	whole := &sequence{plan: p, parts: make([]rehearsed, len(p.Parts))}
+	s := &sequence{plan: p, parts: make([]rehearsed, len(p.Parts))}
 	for n, part := range p.Parts {
-		whole.parts[n].Part = tool.Part{
+		s.parts[n].Part = tool.Part{
 			Step: cmp.Or(part.Step, n+1), Repeat: part.Repeat, Tool: part.Tool, Wait: part.Wait,
 		}
 	}
-	return whole.From(ctx, call, 0)
+	return s.compose(ctx, call)
 }

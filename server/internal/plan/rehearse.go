@@ -62,7 +62,10 @@ func (s *sequence) check(ctx context.Context, call *tool.Call, stage Stage, n in
 func (s *sequence) play(ctx context.Context, call *tool.Call, stage Stage, n int) Stage {
 	part := &s.parts[n]
 	part.stage = stage
-	step, err := s.check(ctx, call, stage, n)
+	if s.paused && n == s.first {
+		part.stage = stage.Live() // just as at its turn, so that one more answer settles it
+	}
+	step, err := s.check(ctx, call, part.stage, n)
 	if err != nil {
 		part.err = err
 		return stage

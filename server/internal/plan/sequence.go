@@ -11,10 +11,11 @@ import (
 
 // sequence is one rehearsal of a Plan. It implements tool.Parts.
 type sequence struct {
-	plan  Plan
-	parts []rehearsed
-	first int   // the parts before it had been sent when it was made
-	end   Stage // after the last part
+	plan   Plan
+	parts  []rehearsed
+	first  int   // the parts before it had been sent when it was made
+	paused bool  // the first part was not as an earlier rehearsal had it
+	end    Stage // after the last part
 }
 
 // rehearsed is a part as it was planned beforehand.
@@ -39,14 +40,18 @@ func (s *sequence) List() []tool.Part {
 }
 
 func (s *sequence) From(ctx context.Context, call *tool.Call, n int) (*tool.Step, error) {
-	rest := &sequence{plan: s.plan, parts: slices.Clone(s.parts), first: n}
+	rest := &sequence{plan: s.plan, parts: slices.Clone(s.parts), first: n, paused: true}
 	for i := n; i < len(rest.parts); i++ {
 		rest.parts[i] = rehearsed{Part: rest.parts[i].Part}
 	}
-	if err := rest.rehearse(ctx, call); err != nil {
+	return rest.compose(ctx, call)
+}
+
+func (s *sequence) compose(ctx context.Context, call *tool.Call) (*tool.Step, error) {
+	if err := s.rehearse(ctx, call); err != nil {
 		return nil, err
 	}
-	return rest.whole(), nil
+	return s.whole(), nil
 }
 
 func (s *sequence) Plan(ctx context.Context, call *tool.Call, n int) (*tool.Step, error) {

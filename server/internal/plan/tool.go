@@ -24,7 +24,7 @@ const MaxWrites = 500
 // NewTool declares apply_changes. stage gives the Plan.Stage for a call, and may be nil.
 func NewTool(service string, stage func(*tool.Call) func() Stage) *tool.Tool {
 	return &tool.Tool{
-		Service: service, Name: ToolName, Risk: approval.Write, Escalates: true,
+		Service: service, Name: ToolName, Risk: approval.Write, Escalates: true, Remarks: []string{"summary"},
 		Description: "Make several writes, in order, under one approval. Prefer it to repeated calls. " +
 			"All steps are checked first, and it stops at the first failure.",
 		Keywords: "plan batch bulk many multiple several sequence together once canary rollout onboard",

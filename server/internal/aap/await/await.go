@@ -101,9 +101,10 @@ func (r run) active() bool {
 
 func (r run) runsOnHosts() bool { return r.Type == "job" || r.Type == "ad_hoc_command" }
 
-// countsMayCome reports a run whose events, from which AAP counts its hosts, are still on their way.
+// countsMayCome reports a run whose hosts are not counted yet. AAP does that after it has stored the events.
 func (r run) countsMayCome() bool {
-	return r.runsOnHosts() && len(r.HostCounts) == 0 && r.EventsStored != nil && !*r.EventsStored
+	arriving := r.EventsStored != nil && !*r.EventsStored
+	return r.runsOnHosts() && (r.HostCounts == nil || arriving && len(r.HostCounts) == 0)
 }
 
 // tally counts the playbooks and commands of a run, with those of its steps.

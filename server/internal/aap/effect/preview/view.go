@@ -17,6 +17,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/plan"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
@@ -118,6 +119,8 @@ func (v *view) known(err error, what string) bool {
 	}
 	why := "it could not be read"
 	switch status := rest.Status(err); {
+	case errors.Is(err, plan.ErrNotYet):
+		why = "it depends on what an earlier step does"
 	case status == http.StatusForbidden:
 		why = "this user may not read it"
 	case status == http.StatusNotFound:
