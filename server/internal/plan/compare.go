@@ -45,7 +45,8 @@ func reached(step *tool.Step) []byte {
 func findings(p approval.Preview) []byte {
 	isTimes := func(f approval.Fact) bool { return f.Label == tool.NextRuns }
 	return scrub.Marshal(approval.Preview{
-		Target: p.Target, Instance: p.Instance, Warnings: p.Warnings, Changes: p.Changes, Unknown: p.Unknown,
+		Target: p.Target, Instance: p.Instance, Mode: p.Mode,
+		Warnings: p.Warnings, Changes: p.Changes, Unknown: p.Unknown,
 		Facts: slices.DeleteFunc(slices.Clone(p.Facts), isTimes),
 	})
 }
@@ -104,6 +105,12 @@ func mapTexts(p approval.Preview, f func(string) string) approval.Preview {
 	}
 	p.Target = f(p.Target)
 	p.Headline = f(p.Headline)
+	p.Verb = f(p.Verb)
+	p.Phrases = slices.Clone(p.Phrases)
+	for i, phrase := range p.Phrases {
+		p.Phrases[i].Text = f(phrase.Text)
+		p.Phrases[i].Whole = f(phrase.Whole)
+	}
 	p.Sends = f(p.Sends)
 	p.Warnings = all(p.Warnings)
 	p.Unknown = all(p.Unknown)

@@ -3,9 +3,7 @@ package plan
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
@@ -18,8 +16,9 @@ func (s *sequence) preview(ctx context.Context) approval.Preview {
 	rows := s.rows()
 	whole := approval.Preview{
 		Title: s.plan.Title, Target: s.plan.Summary, Instance: rows[0].Preview.Instance,
-		Headline: s.headline(rows), Undo: undoOf(rows), Rows: rows,
+		Mode: modeOf(rows), Undo: undoOf(rows), Rows: rows,
 	}
+	s.lead(&whole)
 	if s.first > 0 {
 		const paused = "The plan has paused after %d of its %d writes, since step %s is not as it was shown. " +
 			"Deny leaves those that are done as they are."
@@ -97,74 +96,4 @@ func undoOf(rows []approval.Row) approval.Undo {
 	undo := tool.UndoOfAll(each)
 	undo.Lost = gather(rows, func(p approval.Preview) []string { return p.Undo.Lost })
 	return undo
-}
-
-const (
-	maxHeadline        = 160
-	maxHeadlineSummary = 50
-)
-
-// headline counts the writes by their kind, the riskiest first, for as long as there is room.
-func (s *sequence) headline(rows []approval.Row) string {
-	rows = slices.Clone(rows)
-	slices.SortStableFunc(rows, func(a, b approval.Row) int { return weight(b) - weight(a) })
-	var kinds []string
-	counts := map[string]int{}
-	for _, row := range rows {
-		kind := kindOf(row)
-		if counts[kind] == 0 {
-			kinds = append(kinds, kind)
-		}
-		counts[kind] += len(row.Targets)
-	}
-	for i, kind := range kinds {
-		if counts[kind] > 1 {
-			kinds[i] = fmt.Sprintf("%s (%d times)", kind, counts[kind])
-		}
-	}
-
-	lead := s.plan.Title + " of " + count(len(s.parts)-s.first, "write")
-	if summary := strings.Join(strings.Fields(scrub.Clean(s.plan.Summary)), " "); summary != "" {
-		lead += `, "` + shorten(summary, maxHeadlineSummary) + `"`
-	}
-	headline := lead + ": " + strings.Join(kinds, ", ")
-	for named := len(kinds) - 1; named > 0 && utf8.RuneCountInString(headline) > maxHeadline; named-- {
-		headline = lead + ": " + strings.Join(kinds[:named], ", ") + " and more"
-	}
-	return shorten(headline, maxHeadline)
-}
-
-// modeOf is the mode of a row that starts a run, and otherwise empty.
-func modeOf(row approval.Row) string {
-	at := slices.IndexFunc(row.Preview.Facts, func(f approval.Fact) bool { return f.Label == "Mode" })
-	if at < 0 {
-		return ""
-	}
-	return row.Preview.Facts[at].Value
-}
-
-func isDryRun(row approval.Row) bool { return strings.Contains(modeOf(row), "dry run") }
-
-// weight puts a real run before other writes of its risk, so that a headline never names a dry run alone.
-func weight(row approval.Row) int {
-	if modeOf(row) != "" && !isDryRun(row) {
-		return 2*int(row.Risk) + 1
-	}
-	return 2 * int(row.Risk)
-}
-
-func kindOf(row approval.Row) string {
-	title := row.Preview.Title
-	kind := strings.ToLower(title[:min(len(title), 1)]) + title[min(len(title), 1):]
-	if isDryRun(row) {
-		kind += " as a dry run"
-	}
-	return kind
-}
-
-func shorten(text string, most int) string {
-	if utf8.RuneCountInString(text) <= most {
-		return text
-	}
-	return fmt.Sprintf("%.*s…", most-1, text)
 }

@@ -92,13 +92,13 @@ func (s *sequence) problems() error {
 		for from+1 < len(s.parts) && fmt.Sprint(s.parts[from+1].err) == first.err.Error() {
 			from++
 		}
-		text := strings.TrimSuffix(s.forPeople(first.err.Error()), ".")
-		lines = append(lines, fmt.Sprintf("Step %s: %s.", tool.Span(first.Part, s.parts[from].Part), text))
+		text := s.forPeople(first.err.Error())
+		lines = append(lines, fmt.Sprintf("Step %s: %s", tool.Span(first.Part, s.parts[from].Part), text))
 	}
 	if len(lines) == 0 {
 		return nil
 	}
-	return errors.New("the plan cannot run as it is.\n" + strings.Join(lines, "\n"))
+	return errors.New("the plan cannot run as it is:\n" + strings.Join(lines, "\n"))
 }
 
 // atOnce is high, so that a stage can join the reads of many parts in one request. It bounds the requests itself.

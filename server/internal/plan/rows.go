@@ -81,6 +81,7 @@ func (s *sequence) show(members []int) approval.Row {
 	if len(members) > 1 {
 		shown.Preview.Target = ""
 		shown.Preview.Headline = ""
+		shown.Preview.Phrases = nil
 	}
 	return shown
 }

@@ -43,7 +43,7 @@ func TypeOf(collection string) string {
 // create makes an object of a body, and of the fields that the path gives.
 func (p *player) create(ctx context.Context, in ref, body, given object) ref {
 	fields := defaultsOf(in)
-	maps.Copy(fields, p.stored(ctx, in, body, nil))
+	maps.Copy(fields, p.stored(ctx, in, body, given))
 	maps.Copy(fields, given)
 	return p.make(ctx, event{object: in, fields: fields})
 }

@@ -67,7 +67,7 @@ func editVariables(rules *scrub.Rules, text string, body object) (string, error)
 // typedSecret stands for what a person will type. It is only ever in a place that reads mask.
 const typedSecret = "typed-in-the-window"
 
-// stored gives the fields of a body as a later read gives them. before is nil for a new object.
+// stored gives the fields of a body as a later read gives them. before has what else is known of the object.
 func (p *player) stored(ctx context.Context, r ref, body, before object) object {
 	fields := object{}
 	for name, value := range body {
@@ -84,15 +84,17 @@ func (p *player) stored(ctx context.Context, r ref, body, before object) object 
 		project, _ := p.fields(ctx, ref{r.service, model.Projects, textOf(fields["project"])}) // as far as it is known
 		fields["organization"] = project["organization"]
 	}
-	if inputs, hasInputs := fields["inputs"].(map[string]any); hasInputs && r.collection == "credentials" {
-		p.encrypt(ctx, inputs, cmp.Or(textOf(fields["credential_type"]), textOf(before["credential_type"])))
+	if r.collection == "credentials" {
+		p.typeCredential(ctx, fields, cmp.Or(textOf(fields["credential_type"]), textOf(before["credential_type"])))
 	}
 	return fields
 }
 
-// encrypt hides a credential's secret inputs, as AAP does.
-func (p *player) encrypt(ctx context.Context, inputs object, typeID string) {
+// typeCredential gives a credential the kind of its type, and hides its secret inputs, as AAP does.
+func (p *player) typeCredential(ctx context.Context, credential object, typeID string) {
 	fields, _ := p.fields(ctx, ref{"controller", "credential_types", typeID}) // if this fails, none is known as one
+	credential["kind"] = cmp.Or(textOf(fields["namespace"]), textOf(fields["kind"]))
+	inputs, _ := credential["inputs"].(map[string]any)
 	credentialType, _ := model.Decode[model.CredentialType](scrub.Marshal(fields))
 	for _, input := range credentialType.Inputs.Fields {
 		if value := textOf(inputs[input.ID]); input.Secret && value != "" && value != "ASK" {
