@@ -3,6 +3,8 @@ package main
 import (
 	"slices"
 	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
 )
 
 // plurals are a preview's words for lists of each kind.
@@ -42,21 +44,24 @@ func (j *judge) deletion() {
 func (j *judge) consequences() {
 	for _, fact := range j.preview.Facts {
 		for _, item := range fact.Items {
-			if fits := j.consequence(fact.Label, item); fits != nil {
+			if fits := j.consequence(fact, item); fits != nil {
 				j.expect(fact.Label+": "+item, fits)
 			}
 		}
 	}
-	j.allow(func(d difference) bool { // what cannot be without an object whose end was shown
-		if d.how != deleted {
-			return false
-		}
-		inOrganization := j.preview.Title == "Delete an organization"
-		return inOrganization && slices.Contains([]string{hosts, groups, sources, grants}, d.object.kind)
+	j.allow(func(d difference) bool {
+		listed := slices.Contains(j.fact("Labels deleted unless something else has them").Items, d.object.label)
+		return d.how == deleted && d.object.kind == labels && (listed || j.isTarget(d.object) && j.warns("is deleted if"))
+	})
+	// An organization's preview tells of what follows from its deletions in a sentence, and has no lists for it.
+	j.allow(func(d difference) bool {
+		inside := d.how == deleted && slices.Contains([]string{hosts, groups, sources, grants}, d.object.kind)
+		return j.warns("Whatever uses one of these objects loses it") && (inside || j.losesDeleted(d))
 	})
 }
 
-func (j *judge) consequence(label, item string) func(difference) bool {
+func (j *judge) consequence(fact approval.Fact, item string) func(difference) bool {
+	label := fact.Label
 	is := func(o *object, plural string) bool {
 		return o.kind == plurals[plural] && j.listedAs(o, item)
 	}
@@ -68,6 +73,12 @@ func (j *judge) consequence(label, item string) func(difference) bool {
 	}
 	if plural, found := strings.CutSuffix(label, " left without an organization"); found {
 		return func(d difference) bool { return is(d.object, plural) && d.field == "organization" }
+	}
+	if plural, found := strings.CutSuffix(label, " that move up"); found {
+		parents := strings.Split(strings.TrimPrefix(fact.Value, "to "), ", ")
+		return func(d difference) bool {
+			return d.how == attached && is(d.member, plural) && slices.Contains(parents, d.object.name)
+		}
 	}
 	if label == "Workflows that lose a step" {
 		return func(d difference) bool {

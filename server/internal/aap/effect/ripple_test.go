@@ -137,6 +137,13 @@ func TestTheWindowShowsWhatAWriteDoesToOtherObjects(t *testing.T) {
 		{"a step's template is deleted", nil, `job_templates_destroy {"id":4}`, []string{"failure and always paths"}},
 
 		{"a project is deleted", nil, `projects_destroy {"id":1}`, []string{"Inventory sources deleted with it: 1 Staging from Git"}},
+		{"a project's templates lose their playbook", nil, `projects_destroy {"id":1}`, []string{"lose their playbook", "schedules of its sources"}},
+		{"a schedule and a node name the inventory", []string{
+			askInventory, `PATCH schedules/1/ {"inventory":1}`,
+			`PATCH job_templates/3/ {"ask_inventory_on_launch":true}`, `PATCH workflow_job_template_nodes/3/ {"inventory":1}`,
+		}, `inventories_destroy {"id":1}`, []string{"Schedules that use it: 1 Weekly patching", "steps that use it: 1 Deploy web shop in Release"}},
+		{"a template has labels", nil, `job_templates_destroy {"id":3}`, []string{"Labels deleted unless something else has them: production"}},
+		{"a label is taken off", nil, `job_templates_labels_create {"id":3,"requestBody":{"id":1,"disassociate":true}}`, []string{"label is deleted if"}},
 		{"an organization is deleted", nil, `organizations_destroy {"id":1}`,
 			[]string{"Notification templates deleted with it: 1 On-call chat", "Labels deleted with it: 1 production", "Workflows left without an organization: 1 Release"}},
 		{"a secret's source is deleted", lookedUp, `credentials_destroy {"id":1}`, []string{"look up a secret through it: 1 Staging SSH", "lose that input"}},

@@ -87,6 +87,9 @@ type Summary struct {
 	Groups struct {
 		First []Named `json:"results"`
 	} `json:"groups"`
+	Labels struct {
+		First []Named `json:"results"`
+	} `json:"labels"`
 
 	// Of a role assignment.
 	RoleDefinition Named `json:"role_definition"`

@@ -46,6 +46,8 @@ var (
 		{"Sources", Deleted, "inventory_sources/", "inventory"},
 		{"Job templates", Uses, "job_templates/", "inventory"},
 		{"Workflows", Uses, "workflow_job_templates/", "inventory"},
+		{"Schedules", Uses, "schedules/", "inventory"},
+		{"Workflow steps", Uses, "workflow_job_template_nodes/", "inventory"},
 	}
 )
 
@@ -123,6 +125,31 @@ func Copy(collection string) []Dependents {
 		model.WorkflowTemplates: append(ofTemplate, notifications("of approvals", "approvals")),
 		"inventories":           {{"Sources", NotCopied, "inventory_sources/", "inventory"}},
 	}[collection]
+}
+
+// grantedModels are the content types of what a role can be on, by collection.
+var grantedModels = map[string]string{
+	"inventories": "inventory", "constructed_inventories": "inventory", "credentials": "credential",
+	model.Projects: "project", model.JobTemplates: "jobtemplate", model.WorkflowTemplates: "workflowjobtemplate",
+}
+
+// Grants reads the role assignments on an object, which are deleted with it. A
+// controller from before role assignments has no such list, and gives none.
+func Grants(r *lookup.Reader, collection string, id model.ID) (all []model.Object, err error) {
+	if grantedModels[collection] == "" {
+		return nil, nil
+	}
+	paths := []string{"role_team_assignments/", "role_user_assignments/"}
+	rows := make([][]model.Object, len(paths))
+	errs := make([]error, len(paths))
+	lookup.SideBySide(len(paths), func(i int) {
+		query := []string{"object_id", string(id), "content_type__model", grantedModels[collection]}
+		rows[i], errs[i] = lookup.All[model.Object](r, paths[i], query...)
+	})
+	if err = cmp.Or(errs...); rest.Status(err) == http.StatusNotFound {
+		return nil, nil
+	}
+	return slices.Concat(rows...), err
 }
 
 // Deletion lists what deleting an object of a service's collection reaches.

@@ -13,6 +13,7 @@ type Step struct {
 	Options   model.Options
 	Variables model.Value
 	When      []Trigger // in a workflow
+	Converges bool      // it waits for all of When, and not just for one
 
 	// Its credentials are listed at a path, or else given by id.
 	CredentialsPath string
@@ -102,6 +103,7 @@ func stepsFrom(nodes []model.Node, first ...branch) []Step {
 				index[id] = len(steps)
 				order = append(order, id)
 				steps = append(steps, EditedStep(node.Runs(), node.StoredLaunch, model.Body{}))
+				steps[index[id]].Converges = node.Converges
 			}
 			steps[index[id]].When = append(steps[index[id]].When, trigger)
 		}

@@ -13,7 +13,6 @@ import (
 )
 
 var deleteWarnings = map[string]string{
-	"groups":      "Hosts and child groups that are in no other group are deleted with it.",
 	"hosts":       "Its variables and facts are deleted with it.",
 	"credentials": "Its secrets cannot be read back, so they would have to be entered again.",
 	"users":       "The user loses every role and token.",
@@ -21,7 +20,8 @@ var deleteWarnings = map[string]string{
 	"tokens":      "Whatever uses this token stops working.",
 	"jobs":        "Its output and events are deleted with it.",
 	"organizations": "Its inventories, credentials, teams, notification templates, labels, " +
-		"execution environments and applications are deleted with it.",
+		"execution environments and applications are deleted with it, and so is all that is in those inventories. " +
+		"Whatever uses one of these objects loses it, and the roles on them end.",
 }
 
 var fates = map[predict.Fate]string{
@@ -43,6 +43,15 @@ var fateWarnings = map[predict.Fate]string{
 		"so its failure and always paths run at once.",
 	predict.LoseInput:  "Credentials that look up a secret through it lose that input.",
 	predict.Unverified: "Projects whose signatures it verifies will sync with no such check.",
+}
+
+const sourcesWarning = "The schedules of its sources are deleted too, and workflow steps that sync one will fail."
+
+// dependentWarnings are for when a list has any object, by the deleted object's collection and the list's label.
+var dependentWarnings = map[[2]string]string{
+	{model.Projects, "Job templates that use it"}:         "Its job templates lose their playbook, and cannot start.",
+	{model.Projects, "Inventory sources deleted with it"}: sourcesWarning,
+	{"inventories", "Sources deleted with it"}:            sourcesWarning,
 }
 
 func (v *view) deletion() {
@@ -75,6 +84,13 @@ func (v *view) losses(collection string, object model.Object) {
 	if text := deleteWarnings[collection]; text != "" {
 		v.warn(text)
 	}
+	if collection == "groups" {
+		v.inBackground(func(v *view) { v.groupLoss(object) })
+	}
+	if collection == model.JobTemplates || collection == model.WorkflowTemplates {
+		v.names("Labels deleted unless something else has them", "", model.Labels(object.Summary.Labels.First))
+	}
+	v.inBackground(func(v *view) { v.grants(collection, object) })
 	v.names("In groups", "", model.Labels(object.Summary.Groups.First))
 	if collection == "workflow_job_template_nodes" && object.Summary.Template.RunType == "workflow_approval" {
 		v.warn("Its approvals that are waiting now are denied.")
@@ -83,6 +99,35 @@ func (v *view) losses(collection string, object model.Object) {
 		v.fact("Runs", object.Summary.Template.Label())
 	}
 	v.allDependents(predict.Deletion(v.op.Service, collection, object), object)
+}
+
+func (v *view) groupLoss(group model.Object) {
+	recursive := !v.write.DeletesMember()
+	if recursive {
+		v.warn("Hosts and child groups that are in no other group are deleted with it.")
+	}
+	loss, err := predict.GroupDeletion(v.reader, group, recursive)
+	if !v.known(err, "Which hosts and groups are deleted or move") {
+		return
+	}
+	v.names("Hosts deleted with it", strconv.Itoa(len(loss.Deleted.Hosts)), loss.Deleted.Hosts)
+	v.names("Child groups deleted with it", strconv.Itoa(len(loss.Deleted.Children)), loss.Deleted.Children)
+	v.names("Hosts that move up", "to "+strings.Join(loss.Parents, ", "), loss.Moved.Hosts)
+	v.names("Child groups that move up", "to "+strings.Join(loss.Parents, ", "), loss.Moved.Children)
+}
+
+func (v *view) grants(collection string, object model.Object) {
+	const label = "Role assignments deleted with it"
+	all, err := predict.Grants(v.reader, collection, object.ID)
+	if !v.known(err, label) {
+		return
+	}
+	var lines []string
+	for _, grant := range all {
+		holder := cmp.Or(grant.Summary.Team.Label(), grant.Summary.User.Label())
+		lines = append(lines, holder+": "+grant.Summary.RoleDefinition.Label())
+	}
+	v.names(label, strconv.Itoa(len(lines)), lines)
 }
 
 func (v *view) allDependents(all []predict.Dependents, object model.Object) {
@@ -102,6 +147,9 @@ func (v *view) dependents(dependents predict.Dependents, object model.Object) {
 	}
 	if dependents.Fate == predict.Deleted {
 		v.noting(func(l *lead) { l.deleted += total })
+	}
+	if text := dependentWarnings[[2]string{v.op.Kind, label}]; text != "" && total > 0 {
+		v.warn(text)
 	}
 	amount := strconv.Itoa(total)
 	if total > len(first) {

@@ -80,6 +80,9 @@ func (v *view) link() {
 	v.inBackground(func(v *view) { v.place(v.parent()) })
 	member, err := lookup.ByID[model.Object](v.reader, v.op.Collection(), v.sent.ID.ID())
 	v.target(cmp.Or(member.Label(), nounAndID(v.op.Subject(), v.sent.ID.ID())))
+	if v.write.Detaches() && v.op.Collection() == "labels" {
+		v.warn("The label is deleted if nothing else has it.")
+	}
 	if v.known(err, "The name of the "+operation.Noun(v.op.Subject())) && v.write.DeletesMember() {
 		v.losses(v.op.Collection(), member)
 	}

@@ -38,6 +38,9 @@ func (l level) when(step predict.Step) string {
 			words[i] = fmt.Sprintf(edgeWords[trigger.Edge], l.prefix+strconv.Itoa(trigger.After+1))
 		}
 	}
+	if step.Converges {
+		return strings.Join(words, " and ")
+	}
 	return strings.Join(words, ", ")
 }
 
