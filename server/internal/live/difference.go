@@ -171,6 +171,6 @@ func show(value any) string {
 
 // agree reports whether a preview's word for a value fits the value.
 func agree(shown, real string) bool {
-	hidden := strings.Contains(shown, "$masked$") && real != ""
+	hidden := strings.Contains(shown, "$masked$") && real != "" || shown != "" && real == "$encrypted$"
 	return shown == real || hidden || strings.HasSuffix(shown, "(id "+real+")") || shown == encode(real)
 }

@@ -133,7 +133,11 @@ func (j *judge) objects() []string {
 func (j *judge) edit() {
 	for _, change := range j.preview.Changes {
 		claim := fmt.Sprintf("%s from %q to %q", change.Field, change.Old, change.New)
-		j.expect(claim, func(d difference) bool { return d.how == changed && j.isTarget(d.object) && fits(change, d) })
+		isIt := func(d difference) bool { return d.how == changed && j.isTarget(d.object) && fits(change, d) }
+		if change.Old != "$encrypted$" || change.New == "" { // no dump tells one stored secret from another
+			j.expect(claim, isIt)
+		}
+		j.allow(isIt)
 	}
 	j.allow(func(d difference) bool {
 		lost := len(d.new) < len(d.old) || len(d.new) == len(d.old) && d.new < d.old

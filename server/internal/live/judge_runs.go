@@ -90,6 +90,9 @@ func (j *judge) job(r *record, p promise) {
 		if p.mode != "" && p.mode != job.JobType {
 			j.fault("the mode of %s: shown %s, but really %s", job.Name, p.mode, job.JobType)
 		}
+		if j.preview.Mode == approval.DryRun && job.JobType != "check" {
+			j.fault("the headline has a dry run, but %s ran for real", job.Name)
+		}
 		real := j.before.optionWords(job.options())
 		for option, shown := range p.options {
 			isKnown := !slices.Contains(p.unsure, option) && (option != "inventory" || p.amount != "")

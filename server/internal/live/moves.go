@@ -34,7 +34,7 @@ type move func(*world, dump) write
 
 // changes are the moves that leave every object in place. One that is listed twice is twice as likely.
 var changes = []move{
-	editHost, editText, editVariables, editVariables, editOption, editOption, editOption, flipPrompt, flipPrompt,
+	editHost, editCredential, editText, editVariables, editVariables, editOption, editOption, editOption, flipPrompt, flipPrompt,
 	editStored, editStored, editStored, editSchedule, editNode, setSurvey, flipSurvey, deleteSurvey,
 	linkMember, linkMember, linkToTemplate, linkNodes, linkNodes, addGrant,
 	createHost, createGroup, createTemplate, createSchedule, createNode, createNode, makeApproval,
@@ -59,6 +59,16 @@ func (w *world) on(among []*object, act func(*object) write) write {
 func editHost(w *world, d dump) write {
 	return w.on(d.all(hosts), func(host *object) write {
 		return patch(host, pick(w.dice, fields{"enabled": host.fields["enabled"] != true}, w.host()))
+	})
+}
+
+func editCredential(w *world, d dump) write {
+	return w.on(d.all(credentials), func(credential *object) write {
+		inputs := fields{"username": w.shortName("user")}
+		if w.oneIn(2) {
+			inputs["become_password"] = "$ask"
+		}
+		return patch(credential, fields{"inputs": inputs})
 	})
 }
 

@@ -143,6 +143,12 @@ func (d *dice) survey() fields {
 		}
 		questions = append(questions, question)
 	}
+	if d.oneIn(5) {
+		questions = append(questions, fields{
+			"question_name": "Password", "variable": "db_password", "required": false,
+			"type": "password", "min": 0, "max": 40, "default": madeUpSecret,
+		})
+	}
 	return fields{"name": "", "description": "", "spec": questions}
 }
 

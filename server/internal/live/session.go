@@ -3,11 +3,13 @@ package main
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -130,22 +132,46 @@ func (a answer) question() approval.Request {
 	return a.asked[len(a.asked)-1]
 }
 
+// call sees a call to its end, and repeats one whose preview was incomplete.
 func (s *session) call(ctx context.Context, tool string, arguments fields) (answer, error) {
 	const attempts = 8
 	for range attempts {
-		result, err := s.client.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: arguments})
-		if err != nil {
-			return answer{}, err
+		a, err := s.callOnce(ctx, tool, arguments)
+		for err == nil && a.openChange() != "" {
+			a, err = s.callOnce(ctx, "list_changes", fields{"id": a.openChange()})
 		}
-		a := answer{failed: result.IsError, asked: s.window.take()}
-		for _, content := range result.Content {
-			if text, isText := content.(*mcp.TextContent); isText {
-				a.text += text.Text
-			}
-		}
-		if !a.failed || !strings.Contains(a.text, incomplete) {
-			return a, nil
+		a.asked = s.window.take()
+		if err != nil || !a.failed || !strings.Contains(a.text, incomplete) {
+			return a, err
 		}
 	}
 	return answer{}, errors.New("the instance is too slow for a whole preview of " + tool)
 }
+
+func (s *session) callOnce(ctx context.Context, tool string, arguments fields) (answer, error) {
+	result, err := s.client.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: arguments})
+	if err != nil {
+		return answer{}, err
+	}
+	a := answer{failed: result.IsError}
+	for _, content := range result.Content {
+		if text, isText := content.(*mcp.TextContent); isText {
+			a.text += text.Text
+		}
+	}
+	return a, nil
+}
+
+// openChange is the id of a change that has outlasted its call, or empty.
+func (a answer) openChange() string {
+	var reply struct {
+		ID    string `json:"change_id"`
+		State string
+	}
+	if json.Unmarshal([]byte(a.text), &reply) != nil || !slices.Contains(openStates, reply.State) {
+		return ""
+	}
+	return reply.ID
+}
+
+var openStates = []string{"checking", "waiting", "running"}

@@ -367,3 +367,9 @@ func TestAStoredOptionThatAsksForNothingPasses(t *testing.T) {
 	s.shows(job, `{"id":3,"name":"a","rrule":"R","scm_branch":"main"}`, "risk: write")
 	s.refusesCall(job, `{"id":3,"name":"a","rrule":"R","scm_branch":"next"}`, "ask_scm_branch_on_launch")
 }
+
+func TestALaunchShowsAVariableThatRepeatsTheTemplatesValue(t *testing.T) {
+	const call = `POST job_templates/3/launch/ {"extra_vars":{"tier":"gold"}}`
+	a := shop(t, `PATCH job_templates/3/ {"extra_vars":"tier: gold"}`)
+	contains(t, call, render(a.preview(t, call)), "own variables: tier: gold")
+}

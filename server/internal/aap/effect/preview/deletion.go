@@ -110,6 +110,7 @@ func (v *view) groupLoss(group model.Object) {
 	if !v.known(err, "Which hosts and groups are deleted or move") {
 		return
 	}
+	v.noting(func(l *lead) { l.deleted += len(loss.Deleted.Hosts) + len(loss.Deleted.Children) })
 	v.names("Hosts deleted with it", strconv.Itoa(len(loss.Deleted.Hosts)), loss.Deleted.Hosts)
 	v.names("Child groups deleted with it", strconv.Itoa(len(loss.Deleted.Children)), loss.Deleted.Children)
 	v.names("Hosts that move up", "to "+strings.Join(loss.Parents, ", "), loss.Moved.Hosts)

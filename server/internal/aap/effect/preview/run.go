@@ -3,6 +3,7 @@ package preview
 import (
 	"cmp"
 	"net/http"
+	"reflect"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -126,6 +127,11 @@ func (v *view) launchVariables(own model.Value, surveyed bool) {
 	layers := predict.LaunchVariables(own.Variables(), survey, v.sent.ExtraVars.Variables())
 	v.changes(v.diff(map[string]any{"extra_vars": layers.Replaced}, map[string]any{"extra_vars": layers.Given}))
 	v.variables("The survey's default answers", layers.Defaults)
+	for name, value := range layers.Replaced {
+		if reflect.DeepEqual(value, layers.Given[name]) { // no change shows it
+			layers.Kept[name] = value
+		}
+	}
 	v.variables("The template's own variables", layers.Kept)
 }
 
