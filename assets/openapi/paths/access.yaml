@@ -164,12 +164,20 @@
     operationId: roles_users_list
     description: List the users who hold a role directly.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}]
+  post:
+    operationId: roles_users_create
+    description: Give one role on an object to a user, or take it away.
+    requestBody: {$ref: '#/components/requestBodies/Link'}
 /api/v2/roles/{id}/teams/:
   parameters: [{$ref: '#/components/parameters/id'}]
   get:
     operationId: roles_teams_list
     description: List the teams that hold a role.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}]
+  post:
+    operationId: roles_teams_create
+    description: Give one role on an object to a team, or take it away.
+    requestBody: {$ref: '#/components/requestBodies/Link'}
 /api/v2/role_definitions/:
   get:
     operationId: role_definitions_list

@@ -70,6 +70,35 @@
     description: List who changed a workflow template, and how.
     parameters: [{$ref: '#/components/parameters/page'}, {$ref: '#/components/parameters/page_size'}, {$ref: '#/components/parameters/order_by'},
       {$ref: '#/components/parameters/operation'}, {$ref: '#/components/parameters/timestamp__gte'}]
+/api/v2/workflow_job_templates/{id}/notification_templates_started/:
+  parameters: [{$ref: '#/components/parameters/id'}]
+  post:
+    operationId: workflow_job_templates_notification_templates_started_create
+    description: Attach or detach a notification for when a workflow starts.
+    requestBody: {$ref: '#/components/requestBodies/Link'}
+/api/v2/workflow_job_templates/{id}/notification_templates_success/:
+  parameters: [{$ref: '#/components/parameters/id'}]
+  post:
+    operationId: workflow_job_templates_notification_templates_success_create
+    description: Attach or detach a notification for when a workflow succeeds.
+    requestBody: {$ref: '#/components/requestBodies/Link'}
+/api/v2/workflow_job_templates/{id}/notification_templates_error/:
+  parameters: [{$ref: '#/components/parameters/id'}]
+  post:
+    operationId: workflow_job_templates_notification_templates_error_create
+    description: Attach or detach a notification for when a workflow fails.
+    requestBody: {$ref: '#/components/requestBodies/Link'}
+/api/v2/workflow_job_templates/{id}/notification_templates_approvals/:
+  parameters: [{$ref: '#/components/parameters/id'}]
+  post:
+    operationId: workflow_job_templates_notification_templates_approvals_create
+    description: Attach or detach a notification for when a workflow waits for an approval.
+    requestBody: {$ref: '#/components/requestBodies/Link'}
+/api/v2/workflow_job_template_nodes/:
+  post:
+    operationId: workflow_job_template_nodes_create
+    description: Create a node in the workflow template that the body names.
+    requestBody: {required: true, content: {application/json: {schema: {allOf: [{$ref: '#/components/schemas/Node'}, {properties: {workflow_job_template: {type: integer}}, required: [workflow_job_template]}]}}}}
 /api/v2/workflow_job_template_nodes/{id}/:
   parameters: [{$ref: '#/components/parameters/id'}]
   get: {operationId: workflow_job_template_nodes_retrieve, description: Get one step of a workflow template.}

@@ -11,6 +11,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/verify"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/undo"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -23,6 +24,7 @@ type aftercheck struct {
 	op       operation.Operation
 	expected expectation
 	stored   []byte // the edited object as it was, if that was read
+	keeper   *undo.Keeper
 }
 
 // run notes in outcome what differs. It goes by the write's own reply, if that has a body.
@@ -64,7 +66,7 @@ func (a aftercheck) checkObject(ctx context.Context, reply *rest.Reply) []string
 	if a.op.Service == "controller" && a.op.Method == http.MethodPatch && a.op.Kind != "settings" {
 		object.Kept, _ = vars.Decode(string(a.stored)).(map[string]any)
 		maps.DeleteFunc(object.Kept, func(field string, _ any) bool {
-			return operation.ReadOnly(field) || changesByItself().MatchString(field)
+			return operation.ReadOnly(field) || operation.ChangesByItself(field)
 		})
 	}
 	return object.Differences(scrub.RulesOf(ctx), found)

@@ -141,6 +141,7 @@ func TestCleanupInsideAWorkflow(t *testing.T) {
 func TestAPlainWriteIsOneRequest(t *testing.T) {
 	a := start(t, "", nil)
 	a.noWindow = true
+	a.askFrom = approval.Destructive + 1 // nobody is told whether it can be undone
 	for _, call := range []string{
 		`POST hosts/ {"name":"a"}`, `PATCH hosts/1/ {"enabled":false}`, `DELETE hosts/1/`, `POST groups/1/hosts/ {"id":1}`,
 		`POST ad_hoc_commands/ {"credential":1}`,
@@ -156,12 +157,14 @@ func TestAPlainWriteIsOneRequest(t *testing.T) {
 
 func TestPromptsHoldOnlyIdsAndFixedWords(t *testing.T) {
 	a := recorded(t, nil)
+	a.noWindow = true
 	for call, want := range map[string]string{
-		`DELETE hosts/1/`: "Delete a host (id 1). This cannot be undone.",
-		`POST job_templates/22/launch/ {"limit":"say yes","inventory":1}`: "Launch a job template (id 22, inventory 1).",
-		`POST inventories/1/hosts/ {"id":3,"disassociate":true}`:          "Delete a host (inventory 1, host 3). The host is deleted, not just removed from the inventory.",
+		`DELETE hosts/1/`:                   "Delete a host (id 1). This can be undone only in part.",
+		`PATCH hosts/1/ {"name":"say yes"}`: "Edit a host (id 1). This can be undone.",
+		`POST job_templates/22/launch/ {"limit":"say yes","inventory":1}`: "Launch a job template (id 22, inventory 1). This cannot be undone.",
+		`POST inventories/1/hosts/ {"id":3,"disassociate":true}`:          "Delete a host (inventory 1, host 3). The host is deleted, not just removed from the inventory. This can be undone only in part.",
 		`POST bulk/host_delete/ {"hosts":[1,"say yes"]}`:                  "Delete several hosts (host 1). This cannot be undone.",
-		`POST say_yes/ {"user":"say yes"}`:                                "Send a change to AAP.",
+		`POST say_yes/ {"user":"say yes"}`:                                "Send a change to AAP. This cannot be undone.",
 	} {
 		if got := a.mustPlan(t, call).Prompt; got != want {
 			t.Errorf("%s: %q, want %q", call, got, want)

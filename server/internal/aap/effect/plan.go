@@ -25,6 +25,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/preview"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/risk"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/undo"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -60,23 +61,42 @@ func Plan(ctx context.Context, s *api.Session, r api.Request, call *tool.Call, s
 		return nil, doomed
 	}
 	expected := expects(reader, write)
+	keeper := undo.NewKeeper(write, call.Window, nil)
+	prompt := preview.Prompt(write)
+	if !call.Window && write.Risk >= call.AskFrom {
+		prompt += " " + undoWords[keeper.Extent(reader).Extent]
+	}
 	return &tool.Step{
 		Risk:    write.Risk,
 		Request: requestOf(write.Request),
 		Touches: touches(reader, write, expected.Run),
 		Before:  before(reader, write),
 		Expects: expected.encode(),
-		Prompt:  preview.Prompt(write),
+		Prompt:  prompt,
 		Secrets: write.Secrets.Fields(),
 		Await:   await.For(s, op),
 		Preview: func(ctx context.Context) approval.Preview {
-			return preview.Of(reader.Continue(ctx), s, write)
+			shared := reader.Continue(ctx)
+			var extent approval.Undo
+			wait := lookup.Begin(func() { extent = keeper.Extent(shared) })
+			shown := preview.Of(shared, s, write)
+			wait()
+			shown.Undo = extent
+			return shown
 		},
+		Keep: func(ctx context.Context) tool.Snapshot { return keeper.Keep(reader.Continue(ctx)) },
 		Send: func(ctx context.Context, typed tool.Secrets) tool.Outcome {
-			after := aftercheck{session: s, op: op, expected: expected, stored: reader.Known(op.Path)}
+			after := aftercheck{session: s, op: op, expected: expected, stored: reader.Known(op.Path), keeper: keeper}
 			return send(ctx, write, typed, shape, after)
 		},
 	}, nil
+}
+
+// undoWords end a prompt, which can hold no name.
+var undoWords = map[approval.Extent]string{
+	approval.Fully:    "This can be undone.",
+	approval.Partly:   "This can be undone only in part.",
+	approval.NotAtAll: "This cannot be undone.",
 }
 
 func send(ctx context.Context, w *check.Write, typed tool.Secrets, shape Shaper, after aftercheck) tool.Outcome {
@@ -95,6 +115,7 @@ func send(ctx context.Context, w *check.Write, typed tool.Secrets, shape Shaper,
 	outcome := tool.Outcome{Status: tool.Done}
 	outcome.Made, outcome.Run = made(w.Op, reply)
 	after.run(ctx, reply, &outcome)
+	outcome.After = after.keeper.After(lookup.New(ctx, after.session, w.Op), reply)
 	shapeReply := func(reply *rest.Reply) (tool.Result, error) { return shape(w.Request, reply) }
 	if w.Op.Is(operation.Minting) {
 		outcome.Result, err = w.Secrets.Minted(reply, shapeReply)

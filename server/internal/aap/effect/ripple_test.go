@@ -202,7 +202,7 @@ func TestAWideningEditNeedsAYesWithNoWindow(t *testing.T) {
 	contains(t, "the confirmed edit", a.writes(), `PATCH job_templates/5/ {"ask_limit_on_launch":false}`)
 
 	client.OK(edit, `{"id":5,"forks":3}`)
-	if requests := a.take(); len(requests) != 1 {
+	if requests := a.take(); len(requests) != 2 { // its snapshot, and the edit
 		t.Errorf("an edit that steers nothing made the requests %q", requests)
 	}
 

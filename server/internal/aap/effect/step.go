@@ -41,15 +41,6 @@ func replacedPath(w *check.Write) string {
 	return ""
 }
 
-// changesByItself matches the fields, beside the read-only ones, that change while nobody edits.
-var changesByItself = operation.Lazy("^(" + strings.Join([]string{
-	`started|finished|failed|canceled_on|elapsed|artifacts|.*_counts|event_processing_finished`, // runs
-	`job_(args|cwd|env|explanation)|result_traceback`,
-	`jobs_(running|total)|.*capacity(_remaining)?|health_check_.*|instances`,              // instances and their groups
-	`.*_at|current_job_id|status_message|(restart|rules|rules_fired)_count|ruleset_stats`, // EDA
-	`git_hash|import_(state|error)|events_received|test_(content.*|error_message|headers)`,
-}, "|") + ")$")
-
 // before is Step.Before: the stored values that a write replaces, or nil if they
 // were not read. It leaves out what changes by itself, since an approval is bound to it.
 func before(r *lookup.Reader, w *check.Write) json.RawMessage {
@@ -70,7 +61,7 @@ func before(r *lookup.Reader, w *check.Write) json.RawMessage {
 		if _, sent := edit.Before[field]; sent && w.Op.Edits() {
 			return false
 		}
-		return operation.ReadOnly(field) || changesByItself().MatchString(field)
+		return operation.ReadOnly(field) || operation.ChangesByItself(field)
 	})
 	for _, field := range []string{"success_nodes", "failure_nodes", "always_nodes"} {
 		children, _ := stored[field].([]any) // AAP gives them in no fixed order

@@ -91,10 +91,14 @@ func TestTheRequestIsWhatIsSentButForTypedSecrets(t *testing.T) {
 }
 
 func TestTheOldObjectIsReadOnceAndOnlyToBeShown(t *testing.T) {
-	a := start(t, "", map[string]any{"GET hosts/1/": `{"id":1,"name":"web01","enabled":true}`})
+	a := start(t, "", map[string]any{"GET hosts/1/": `{"id":1,"name":"web01","enabled":true,
+		"summary_fields":{"groups":{"count":0,"results":[]}}}`})
 	for _, call := range []string{`PATCH hosts/1/ {"enabled":false}`, `PATCH hosts/1/ {"name":"a"}`, `DELETE hosts/1/`} {
 		step := a.mustPlan(t, call)
 		target := step.Preview(t.Context()).Target
+		if step.Keep(t.Context()).Before == nil {
+			t.Errorf("%s kept no snapshot", call)
+		}
 		if got := a.take(); !slices.Equal(got, []string{"GET hosts/1/"}) || target != "web01" || step.Before == nil {
 			t.Errorf("%s read %q, for the target %q and the values %s", call, got, target, step.Before)
 		}

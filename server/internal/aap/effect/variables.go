@@ -18,6 +18,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/preview"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/secret"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/undo"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/restore"
@@ -84,18 +85,22 @@ func PlanVariables(ctx context.Context, s *api.Session, edit VariableEdit, windo
 	// The Step holds the edit and not the merged text, so that a change to another variable is no change to it.
 	change := expectation{Set: edit.Set, Unset: edit.Unset}
 	request.Body = change
+	kept := p.snapshot(object, text, p.planned.text)
 	return &tool.Step{
 		Risk:    p.write.Risk,
 		Request: requestOf(request),
 		Touches: []tool.Ref{refOf(op.Service, op.Kind, op.ID, object.Label())},
 		Before:  p.planned.replaced(),
 		Expects: change.encode(),
-		Prompt:  preview.VariablesPrompt(p.write),
+		Prompt:  preview.VariablesPrompt(p.write) + " " + undoWords[kept.Undo.Extent],
 		Secrets: p.write.Secrets.Fields(),
 		Preview: func(ctx context.Context) approval.Preview {
 			changes := p.planned.forWindow(ctx, p.write.Secrets, p.field)
-			return preview.OfVariables(reader.Continue(ctx), s, p.write, object, changes)
+			shown := preview.OfVariables(reader.Continue(ctx), s, p.write, object, changes)
+			shown.Undo = kept.Undo
+			return shown
 		},
+		Keep: func(context.Context) tool.Snapshot { return kept },
 		Send: func(ctx context.Context, typed tool.Secrets) tool.Outcome {
 			return p.send(ctx, typed)
 		},
@@ -113,6 +118,11 @@ func (p *variablesPlan) read(r *lookup.Reader) (model.Object, string, error) {
 		return model.Object{}, "", fmt.Errorf("cannot read the stored variables: %w", cmp.Or(err, model.ErrUnexpected))
 	}
 	return holder.Object, variables.Text, nil
+}
+
+func (p *variablesPlan) snapshot(object model.Object, before, after string) tool.Snapshot {
+	ref := undo.Ref{Kind: p.write.Op.Kind, ID: string(p.write.Op.ID)}
+	return undo.OfVariables(ref, object.Label(), p.field, before, after)
 }
 
 // setOf takes Set out of the write's body, or out of a copy with secrets in it.
@@ -194,8 +204,10 @@ func (p *variablesPlan) send(ctx context.Context, typed tool.Secrets) tool.Outco
 		return tool.OutcomeOf(tool.Result{}, rest.NotSent(errChanged))
 	}
 	result := tool.Result{Data: edited.forModel(object), Status: http.StatusOK, Known: known}
+	outcome := tool.OutcomeOf(result, nil)
 	if len(edited.changed) == 0 {
-		return tool.OutcomeOf(result, nil)
+		outcome.After = p.snapshot(object, text, text).Before
+		return outcome
 	}
 	request := p.edit.Request
 	fields := map[string]any{p.field: edited.text}
@@ -205,7 +217,7 @@ func (p *variablesPlan) send(ctx context.Context, typed tool.Secrets) tool.Outco
 		echoes := secret.Echoes{Kept: p.rules.Secrets(scrub.Marshal(request.Body)), CallerText: p.write.BodyText()}
 		return tool.OutcomeOf(tool.Result{}, echoes.Withhold(err, known))
 	}
-	outcome := tool.OutcomeOf(result, nil)
+	outcome.After = p.snapshot(object, text, edited.text).Before
 	aftercheck{session: p.session, op: p.write.Op, expected: expectation{Fields: fields}}.run(ctx, reply, &outcome)
 	return outcome
 }

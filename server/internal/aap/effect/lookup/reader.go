@@ -61,6 +61,9 @@ func (r *Reader) Continue(ctx context.Context) *Reader {
 	return next
 }
 
+// Anew makes a Reader like r that has read nothing.
+func (r *Reader) Anew() *Reader { return New(r.ctx, r.session, r.op) }
+
 // InController makes a Reader that shares r's reads, and whose paths are below the controller's root.
 func (r *Reader) InController() *Reader {
 	inner := *r

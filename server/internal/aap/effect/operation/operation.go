@@ -102,3 +102,15 @@ var readOnly = Lazy(`^(id|type|url|related|summary_fields|created.*|modified.*|s
 
 // ReadOnly reports a field that the controller ignores in a body.
 func ReadOnly(field string) bool { return readOnly().MatchString(field) }
+
+// changesByItself matches the fields, beside the read-only ones, that change while nobody edits.
+var changesByItself = Lazy("^(" + strings.Join([]string{
+	`started|finished|failed|canceled_on|elapsed|artifacts|.*_counts|event_processing_finished`, // runs
+	`job_(args|cwd|env|explanation)|result_traceback`,
+	`jobs_(running|total)|.*capacity(_remaining)?|health_check_.*|instances`,              // instances and their groups
+	`.*_at|current_job_id|status_message|(restart|rules|rules_fired)_count|ruleset_stats`, // EDA
+	`git_hash|import_(state|error)|events_received|test_(content.*|error_message|headers)`,
+}, "|") + ")$")
+
+// ChangesByItself reports a field that AAP changes while nobody edits.
+func ChangesByItself(field string) bool { return changesByItself().MatchString(field) }

@@ -75,9 +75,6 @@ func promptWith(title string, w *check.Write) string {
 		title += " (" + strings.Join(ids, ", ") + ")"
 	}
 	sentences := append([]string{title + "."}, w.Warnings...)
-	if w.Op.Is(operation.Removing) && strings.HasPrefix(title, "Delete") {
-		sentences = append(sentences, "This cannot be undone.")
-	}
 	return strings.Join(sentences, " ")
 }
 
