@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// AWX shows access in two ways: as roles on objects, and as assignments of
-// role definitions. Here an assignment is the one fact, and points to its role.
+// AWX keeps access twice: as assignments of role definitions, which decide, and as the older lists of each
+// role's users and teams. A write to an older list reaches the assignments, but not the other way round.
 
 func roleField(name string) string {
 	word := map[string]string{"Ad Hoc": "adhoc", "Approve": "approval"}[name]
@@ -83,12 +83,12 @@ func (a *aap) membership(r *row, list string) *row {
 }
 
 func (a *aap) accessRows(r *row, name string) ([]*row, bool) {
-	holds := func(holder, role *row) bool { return slices.Contains(a.rolesOf(holder), role) }
+	holds := func(holder, role *row) bool { return slices.Contains(role.links[holder.kind.name], holder) }
 	switch role := a.membership(r, name); {
 	case role != nil:
-		return where(a.all(strings.Replace(name, "admins", "users", 1)), func(holder *row) bool { return holds(holder, role) }), true
+		return role.links[strings.Replace(name, "admins", "users", 1)], true
 	case name == "roles" && (r.is("users") || r.is("teams")):
-		return a.rolesOf(r), true
+		return a.holders(r, "roles", r.kind.name), true
 	case r.is("users") && (name == "teams" || name == "organizations"):
 		return where(a.all(name), func(group *row) bool { return holds(r, a.membership(group, "users")) }), true
 	case name == "object_roles" && r.kind.Roles != nil:
@@ -119,7 +119,7 @@ func (a *aap) access(user, r *row) (direct, indirect []object) {
 			indirect = append(indirect, entry(object{"id": nil, "name": system[1]}, system[1]))
 		}
 	}
-	teams, _ := a.accessRows(user, "teams")
+	teams := where(a.all("teams"), func(team *row) bool { return a.assignment(user, a.membership(team, "users")) != nil })
 	for _, holder := range append([]*row{user}, teams...) {
 		for _, role := range a.rolesOf(holder) {
 			shown := merged(pick(role.fields, "id", "name", "description"), a.roleSummary(role))
@@ -160,10 +160,15 @@ func (a *aap) roleSummary(r *row) object {
 
 func (a *aap) assign(k *kind, fields object) reply {
 	definition := a.find("role_definitions", fields["role_definition"])
+	holder := a.find(references[k.Owner], fields[k.Owner])
 	for _, role := range a.all("roles") {
-		if role.on.id == number(fields["object_id"]) && definitionName(role.on.kind, role.name()) == definition.name() {
-			return reply{http.StatusCreated, a.view(a.grant(a.find(references[k.Owner], fields[k.Owner]), role))}
+		if role.on.id != number(fields["object_id"]) || definitionName(role.on.kind, role.name()) != definition.name() {
+			continue
 		}
+		if a.began == "" { // the seeded grants show in both APIs
+			a.enrol(holder, role)
+		}
+		return reply{http.StatusCreated, a.view(a.grant(holder, role))}
 	}
 	return invalid("object_id", "No object of this role's kind has the id %v.", fields["object_id"])
 }
@@ -186,13 +191,17 @@ func (a *aap) grant(holder, role *row) *row {
 	made := a.insert(assignmentsFor(holder), object{holder.kind.Type: holder.id, "role_definition": definition.id,
 		"object_id": text(role.on.id), "content_type": contentType(role.on.kind), "created_by": a.user})
 	made.on = role
-	a.recordLink(false, "role", holder, role.on, role)
 	return made
 }
 
-func (a *aap) revoke(assignment *row) {
-	a.recordLink(true, "role", a.follow(assignment, assignment.kind.Owner), assignment.on.on, assignment.on)
-	a.remove(assignment)
+// enrol puts a user or team on a role's older list, and assigns the role unless it was on it.
+func (a *aap) enrol(holder, role *row) {
+	list := holder.kind.name
+	if !slices.Contains(role.links[list], holder) {
+		role.links[list] = union(role.links[list], holder)
+		a.recordLink(false, "role", holder, role.on, role)
+		a.grant(holder, role)
+	}
 }
 
 // checkGrant holds the limits of the older role API.
@@ -219,16 +228,17 @@ func (a *aap) belongs(user, organization *row) bool {
 
 // changeAccess grants or revokes a role through the older role API.
 func (a *aap) changeAccess(holder, role *row, detach bool) *reply {
-	held := a.assignment(holder, role)
-	if detach {
-		if held != nil {
-			a.revoke(held)
+	if !detach {
+		refusal := a.checkGrant(holder, role)
+		if refusal == nil {
+			a.enrol(holder, role)
 		}
-		return nil
+		return refusal
 	}
-	refusal := a.checkGrant(holder, role)
-	if refusal == nil {
-		a.grant(holder, role)
+	role.links[holder.kind.name] = without(role.links[holder.kind.name], holder)
+	a.recordLink(true, "role", holder, role.on, role)
+	if held := a.assignment(holder, role); held != nil {
+		a.remove(held)
 	}
-	return refusal
+	return nil
 }

@@ -19,7 +19,7 @@ func (a *aap) destroy(r request, it *row) reply {
 		runs := each(a.runsUsing(it), func(run *row) object { return pick(run.fields, "id", "type") })
 		return reply{http.StatusConflict, object{"error": "Resource is being used by running jobs.", "active_jobs": runs}}
 	case it.on != nil:
-		a.revoke(it)
+		a.remove(it)
 	case it.is("groups"):
 		a.record("delete", a.logged(it), it)
 		a.removeGroup(it, a.removeBranch)

@@ -132,7 +132,8 @@ var stories = map[string][]step{
 		{"DELETE role_user_assignments/5/", 204, "", ""},
 		{`POST organizations/1/admins/ {"id":3}`, 204, "", ""},
 		{"GET credentials/1/access_list/", 200, "results.#.username", `["demo-admin","demo-auditor","demo-developer"]`},
-		{"GET users/5/roles/", 200, "results.#.[name,summary_fields.resource_name]", `[["Admin","Deploy web shop"]]`},
+		{"GET users/3/roles/", 200, "results.#.[name,summary_fields.resource_name]", `[["Admin","Example Shop"],["Member","Example Shop"],["Member","Developers"]]`},
+		{"GET role_user_assignments/?user=5", 200, "results.#.summary_fields.content_object.name", `["Deploy web shop"]`},
 		{"DELETE users/1/", 403, "", ""},
 	},
 }

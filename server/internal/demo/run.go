@@ -118,7 +118,7 @@ func (a *aap) advance(now time.Time) {
 			a.now = now
 			return
 		}
-		next := slices.MinFunc(due, func(x, y *row) int { return x.due.Compare(y.due) })
+		next := slices.MinFunc(due, byDue)
 		a.now = next.due
 		next.due = time.Time{}
 		if next.is("schedules") {

@@ -151,6 +151,17 @@ func reschedule(schedule *row, now time.Time) {
 	}
 }
 
+// nextRun gives the soonest time among a template's schedules, or nil.
+func (a *aap) nextRun(template *row) any {
+	pending := where(a.children(template, "schedules"), func(schedule *row) bool { return !schedule.due.IsZero() })
+	if pending == nil {
+		return nil
+	}
+	return slices.MinFunc(pending, byDue).fields["next_run"]
+}
+
+func byDue(x, y *row) int { return x.due.Compare(y.due) }
+
 // fire starts a schedule's run, once however many of its times have passed by now.
 // What its template no longer prompts for is dropped. A seeded schedule stays quiet until it is edited,
 // so that the demo has the same runs at any hour.

@@ -21,6 +21,17 @@ func (a *aap) view(r *row) object {
 	} {
 		delete(out, field)
 	}
+	for _, field := range r.kind.Hidden {
+		delete(out, field)
+	}
+	if r.kind.Runs != "" {
+		delete(out, "last_job")
+		out["next_job_run"] = a.nextRun(r)
+	}
+	if r.syncs() {
+		out["last_updated"] = r.fields["last_job_run"]
+		out["last_update_failed"] = r.fields["last_job_failed"]
+	}
 	for name := range r.kind.Links {
 		related[name] = r.url() + name + "/"
 		if strings.HasSuffix(name, "_nodes") {

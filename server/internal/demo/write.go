@@ -24,8 +24,10 @@ func (a *aap) create(r request, k *kind, fixed object, attach func(*row) *reply)
 	made := a.add(k, fields)
 	owner := a.find("users", r.body["user"])
 	if made.is("credentials") && owner != nil && owner.fields["is_superuser"] != true {
-		a.grant(owner, a.membership(made, "admins"))
+		a.enrol(owner, a.membership(made, "admins"))
 	}
+	a.tally()
+	shown := a.view(made) // AWX replies with the object as it was before the link
 	if attach != nil {
 		refusal = attach(made)
 	}
@@ -33,8 +35,7 @@ func (a *aap) create(r request, k *kind, fixed object, attach func(*row) *reply)
 		a.discard(made)
 		return *refusal
 	}
-	a.tally()
-	return reply{http.StatusCreated, a.view(made)}
+	return reply{http.StatusCreated, shown}
 }
 
 // add stores a new object for the current user.
@@ -45,10 +46,10 @@ func (a *aap) add(k *kind, fields object) *row {
 	return made
 }
 
-// signature names the current user in some fields. Nodes have no such fields.
+// signature names the current user in some fields. Nodes and users have no such fields.
 func (a *aap) signature(k *kind, names ...string) object {
 	fields := object{}
-	if k.name != "workflow_job_template_nodes" {
+	if k.name != "workflow_job_template_nodes" && k.name != "users" {
 		for _, name := range names {
 			fields[name] = a.user
 		}

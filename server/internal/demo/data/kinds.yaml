@@ -35,10 +35,10 @@ teams:
   unique: [name, organization]
   order: organization__name,name
   lists: [projects, users, credentials, roles, activity_stream]
-roles: {type: role, brief: [role_field], lists: [users, teams]}
-role_definitions: {type: role_definition, brief: [managed]}
-role_user_assignments: {type: role_user_assignment, owner: user, required: [user, role_definition], fields: {user: null, role_definition: null, object_id: null}}
-role_team_assignments: {type: role_team_assignment, owner: team, required: [team, role_definition], fields: {team: null, role_definition: null, object_id: null}}
+roles: {type: role, hidden: [created, modified], brief: [role_field], lists: [users, teams]}
+role_definitions: {type: role_definition, hidden: [type], brief: [managed]}
+role_user_assignments: {type: role_user_assignment, hidden: [type, modified], owner: user, required: [user, role_definition], fields: {user: null, role_definition: null, object_id: null}}
+role_team_assignments: {type: role_team_assignment, hidden: [type, modified], owner: team, required: [team, role_definition], fields: {team: null, role_definition: null, object_id: null}}
 
 inventories:
   type: inventory
@@ -52,7 +52,8 @@ inventories:
   links: {labels: labels, instance_groups: instance_groups}
   copied: [instance_groups]
   choices: {kind: ["", smart, constructed]}
-  brief: [total_hosts, total_groups, has_inventory_sources, total_inventory_sources, has_active_failures]
+  brief: [total_hosts, total_groups, has_inventory_sources, total_inventory_sources, has_active_failures,
+    hosts_with_active_failures, inventory_sources_with_failures]
   lists: [hosts, groups, inventory_sources, job_templates, ad_hoc_commands, activity_stream]
 hosts:
   type: host
@@ -307,4 +308,5 @@ instance_groups:
   lists: [jobs]
 activity_stream:
   type: activity_stream
+  hidden: [created, modified]
   state: {timestamp: null, operation: "", changes: {}, object1: "", object2: "", object_association: "", object_type: "", actor: null}
