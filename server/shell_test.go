@@ -179,12 +179,12 @@ func shellByToken(t *testing.T, p *shellProcess, revision string) {
 		t.Errorf("%d characters: %.40s", len(got), got)
 	}
 	for args, want := range map[string]string{
-		shellArgs("TOUCH  banned", ""):                                    "banned",
-		shellArgs("echo 'a", ""):                                          "does not parse",
-		shellArgs(": "+strings.Repeat("a", 64_000), ""):                   "64 kB",
-		`{"shell_path":"/bin/true","command":"true"}`:                     "not an allowed shell",
-		`{"command":"true"}`:                                              "shell_path",
-		`{"shell_path":"/bin/sh","command":"true","timeout_seconds":600}`: "at most 45",
+		shellArgs("TOUCH  banned", ""):                                     "banned",
+		shellArgs("echo 'a", ""):                                           "does not parse",
+		shellArgs(": "+strings.Repeat("a", 64_000), ""):                    "64 kB",
+		`{"shell_path":"/bin/true","command":"true"}`:                      "not an allowed shell",
+		`{"command":"true"}`:                                               "shell_path",
+		`{"shell_path":"/bin/sh","command":"true","timeout_seconds":1801}`: "at most 1800",
 	} {
 		if got := c.Fails("execute_command", args, `{"error":"`, want); strings.Contains(got, `"confirm_token":`) {
 			t.Errorf("a refused call was put to the user: %s", got)

@@ -358,8 +358,8 @@ func TestAnInterruptibleStep(t *testing.T) {
 	}
 	inWorld(t, "shows its output so far, and ends on Stop", false, func(t *testing.T, w *world) {
 		w.sendSlowly(time.Hour, interruptible)
-		reply := w.call("a", one, w.unasked()).expect(t, "still running")
-		if soFar := gjson.Get(reply.Text, "so_far.out").Str; soFar != "line 1 $masked$" {
+		reply := w.call("a", one, w.unasked()).expect(t, "")
+		if soFar := gjson.Get(reply.Text, "so_far.out").Str; soFar != "line 1 $masked$" || !reply.GoesOn {
 			t.Errorf("got %s", reply.Text)
 		}
 		w.collect("a", changeID(reply)).hangUp() // only the call that began it can cancel it

@@ -39,7 +39,16 @@ type failure struct {
 
 	ChangeID string           `json:"change_id,omitempty"`
 	State    tool.ChangeState `json:"state,omitempty"` // of a change that has not ended
-	SoFar    json.RawMessage  `json:"so_far,omitempty"`
+	Running  bool             `json:"running,omitempty"`
+}
+
+// underWay is the reply about a step that runs on, and has something to show.
+type underWay struct {
+	Instance string          `json:"aap_instance,omitempty"`
+	Running  bool            `json:"running"`
+	ChangeID string          `json:"change_id"`
+	Next     string          `json:"next"`
+	SoFar    json.RawMessage `json:"so_far,omitempty"`
 }
 
 func (f failure) reply() Reply {

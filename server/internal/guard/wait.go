@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -94,11 +95,14 @@ func (g *Guard) await(c *change, w *waiter) Reply {
 	case listed.State == tool.Ended:
 		return reply
 	}
-	f := failure{Instance: c.instance, Error: goesOn(listed, w.canList), ChangeID: c.id, State: listed.State}
+	advice := goesOn(listed, w.canList)
 	if interim != nil {
-		f.SoFar = interim()
+		soFar := underWay{Instance: c.instance, Running: true, ChangeID: c.id, Next: advice, SoFar: interim()}
+		return Reply{Text: string(scrub.Marshal(soFar)), GoesOn: true}
 	}
-	reply = f.reply()
+	reply = failure{
+		Instance: c.instance, Error: advice, ChangeID: c.id, State: listed.State, Running: listed.State == tool.Running,
+	}.reply()
 	reply.GoesOn = true
 	return reply
 }

@@ -1,17 +1,16 @@
 package shell
 
 import (
-	"fmt"
+	"bytes"
+	"regexp"
+	"slices"
 	"strings"
-	"unicode/utf8"
+	"sync"
 
-	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
 const (
-	maxResult = 40_000 // characters of JSON
-	maxEnding = 3_000  // characters of each stream, in an error
 	// keptBytes of each end are enough for half a result in any script, plus the margin.
 	keptBytes = 112 << 10
 	// margin characters are dropped beside the gap after scrubbing: a secret that the gap
@@ -19,14 +18,16 @@ const (
 	margin = 8 << 10
 )
 
-// capture keeps the start and the end of a stream of any length.
+// capture keeps the start and the end of a stream of any length. It may be read while it is written.
 type capture struct {
+	mu         sync.Mutex
 	head, tail []byte
 	total      int64
-	rules      *scrub.Rules
 }
 
 func (c *capture) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.total += int64(len(p))
 	n := min(len(p), keptBytes-len(c.head))
 	c.head = append(c.head, p[:n]...)
@@ -37,44 +38,73 @@ func (c *capture) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// text returns the scrubbed stream. With a gap it comes as two parts.
-func (c *capture) text(secrets []string) (head, tail []rune, gap bool) {
-	scrubber := c.rules.New(secrets...)
-	if c.total == int64(len(c.head)+len(c.tail)) {
-		all := []rune(scrubber.Text(string(c.head) + string(c.tail)))
-		return all[:len(all)/2], all[len(all)/2:], false
-	}
-	head, tail = []rune(scrubber.Text(string(c.head))), []rune(scrubber.Text(string(c.tail)))
-	return head[:len(head)-min(margin, len(head)/2)], tail[min(margin, len(tail)/2):], true
+// stream is a scrubbed capture, in two parts.
+type stream struct {
+	head, tail []rune
+	gap        bool // between the parts
+	total      int64
 }
 
-// result returns {"value": ...}, with as much of both ends as fits.
-func (c *capture) result(secrets []string) []byte {
-	head, tail, gap := c.text(secrets)
-	var data []byte
-	fit.Scale(min(maxResult/2, max(len(head), len(tail))), maxResult, func(keep int) int {
-		var note string
-		if gap || len(tail) > keep {
-			note = fmt.Sprintf("\n[... the middle of %d bytes of output is left out ...]\n", c.total)
+// scrubbed gives what has been captured. Of a stream that goes on, it leaves out what is unfinished.
+func (c *capture) scrubbed(scrubber *scrub.Scrubber, goesOn bool) stream {
+	c.mu.Lock()
+	s := stream{total: c.total, gap: c.total > int64(len(c.head)+len(c.tail))}
+	start := string(c.head)
+	end := slices.Clone(c.tail)
+	c.mu.Unlock()
+
+	if !s.gap {
+		end = append([]byte(start), end...)
+	}
+	if goesOn {
+		end = finished(end)
+	}
+	last := scrubShowingReturns(scrubber, string(end))
+	if s.gap {
+		first := scrubShowingReturns(scrubber, start)
+		s.head = first[:len(first)-min(margin, len(first)/2)]
+		s.tail = last[min(margin, len(last)/2):]
+	} else {
+		s.head = last[:len(last)/2]
+		s.tail = last[len(last)/2:]
+	}
+	return s
+}
+
+// finished drops a last line and a key that have not ended, since half a secret is not known for one.
+func finished(text []byte) []byte {
+	text = text[:bytes.LastIndexByte(text, '\n')+1]
+	begin := bytes.LastIndex(text, []byte("-----BEGIN "))
+	if begin >= 0 && !bytes.Contains(text[begin:], []byte("-----END ")) {
+		return text[:bytes.LastIndexByte(text[:begin], '\n')+1]
+	}
+	return text
+}
+
+// shownReturn stands for a carriage return at the end of a line.
+const shownReturn = "␍"
+
+// endsInReturn allows for the colour codes that git puts around one.
+var endsInReturn = regexp.MustCompile(`\r(\x1b\[[0-9;]*m)*$`)
+
+// scrubShowingReturns marks the lines that end in CRLF, where others end in LF alone.
+// Scrubbing drops the difference, which may be all that a diff is about.
+func scrubShowingReturns(scrubber *scrub.Scrubber, text string) []rune {
+	scrubbed := scrubber.Text(text)
+	if !strings.Contains(text, "\r") {
+		return []rune(scrubbed)
+	}
+	raw := strings.Split(text, "\n")
+	lines := strings.Split(scrubbed, "\n")
+	whole := raw[:len(raw)-1]
+	mixed := slices.ContainsFunc(whole, func(line string) bool { return !endsInReturn.MatchString(line) })
+	if !mixed || len(lines) != len(raw) { // a masked key takes its lines with it
+		return []rune(scrubbed)
+	}
+	for i, line := range whole {
+		if endsInReturn.MatchString(line) {
+			lines[i] += shownReturn
 		}
-		text := string(fit.Items(head, keep, fit.Head)) + note + string(fit.Items(tail, keep, fit.Tail))
-		data = scrub.Marshal(value[string]{text})
-		return utf8.RuneCount(data)
-	})
-	return data
-}
-
-// ending returns the end of the stream under its name, or nothing for an empty one.
-func (c *capture) ending(name string, secrets []string) string {
-	head, end, gap := c.text(secrets)
-	if !gap {
-		end = append(head, end...)
 	}
-	if gap || len(end) > maxEnding {
-		name, end = "the end of "+name, end[max(0, len(end)-maxEnding):]
-	}
-	if len(end) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("\n%s:\n%s", name, strings.TrimRight(string(end), "\n"))
+	return []rune(strings.Join(lines, "\n"))
 }

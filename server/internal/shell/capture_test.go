@@ -7,30 +7,31 @@ import (
 	"unicode/utf8"
 )
 
-func captured(pieces ...string) *capture {
-	c := &capture{}
+func captured(pieces ...string) *output {
+	o := &output{}
+	c := &o.stdout
 	for _, piece := range pieces {
 		for ; len(piece) > 0; piece = piece[min(len(piece), 4099):] {
 			_, _ = c.Write([]byte(piece[:min(len(piece), 4099)]))
 		}
 	}
-	return c
+	return o
 }
 
 func TestResultFitsAndKeepsBothEnds(t *testing.T) {
 	for _, unit := range []string{"a", "y\n", `"`, "é", "😀", "\xff"} {
 		for _, n := range []int{0, 9_000, 39_000, 41_000, 300_000} {
 			output := "START" + strings.Repeat(unit, n) + "END"
-			data := captured(output).result(nil)
-			var got value[string]
+			data := captured(output).result()
+			var got printed
 			if err := json.Unmarshal(data, &got); err != nil {
 				t.Fatal(err)
 			}
-			size, cut := utf8.RuneCount(data), strings.Contains(got.Value, "left out")
-			if size > maxResult || cut && size < maxResult-500 || !strings.HasPrefix(got.Value, "START") || !strings.HasSuffix(got.Value, "END") {
-				t.Errorf("%d times %q: %d characters, %.30q", n, unit, size, got.Value)
+			size, cut := utf8.RuneCount(data), strings.Contains(got.Stdout, "left out")
+			if size > maxResult || cut && size < maxResult-500 || !strings.HasPrefix(got.Stdout, "START") || !strings.HasSuffix(got.Stdout, "END") {
+				t.Errorf("%d times %q: %d characters, %.30q", n, unit, size, got.Stdout)
 			}
-			if !cut && utf8.ValidString(unit) && got.Value != output {
+			if !cut && utf8.ValidString(unit) && got.Stdout != output {
 				t.Errorf("%d times %q changed with no note", n, unit)
 			}
 		}
@@ -38,7 +39,8 @@ func TestResultFitsAndKeepsBothEnds(t *testing.T) {
 }
 
 func TestEndlessOutputTakesNoMoreMemory(t *testing.T) {
-	c, block := captured(strings.Repeat("y\n", 3*keptBytes)), make([]byte, 32<<10)
+	c := &captured(strings.Repeat("y\n", 3*keptBytes)).stdout
+	block := make([]byte, 32<<10)
 	for range 10 {
 		_, _ = c.Write(block)
 	}
@@ -51,8 +53,10 @@ func TestEndlessOutputTakesNoMoreMemory(t *testing.T) {
 func TestSecretCutByTheGapIsNotShown(t *testing.T) {
 	const secret = "Zq8Zq8Zq8Zq8Zq8Zq8Zq8Zq8"
 	filler := func(n int) string { return strings.Repeat("\x1b[0m", n/4-25) + strings.Repeat(".", 100) }
-	c := &capture{head: []byte(filler(keptBytes) + secret[:12]), tail: []byte(secret[12:] + filler(keptBytes)), total: 1 << 30}
-	if got := string(c.result([]string{secret})) + c.ending("stdout", []string{secret}); strings.Contains(got, "Zq8") {
+	o := &output{secrets: []string{secret}, stdout: capture{
+		head: []byte(filler(keptBytes) + secret[:12]), tail: []byte(secret[12:] + filler(keptBytes)), total: 1 << 30,
+	}}
+	if got := string(o.result()) + o.ofFailure() + string(o.soFar()); strings.Contains(got, "Zq8") {
 		t.Errorf("got %s", got)
 	}
 }

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
-	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -34,7 +33,7 @@ var secretVariables = []string{
 	"TELEMETRY_HMAC_KEY", "ANALYTICS_KEY",
 }
 
-func (s *service) run(ctx context.Context, c command) tool.Outcome {
+func (s *service) run(ctx context.Context, c command, out *output) tool.Outcome {
 	if err := waitForPlace(ctx); err != nil {
 		return notRun(err)
 	}
@@ -44,14 +43,11 @@ func (s *service) run(ctx context.Context, c command) tool.Outcome {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
-	stdout := capture{rules: scrub.RulesOf(ctx)}
-	stderr := capture{rules: scrub.RulesOf(ctx)}
 	cmd := shellCommand(ctx, c.Shell, c.Text)
 	cmd.Dir = c.Dir
-	env, secrets := s.environment(cmd.Environ())
-	cmd.Env = env
-	cmd.Stdout = &stdout
-	cmd.Stderr = &stderr
+	cmd.Env = s.environment(cmd.Environ())
+	cmd.Stdout = &out.stdout
+	cmd.Stderr = &out.stderr
 	cmd.WaitDelay = grace
 
 	err := runGroup(cmd)
@@ -61,8 +57,8 @@ func (s *service) run(ctx context.Context, c command) tool.Outcome {
 	case cmd.ProcessState == nil:
 		return notRun(fmt.Errorf("the shell did not start: %w", err))
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
-		// Programs compare the result whole, so it gains no member.
-		result := tool.Result{Data: stdout.result(secrets), Document: true, Known: secrets}
+		// Programs compare the result whole, so it gains no member of the guard's.
+		result := tool.Result{Data: out.result(), Document: true, Known: out.secrets}
 		return tool.Outcome{Status: tool.Done, Result: result}
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		after := timeout.Round(100 * time.Millisecond)
@@ -75,8 +71,7 @@ func (s *service) run(ctx context.Context, c command) tool.Outcome {
 	default:
 		what = fmt.Sprintf("was ended (%s)", cmd.ProcessState)
 	}
-	output := stderr.ending("stderr", secrets) + stdout.ending("stdout", secrets)
-	return tool.Outcome{Status: status, Err: errors.New("the command " + what + output)}
+	return tool.Outcome{Status: status, Err: errors.New("the command " + what + out.ofFailure())}
 }
 
 func notRun(err error) tool.Outcome { return tool.OutcomeOf(tool.Result{}, rest.NotSent(err)) }
@@ -96,16 +91,22 @@ func waitForPlace(ctx context.Context) error {
 		"Try again when one ends", maxRunning)
 }
 
-// environment returns the variables that a command gets, and the secret values
-// to mask in what it prints.
-func (s *service) environment(all []string) (env, secrets []string) {
-	names := append([]string{s.TokenField}, secretVariables...)
-	secrets = slices.Clone(s.Hidden)
-	for _, name := range names {
+// secretNames are the variables that no command gets.
+func (s *service) secretNames() []string { return append([]string{s.TokenField}, secretVariables...) }
+
+// secrets are the values to mask in what a command prints.
+func (s *service) secrets() []string {
+	secrets := slices.Clone(s.Hidden)
+	for _, name := range s.secretNames() {
 		secrets = append(secrets, os.Getenv(name))
 	}
-	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
+	return slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
+}
 
+// environment returns the variables that a command gets.
+func (s *service) environment(all []string) []string {
+	names := s.secretNames()
+	secrets := s.secrets()
 	return slices.DeleteFunc(all, func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
 		// A copy under another name goes too. A short secret could be part of PATH by chance.
@@ -114,5 +115,5 @@ func (s *service) environment(all []string) (env, secrets []string) {
 		}
 		named := func(secret string) bool { return secret != "" && strings.EqualFold(name, secret) }
 		return slices.ContainsFunc(names, named) || slices.ContainsFunc(secrets, copied)
-	}), secrets
+	})
 }

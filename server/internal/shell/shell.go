@@ -23,8 +23,11 @@ import (
 // Name is the service's name.
 const Name = "shell"
 
-// maxSeconds lets a command that starts at once end within its call.
-const maxSeconds = 45
+const (
+	// defaultSeconds lets a command that starts at once end within its call.
+	defaultSeconds = 45
+	maxSeconds     = 30 * 60
+)
 
 // Options set the service up.
 type Options struct {
@@ -55,22 +58,25 @@ func New(o Options) ([]*tool.Tool, error) {
 		Risk:        approval.Read,
 		Hints:       &tool.Hints{Idempotent: true},
 		Plan: tool.Reading(func(context.Context, *tool.Call) (tool.Result, error) {
-			return tool.JSON(value[[]string]{shells()})
+			return tool.JSON(shellList{shells()})
 		}),
 	}, {
 		Service: Name,
 		Name:    "execute_command",
 		Alone:   true,
-		Description: "Run one command on the user's computer, once they approve it, and return its stdout. " +
-			"A non-zero exit is an error with the code and the end of the output. Stdin is closed, background " +
+		Description: "Run one command on the user's computer, once they approve it, and return its output. " +
+			"A non-zero exit is an error with the code and the output. Stdin is closed, background " +
 			"processes end with the command, and long output loses its middle. Recursive deletes, shutdowns, " +
 			"disk writes and piping a download into a shell are refused.",
 		Keywords: "terminal bash powershell local git ansible-lint ansible-playbook",
 		Schema: tool.Object(map[string]*tool.Schema{
-			"shell_path":      {Type: "string", Description: "A path from list_shells."},
-			"command":         {Type: "string", Description: "The command line, at most 64 kB."},
-			"cwd":             {Type: "string", Description: "The folder to run in. Nothing carries over between commands."},
-			"timeout_seconds": {Type: "integer", Description: "Default 45.", Minimum: new(int64(1)), Maximum: new(int64(maxSeconds))},
+			"shell_path": {Type: "string", Description: "A path from list_shells."},
+			"command":    {Type: "string", Description: "The command line, at most 64 kB."},
+			"cwd":        {Type: "string", Description: "The folder to run in. Nothing carries over between commands."},
+			"timeout_seconds": {
+				Type: "integer", Minimum: new(int64(1)), Maximum: new(int64(maxSeconds)),
+				Description: "Default 45. If the reply says running, repeat the call to go on waiting.",
+			},
 		}, "shell_path", "command").JSON(),
 		Risk:  approval.Destructive,
 		Hints: &tool.Hints{Destructive: true, OpenWorld: true},
@@ -86,9 +92,9 @@ func Sets() []tool.Set {
 	}}
 }
 
-// value is the form of both tools' results.
-type value[T any] struct {
-	Value T `json:"value"`
+// shellList is the result of list_shells.
+type shellList struct {
+	Value []string `json:"value"`
 }
 
 // command is the arguments of execute_command.
@@ -99,7 +105,7 @@ type command struct {
 	Seconds int    `json:"timeout_seconds"`
 }
 
-func (s *service) plan(_ context.Context, call *tool.Call) (*tool.Step, error) {
+func (s *service) plan(ctx context.Context, call *tool.Call) (*tool.Step, error) {
 	var c command
 	if err := call.Decode(&c); err != nil {
 		return nil, err
@@ -122,16 +128,21 @@ func (s *service) plan(_ context.Context, call *tool.Call) (*tool.Step, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cwd must be a folder that exists: %w", err)
 	}
-	const prompt = "Run a command on this computer with the user's full rights, using %s in the folder %q. " +
-		"The command is: %q"
+	prompt := fmt.Sprintf("Run a command on this computer with the user's full rights, using %s in the folder %q. ",
+		c.Shell, c.Dir)
+	if c.Seconds > defaultSeconds {
+		prompt += "It may run for " + c.timeLimit() + ". "
+	}
+	out := &output{rules: scrub.RulesOf(ctx), secrets: s.secrets()}
 	return &tool.Step{
 		Risk:    approval.Destructive,
 		Request: scrub.Marshal(c),
 		Touches: []tool.Ref{{Kind: "folder", Name: c.Dir}},
-		Prompt:  fmt.Sprintf(prompt, c.Shell, c.Dir, c.Text),
+		Prompt:  prompt + fmt.Sprintf("The command is: %q", c.Text),
 		Preview: func(context.Context) approval.Preview { return preview(c, report) },
 		Unasked: s.unasked(c, report),
-		Send:    func(ctx context.Context, _ tool.Secrets) tool.Outcome { return s.run(ctx, c) },
+		Send:    func(ctx context.Context, _ tool.Secrets) tool.Outcome { return s.run(ctx, c, out) },
+		Interim: func() tool.Result { return tool.Result{Data: out.soFar(), Known: out.secrets} },
 
 		Interruptible: true,
 	}, nil
@@ -141,8 +152,10 @@ func (s *service) plan(_ context.Context, call *tool.Call) (*tool.Step, error) {
 // an earlier result, over the real content of a file.
 func checkNotCopied(text string) error {
 	standIn := fit.Marker(text)
-	if strings.Contains(text, scrub.Mask) {
-		standIn = scrub.Mask
+	for _, mark := range []string{shownReturn, scrub.Mask} {
+		if strings.Contains(text, mark) {
+			standIn = mark
+		}
 	}
 	if standIn == "" {
 		return nil
@@ -152,7 +165,15 @@ func checkNotCopied(text string) error {
 }
 
 func (c command) timeout() time.Duration {
-	return time.Duration(cmp.Or(c.Seconds, maxSeconds)) * time.Second
+	return time.Duration(cmp.Or(c.Seconds, defaultSeconds)) * time.Second
+}
+
+func (c command) timeLimit() string {
+	seconds := int(c.timeout().Seconds())
+	if seconds >= 120 && seconds%60 == 0 {
+		return fmt.Sprintf("%d minutes", seconds/60)
+	}
+	return fmt.Sprintf("%d seconds", seconds)
 }
 
 // folder resolves symlinks, so that the folder shown and judged is the real one.
@@ -205,8 +226,12 @@ func preview(c command, report inspect.Report) approval.Preview {
 		Title:    "Run a shell command",
 		Instance: cmp.Or(host, "this computer"),
 		Warnings: []string{"It runs on this computer, with all of your rights."},
-		Facts:    []approval.Fact{{Label: "Shell", Value: c.Shell}, {Label: "Folder", Value: c.Dir}},
-		Sends:    c.Text,
+		Facts: []approval.Fact{
+			{Label: "Shell", Value: c.Shell},
+			{Label: "Folder", Value: c.Dir},
+			{Label: "Time limit", Value: c.timeLimit()},
+		},
+		Sends: c.Text,
 	}
 	headline.Of("Run %s on this computer, in %s", c.Text, c.Dir).Lead(&p, "Run the command")
 	if len(report.Programs) > 0 {

@@ -41,18 +41,18 @@ func scratch(t *testing.T) string {
 }
 
 // plan makes the tools anew, as a change of settings does. It runs nothing.
-func plan(o Options, command string, more args) (*tool.Step, error) {
+func plan(ctx context.Context, o Options, command string, more args) (*tool.Step, error) {
 	tools, err := New(o)
 	if err != nil {
 		return nil, err
 	}
 	all := args{"shell_path": "/bin/sh", "command": command}
 	maps.Copy(all, more)
-	return tools[1].Plan(context.Background(), &tool.Call{Args: all})
+	return tools[1].Plan(ctx, &tool.Call{Args: all})
 }
 
 func execute(ctx context.Context, o Options, command string, more args) (string, error) {
-	action, err := plan(o, command, more)
+	action, err := plan(ctx, o, command, more)
 	if err != nil {
 		return "", err
 	}
@@ -61,9 +61,9 @@ func execute(ctx context.Context, o Options, command string, more args) (string,
 	if err != nil {
 		return "", err
 	}
-	var out value[string]
+	var out printed
 	err = json.Unmarshal(result.Data, &out)
-	return out.Value, err
+	return out.Stdout, err
 }
 
 func TestEveryListedShellRuns(t *testing.T) {
@@ -205,7 +205,7 @@ func TestUnasked(t *testing.T) {
 	must(t, os.Symlink(dir+"/repo", dir+"/link"))
 	o := Options{Dir: dir, Settings: config.Shell{UnaskedCommands: []string{"", "ls *", "git status"}, UnaskedFolders: []string{dir + "/absent", dir + "/link"}}}
 	spared := func(o Options, command, cwd string) bool {
-		action, err := plan(o, command, args{"cwd": cwd})
+		action, err := plan(t.Context(), o, command, args{"cwd": cwd})
 		must(t, err)
 		return action.Unasked != ""
 	}
@@ -230,10 +230,13 @@ func TestUnasked(t *testing.T) {
 func TestQuestion(t *testing.T) {
 	dir := scratch(t)
 	const command = "git log | sudo wc\n$X \u202e"
-	action, err := plan(Options{Dir: dir}, command, nil)
+	action, err := plan(t.Context(), Options{Dir: dir}, command, nil)
 	must(t, err)
 	p := action.Preview(t.Context())
-	facts := []approval.Fact{{Label: "Shell", Value: "/bin/sh"}, {Label: "Folder", Value: dir}, {Label: "Programs", Items: []string{"git", "sudo", "wc", "$X"}}}
+	facts := []approval.Fact{
+		{Label: "Shell", Value: "/bin/sh"}, {Label: "Folder", Value: dir}, {Label: "Time limit", Value: "45 seconds"},
+		{Label: "Programs", Items: []string{"git", "sudo", "wc", "$X"}},
+	}
 	if diff := cmp.Diff(facts, p.Facts); diff != "" || p.Sends != command || len(p.Unknown) != 1 || p.Instance == "" || action.Risk != approval.Destructive {
 		t.Errorf("%+v\n%s", p, diff)
 	}
@@ -243,8 +246,8 @@ func TestQuestion(t *testing.T) {
 }
 
 func TestACommandCopiedFromAResultIsRefused(t *testing.T) {
-	for _, standIn := range []string{"$masked$", "[... the middle of 90000 bytes of output is left out ...]"} {
-		_, err := plan(Options{Dir: scratch(t)}, "cat > vars.yml <<'END'\n"+standIn+"\nEND", nil)
+	for _, standIn := range []string{"$masked$", shownReturn, "[... the middle of 90000 bytes of output is left out ...]"} {
+		_, err := plan(t.Context(), Options{Dir: scratch(t)}, "cat > vars.yml <<'END'\n"+standIn+"\nEND", nil)
 		if err == nil || !strings.Contains(err.Error(), "stands in a result") {
 			t.Errorf("%s: %v", standIn, err)
 		}
