@@ -85,7 +85,7 @@ func TestSoak(t *testing.T) {
 		last.Sessions > clients || last.HeapKiB > first.HeapKiB+8<<10 {
 		t.Errorf("resources did not level off: %+v", levels)
 	}
-	for _, outcome := range []string{"read", "written", "denied", "abandoned", "failed"} {
+	for _, outcome := range []string{"read", "written", "written late", "planned", "denied", "abandoned", "failed"} {
 		if s.outcomes.counts[outcome] == 0 {
 			t.Errorf("no call was %s, so the soak shows too little", outcome)
 		}
@@ -108,12 +108,23 @@ func (s *soak) compare(aap *unreliable, auditFile string) {
 		s.t.Fatal(err)
 	}
 	recorded := map[int]int{}
+	unrecorded := map[string][]gjson.Result{} // by call: a plan's later lines do not repeat its arguments
 	for line := range bytes.Lines(log.Bytes()) {
 		r := gjson.ParseBytes(line)
 		sent := r.Get("outcome").Str == activity.Sending && r.Get("decision").Str == activity.Allowed
-		if sent && r.Get("instance_name").Str == aap.name {
-			recorded[int(r.Get("arguments.id").Int())]++
+		if !sent || r.Get("instance_name").Str != aap.name {
+			continue
 		}
+		call := r.Get("id").Str
+		hosts, known := unrecorded[call]
+		if !known {
+			hosts = append(r.Get("arguments.id").Array(), r.Get("arguments.steps.0.each.#.id").Array()...)
+		}
+		if len(hosts) == 0 {
+			s.t.Fatalf("a call sent more than it had asked for: %s", line)
+		}
+		recorded[int(hosts[0].Int())]++
+		unrecorded[call] = hosts[1:]
 	}
 	aap.deletes.Lock()
 	defer aap.deletes.Unlock()
@@ -152,7 +163,10 @@ func (s *soak) settings() config.Settings {
 	settings.Metrics = true
 	settings.RequestTimeout = time.Second
 	settings.Skills.Path = s.dir
-	tools := []config.ToolName{{Name: "controller.jobs_retrieve"}, {Name: "controller.hosts_destroy"}}
+	tools := []config.ToolName{
+		{Name: "controller.jobs_retrieve"}, {Name: "controller.hosts_destroy"},
+		{Name: "controller.apply_changes"},
+	}
 	settings.Toolsets = []config.Toolset{{Name: "soak", Tools: tools}}
 	return settings
 }
@@ -195,21 +209,29 @@ func (s *soak) start(audit *activity.Log) {
 
 var hostID = regexp.MustCompile(`hosts/(\d+)/`)
 
-// Ask is a person who allows, denies, or lets the caller give up and then clicks Allow.
+// Ask is a person who allows, at once or late, denies, or lets the caller give up and then clicks Allow.
 func (s *soak) Ask(ctx context.Context, r approval.Request) approval.Decision {
-	id, _ := strconv.Atoi(hostID.FindStringSubmatch(r.Preview.Sends)[1])
-	if want := s.aapOf(id).name; r.Instance != want {
-		s.t.Errorf("host %d of %s was asked about as one of %s", id, want, r.Instance)
+	var ids []int
+	for _, match := range hostID.FindAllStringSubmatch(r.Preview.Sends, -1) {
+		id, _ := strconv.Atoi(match[1])
+		if want := s.aapOf(id).name; r.Instance != want {
+			s.t.Errorf("host %d of %s was asked about as one of %s", id, want, r.Instance)
+		}
+		ids = append(ids, id)
 	}
+	leave, canLeave := s.leaving.Load(ids[0])
 	switch s.dice.roll(5) {
 	case 0:
 		return approval.Decision{}
 	case 1:
-		if leave, ok := s.leaving.Load(id); ok {
+		if canLeave {
 			leave.(context.CancelFunc)()
+			<-ctx.Done()
+			return approval.Decision{Allow: true}
 		}
-		<-ctx.Done()
-	default:
+		time.Sleep(2 * shortWait)
+	}
+	for _, id := range ids {
 		s.allowed.add(id)
 	}
 	return approval.Decision{Allow: true}
@@ -248,14 +270,23 @@ func (s *soak) makeTrouble(done <-chan struct{}) {
 
 type bearer struct {
 	http.RoundTripper
-	key string
+	key  string
+	wait time.Duration // for a change; 0 leaves that to the server
 }
 
 func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
 	r.Header.Set("Authorization", "Bearer "+b.key)
+	if b.wait > 0 {
+		r.Header.Set("Prefer", fmt.Sprint("wait=", b.wait.Seconds()))
+	}
 	return b.RoundTripper.RoundTrip(r)
 }
+
+// shortWait is how long an impatient client waits for a change, so that most of its changes outlast their calls.
+const shortWait = 20 * time.Millisecond
+
+func isImpatient(n int) bool { return n%3 == 0 }
 
 // connect joins as client n: odd ones are modern, and the first four go through the bridge.
 func (s *soak) connect(ctx context.Context, n int) (*mcp.ClientSession, error) {
@@ -264,17 +295,21 @@ func (s *soak) connect(ctx context.Context, n int) (*mcp.ClientSession, error) {
 	if err != nil {
 		return nil, err
 	}
+	var wait time.Duration
+	if isImpatient(n) {
+		wait = shortWait
+	}
 	connections := &http.Transport{}
 	context.AfterFunc(ctx, connections.CloseIdleConnections)
 	var transport mcp.Transport = &mcp.StreamableClientTransport{
-		Endpoint: s.url + "/mcp", HTTPClient: &http.Client{Transport: bearer{connections, key.Secret}},
+		Endpoint: s.url + "/mcp", HTTPClient: &http.Client{Transport: bearer{connections, key.Secret, wait}},
 	}
 	if n < 4 {
 		stdin, toBridge := io.Pipe()
 		fromBridge, stdout := io.Pipe()
 		go func() {
 			_ = bridge.Run(ctx, stdin, stdout, bridge.Options{
-				Dir: s.dir, Client: id, Logger: slog.New(slog.DiscardHandler), Patience: time.Minute,
+				Dir: s.dir, Client: id, Logger: slog.New(slog.DiscardHandler), Patience: time.Minute, ChangeWait: wait,
 				Start: func(string) (<-chan error, error) { return nil, os.ErrExist },
 			})
 			_ = stdout.Close()
@@ -295,46 +330,84 @@ func (s *soak) work(n, count int) {
 	}
 	defer session.Close()
 	for range count {
-		s.outcomes.add(s.call(ctx, session))
+		s.outcomes.add(s.call(ctx, session, isImpatient(n)))
 	}
 }
 
 var neverShown = regexp.MustCompile(`soak-secret|soak-token|fault of its own`)
 
-func (s *soak) call(ctx context.Context, session *mcp.ClientSession) (outcome string) {
+// secondHost is added to an id to give the other host of its plan, on the same instance.
+const secondHost = 1 << 30
+
+// next picks a call, and gives the hosts that it deletes.
+func (s *soak) next(id int) (call *mcp.CallToolParams, hosts []int) {
+	arguments := map[string]any{"aap_instance": s.aapOf(id).name}
+	switch s.dice.roll(24) {
+	case 0:
+		arguments["summary"] = "Delete two hosts"
+		arguments["steps"] = []map[string]any{
+			{"tool": "hosts_destroy", "each": []map[string]int{{"id": id}, {"id": id + secondHost}}},
+		}
+		return &mcp.CallToolParams{Name: "apply_changes", Arguments: arguments}, []int{id, id + secondHost}
+	case 1, 2:
+		arguments["id"] = id
+		return &mcp.CallToolParams{Name: "hosts_destroy", Arguments: arguments}, []int{id}
+	}
+	arguments["id"] = id
+	return &mcp.CallToolParams{Name: "jobs_retrieve", Arguments: arguments}, nil
+}
+
+var goesOn = regexp.MustCompile(`"state":"(checking|waiting|running)"`)
+
+// call makes one call, and repeats it for as long as its change goes on.
+func (s *soak) call(ctx context.Context, session *mcp.ClientSession, impatient bool) (outcome string) {
 	ctx, leave := context.WithTimeout(ctx, 50*time.Second)
 	defer leave()
-	id, name := int(s.lastID.Add(1)), "jobs_retrieve"
-	if s.dice.roll(8) == 0 {
-		name = "hosts_destroy"
+	id := int(s.lastID.Add(1))
+	call, hosts := s.next(id)
+	if !impatient { // between two calls there would be nothing to cancel
 		s.leaving.Store(id, leave)
 		defer s.leaving.Delete(id)
 	}
-	instance := s.aapOf(id).name
-	arguments := map[string]any{"id": id, "aap_instance": instance}
-	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: arguments})
-	if ctx.Err() == context.Canceled {
-		return "abandoned"
-	} else if err != nil {
-		s.t.Errorf("%s %d got no answer: %v", name, id, err)
-		return "unanswered"
+	for late := false; ; late = true {
+		result, err := session.CallTool(ctx, call)
+		if ctx.Err() == context.Canceled {
+			return "abandoned"
+		} else if err != nil {
+			s.t.Errorf("%s %d got no answer: %v", call.Name, id, err)
+			return "unanswered"
+		}
+		text := result.Content[0].(*mcp.TextContent).Text
+		switch {
+		case neverShown.MatchString(text):
+			s.t.Errorf("%s %d: %s", call.Name, id, text)
+			return "wrong"
+		case goesOn.MatchString(text):
+			continue
+		case strings.Contains(text, "the user denied"):
+			return "denied"
+		case result.IsError:
+			return "failed"
+		case hosts != nil:
+			return s.written(hosts, late)
+		case gjson.Get(text, "id").Int() != int64(id) || gjson.Get(text, "name").Str != s.aapOf(id).name:
+			s.t.Errorf("job %d of %s was answered with %s", id, s.aapOf(id).name, text)
+		}
+		return "read"
 	}
-	text := result.Content[0].(*mcp.TextContent).Text
-	switch {
-	case neverShown.MatchString(text):
-		s.t.Errorf("%s %d: %s", name, id, text)
-		return "wrong"
-	case strings.Contains(text, "the user denied"):
-		return "denied"
-	case result.IsError:
-		return "failed"
-	case name == "hosts_destroy":
+}
+
+func (s *soak) written(hosts []int, late bool) (outcome string) {
+	for _, id := range hosts {
 		s.succeeded.add(id)
-		return "written"
-	case gjson.Get(text, "id").Int() != int64(id) || gjson.Get(text, "name").Str != instance:
-		s.t.Errorf("job %d of %s was answered with %s", id, instance, text)
 	}
-	return "read"
+	switch {
+	case len(hosts) > 1:
+		return "planned"
+	case late:
+		return "written late"
+	}
+	return "written"
 }
 
 type level struct{ Goroutines, Files, Sessions, HeapKiB int }
