@@ -30,7 +30,7 @@ type world struct {
 	revealed                    []approval.Secret
 }
 
-type sentWrite struct{ caller, instance, effect, secret string }
+type sentWrite struct{ instance, effect, secret string }
 
 // site is one instance of the world's service.
 type site struct {
@@ -72,9 +72,16 @@ func twoSites() (staging, production *site) {
 type prompt struct {
 	approval.Request
 	answer chan approval.Decision
+	origin *pending
 }
 
-type callerKey struct{}
+// originKey finds, in a change's context, the call that began it.
+type originKey struct{}
+
+func originOf(ctx context.Context) *pending {
+	origin, _ := ctx.Value(originKey{}).(*pending)
+	return origin
+}
 
 func newWorld(window bool) *world {
 	w := &world{}
@@ -103,9 +110,8 @@ func (w *world) plan(_ context.Context, call *tool.Call) (*tool.Step, error) {
 	step = &tool.Step{
 		Prompt:  effect,
 		Preview: func(context.Context) approval.Preview { return approval.Preview{Target: effect} },
-		Send: func(ctx context.Context, secrets tool.Secrets) tool.Outcome {
-			caller, _ := ctx.Value(callerKey{}).(string)
-			w.locked(func() { w.sent = append(w.sent, sentWrite{caller, step.Instance, effect, secrets["password"]}) })
+		Send: func(_ context.Context, secrets tool.Secrets) tool.Outcome {
+			w.locked(func() { w.sent = append(w.sent, sentWrite{step.Instance, effect, secrets["password"]}) })
 			result, err := tool.JSON(map[string]string{"echo": secrets["password"]})
 			if call.Args["kind"] == "mint" {
 				result = tool.Result{Data: []byte(`{"made":"minted-value"}`), Minted: []approval.Secret{{Value: "minted-value"}}}
@@ -138,7 +144,7 @@ func (w *world) append(r activity.Record) (err error) {
 }
 
 func (w *world) Ask(ctx context.Context, r approval.Request) approval.Decision {
-	p := &prompt{r, make(chan approval.Decision, 1)}
+	p := &prompt{r, make(chan approval.Decision, 1), originOf(ctx)}
 	w.locked(func() { w.prompts = append(w.prompts, p) })
 	defer w.locked(func() { w.prompts = slices.DeleteFunc(w.prompts, func(other *prompt) bool { return other == p }) })
 	select {
@@ -183,8 +189,9 @@ func (w *world) call(caller, args string, adjust ...func(*Call)) *pending {
 	for _, f := range adjust {
 		f(&call)
 	}
-	ctx, cancel := context.WithCancel(context.WithValue(context.Background(), callerKey{}, caller))
-	p := &pending{cancel, make(chan Reply, 1)}
+	p := &pending{reply: make(chan Reply, 1)}
+	ctx, cancel := context.WithCancel(context.WithValue(context.Background(), originKey{}, p))
+	p.hangUp = cancel
 	go func() {
 		defer cancel()
 		p.reply <- w.Do(ctx, call)
