@@ -62,10 +62,12 @@ func TestSoak(t *testing.T) {
 	s.start(audit)
 
 	var levels []level
-	for range rounds {
+	for round := range rounds {
 		done := make(chan struct{})
 		var trouble, work sync.WaitGroup
-		trouble.Go(func() { s.makeTrouble(done) })
+		if round > 0 { // on a busy machine few plans end between two switches, so the first round has none
+			trouble.Go(func() { s.makeTrouble(done) })
+		}
 		for n := range clients {
 			work.Go(func() { s.work(n, (*calls-1)/(rounds*clients)+1) })
 		}

@@ -137,7 +137,8 @@ func TestALateAllow(t *testing.T) {
 		w.planFails()
 		w.open()[0].answer <- allow
 		w.expect(t, 0, 1)
-		if unsent := w.Unsent(); len(unsent) != 1 || unsent[0].ID != id || !strings.Contains(unsent[0].Error, "no such") {
+		unsent := w.Unsent()
+		if len(unsent) != 1 || unsent[0].ID != id || !strings.Contains(unsent[0].Error, "no such") {
 			t.Errorf("got %+v", unsent)
 		}
 	})

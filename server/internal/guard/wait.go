@@ -9,6 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -92,6 +95,8 @@ func (g *Guard) await(c *change, w *waiter) Reply {
 	switch {
 	case cannotAsk:
 		return reply.Question.Failure(errNeedsConfirmation)
+	case listed.State == tool.Ended && w.began != c && !w.byID:
+		return asJoined(reply)
 	case listed.State == tool.Ended:
 		return reply
 	}
@@ -104,6 +109,21 @@ func (g *Guard) await(c *change, w *waiter) Reply {
 		Instance: c.instance, Error: advice, ChangeID: c.id, State: listed.State, Running: listed.State == tool.Running,
 	}.reply()
 	reply.GoesOn = true
+	return reply
+}
+
+// asJoined tells a model that meant to send a write again that this is not what happened.
+func asJoined(reply Reply) Reply {
+	const note = "This is the result of an earlier call like this one. Nothing was sent again."
+	fits := len(reply.Text)+len(`,"joined":""`+note) <= tool.DefaultBudget
+	if !fits || !gjson.Valid(reply.Text) || !gjson.Get(reply.Text, "change_id").Exists() {
+		return reply
+	}
+	// A plain name can be set in any object.
+	reply.Text, _ = sjson.Set(reply.Text, "joined", note)
+	if reply.Structured != nil {
+		reply.Structured, _ = sjson.SetBytes(reply.Structured, "joined", note)
+	}
 	return reply
 }
 
