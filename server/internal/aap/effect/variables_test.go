@@ -3,6 +3,7 @@ package effect_test
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -45,6 +46,11 @@ func (s *store) lastPreview(t *testing.T) string {
 	return render(asked[len(asked)-1].Preview)
 }
 
+// withoutChangeID takes out the one member that differs from call to call.
+func withoutChangeID(reply string) string {
+	return regexp.MustCompile(`,"change_id":"[^"]+"`).ReplaceAllString(reply, "")
+}
+
 func TestEditVariablesChangesOnlyWhatIsNamed(t *testing.T) {
 	s := startStore(t)
 	big := bigDocument(5000)
@@ -59,7 +65,7 @@ func TestEditVariablesChangesOnlyWhatIsNamed(t *testing.T) {
 	const wantReply = `{"id":1,"name":"web01","changed":[{"variable":"big","new":9007199254740993},` +
 		`{"variable":"env.0.value","old":"live","new":"test"},{"variable":"port","old":80,"new":8080},` +
 		`{"variable":"setting_7","old":"value 7"}],"unchanged":["db.pool","absent"]}`
-	if reply != wantReply {
+	if withoutChangeID(reply) != wantReply {
 		t.Errorf("the reply is %s", reply)
 	}
 	contains(t, "the preview", s.lastPreview(t), "Edit the variables of a host: web01", "change variables.port: [80] -> [8080]",
@@ -135,7 +141,7 @@ func TestAGuessAtASecretLearnsNothing(t *testing.T) {
 		outcome := func(guess string) string {
 			s.put(commented)
 			reply := s.OK("edit_variables", onHost(strings.Replace(form, "GUESS", guess, 1)))
-			return strings.ReplaceAll(fmt.Sprint(reply, s.lastPreview(t), s.patches), guess, "GUESS")
+			return strings.ReplaceAll(fmt.Sprint(withoutChangeID(reply), s.lastPreview(t), s.patches), guess, "GUESS")
 		}
 		right, wrong := outcome("FAKE-db"), outcome("FAKE-no")
 		if right != wrong || !strings.Contains(right, `"changed":[{"variable":"db`) {
