@@ -48,6 +48,8 @@ type Preview struct {
 	Verb    string   `json:"-"` // our own words for the button that allows it, such as "Run on 4 hosts"
 	Mode    Mode     `json:"mode,omitempty"`
 	Undo    Undo     `json:"undo,omitzero"`
+	// DryRun is the newest dry run of this same launch, or nil.
+	DryRun *DryRunReport `json:"dry_run,omitempty"`
 	// Rows are the steps of a plan. Facts, Changes and Sends then repeat what they hold.
 	Rows []Row `json:"rows,omitempty"`
 }
@@ -59,6 +61,16 @@ type Row struct {
 	Targets []string `json:"targets"`         // one for each step
 	Waits   bool     `json:"waits,omitempty"` // the plan goes on only once the step's run has succeeded
 	Preview Preview  `json:"preview"`         // what they have in common, and all their requests
+}
+
+// DryRunReport is a finished dry run. Summary and Text are scrubbed, but hold text from outside.
+type DryRunReport struct {
+	ID       string    `json:"id"`
+	Finished time.Time `json:"finished,omitzero"`
+	Summary  string    `json:"summary,omitempty"`
+	Doubts   []string  `json:"doubts,omitempty"` // what could not be compared with the launch, in our own words
+	Text     string    `json:"text,omitempty"`   // all its findings, with unified diffs
+	Link     string    `json:"link,omitempty"`
 }
 
 // Phrase is a part of a headline.
@@ -127,7 +139,8 @@ type Request struct {
 	Instance   string // the name to lead with, such as "staging"; Preview.Instance has its address
 	Production bool   // the user has marked that instance as production
 
-	Expires time.Time // when it is denied for want of an answer
+	Expires   time.Time // when it is denied for want of an answer
+	CanDryRun bool      // Decision.DryRun may be offered
 }
 
 // Decision is the answer to a Request. The zero value denies.
@@ -136,6 +149,7 @@ type Decision struct {
 	Grant   bool              // allow the identical call again for GrantTime
 	Note    string            // for the model, with a denial
 	Secrets map[string]string // by SecretField.Name
+	DryRun  bool              // with Allow: send a dry run in place of the call, and make no grant
 }
 
 // GrantTime is how long a Grant lasts.

@@ -58,6 +58,7 @@ func newTools(b *backend, operations []spec.Operation) []*tool.Tool {
 		tools[i] = &block[i]
 	}
 	if b.service == "controller" && len(operations) > 0 {
+		allowRelaunchEdits(b, operations, tools)
 		tools = append(tools, editVariables(b, operations), applyChanges(b))
 	}
 	return tools
@@ -80,21 +81,29 @@ type builder struct {
 	guessed  bool // the query has a lookup that only AAP can judge
 }
 
-func (b *backend) plan(
-	ctx context.Context, op *spec.Operation, risk approval.Risk, call *tool.Call,
-) (*tool.Step, error) {
-	c := &builder{
+func (b *backend) builder(op *spec.Operation, call *tool.Call) *builder {
+	return &builder{
 		backend: b, session: b.instance.As(call.Token), op: op, several: call.Named,
 		path: map[string]string{}, query: url.Values{}, fields: map[string]any{},
 	}
+}
+
+func (c *builder) shaper(ctx context.Context) effect.Shaper {
+	return func(sent api.Request, reply *rest.Reply) (tool.Result, error) {
+		return shape.Reply(scrub.RulesOf(ctx), c.session, sent, reply, c.selected)
+	}
+}
+
+func (b *backend) plan(
+	ctx context.Context, op *spec.Operation, risk approval.Risk, call *tool.Call,
+) (*tool.Step, error) {
+	c := b.builder(op, call)
 	r, err := c.request(ctx, call.Args)
 	if err != nil {
 		return nil, err
 	}
 	if risk != approval.Read {
-		return effect.Plan(ctx, c.session, r, call, func(sent api.Request, reply *rest.Reply) (tool.Result, error) {
-			return shape.Reply(scrub.RulesOf(ctx), c.session, sent, reply, c.selected)
-		})
+		return effect.Plan(ctx, c.session, r, call, c.shaper(ctx))
 	}
 	return &tool.Step{Risk: risk, Send: func(ctx context.Context, _ tool.Secrets) tool.Outcome {
 		result, err := shape.Read(ctx, c.session, r, c.selected)

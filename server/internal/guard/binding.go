@@ -53,7 +53,7 @@ func promptEffect(step *tool.Step) digest { return digestOf(stepEffect(step), st
 // effect stands for the step's data and for what the preview found out, such as a
 // launch's hosts. The title, the headline and the layout of the request are only wording.
 func (p proposal) effect() digest {
-	found := p.request.Preview
+	found := withoutFindings(p.request.Preview)
 	found.Title = ""
 	found.Headline = ""
 	found.Rows = nil // the other fields repeat them

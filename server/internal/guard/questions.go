@@ -32,6 +32,7 @@ func (r *run) ask(ctx context.Context, proposed proposal, changed bool) (approva
 	r.progress("Waiting for the user to answer in the aap-mcp window.")
 
 	decision, err := r.answerOf(ctx, request)
+	decision.Allow = allows(decision, request)
 	if err == nil && decision.Allow {
 		err = r.setRunning(ctx)
 	}

@@ -28,6 +28,7 @@ func (r *run) sendOnceAllowed(ctx context.Context, proposed proposal) (tool.Resu
 		if err != nil {
 			return tool.Result{}, err
 		}
+		shown = offerDryRun(shown)
 		allowed := r.bind(shown)
 		decision, err := r.ask(ctx, shown, changed)
 		if err != nil {
@@ -43,6 +44,9 @@ func (r *run) sendOnceAllowed(ctx context.Context, proposed proposal) (tool.Resu
 			return tool.Result{}, err
 		}
 		if proposed.effect() == allowed.effect {
+			if decision.DryRun {
+				return r.sendDryRun(ctx, proposed, decision.Secrets)
+			}
 			if decision.Grant && shown.request.CanGrant {
 				r.grant(allowed)
 			}

@@ -42,6 +42,9 @@ type Step struct {
 	Keep func(ctx context.Context) Snapshot `json:"-"`
 	// Send sends the request.
 	Send func(ctx context.Context, secrets Secrets) Outcome `json:"-"`
+	// DryRun plans the same step as a dry run, which the person may have sent in its place.
+	// That needs the same Secrets. It may be nil.
+	DryRun func(ctx context.Context) (*Step, error) `json:"-"`
 	// Interim gives, in Data, what a Send that is under way has produced so far. It may be nil.
 	Interim func() Result `json:"-"`
 	// Await waits for the run that Send has started, and says why if that did not

@@ -138,8 +138,8 @@ func TestWhatIsSureToFailIsRefusedBeforeAsking(t *testing.T) {
 
 func TestAPlainLaunchReadsNothingTwiceAndUnaskedOnlyItsPrompts(t *testing.T) {
 	a := recorded(t, nil)
-	// When it asks, it reads five things before Allow and again after it.
-	for window, want := range map[*servertest.Window]int{nil: 1, {}: 10} {
+	// When it asks, it reads six things before Allow and again after it.
+	for window, want := range map[*servertest.Window]int{nil: 1, {}: 12} {
 		_, client := connect(t, a, window, "job_templates_launch_create")
 		client.OK("job_templates_launch_create", `{"id":8}`)
 		a.take()

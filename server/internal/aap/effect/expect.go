@@ -139,11 +139,7 @@ func relaunched(r *lookup.Reader, w *check.Write) verify.Run {
 			run.Variables[name] = value
 		}
 	}
-	sent := w.Sent()
-	if sent.JobType.Raw != nil {
-		run.JobType = sent.Options().JobType
-	}
-	if sent.Hosts.Raw == "failed" && !rerun.Copy {
+	if w.Sent().Hosts.Raw == "failed" && !rerun.Copy {
 		run.Limit = model.Optional{}
 		run.Limited = true
 	}

@@ -25,6 +25,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/preview"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/risk"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/undo"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -40,9 +41,17 @@ type Shaper func(api.Request, *rest.Reply) (tool.Result, error)
 
 // Plan checks a write and returns the Step that sends it.
 func Plan(ctx context.Context, s *api.Session, r api.Request, call *tool.Call, shape Shaper) (*tool.Step, error) {
+	return planWrite(ctx, s, r, call, shape, nil)
+}
+
+// planWrite is Plan. first is the job that a launch repeats with edits, or nil.
+func planWrite(
+	ctx context.Context, s *api.Session, r api.Request, call *tool.Call, shape Shaper, first *model.Job,
+) (*tool.Step, error) {
 	op := operation.Parse(r.Service, r.Method, cmp.Or(r.Route, r.Path), r.Path)
 	r.SideEffect = op.Method == http.MethodGet
 	write := check.NewWrite(ctx, op, r)
+	write.First = first
 	reader := lookup.New(ctx, s, op)
 	if err := check.All(reader, write, call.Window); err != nil {
 		return nil, err
@@ -85,6 +94,11 @@ func Plan(ctx context.Context, s *api.Session, r api.Request, call *tool.Call, s
 			return shown
 		},
 		Keep: func(ctx context.Context) tool.Snapshot { return keeper.Keep(reader.Continue(ctx)) },
+		DryRun: dryRunOf(reader, write, func(ctx context.Context, body map[string]any) (*tool.Step, error) {
+			other := r
+			other.Body = body
+			return planWrite(ctx, s, other, call, shape, first)
+		}),
 		Send: func(ctx context.Context, typed tool.Secrets) tool.Outcome {
 			after := aftercheck{session: s, op: op, expected: expected, stored: reader.Known(op.Path), keeper: keeper}
 			return send(ctx, write, typed, shape, after)

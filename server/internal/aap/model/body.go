@@ -22,6 +22,7 @@ type Body struct {
 	Credentials          Value `json:"credentials"`
 	ExecutionEnvironment Value `json:"execution_environment"`
 	InstanceGroups       Value `json:"instance_groups"`
+	Labels               Value `json:"labels"`
 	DiffMode             Value `json:"diff_mode"`
 	Forks                Value `json:"forks"`
 	Slices               Value `json:"job_slice_count"`

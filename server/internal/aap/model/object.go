@@ -165,6 +165,8 @@ type VariableHolder struct {
 // Project is a source of playbooks.
 type Project struct {
 	Object
-	SCMType string `json:"scm_type"` // empty for a folder on the controller
-	Branch  string `json:"scm_branch"`
+	SCMType         string `json:"scm_type"` // empty for a folder on the controller
+	Branch          string `json:"scm_branch"`
+	Revision        string `json:"scm_revision"`
+	UpdatesOnLaunch bool   `json:"scm_update_on_launch"`
 }

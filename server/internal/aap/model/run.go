@@ -4,6 +4,12 @@ package model
 type Job struct {
 	Object
 	Options
+	Tuning
+	Status          string   `json:"status"`
+	Finished        string   `json:"finished"`
+	Revision        string   `json:"scm_revision"`
+	Command         string   `json:"job_args"` // only in a detail, as is EventsStored
+	EventsStored    *bool    `json:"event_processing_finished"`
 	Template        ID       `json:"job_template"`
 	Playbook        string   `json:"playbook"`
 	Project         ID       `json:"project"`

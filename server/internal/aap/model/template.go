@@ -44,6 +44,18 @@ func (o Options) Option(name string) Optional {
 	}[name]
 }
 
+// Tuning is what a job and its template have beside Options.
+type Tuning struct {
+	ExecutionEnvironment ID          `json:"execution_environment"`
+	DiffMode             bool        `json:"diff_mode"`
+	Forks                json.Number `json:"forks"`
+	Timeout              json.Number `json:"timeout"`
+	Verbosity            json.Number `json:"verbosity"`
+	StartAtTask          string      `json:"start_at_task"`
+	ForceHandlers        bool        `json:"force_handlers"`
+	UseFactCache         bool        `json:"use_fact_cache"`
+}
+
 // Prompts say which of a template's values a launch may replace.
 type Prompts struct {
 	AskCredentials          bool `json:"ask_credential_on_launch"`
@@ -110,6 +122,8 @@ type Template struct {
 	Object
 	Options
 	Prompts
+	Tuning
+	Slices        int    `json:"job_slice_count"`
 	Playbook      string `json:"playbook"`
 	Project       ID     `json:"project"`
 	Become        bool   `json:"become_enabled"`

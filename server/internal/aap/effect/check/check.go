@@ -27,6 +27,7 @@ type Write struct {
 	Op      operation.Operation
 	Request api.Request    // its Body still has $ask where a secret will go
 	Fields  map[string]any // that Body, when it is an object
+	First   *model.Job     // the job that a launch repeats with edits, or nil
 
 	Risk     approval.Risk
 	Warnings []string // why the arguments raised the risk, in our own words

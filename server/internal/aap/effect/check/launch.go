@@ -60,6 +60,9 @@ func (c checker) launch() error {
 		c.inspect(predict.Given(sent)).workflow(c.op.Object, 0)
 		return nil
 	}
+	if c.write.First != nil {
+		c.widerThanFirst(predict.Run(launch.Defaults.Options, sent.Options()))
+	}
 	if launch.NeedsInventory && sent.Inventory.Raw == nil {
 		return errors.New("the template has no inventory; give an inventory's id in inventory")
 	}

@@ -39,13 +39,7 @@ func (c checker) relaunch() error {
 			c.write.escalate(CopyWarning)
 		}
 	}
-	// job_type passes only as "run": a controller that does not know the field
-	// would make a real run of what was meant as a check.
-	accepted := []string{"hosts", "credential_passwords"}
-	if c.write.Sent().JobType.Raw == "run" {
-		accepted = append(accepted, "job_type")
-	}
-	if err := c.refuseAllBut(accepted...); err != nil || !c.window {
+	if err := c.refuseAllBut("hosts", "credential_passwords"); err != nil || !c.window {
 		return err
 	}
 	job, _ := lookup.Get[model.Job](c.reader, c.op.Object) // if this fails, AAP names the missing passwords

@@ -76,6 +76,9 @@ func (r *Reader) InController() *Reader {
 // Context is the one that the reads are made under.
 func (r *Reader) Context() context.Context { return r.ctx }
 
+// Session is for reads that are streamed, and so cannot be kept.
+func (r *Reader) Session() *api.Session { return r.session }
+
 // optionalTime is as long as a preview would wait for the same read.
 const optionalTime = 5 * time.Second
 
@@ -207,6 +210,12 @@ func Page[T any](r *Reader, path string, query ...string) (rows []T, total int, 
 		err = model.ErrUnexpected
 	}
 	return page.Results, max(len(page.Results), page.Count), err
+}
+
+// Newest reads the last rows of a list, the newest first.
+func Newest[T any](r *Reader, path string, rows int, query ...string) ([]T, error) {
+	page, err := Get[api.Page[T]](r, path, append([]string{"page_size", strconv.Itoa(rows), "order_by", "-id"}, query...)...)
+	return page.Results, err
 }
 
 // All reads a whole list, its later pages side by side.

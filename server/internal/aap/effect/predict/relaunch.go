@@ -38,13 +38,13 @@ func (t Template) Relaunch(r *lookup.Reader, job model.Job) Rerun {
 	if !rerun.Copy {
 		rerun.Values = t.Launch(rerun.Values)
 	}
-	rerun.passOverMasked()
+	rerun.PassOverMasked()
 	return rerun
 }
 
-// passOverMasked counts as unchanged what cannot be compared: a job masks every
+// PassOverMasked counts as unchanged what cannot be compared: a job masks every
 // password of its survey, even one that was left empty.
-func (rerun *Rerun) passOverMasked() {
+func (rerun *Rerun) PassOverMasked() {
 	for name, value := range rerun.First.Variables {
 		now, has := rerun.Variables[name]
 		if has && value == scrub.Encrypted && !slices.Contains(rerun.DoubtfulVariables, name) {
@@ -86,7 +86,7 @@ func (t Template) RelaunchSlices(r *lookup.Reader, job model.WorkflowJob) (Rerun
 	}
 	// The slices start as the steps of a workflow, so they get only what is still prompted for.
 	rerun.Values = t.Start(Values{}, rerun.Values).Values
-	rerun.passOverMasked()
+	rerun.PassOverMasked()
 	rerun.Doubtful = slices.DeleteFunc(rerun.Doubtful, func(name string) bool { return !t.Takes(name) })
 	if !t.AskCredentials {
 		rerun.Credentials = nil

@@ -144,7 +144,7 @@ func (v *view) runHeadline(p *approval.Preview) {
 	default:
 		sentence = headline.Of(verb+" %s", p.Target)
 	}
-	if v.op.Sub == "relaunch" {
+	if v.op.Sub == "relaunch" || v.write.First != nil {
 		sentence = sentence.And(" again")
 	}
 

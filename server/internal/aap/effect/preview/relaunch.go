@@ -87,10 +87,6 @@ func (v *view) jobAgain(template model.Template, rerun predict.Rerun, first mode
 	if onFailed {
 		rerun.First.Limit = rerun.Limit // it is replaced, whatever it was
 	}
-	if v.sent.JobType.Raw != nil {
-		rerun.JobType = v.sent.Options().JobType
-		rerun.First.JobType = rerun.JobType // a change that was asked for
-	}
 	then, now := map[string]any{}, map[string]any{}
 	if first.ID != "" {
 		then = jobFields(first.Playbook, first.Summary, rerun)
@@ -98,7 +94,7 @@ func (v *view) jobAgain(template model.Template, rerun predict.Rerun, first mode
 	}
 	v.differences(rerun, then, now)
 
-	if rerun.Knows("job_type") || v.sent.JobType.Raw != nil {
+	if rerun.Knows("job_type") {
 		v.mode(rerun.Options)
 	} else {
 		v.fact("Mode", "not known: it may be a real run")
@@ -160,7 +156,7 @@ func (v *view) differences(rerun predict.Rerun, then, now map[string]any) {
 			return items
 		}
 		certain, doubtful := changes(false), changes(true)
-		if len(certain) > 0 {
+		if len(certain) > 0 && v.write.First == nil {
 			v.warn("The template has changed, so this differs from the first run.")
 		}
 		if len(doubtful) > 0 {

@@ -38,6 +38,12 @@ func (v *view) launch() {
 	run := predict.Run(launch.Defaults.Options, v.sent.Options())
 	v.target(cmp.Or(template.Label(), launch.JobTemplate.Name, nounAndID(v.op.Kind, v.op.ID)))
 	v.mode(run)
+	if v.write.First != nil {
+		v.differencesFromFirst()
+	}
+	if run.JobType.Text != "check" {
+		v.inBackground((*view).dryRun)
+	}
 	v.reach(run, playbookNote)
 	v.playbook(template, run)
 	if v.sent.Credentials.Present {
