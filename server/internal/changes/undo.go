@@ -15,7 +15,7 @@ import (
 // UndoTool is undo_change.
 func (i Instance) UndoTool() *tool.Tool {
 	return &tool.Tool{
-		Service: i.Service, Name: "undo_change", Risk: approval.Write, Escalates: true,
+		Service: i.Service, Name: "undo_change", Risk: approval.Write, Escalates: true, Alone: true,
 		Description: "Take back a change or a whole plan, by its id from list_changes. It restores deleted objects too.",
 		Keywords:    "revert restore rollback roll back recover undelete mistake",
 		Schema:      tool.Object(map[string]*tool.Schema{"id": {Type: "string"}}, "id").JSON(),

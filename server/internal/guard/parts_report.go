@@ -72,7 +72,7 @@ func (r *report) add(outcome tool.Outcome) {
 
 func (r *report) waited(err error) {
 	if err != nil {
-		r.fail("done, but the wait for its run did not end well", err)
+		r.fail("done, but its run was not seen to succeed", err)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/activity"
@@ -39,6 +40,7 @@ type run struct {
 	rules         *scrub.Rules
 	secrets       secretSet // seen on the way
 	unrecordable  secretSet // values that the window or the reply may show, but no record
+	latestMask    atomic.Pointer[recordMask]
 	record        activity.Record
 	recordedWhole bool // a record of a write has the arguments and the latest preview
 

@@ -24,7 +24,7 @@ func (s *secretSet) add(values ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, value := range values {
-		if value != "" && value != tool.Ask {
+		if value != "" && value != tool.Ask && !slices.Contains(s.values, value) {
 			s.values = append(s.values, value)
 		}
 	}
@@ -41,15 +41,27 @@ func (s *secretSet) list() []string {
 type recordMask struct {
 	scrubber *scrub.Scrubber
 	short    *regexp.Regexp // nil if no secret is too short for the scrubber
+	secrets  int            // how many it was made from
 }
 
 // shortSecret is the length below which the scrubber does not search for a value.
 const shortSecret = 4
 
 // recordMask masks all that the call has come across so far. show_names never applies to a record.
+// A plan asks for it several times a step, so it is made anew only when there are more secrets.
 func (r *run) recordMask() recordMask {
+	secrets := slices.Concat(r.secrets.list(), r.unrecordable.list())
+	mask := r.latestMask.Load()
+	if mask == nil || mask.secrets != len(secrets) {
+		mask = new(newRecordMask(r.rules, secrets))
+		r.latestMask.Store(mask)
+	}
+	return *mask
+}
+
+func newRecordMask(rules *scrub.Rules, secrets []string) recordMask {
 	var long, short []string
-	for _, secret := range slices.Concat(r.secrets.list(), r.unrecordable.list()) {
+	for _, secret := range secrets {
 		for _, form := range spellings(secret) {
 			if len(form) >= shortSecret {
 				long = append(long, form)
@@ -58,7 +70,7 @@ func (r *run) recordMask() recordMask {
 			}
 		}
 	}
-	mask := recordMask{scrubber: r.rules.ForAudit().New(long...)}
+	mask := recordMask{scrubber: rules.ForAudit().New(long...), secrets: len(secrets)}
 	if len(short) > 0 {
 		// Masking every "1" would shred the text, so a short secret counts only where it is a whole value.
 		slices.Sort(short)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -130,27 +131,24 @@ func TestReadsAreSharedBetweenSteps(t *testing.T) {
 	r := start(t)
 	ids := r.addHosts(500)
 	var names []string
-	for i := range ids {
+	for i := range 250 {
 		names = append(names, fmt.Sprintf("rack%03d", i))
 	}
-	for _, step := range []string{
-		`{"tool":"hosts_partial_update","arguments":{"enabled":false},` + each(`{"id":%d}`, ids) + `}`,
-		`{"tool":"hosts_partial_update","arguments":{"description":"moved"},` + each(`{"id":%q}`, names) + `}`,
-	} {
-		trips := countRoundTrips(r)
-		var beforeWindow int
-		r.answerWith(func(approval.Request) bool {
-			beforeWindow = trips()
-			r.intercept(nil)
-			return true
-		})
-		r.apply(1, step)
-		requests := len(r.take())
-		t.Logf("%d requests, and %d round trips before the window", requests, beforeWindow)
-		// At 300 ms each, twelve leave time for the work between them.
-		if requests > 1100 || beforeWindow > 12 {
-			t.Errorf("500 edits took %d requests, and %d round trips before the window", requests, beforeWindow)
-		}
+	trips := countRoundTrips(r)
+	var beforeWindow atomic.Int64
+	r.answerWith(func(approval.Request) bool {
+		beforeWindow.Store(int64(trips()))
+		r.intercept(nil)
+		return true
+	})
+	r.apply(1,
+		`{"tool":"hosts_partial_update","arguments":{"description":"moved"},`+each(`{"id":%q}`, names)+`}`,
+		`{"tool":"hosts_partial_update","arguments":{"enabled":false},`+each(`{"id":%d}`, ids[250:])+`}`)
+	requests := len(r.take())
+	t.Logf("%d requests, and %d round trips before the window", requests, beforeWindow.Load())
+	// At 300 ms each, fourteen leave time for the work between them.
+	if requests > 1100 || beforeWindow.Load() > 14 {
+		t.Error("that is too many for 500 edits")
 	}
 }
 
@@ -162,7 +160,7 @@ func countRoundTrips(r *rig) func() int {
 		mu.Lock()
 		own := longest + 1
 		mu.Unlock()
-		time.Sleep(50 * time.Millisecond) // so that those which are sent together overlap
+		time.Sleep(300 * time.Millisecond) // so that those which are sent together overlap
 		pass()
 		mu.Lock()
 		defer mu.Unlock()

@@ -66,9 +66,6 @@ func Compose(ctx context.Context, call *tool.Call, p Plan) (*tool.Step, error) {
 	if len(p.Parts) == 0 {
 		return nil, errors.New("the plan has no steps")
 	}
-	if p.Stage == nil {
-		p.Stage = func() Stage { return bareStage{} }
-	}
 	s := &sequence{plan: p, parts: make([]rehearsed, len(p.Parts))}
 	for n, part := range p.Parts {
 		s.parts[n].Part = tool.Part{

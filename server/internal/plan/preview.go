@@ -12,7 +12,9 @@ import (
 
 // preview previews each part on its own stage, and keeps that for the part's turn.
 func (s *sequence) preview(ctx context.Context) approval.Preview {
-	sideBySide(s.first, len(s.parts), func(n int) { s.parts[n].preview = new(s.parts[n].previewNow(ctx)) })
+	sideBySide(s.first, len(s.parts), previewsAtOnce, func(n int) {
+		s.parts[n].preview = new(s.parts[n].previewNow(ctx))
+	})
 	rows := s.rows()
 	whole := approval.Preview{
 		Title: s.plan.Title, Target: s.plan.Summary, Instance: rows[0].Preview.Instance,

@@ -101,8 +101,11 @@ func TestOurOwnEarlierStepsAreNoReasonToAskAgain(t *testing.T) {
 func TestHostsAfterASyncAreUnknownUntilTheirTurn(t *testing.T) {
 	t.Parallel()
 	_, asked := start(t).apply(2,
-		`{"tool":"inventory_sources_update_create","arguments":{"id":2},"wait":true}`,
+		`{"tool":"inventory_sources_update_create","arguments":{"id":2}}`,
 		`{"tool":"job_templates_launch_create","arguments":{"id":"Deploy to staging"}}`)
+	if !asked[0].Preview.Rows[0].Waits {
+		t.Error("the launch would be previewed in the middle of the sync")
+	}
 	has(t, told(asked[0].Preview), "Which hosts it reaches: it depends on what an earlier step does", "!stage-web01")
 	has(t, hostsOf(lastRow(asked[1])), "stage-web01")
 }

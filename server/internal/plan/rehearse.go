@@ -17,7 +17,10 @@ var (
 
 // rehearse plans the parts in order, each on the stage that the one before leaves.
 func (s *sequence) rehearse(ctx context.Context, call *tool.Call) error {
-	stage := s.plan.Stage()
+	var stage Stage = bareStage{}
+	if s.plan.Stage != nil {
+		stage = s.plan.Stage()
+	}
 	cold := s.warm(ctx, call, stage, s.first, len(s.parts))
 	for n := s.first; n < len(s.parts); n++ {
 		if ctx.Err() != nil {
@@ -40,10 +43,10 @@ func (s *sequence) rehearse(ctx context.Context, call *tool.Call) error {
 // they are planned in order. By each part's number, it reports those that failed.
 func (s *sequence) warm(ctx context.Context, call *tool.Call, stage Stage, from, to int) (cold []bool) {
 	cold = make([]bool, to)
-	if _, isBare := stage.(bareStage); isBare || to-from < 2 {
+	if s.plan.Stage == nil || to-from < 2 {
 		return cold
 	}
-	sideBySide(from, to, func(n int) {
+	sideBySide(from, to, warmAtOnce, func(n int) {
 		_, err := s.check(ctx, call, stage, n)
 		cold[n] = err != nil
 	})
@@ -75,6 +78,7 @@ func (s *sequence) play(ctx context.Context, call *tool.Call, stage Stage, n int
 		part.err = err
 		return stage
 	}
+	part.Wait = part.Wait || step.Unsettles && n+1 < len(s.parts)
 	part.step = step
 	part.makes = makes
 	part.Prompt = s.forPeople(step.Prompt)
@@ -101,11 +105,14 @@ func (s *sequence) problems() error {
 	return errors.New("the plan cannot run as it is:\n" + strings.Join(lines, "\n"))
 }
 
-// atOnce is high, so that a stage can join the reads of many parts in one request. It bounds the requests itself.
-const atOnce = 128
+const (
+	previewsAtOnce = 16 // each may hold a large inventory
+	// A stage joins the reads of many parts in one request, and bounds the requests itself.
+	warmAtOnce = 256
+)
 
 // sideBySide calls f for from to to-1. A panic in f comes out of it, where it fails one call rather than the program.
-func sideBySide(from, to int, f func(n int)) {
+func sideBySide(from, to, atOnce int, f func(n int)) {
 	var waits []func()
 	slots := make(chan struct{}, atOnce)
 	for n := from; n < to; n++ {

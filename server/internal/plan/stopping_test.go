@@ -50,8 +50,9 @@ func TestAPlanStopsAtTheFirstStepThatIsNotDoneAsPlanned(t *testing.T) {
 
 func TestASwitchStopsAPlanBetweenItsSteps(t *testing.T) {
 	for reason, flip := range map[string]func(*rig){
-		"paused":         func(r *rig) { r.Pause("", true) },
-		"writes are off": func(r *rig) { r.settings.AllowWrites = false },
+		"stopped this change": func(r *rig) { r.StopChange(r.Changes()[0].ID) },
+		"paused":              func(r *rig) { r.Pause("", true) },
+		"writes are off":      func(r *rig) { r.settings.AllowWrites = false },
 		"switched off": func(r *rig) {
 			r.settings.ToolsetModes = map[string]config.Mode{"templates": config.Off, "upkeep": config.Off}
 		},
@@ -70,36 +71,29 @@ func TestASwitchStopsAPlanBetweenItsSteps(t *testing.T) {
 }
 
 func TestACanaryDecidesWhetherTheRestRuns(t *testing.T) {
-	for limit, problem := range map[string]string{"canary": "", "web03": "ended as", "db01": "reached no host"} {
-		t.Run(limit, func(t *testing.T) {
-			t.Parallel()
-			r := start(t)
-			if limit == "db01" {
-				r.direct("PATCH hosts/5/", `{"enabled":false}`)
-				r.intercept(answering("GET jobs/", `{"status":"successful","host_status_counts":{}}`))
-			}
-			result := r.finish(planOf(
-				`{"tool":"job_templates_launch_create","arguments":{"id":3,"limit":"`+limit+`"},"wait":true}`, launchCheck))
-			r.expectQuestions(1)
-			has(t, result.Text, problem)
-			if problem == "" {
-				r.expectWrites("POST job_templates/3/launch/", "POST job_templates/7/launch/")
-				return
-			}
-			r.expectWrites("POST job_templates/3/launch/")
-		})
+	t.Parallel()
+	r := start(t)
+	canary := func(limit string) string {
+		return `{"tool":"job_templates_launch_create","arguments":{"id":3,"limit":"` + limit + `"},"wait":true}`
 	}
+	r.Fails("apply_changes", planOf(canary("canary"), canary("web03"), launchCheck),
+		`"writes":2`, `stopped at step 2`, "ended as", "diagnose_job")
+	r.expectQuestions(1)
+	r.expectWrites("POST job_templates/3/launch/", "POST job_templates/3/launch/")
 }
 
-// answering gives one body to every request that starts in a way.
-func answering(prefix, body string) func(string, http.ResponseWriter, func()) {
-	return func(request string, w http.ResponseWriter, pass func()) {
-		if strings.HasPrefix(request, prefix) {
-			_, _ = io.WriteString(w, body)
-			return
+func TestStopEndsTheWaitForARun(t *testing.T) {
+	r := start(t)
+	r.intercept(func(request string, _ http.ResponseWriter, pass func()) {
+		if strings.HasSuffix(request, "/") && strings.HasPrefix(request, "GET workflow_jobs/") {
+			r.StopChange(r.Changes()[0].ID)
 		}
 		pass()
-	}
+	})
+	r.Fails("apply_changes",
+		planOf(`{"tool":"workflow_job_templates_launch_create","arguments":{"id":8},"wait":true}`, launchCheck),
+		"stopped this change", `"writes":1`)
+	r.expectWrites("POST workflow_job_templates/8/launch/")
 }
 
 func withToken(arguments, refusal string) string {

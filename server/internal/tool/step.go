@@ -50,6 +50,8 @@ type Step struct {
 	// Await waits for the run that Send has started, and says why if that did not
 	// go well. It only reads. It is nil for a step that starts no run.
 	Await func(ctx context.Context, sent Outcome) error `json:"-"`
+	// Unsettles says that the run changes what previews rest on, so a plan waits for it before any further step.
+	Unsettles bool
 
 	// Parts is set, in place of Keep and Send, if the step stands for several writes.
 	Parts Parts `json:"-"`

@@ -56,6 +56,9 @@ func (c *call) writeStep(ctx context.Context, askFrom approval.Risk) *tool.Step 
 		Preview: c.preview,
 		Send:    c.carryOut,
 	}
+	if c.op.builds {
+		step.Await = c.succeeds
+	}
 	if len(c.dangers) > 0 {
 		step.Risk = approval.Destructive
 	}

@@ -1,10 +1,15 @@
 package woodpecker
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/poll"
+	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker/model"
 )
 
@@ -46,6 +51,28 @@ func wait(ctx context.Context, c *call) (object, error) {
 	}
 	finished := !pipeline.Active() && pipeline.Status != "blocked"
 	return object{"pipeline": pipelineSummary(c.scrubbed(reply)), "finished": finished}, ctx.Err()
+}
+
+// succeeds is the Await of a write that starts a pipeline.
+func (c *call) succeeds(ctx context.Context, sent tool.Outcome) error {
+	if sent.Run == nil {
+		return errors.New("the reply does not say which pipeline was started")
+	}
+	route := strings.Replace(pipelineRoute, "{number}", sent.Run.ID, 1)
+	pipeline := model.Pipeline{Status: "created"}
+	err := poll.While(ctx, func() bool { return pipeline.Active() }, pauseBefore, func() (err error) {
+		pipeline, err = read[model.Pipeline](ctx, c, route)
+		return err
+	})
+	switch {
+	case err != nil || ctx.Err() != nil:
+		return fmt.Errorf("how pipeline %s ended is not known: %w", sent.Run.ID, cmp.Or(err, ctx.Err()))
+	case pipeline.Status != "success":
+		return fmt.Errorf("pipeline %s has the status %.20q", sent.Run.ID, pipeline.Status)
+	case len(findFailures(pipeline)) > 0:
+		return fmt.Errorf("a step of pipeline %s failed. diagnose_pipeline tells why", sent.Run.ID)
+	}
+	return nil
 }
 
 // pauseBefore doubles from a quarter of a second up to three seconds.

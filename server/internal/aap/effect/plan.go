@@ -76,14 +76,15 @@ func planWrite(
 		prompt += " " + undoWords[keeper.Extent(reader).Extent]
 	}
 	return &tool.Step{
-		Risk:    write.Risk,
-		Request: requestOf(write.Request),
-		Touches: touches(reader, write, expected.Run),
-		Before:  before(reader, write),
-		Expects: expected.encode(),
-		Prompt:  prompt,
-		Secrets: write.Secrets.Fields(),
-		Await:   await.For(s, op),
+		Risk:      write.Risk,
+		Request:   requestOf(write.Request),
+		Touches:   touches(reader, write, expected.Run),
+		Before:    before(reader, write),
+		Expects:   expected.encode(),
+		Prompt:    prompt,
+		Secrets:   write.Secrets.Fields(),
+		Await:     await.For(s, op),
+		Unsettles: op.Is(operation.InventorySync),
 		Preview: func(ctx context.Context) approval.Preview {
 			shared := reader.Continue(ctx)
 			var extent approval.Undo

@@ -22,7 +22,7 @@ import (
 
 const (
 	// gatherTime is how long a batch stays open after the latest read has joined it.
-	gatherTime = 15 * time.Millisecond
+	gatherTime = 30 * time.Millisecond
 	pageSize   = 200
 	maxBatch   = 128  // leaves room on the page for namesakes
 	maxFilter  = 4000 // bytes; proxies refuse a much longer address

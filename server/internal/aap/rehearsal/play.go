@@ -42,12 +42,9 @@ func (w write) member() ref { return ref{w.Service, w.Collection(), textOf(w.bod
 
 var (
 	projectOrSourceSync = operation.AnyOf(`controller POST (projects|inventory_sources)/#/update`)
-	inventorySync       = operation.AnyOf(
-		`controller POST (inventory_sources/#/update|inventories/#/update_inventory_sources)`,
-		`controller DELETE inventory_sources/#/(hosts|groups)`,
-	)
-	copying     = operation.AnyOf(`controller POST \w+/#/copy`)
-	newApproval = operation.AnyOf(`controller POST workflow_job_template_nodes/#/create_approval_template`)
+	emptiesSource       = operation.AnyOf(`controller DELETE inventory_sources/#/(hosts|groups)`)
+	copying             = operation.AnyOf(`controller POST \w+/#/copy`)
+	newApproval         = operation.AnyOf(`controller POST workflow_job_template_nodes/#/create_approval_template`)
 )
 
 // Check implements plan.Stage. An object that cannot be read for another reason is left for AAP to judge.
@@ -108,7 +105,7 @@ func (s *stage) After(ctx context.Context, step *tool.Step, newID func() string)
 
 func (p *player) play(ctx context.Context, w write) error {
 	subject := subjectOf(w.Operation)
-	if w.Is(inventorySync) {
+	if w.Is(operation.InventorySync, emptiesSource) {
 		p.sync(ctx, subject)
 	}
 	switch run := runOf(w); {

@@ -35,6 +35,7 @@ var (
 	AdHoc            = AnyOf(`controller POST ((.*/)?ad_hoc_commands|ad_hoc_commands/#/relaunch)`)
 	Cleanup          = AnyOf(`controller POST system_job_templates/#/(launch|schedules)`)
 	Approve          = AnyOf(`controller POST workflow_approvals/#/approve`)
+	InventorySync    = AnyOf(`controller POST (inventory_sources/#/update|inventories/#/update_inventory_sources)`)
 	// StoresLaunch creates or edits a schedule or a workflow node.
 	StoresLaunch = AnyOf(
 		`controller (POST|PUT|PATCH) (schedules|workflow_job_template_nodes)(/#)?`,

@@ -60,10 +60,7 @@ var kinds = []struct {
 	{matching(`\w+ POST \w+/#/cancel`), "Cancel %", (*view).general},
 	{matching(`\w+ POST \w+/#/copy`), "Copy %", (*view).duplicate},
 	{matching(`\w+ POST \w+/#/test`), "Test %", (*view).general},
-	{
-		matching(`controller POST (inventory_sources/#/update|inventories/#/update_inventory_sources)`),
-		"Sync %", (*view).sync,
-	},
+	{operation.InventorySync, "Sync %", (*view).sync},
 	{matching(`\w+ POST .*/#/(update|sync)`), "Sync %", (*view).general},
 	{matching(`\w+ POST service_index/.*/assign`), "Give access", (*view).general},
 	{matching(`\w+ POST service_index/.*/unassign`), "Take access away", (*view).general},
