@@ -94,6 +94,7 @@ func TestOurOwnEarlierStepsAreNoReasonToAskAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			_, asked := start(t).apply(1, c.steps)
 			has(t, told(asked[0].Preview), c.shown)
+			start(t, headless).confirm(c.steps)
 		})
 	}
 }

@@ -100,6 +100,18 @@ func withToken(arguments, refusal string) string {
 	return `{"confirm_token":` + gjson.Get(refusal, "confirm_token").Raw + `,` + arguments[1:]
 }
 
+// confirm runs a plan that must succeed with one token.
+func (r *rig) confirm(steps ...string) {
+	r.t.Helper()
+	arguments := planOf(steps...)
+	r.OK("apply_changes", withToken(arguments, r.Fails("apply_changes", arguments, "confirm_token")))
+}
+
+func TestWithNoWindowAnAppIsOnboardedWithOneToken(t *testing.T) {
+	t.Parallel()
+	start(t, headless).confirm(strings.Replace(strings.Join(onboarding(), ","), "$ask", typed, 1))
+}
+
 func TestWithNoWindowOneTokenCoversAPlan(t *testing.T) {
 	r := start(t, headless)
 	arguments := planOf(`{"name":"g","tool":"groups_create","arguments":{"name":"out","inventory":1}}`,
