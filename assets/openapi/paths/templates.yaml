@@ -41,7 +41,7 @@
   parameters: [{$ref: '#/components/parameters/id'}]
   post:
     operationId: job_templates_copy_create
-    description: Copy a job template under a new name.
+    description: Copy a job template, without its schedules, notifications or granted roles.
     requestBody: {required: true, content: {application/json: {schema: {type: object, required: [name], properties: {name: {type: string}}}}}}
 /api/v2/job_templates/{id}/jobs/:
   parameters: [{$ref: '#/components/parameters/id'}]

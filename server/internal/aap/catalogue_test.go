@@ -105,6 +105,8 @@ func TestDroppedOperationsAreNoTools(t *testing.T) {
 		want = append(want, row["config_name"])
 	}
 	want = append(want, "controller.diagnose_job", "controller.wait_for_job", "controller.job_output", "controller.edit_variables")
+	want = append(want, "controller.summarize_runs", "controller.compare_runs", "controller.describe_host")
+	want = append(want, "controller.upcoming_runs", "controller.job_timing")
 	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" {
 		t.Error(diff)
 	}

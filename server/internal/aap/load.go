@@ -71,6 +71,7 @@ func Load(ctx context.Context, o Options) ([]*tool.Tool, []Loaded) {
 		if service.Name == "controller" && service.Enabled {
 			tools = append(tools, runs.Tools(o.Instance)...)
 			tools = append(tools, changeTools(o)...)
+			tools = append(tools, questionTools(o.Instance)...)
 		}
 		reports[i].Tools = len(tools)
 		all = append(all, tools...)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/shape"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/spec"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -47,6 +48,8 @@ func (c *builder) addQuery(p spec.Param, value any) error {
 	case len(texts) == 0 && isList && c.binding.Lookups && p.Name != "order_by" && p.Name != "order":
 		return fmt.Errorf("%.80s is an empty list, which nothing can match; leave it out to filter by nothing", p.Name)
 	case len(texts) == 0:
+	case len(texts) == 1 && p.Name == "host_filter" && c.op.Route == api.Controller+"hosts/":
+		c.query.Add(p.Name, shape.TypedFacts(texts[0]))
 	case len(texts) == 1:
 		c.query.Add(p.Name, texts[0])
 	case c.binding.Lookups && p.Name == "search":

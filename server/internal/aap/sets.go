@@ -21,6 +21,7 @@ func Sets() []tool.Set {
 		apply_changes list_changes undo_change
 		projects_list projects_update_create
 		schedules_list instances_list activity_stream_list me_list ping_retrieve
+		summarize_runs compare_runs describe_host
 		aap: search_tools discover call_tool call_read_tool`)
 	essentials.Mode = config.Listed
 	return slices.Concat([]tool.Set{essentials}, classicSets(), furtherSets(), []tool.Set{upkeep()})
@@ -96,6 +97,8 @@ func furtherSets() []tool.Set {
 			inventories_activity_stream_list hosts_activity_stream_list groups_activity_stream_list
 			projects_activity_stream_list credentials_activity_stream_list jobs_activity_stream_list
 			jobs_credentials_list job_events_retrieve`),
+		onDemand("timing", "What is scheduled to run, and where a run spent its time.", `
+			controller: upcoming_runs job_timing`),
 		onDemand("access_review", "The controller's users, teams, organizations, roles and access lists.", `
 			controller: users_list users_retrieve users_teams_list users_organizations_retrieve users_roles_list
 			teams_list teams_retrieve teams_users_list teams_roles_list

@@ -207,7 +207,7 @@ func (a *aap) read(r request, it *row, name string) reply {
 	case name == "script" && it.is("inventories"):
 		return ok(a.script(it, r.query))
 	case name == "ansible_facts" && it.is("hosts"):
-		return ok(merged(a.world.Facts, object{"ansible_hostname": it.name()}))
+		return ok(a.facts(it))
 	case name == "playbooks" && it.is("projects"):
 		return ok(a.playbooksOf(it))
 	case name == "health_check" && it.is("instances"):

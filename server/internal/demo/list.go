@@ -126,6 +126,10 @@ func (a *aap) matchesHostFilter(host *row, filter string) (bool, error) {
 		all := true
 		for term := range strings.SplitSeq(alternative, " and ") {
 			key, want, _ := strings.Cut(strings.TrimSpace(term), "=")
+			if fact, isFact := strings.CutPrefix(key, "ansible_facts__"); isFact {
+				all = all && a.hasFact(host, fact, want)
+				continue
+			}
 			found, err := a.matches(host, key, strings.Trim(want, `"`))
 			if err != nil {
 				return false, err

@@ -147,12 +147,14 @@ func (a *aap) moveOn(run *row) {
 			return
 		}
 		run.fields["execution_node"] = "worker-1"
-		run.due = a.now.Add(runTime)
+		run.due = a.now.Add(a.duration(run))
 	case strings.Contains(text(run.fields["scm_url"]), missingRepository):
 		a.emit(run, "verbose", coloured(31, "ERROR! The repository was not found."), object{}, nil)
 		a.finish(run, "failed")
 	default:
-		a.finish(run, a.execute(run))
+		status := a.execute(run)
+		a.spreadEvents(run)
+		a.finish(run, status)
 	}
 }
 

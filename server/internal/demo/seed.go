@@ -17,6 +17,8 @@ var (
 	kindsFile []byte
 	//go:embed data/world.yaml
 	worldFile []byte
+	//go:embed data/everyday.yaml
+	everydayFile []byte
 )
 
 // world is the demo's data.
@@ -31,6 +33,8 @@ type world struct {
 	Unreachable task
 	Playbooks   map[string]playbook
 	Facts       object
+	OddFacts    map[string]object        `yaml:"odd_facts"`
+	SlowTasks   map[string]time.Duration `yaml:"slow_tasks"`
 	Settings    map[string]object
 	Notifiers   map[string]object // each type's settings with their defaults; null marks one that must be given
 }
@@ -38,7 +42,10 @@ type world struct {
 // seed builds the demo as it stands at now. It panics only if the embedded data is wrong.
 func seed(now time.Time) *aap {
 	a := &aap{rows: map[string][]*row{}, lastID: map[string]int{}, now: now.AddDate(0, -2, 0)}
-	if err := errors.Join(yaml.Unmarshal(kindsFile, &a.kinds), yaml.Unmarshal(worldFile, &a.world)); err != nil {
+	err := errors.Join(
+		yaml.Unmarshal(kindsFile, &a.kinds), yaml.Unmarshal(worldFile, &a.world), yaml.Unmarshal(everydayFile, &a.world),
+	)
+	if err != nil {
 		panic(err)
 	}
 	lists := slices.Sorted(maps.Keys(a.kinds))

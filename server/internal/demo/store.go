@@ -172,7 +172,9 @@ func (a *aap) insert(list string, fields object) *row {
 	return r
 }
 
-func (a *aap) stamp() string { return a.now.UTC().Format("2006-01-02T15:04:05.000000Z") }
+const stampLayout = "2006-01-02T15:04:05.000000Z"
+
+func (a *aap) stamp() string { return a.now.UTC().Format(stampLayout) }
 
 func where(rows []*row, keep func(*row) bool) (kept []*row) {
 	for _, r := range rows {

@@ -147,7 +147,13 @@ func (a *aap) sublist(r *row, name string) (rows []*row, found bool) {
 	case r.kind.Links[name] != "":
 		return r.links[name], true
 	case name == "activity_stream":
-		return where(a.all(name), func(entry *row) bool { return slices.Contains(entry.about, r) || a.follow(entry, "actor") == r }), true
+		// An inventory's history has that of its hosts and groups.
+		concerns := func(other *row) bool {
+			return other == r || (other.is("hosts") || other.is("groups")) && a.follow(other, "inventory") == r
+		}
+		return where(a.all(name), func(entry *row) bool {
+			return slices.ContainsFunc(entry.about, concerns) || a.follow(entry, "actor") == r
+		}), true
 	case name == "all_hosts" && r.is("groups"):
 		return where(a.all("hosts"), func(host *row) bool { return contains(r, host) }), true
 	case name == "all_groups" && r.is("hosts"):

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -156,8 +157,7 @@ func (s *Schema) Accepted() string {
 // list is refused: as text, a list of tags to skip would silently match none.
 func (s *Schema) checkString(path string, v any) (any, error) {
 	if _, isList := v.([]any); isList {
-		return nil, fmt.Errorf("%s must be one string, not a list; "+
-			"where it takes several values, join them as \"a,b\"", path)
+		return nil, s.errList(path)
 	}
 	text, ok := v.(string)
 	if !ok {
@@ -171,6 +171,21 @@ func (s *Schema) checkString(path string, v any) (any, error) {
 		return nil, fmt.Errorf("%s must be one of %q", path, s.Enum)
 	}
 	return text, checkSize(path, "characters", utf8.RuneCountInString(text), s.MinLength, s.MaxLength)
+}
+
+// takesCommas matches the arguments that take several values in one string.
+var takesCommas = regexp.MustCompile(`(^|\.)(limit|job_tags|skip_tags|status|order_by|\w+__in)$`)
+
+// errList advises commas only where they work. Elsewhere "1,2" would be taken for a name.
+func (s *Schema) errList(path string) error {
+	switch {
+	case takesCommas.MatchString(path) && len(s.Enum) == 0:
+		return fmt.Errorf("%s must be one string, not a list; join its values with commas, as \"a,b\"", path)
+	case s.Type == ID:
+		return fmt.Errorf("%s takes one id or name, not a list. Make one call for each; "+
+			"or, on one of AAP's list tools, give the ids as %[1]s__in", path)
+	}
+	return fmt.Errorf("%s must be one string, not a list. Make one call for each value", path)
 }
 
 func (s *Schema) checkNumber(path string, v any) (any, error) {

@@ -68,6 +68,9 @@ func (s *Session) prepare(ctx context.Context, r Request) (rest.Request, error) 
 	if s.token == "" {
 		return out, s.errNoToken()
 	}
+	if err := spend(ctx); err != nil {
+		return out, err
+	}
 	if out.Route == "" {
 		out.Route = digits.ReplaceAllString(r.Path, "/{id}/")
 	}

@@ -103,6 +103,15 @@ func merge(groups []*group, least int, blur func(string) string) (out []*group) 
 	return out
 }
 
+// Common is a failure's message without what differs from host to host and from run to run.
+func (e Failure) Common() string {
+	text := e.Message
+	for _, host := range e.Hosts {
+		text = withoutWord(text, host)
+	}
+	return incidental.ReplaceAllString(text, "#")
+}
+
 // withoutWord blanks a host's name, but not a longer word that contains it.
 func withoutWord(text, word string) string {
 	if word == "" {

@@ -36,6 +36,9 @@ func Check(rules *scrub.Rules, r api.Request) error {
 		case "order", "order_by", "ordering", "sort", "sort_by":
 			names = word.FindAllString(values, -1)
 		case "host_filter":
+			if len(r.Query[key]) == 1 {
+				values = withoutPlainFacts(rules.ForAudit(), values)
+			}
 			names = word.FindAllString(strings.Join(filterName.FindAllString(values, -1), " "), -1)
 		}
 		for _, name := range names {
@@ -57,6 +60,8 @@ func checkName(rules *scrub.Rules, r api.Request, name string) error {
 				"Search a run's output with job_output, or filter by other fields", leak)
 		case slices.Contains(output, part):
 			return fmt.Errorf("it reads %s, %s. Search a run's output with job_output", part, leak)
+		case part == "ansible_facts":
+			return fmt.Errorf("it reads facts, %s. %s", leak, factAdvice)
 		case slices.Contains(guarded, part), rules.SecretKey(part), part == "url" && r.Service != "controller":
 			return fmt.Errorf("it reads %.80s, %s. Filter by other fields, and name this one in select to see it", part, leak)
 		case part != "or" && part != "not" && part != "chain":

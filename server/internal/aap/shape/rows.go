@@ -59,7 +59,7 @@ func row(fields object) object { return withSummaries(cells(fields), fields) }
 
 // shortRow is a row with its long values cut.
 func shortRow(rules *scrub.Rules, fields object) object {
-	out := cells(fields)
+	out := cells(withDiffs(rules, fields, rowDiffSize))
 	if slices.ContainsFunc(out, func(m member) bool { return len(m.raw) > cellWidth }) {
 		out = out.scrubbed(rules)
 	}

@@ -115,7 +115,7 @@ func shape(rules *scrub.Rules, r api.Request, status int, body []byte, selected 
 	case len(selected) > 0:
 		out = pick(rules, fields, selected)
 	default:
-		out = detail(fields)
+		out = detail(withDiffs(rules, fields, detailDiffSize))
 	}
 	if fields.get("id").Exists() || r.Service != "controller" && r.Service != "gateway" {
 		return out.marked()

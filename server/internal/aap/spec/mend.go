@@ -74,7 +74,8 @@ func mendController(drafts []*draft) {
 			d.query("order_by", "string", "")
 			d.query("search", "string", "")
 		case key == "GET hosts":
-			d.query("host_filter", "string", "A smart inventory expression, such as groups__name=web and enabled=true.").featured = true
+			const example = "Such as groups__name=web and ansible_facts__ansible_distribution=CentOS"
+			d.query("host_filter", "string", example).featured = true
 		case key == "GET job_templates":
 			d.query("role_level", "string", "Only those on which the user has this role.").schema.Enum = []string{"admin_role", "read_role", "execute_role"}
 		case key == "GET inventories/#/script":

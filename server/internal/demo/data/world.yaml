@@ -79,6 +79,7 @@ objects:
     - {workflow_job_template: 8, unified_job_template: 3, identifier: canary, limit: canary, extra_data: {release: 2.4.1}}
   schedules:
     - {name: Weekly patching, unified_job_template: 5, rrule: "DTSTART:20250105T030000Z RRULE:FREQ=WEEKLY;INTERVAL=1"}
+    - {name: Nightly sync, unified_job_template: 2, rrule: "DTSTART;TZID=Europe/Berlin:20250101T013000 RRULE:FREQ=DAILY;INTERVAL=1"}
 
 # Requests that are played at start-up, so that jobs, output and the activity stream agree.
 history:
@@ -144,8 +145,6 @@ playbooks:
   project_update.yml:
     play: Update the source tree
     tasks: [{name: Fetch from Git, action: git, changes: true}]
-
-facts: {ansible_distribution: RedHat, ansible_distribution_version: "9.4", ansible_architecture: x86_64, ansible_processor_vcpus: 4, ansible_memtotal_mb: 7820}
 
 notifiers:
   webhook: {url: null, headers: null, http_method: POST, disable_ssl_verification: false, username: "", password: ""}

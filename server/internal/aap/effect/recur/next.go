@@ -21,7 +21,23 @@ const (
 // Next gives up to n runs after now, in the schedule's zone. Fewer means that no
 // more follow. If they cannot be worked out quickly or for certain, known is false.
 func (s Schedule) Next(now time.Time, n int) (runs []time.Time, known bool) {
-	search := &search{Schedule: s, from: now.UTC().Add(-2 * day)}
+	runs, known = s.find(now, never, n)
+	latest := slices.MaxFunc(append([]time.Time{now}, runs...), time.Time.Compare)
+	if s.Drifts() && latest.Sub(s.start) > 7*day {
+		return nil, false
+	}
+	return runs, known
+}
+
+var never = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// find gives up to n times of the rules as they are written, after one time and until another.
+func (s Schedule) find(after, until time.Time, n int) (runs []time.Time, known bool) {
+	search := &search{Schedule: s, from: after.UTC().Add(-2 * day)}
+	if s.isSteady(after) {
+		_, offset := after.In(s.zone).Zone()
+		search.from = after.UTC().Add(time.Duration(offset) * time.Second)
+	}
 	rules, exclusions := search.open(s.rules), search.open(s.exclusions)
 	for len(runs) < n && search.steps < maxSteps {
 		rules = slices.DeleteFunc(rules, func(c *cursor) bool { return c.ended })
@@ -29,19 +45,28 @@ func (s Schedule) Next(now time.Time, n int) (runs []time.Time, known bool) {
 			break
 		}
 		wall := slices.MinFunc(rules, func(a, b *cursor) int { return a.at.Compare(b.at) }).at
+		if wall.After(until.Add(day)) { // on any zone's clocks
+			break
+		}
 		for _, c := range rules {
 			c.seek(wall.Add(time.Second))
 		}
 		excluded := slices.ContainsFunc(exclusions, func(c *cursor) bool { return c.seek(wall) })
-		if run, exists := s.instant(wall); exists && !excluded && run.After(now) {
+		if run, exists := s.instant(wall); exists && !excluded && run.After(after) && !run.After(until) {
 			runs = append(runs, run)
 		}
 	}
-	latest := slices.MaxFunc(append([]time.Time{now}, runs...), time.Time.Compare)
-	if search.steps >= maxSteps || s.Drifts() && latest.Sub(s.start) > 7*day {
+	if search.steps >= maxSteps {
 		return nil, false
 	}
 	return runs, true
+}
+
+// isSteady reports that the zone's clocks are not changed within two days of a time.
+func (s Schedule) isSteady(t time.Time) bool {
+	_, before := t.Add(-2 * day).In(s.zone).Zone()
+	_, after := t.Add(2 * day).In(s.zone).Zone()
+	return before == after
 }
 
 type search struct {
