@@ -12,13 +12,17 @@ import (
 )
 
 type playbook struct {
-	Play  string
-	Tasks []task
+	Play   string
+	Serial []int // the sizes of its batches, of which the last repeats; any failure then ends the play
+	Tasks  []task
 }
 
 type task struct {
 	Name, Action string
 	Changes      bool
+	File         *file  // what it writes
+	Notify       string // the handler that its change calls for
+	Handler      bool   // it runs only when notified
 	When         object // the variables with which a host fails
 	Result       object // that failure
 	Ignored      bool
@@ -50,7 +54,9 @@ func (a *aap) hostVariables(run, host *row) object {
 // emit adds an event to a run, with its lines of output.
 func (a *aap) emit(run *row, event, stdout string, data, more object) {
 	first := len(run.output)
-	run.output = slices.AppendSeq(run.output, strings.Lines(stdout+"\n"))
+	if stdout != "" {
+		run.output = slices.AppendSeq(run.output, strings.Lines(stdout+"\n"))
+	}
 	a.insert("job_events", merged(pick(data, "playbook", "play", "task"), more, object{
 		"job": run.id, "event": event, "counter": len(a.children(run, "job_events")) + 1, "event_data": data,
 		"stdout": stdout, "start_line": first, "end_line": len(run.output),
@@ -75,33 +81,22 @@ func (a *aap) execute(run *row) string {
 	case run.is("project_updates"):
 		hosts = []*row{{kind: a.kinds["hosts"], fields: object{"name": "localhost"}}}
 	case run.is("ad_hoc_commands"):
-		book = playbook{"Ad hoc command", []task{{Name: run.name(), Action: run.name(), Changes: run.name() != "ping" && run.name() != "setup"}}}
+		module := task{Name: run.name(), Action: run.name(), Changes: run.name() != "ping" && run.name() != "setup"}
+		book = playbook{Play: "Ad hoc command", Tasks: []task{module}}
 	}
 	if hosts == nil {
 		a.emit(run, "verbose", coloured(31, "ERROR! The limit leaves no host to run on."), object{}, nil)
 		return "failed"
 	}
-	data := object{"playbook": text(run.fields["playbook"]), "play": book.Play}
-	a.emit(run, "playbook_on_play_start", banner("PLAY ["+book.Play+"]"), data, nil)
 	recap := map[*row]map[string]int{}
-	for _, host := range hosts {
-		recap[host] = map[string]int{}
-	}
-	for i, t := range book.Tasks {
-		left := where(hosts, func(host *row) bool { return recap[host]["failures"]+recap[host]["dark"] == 0 })
-		if left == nil {
+	var reached []*row
+	for n, batch := range batches(hosts, book.Serial) {
+		reached = append(reached, batch...)
+		if !a.playBatch(run, book, n, batch, recap) {
 			break
 		}
-		data := merged(data, object{"task": t.Name, "task_action": t.Action, "task_uuid": fmt.Sprintf("task-%d-%d", run.id, i),
-			"task_path": fmt.Sprintf("/runner/project/%s:%d", data["playbook"], 5+6*i)})
-		a.emit(run, "playbook_on_task_start", banner("TASK ["+t.Name+"]"), data, nil)
-		for _, host := range left {
-			for _, count := range a.runTask(run, host, t, data) {
-				recap[host][count]++
-			}
-		}
 	}
-	return a.summarize(run, hosts, recap)
+	return a.summarize(run, reached, recap)
 }
 
 // runTask emits a task's result on a host, and names the recap's counts that it adds to.
@@ -126,6 +121,9 @@ func (a *aap) runTask(run, host *row, t task, data object) (counts []string) {
 		event, result, counts = "runner_on_failed", t.Result, []string{"failures"}
 		line = fatal("FAILED")
 	case t.Changes:
+		if t.File != nil {
+			result = t.File.written(host, vars, run.fields["diff_mode"] == true)
+		}
 		line, counts = coloured(33, "changed: ["+host.name()+"]"), []string{"ok", "changed"}
 	}
 	a.emit(run, event, line, merged(data, object{"host": host.name(), "res": result, "ignore_errors": t.Ignored}), object{
@@ -136,11 +134,12 @@ func (a *aap) runTask(run, host *row, t task, data object) (counts []string) {
 
 func (a *aap) summarize(run *row, hosts []*row, recap map[*row]map[string]int) string {
 	status, lines, worst, stats := "successful", banner("PLAY RECAP"), map[string]int{}, object{}
-	for _, name := range []string{"ok", "changed", "failures", "dark", "skipped", "ignored", "rescued"} {
+	for _, name := range []string{"ok", "changed", "failures", "dark", "skipped", "ignored", "rescued", "processed"} {
 		stats[name] = object{}
 	}
 	for _, host := range hosts {
 		n := recap[host]
+		n["processed"] = 1
 		failed := n["failures"]+n["dark"] > 0
 		if failed {
 			status = "failed"

@@ -69,6 +69,8 @@ objects:
        ask_limit_on_launch: true, ask_job_type_on_launch: true}
     - {id: 6, name: Restart a service, project: 1, playbook: restart.yml, inventory: 1, limit: web, credentials: [1], survey_enabled: true, ask_limit_on_launch: true}
     - {id: 7, name: Check the site, description: Changes nothing and takes no options, project: 1, playbook: check.yml, inventory: 1, limit: web, credentials: [1]}
+    - {id: 10, name: Upgrade web servers, description: "The canary first, then two at a time", project: 1, playbook: upgrade.yml, inventory: 1, limit: web,
+       credentials: [1], ask_limit_on_launch: true, ask_job_type_on_launch: true}
   workflow_job_templates:
     - {id: 8, name: Release, description: "Staging, an approval, then the canary", organization: 1}
   workflow_approval_templates:
@@ -115,6 +117,8 @@ history:
   - {ago: 4h, user: 1, post: job_templates/7/launch/}
   - {ago: 2h, user: 2, post: job_templates/3/launch/}
   - {ago: 20m, user: 3, post: workflow_job_templates/8/launch/}
+  - {ago: 15m, user: 2, post: job_templates/3/launch/, body: {job_type: check, diff_mode: true, extra_vars: {release: 2.5.0}}}
+  - {ago: 10m, user: 2, post: job_templates/10/launch/}
 
 # A host fails a task while its variables match "when", so that mending them mends the job.
 unreachable:
@@ -127,10 +131,26 @@ playbooks:
       - {name: Fetch the release, action: get_url, changes: true}
       - {name: Warm the image cache, action: command, ignored: true, when: {ansible_host: 192.0.2.12},
          result: {msg: non-zero return code, rc: 1, stderr: the cache is already being warmed}}
-      - {name: Write the configuration, action: template, changes: true}
+      - name: Write the configuration
+        action: template
+        changes: true
+        notify: Reload nginx
+        file:
+          path: /etc/shop/shop.conf
+          before: "name = $host\nrelease = 2.3.9\nport = 8080\napi_token = demo-secret-old\n"
+          after: "name = $host\nrelease = $release\nport = $http_port\napi_token = demo-secret-api\n"
       - {name: Start the shop, action: command, changes: true, when: {http_port: 80},
          result: {msg: non-zero return code, rc: 1, cmd: [/opt/shop/bin/start], stderr: "cannot listen on port 80: address already in use by nginx"}}
       - {name: Wait for the health page, action: uri}
+      - {name: Reload nginx, action: service, changes: true, handler: true}
+  upgrade.yml:
+    play: Upgrade the web servers
+    serial: [1, 2]
+    tasks:
+      - {name: Stop the shop, action: service, changes: true}
+      - {name: Upgrade the runtime, action: command, changes: true, when: {http_port: 80},
+         result: {msg: non-zero return code, rc: 1, cmd: [/opt/shop/bin/upgrade], stderr: "the new runtime cannot use port 80"}}
+      - {name: Start the shop, action: service, changes: true}
   patch.yml:
     play: Patch servers
     tasks:
