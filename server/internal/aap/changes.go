@@ -3,7 +3,9 @@ package aap
 import (
 	"context"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect"
 	"github.com/aap-mcp/aap-mcp/server/internal/changes"
+	"github.com/aap-mcp/aap-mcp/server/internal/journal"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -18,6 +20,11 @@ func changeTools(o Options) []*tool.Tool {
 			user, err := o.Instance.User(ctx, token)
 			return user.Name, err
 		},
+		Reverse: func(
+			ctx context.Context, call *tool.Call, change journal.Change, later []journal.Change,
+		) (*tool.Step, error) {
+			return effect.PlanUndo(ctx, o.Instance.As(call.Token), call, change, later)
+		},
 	}
-	return []*tool.Tool{instance.ListTool()}
+	return []*tool.Tool{instance.ListTool(), instance.UndoTool()}
 }

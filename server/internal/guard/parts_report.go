@@ -17,6 +17,7 @@ import (
 type report struct {
 	parts    []tool.Part
 	isUndo   bool
+	lost     []string
 	outcomes []tool.Outcome // of those that had their turn
 	stop     *partFailure
 }
@@ -39,6 +40,7 @@ type partsReply struct {
 	Done       []partGroup  `json:"done"`
 	Failed     *partFailure `json:"failed,omitempty"`
 	NotTried   []partGroup  `json:"not_tried,omitempty"`
+	Lost       []string     `json:"lost,omitempty"`
 	Next       string       `json:"next,omitempty"`
 }
 
@@ -52,7 +54,7 @@ type partGroup struct {
 }
 
 func newReport(whole *tool.Step) *report {
-	return &report{parts: whole.Parts.List(), isUndo: whole.Undoes != ""}
+	return &report{parts: whole.Parts.List(), isUndo: whole.Undoes != "", lost: whole.Lost}
 }
 
 func (r *report) add(outcome tool.Outcome) {
@@ -93,7 +95,7 @@ func (r *report) result() tool.Result {
 	if latest.Status != tool.Done {
 		done--
 	}
-	reply := partsReply{State: "done", Writes: done, Done: r.groups(0, done)}
+	reply := partsReply{State: "done", Writes: done, Done: r.groups(0, done), Lost: r.lost}
 	if r.stop != nil {
 		reply.State = "stopped"
 		reply.Error = r.why()

@@ -72,6 +72,7 @@ func (r *run) planWith(ctx context.Context, earlier lookups, planner planner) (p
 	if err != nil {
 		return plan{}, err
 	}
+	r.isUndo = r.isUndo || step.Undoes != ""
 	step.Instance = r.target.Instance.ID
 	step.Risk = max(step.Risk, r.target.Tool.Risk)
 	if step.Risk < approval.Read {

@@ -45,6 +45,10 @@ func (r *run) show(request approval.Request) {
 	r.shown = request
 	r.recordedWhole = false
 	r.recordArguments() // the preview may have found more secrets
+	if r.isUndo {
+		request.Preview.Changes = nil
+		request.Preview.Sends = ""
+	}
 	r.record.Preview = recordPreview(request.Preview, r.recordMask())
 	r.describe(r.record.Preview.Title, r.record.Preview.Target)
 }

@@ -32,6 +32,7 @@ type run struct {
 	call         Call   // its Args lack confirmToken
 	confirmToken string // empty if the call brought none
 	target       Target
+	isUndo       bool // what it sends comes from a snapshot, which no record may hold
 	checkedArgs  map[string]any
 	planned      bool             // a plan has succeeded, and so has named the secrets among the arguments
 	shown        approval.Request // what the window asked

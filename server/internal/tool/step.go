@@ -28,6 +28,8 @@ type Step struct {
 	Unasked string
 	// Undoes is the id of the change that this step reverses, if it is an undo.
 	Undoes string
+	// Lost is what that undo does not bring back, for its reply.
+	Lost []string
 	// Interruptible says that Send may be cut short. Its context then has no deadline,
 	// and ends on Stop, on quit, and when the client cancels the call that began it.
 	Interruptible bool

@@ -56,8 +56,8 @@ func isDocument(r api.Request) bool {
 func Reply(
 	rules *scrub.Rules, s *api.Session, r api.Request, reply *rest.Reply, selected []string,
 ) (tool.Result, error) {
-	result := tool.Result{Status: reply.Status, Document: isDocument(r)}
 	doc := gjson.ParseBytes(reply.Body)
+	result := tool.Result{Status: reply.Status, Document: isDocument(r) && doc.IsObject()} // not our words for no reply
 	var remarks object
 	if ignored := doc.Get("ignored_fields"); len(ignored.Map()) > 0 {
 		var names []string

@@ -1,11 +1,13 @@
 package undo
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
@@ -28,7 +30,11 @@ const (
 // Action is one request of an undo. It names a deleted object by the id that it had.
 type Action struct {
 	Verb   Verb
-	Target string // its object in words, such as: host "web01"
+	Target string // the name of its object, or a link in words
+	// Replaces has the present values of the fields that an edit sends.
+	Replaces map[string]any
+	// Loses is what an undo of this request would not bring back.
+	Loses approval.Undo
 
 	method  string
 	subject Ref    // the object in the path, or the one that it makes
@@ -49,10 +55,6 @@ type Action struct {
 	spares []*Action  // for the edges that it takes with it, should one be in the way earlier
 }
 
-// IDs gives the id that an object has now, by the name that Action.Makes has for it.
-// For an object that no earlier Action makes, it gives "".
-type IDs func(name string) (string, error)
-
 func partName(ref Ref) string { return ref.key().Kind + "-" + ref.ID }
 
 // Makes names the object that the request makes, or is empty.
@@ -63,8 +65,11 @@ func (a *Action) Makes() string {
 	return partName(a.subject)
 }
 
-// Kind is the collection of its object.
+// Kind is the collection of the object that the request makes, or that its path names.
 func (a *Action) Kind() string { return a.subject.collection() }
+
+// Subject names the object in the request's path as Makes would.
+func (a *Action) Subject() string { return partName(a.subject) }
 
 // Asks reports whether the request has "$ask" for a secret that AAP did not reveal.
 func (a *Action) Asks() bool { return holds(a.body, unrevealed) }
@@ -82,19 +87,10 @@ func (a *Action) Check(r *lookup.Reader) error {
 	return found.err()
 }
 
-// Request makes the request, with the ids that earlier ones have given to objects.
-func (a *Action) Request(ids IDs) (request api.Request, err error) {
-	current := func(ref Ref) string {
-		id, failure := ids(partName(ref))
-		if failure != nil {
-			err = failure
-		}
-		if id == "" {
-			return ref.ID
-		}
-		return id
-	}
-	request = api.Request{Service: "controller", Method: a.method, Path: absolute(listPath(a.subject.Kind))}
+// Request makes the request. newID gives the id of what an earlier Action makes, by its Makes, and otherwise "".
+func (a *Action) Request(newID func(name string) string) api.Request {
+	current := func(ref Ref) string { return cmp.Or(newID(partName(ref)), ref.ID) }
+	request := api.Request{Service: "controller", Method: a.method, Path: absolute(listPath(a.subject.Kind))}
 	if strings.HasPrefix(a.subject.Kind, gateway) {
 		request.Service = "gateway"
 	}
@@ -105,7 +101,7 @@ func (a *Action) Request(ids IDs) (request api.Request, err error) {
 		request.Route += "{id}/" + below
 	}
 	if a.method == http.MethodDelete {
-		return request, err
+		return request
 	}
 
 	body := a.body
@@ -125,7 +121,7 @@ func (a *Action) Request(ids IDs) (request api.Request, err error) {
 		body["id"] = json.Number(current(a.member))
 	}
 	request.Body = body
-	return request, err
+	return request
 }
 
 // needs lists the keys of the objects that the request names.
@@ -182,7 +178,7 @@ func detachment(l *link, memberID string) *Action {
 // deletion is the request that deletes an object which the change made.
 func (p *planner) deletion(o *object) *Action {
 	a := &Action{
-		Verb: Delete, Target: o.String(), method: http.MethodDelete, subject: o.Ref,
+		Verb: Delete, Target: o.Name, method: http.MethodDelete, subject: o.Ref,
 		step: o.step, frees: refsIn(o.Kind, o.After), holder: o,
 		rank: map[string]rank{schedules: pause, nodes: prune}[o.Kind],
 	}
@@ -191,7 +187,8 @@ func (p *planner) deletion(o *object) *Action {
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the %s: %w", operation.Noun(o.collection()), err)
 		}
-		return p.additions(s, o, row, true)
+		found, _, err := p.additions(s, o, row, true)
+		return found, err
 	}
 	return a
 }

@@ -3,8 +3,11 @@ package undo
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"sync"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
 // capture reads all that the deletion of some objects takes away: the objects with their
@@ -129,6 +132,9 @@ func (c *capture) related(o *object, to relation) ([]fields, error) {
 		filter = credentials
 	}
 	rows, err := c.source.rows(listPath(to.kind), filter, o.ID)
+	if to.field == "input_inventories" && rest.Status(err) == http.StatusBadRequest {
+		return nil, nil // this AAP has no constructed inventories
+	}
 	return rows, unlessNotFound(err)
 }
 
@@ -154,12 +160,12 @@ func (c *capture) takeUsers(o *object, users relation) error {
 		switch {
 		case ordered(users.field):
 			before, err := c.apartValue(user, users.field)
-			c.addReference(user, nameOf(row), users.field, before, without(before, o.ID))
+			c.addReference(user, row, users.field, before, without(before, o.ID))
 			return err
 		case hasList(users.kind, users.field):
 			c.addLink(users.field, user, nameOf(row), o.Ref, o.Name)
 		default:
-			c.addReference(user, nameOf(row), users.field, row[users.field], nil)
+			c.addReference(user, row, users.field, row[users.field], nil)
 		}
 		return nil
 	})
@@ -171,15 +177,18 @@ func without(list any, id string) any {
 	return listOrNil(slices.DeleteFunc(slices.Clone(ids), func(member any) bool { return text(member) == id }))
 }
 
-func (c *capture) addReference(user Ref, name, field string, before, after any) {
+func (c *capture) addReference(user Ref, row fields, field string, before, after any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.objects[user] == nil {
-		c.objects[user] = &object{Ref: user, Name: name, Before: fields{}, After: fields{}, Indirect: true}
+		c.objects[user] = &object{Ref: user, Name: nameOf(row), Before: fields{}, After: fields{}, Indirect: true}
 	}
 	if o := c.objects[user]; o.Indirect {
 		o.Before[field] = before
 		o.After[field] = after
+		if field == runsField {
+			o.Prompts = pick(row, append(runnable{}.ignored(row), answersField)...)
+		}
 	}
 }
 

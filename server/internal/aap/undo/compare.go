@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -34,19 +35,21 @@ func changedSince(o *object, left, target, have, row fields) conflicts {
 	if changed := differing(left, have); len(changed) > 0 {
 		return conflicts{fmt.Sprintf("%s has a changed %s", o, strings.Join(changed, ", "))}
 	}
-	atStake := overwritesSecret(pick(have, sortedKeys(left)...), target)
+	replaced := pick(have, sortedKeys(left)...)
+	delete(replaced, surveyField) // a new survey leaves the timestamp as it is
+	atStake := overwritesSecret(replaced, target)
 	if atStake && o.Modified != "" && o.Modified != text(row["modified"]) {
 		return conflicts{fmt.Sprintf("%s was edited, and AAP does not show whether its secret was replaced", o)}
 	}
 	return nil
 }
 
-// additions lists what the deletion of an object that the change made would take from others.
-// Before the undo starts, anything of the change's own is in order. At the deletion's turn, only what goes with it is.
-func (p *planner) additions(s source, made *object, row fields, atTurn bool) (conflicts, error) {
+// additions lists what the deletion of an object that the change made would take from others. Before the
+// undo starts, anything of the change's own is in order. At the deletion's turn, only what goes with it is.
+func (p *planner) additions(s source, made *object, row fields, atTurn bool) (conflicts, approval.Undo, error) {
 	c := newCapture(s)
 	if err := c.take(made.Kind, row, false); err != nil {
-		return nil, fmt.Errorf("cannot read what would go with %s: %w", made, err)
+		return nil, approval.Undo{}, fmt.Errorf("cannot read what would go with %s: %w", made, err)
 	}
 	found := c.record()
 	isAdmin := func(holder Ref) bool { return slices.Contains(made.Admins, holder) }
@@ -79,7 +82,23 @@ func (p *planner) additions(s source, made *object, row fields, atTurn bool) (co
 			added = append(added, fmt.Sprintf("%s was added", l))
 		}
 	}
-	return added, nil
+	return added, c.extent(made, found), nil
+}
+
+// extent says how far the deletion of a captured object could be undone in its turn.
+func (c *capture) extent(root *object, found *record) approval.Undo {
+	if !kinds[root.Kind].restorable {
+		return (&snapshot{cannot: cannotBringBack(root.Ref)}).extent()
+	}
+	for _, o := range found.Objects {
+		if o.deleted() {
+			loseUnrestorable(found, o, c.rows[o.Ref])
+		}
+		if holds(o.Before, scrub.Encrypted) {
+			found.lose("The password answers of " + o.String() + ", which AAP does not reveal.")
+		}
+	}
+	return (&snapshot{record: found}).extent()
 }
 
 // manyRows is the number of objects from which a list is the quicker read.

@@ -101,6 +101,7 @@ func (n *net) add(kept *record) {
 		o.ID = n.newest(o.Ref)
 		o.Before = withRefs(o.Kind, o.Before, n.newest)
 		o.After = withRefs(o.Kind, o.After, n.newest)
+		o.Prompts = withRefs(o.Kind, o.Prompts, n.newest)
 		o.step = n.steps
 		if first := n.objects[o.key()]; first != nil {
 			first.follow(o)
@@ -140,6 +141,7 @@ func (o *object) follow(next *object) {
 	} else {
 		maps.Copy(o.After, next.After)
 	}
+	o.Unused = next.Unused
 	o.Indirect = o.Indirect && next.Indirect
 	if next.Modified != "" {
 		o.Modified = next.Modified

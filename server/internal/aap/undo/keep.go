@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -39,6 +40,8 @@ type snapshot struct {
 	record *record // nil if there is nothing to keep
 	cannot string  // why the write cannot be undone
 	unread bool    // that is only since a read failed
+	// atRisk is lost too, unless the undo of another write makes room for it.
+	atRisk []string
 	// complete gives the record that the write did leave. It is nil if the reply tells nothing new.
 	complete func(s source, reply fields) *record
 }
@@ -130,15 +133,17 @@ func whyNoSnapshot(err error) string {
 }
 
 func (s *snapshot) extent() approval.Undo {
-	switch {
-	case s.cannot != "":
+	if s.cannot != "" {
 		return approval.Undo{Extent: approval.NotAtAll, Lost: []string{s.cannot}}
-	case len(s.record.Lost) == 0:
+	}
+	lost := slices.Concat(s.record.Lost, s.atRisk)
+	switch {
+	case len(lost) == 0:
 		return approval.Undo{Extent: approval.Fully}
 	case len(s.record.Objects)+len(s.record.Links) == 0 && s.record.Sought == nil:
-		return approval.Undo{Extent: approval.NotAtAll, Lost: s.record.Lost}
+		return approval.Undo{Extent: approval.NotAtAll, Lost: lost}
 	}
-	return approval.Undo{Extent: approval.Partly, Lost: s.record.Lost}
+	return approval.Undo{Extent: approval.Partly, Lost: lost}
 }
 
 var (

@@ -2,7 +2,6 @@ package undo
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
@@ -13,7 +12,7 @@ func (k *Keeper) deletion(s source, ref Ref) (*snapshot, error) {
 		return k.approvalDeletion(s, ref)
 	}
 	if !kinds[ref.Kind].restorable {
-		return cannot("Undo cannot bring back " + operation.WithArticle(ref.collection()) + ".")
+		return cannot(cannotBringBack(ref))
 	}
 	row, err := s.existing(ref)
 	if err != nil {
@@ -36,6 +35,10 @@ func (k *Keeper) deletion(s source, ref Ref) (*snapshot, error) {
 		taken.cannot = whyUnfit(c.objects[ref])
 	}
 	return taken, err
+}
+
+func cannotBringBack(ref Ref) string {
+	return "Undo cannot bring back " + operation.WithArticle(ref.collection()) + "."
 }
 
 // whyUnfit says why AAP would not take a deleted object as it was, or gives "".
@@ -107,17 +110,21 @@ func (k *Keeper) deleted(c *capture) (*snapshot, error) {
 	}
 	runs := make([]runnable, len(launches))
 	err = each(launches, func(i int, o *object) (err error) {
-		runs[i], err = c.runnableOf(c.rows[o.Ref])
+		runs[i], err = c.runnableOf(o, c.rows[o.Ref])
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
+	taken := &snapshot{record: kept}
 	for i, o := range launches {
-		dropIgnoredPrompts(kept, o, runs[i])
+		o.Unused = runs[i].unused(o.Before, kept.hasCredentials(o.Ref))
+		if len(o.Unused) > 0 {
+			taken.atRisk = append(taken.atRisk, lostOptions(o, o.Unused))
+		}
 		k.hideAnswers(kept, o, runs[i])
 	}
-	return &snapshot{record: kept}, nil
+	return taken, nil
 }
 
 // loseUnrestorable names what a new object cannot be given.
@@ -149,73 +156,5 @@ func loseUnrestorable(kept *record, o *object, row fields) {
 		if o.Kind == templates && !listed {
 			kept.lose("The " + describe(key.Member, nameOf(credential)) + ", which this user may not use.")
 		}
-	}
-}
-
-// runnable is what a schedule or a node runs.
-type runnable struct {
-	template fields // nil for what takes no prompts
-	survey   fields // nil unless it is turned on
-	hidden   bool   // this user cannot read it
-}
-
-func (s source) runnableOf(launch fields) (found runnable, err error) {
-	kind := map[string]string{"job": templates, "workflow_job": workflows}
-	ref := Ref{kind[text(summary(launch, runsField)["unified_job_type"])], text(launch[runsField])}
-	if ref.Kind == "" {
-		// A cleanup job's schedule takes variables with no prompt for them.
-		return runnable{hidden: launch["type"] == "schedule"}, nil
-	}
-	found.template, err = s.row(ref)
-	if forbidden(err) {
-		return runnable{hidden: true}, nil
-	}
-	if found.template["survey_enabled"] == true {
-		found.survey, err = s.reader.Fields(ref.path() + surveyField + "/")
-	}
-	return found, err
-}
-
-// prompts has the switch of a template that lets a schedule or a node set each option.
-var prompts = map[string]string{
-	"inventory": "inventory", "limit": "limit", "scm_branch": "scm_branch", "job_type": "job_type",
-	"job_tags": "tags", "skip_tags": "skip_tags", "diff_mode": "diff_mode", "verbosity": "verbosity",
-	"execution_environment": "execution_environment", "forks": "forks", "job_slice_count": "job_slice_count",
-	"timeout": "timeout", "instance_groups": "instance_groups", credentials: "credential", labels: "labels",
-}
-
-// dropIgnoredPrompts takes out the options that a template has stopped prompting for.
-// AAP still shows them, but runs without them, and refuses them in a new object.
-func dropIgnoredPrompts(kept *record, o *object, runs runnable) {
-	if runs.hidden {
-		return
-	}
-	ignored := func(option string) bool {
-		return prompts[option] != "" && runs.template["ask_"+prompts[option]+"_on_launch"] != true
-	}
-	var dropped []string
-	for _, field := range sortedKeys(o.Before) {
-		value := o.Before[field]
-		if value != nil && ignored(field) && !same(field, value, runs.template[field]) {
-			o.Before[field] = nil
-			dropped = append(dropped, field)
-		}
-	}
-	kept.Links = slices.DeleteFunc(kept.Links, func(l *link) bool {
-		refused := l.Owner == o.Ref && l.List == credentials && ignored(l.List)
-		if refused && !slices.Contains(dropped, l.List) {
-			dropped = append(dropped, l.List)
-		}
-		return refused
-	})
-	if answers, _ := o.Before["extra_data"].(fields); runs.template["ask_variables_on_launch"] != true {
-		taken := pick(answers, surveyVariables(runs.survey)...)
-		if len(taken) < len(answers) {
-			o.Before["extra_data"] = taken
-			dropped = append(dropped, "variables")
-		}
-	}
-	if len(dropped) > 0 {
-		kept.lose("The " + strings.Join(dropped, ", ") + " of " + o.String() + ", which its runs do not use.")
 	}
 }

@@ -45,8 +45,8 @@ func (k *Keeper) linking(s source) (*snapshot, error) {
 		return nil, err
 	}
 	kept, err := s.linkChanges(l)
-	if err == nil && len(kept.Links) > 0 && slices.Contains(kinds[l.Owner.Kind].grantLists, l.List) {
-		return granting(s, kept, member)
+	if err == nil && slices.Contains(kinds[l.Owner.Kind].grantLists, l.List) {
+		return granting(s, kept, l, member)
 	}
 	return &snapshot{record: kept}, err
 }
@@ -143,10 +143,9 @@ func (k *Keeper) labeling(s source) (*snapshot, error) {
 	return &snapshot{record: kept}, nil
 }
 
-// granting is for a link that AAP mirrors as a role assignment. The record
-// has that too, so that it is known for ours when its object is deleted.
-func granting(s source, kept *record, member fields) (*snapshot, error) {
-	l := kept.Links[0]
+// granting is for a link of the older API for roles, which AAP mirrors as a role assignment. It does not
+// mirror the other way, and access goes by the assignment. So the link counts only if an assignment changes.
+func granting(s source, kept *record, l *link, member fields) (*snapshot, error) {
 	holder := l.Member
 	on := l.Owner
 	if l.List == "roles" {
@@ -164,16 +163,23 @@ func granting(s source, kept *record, member fields) (*snapshot, error) {
 	}
 	before, err := read(s)
 	if err != nil {
-		return &snapshot{record: kept}, nil //nolint:nilerr // the link alone undoes the write
+		return &snapshot{record: kept}, unlessNotFound(err)
 	}
 	return &snapshot{record: kept, complete: func(s source, _ fields) *record {
 		after, err := read(s)
 		if err != nil {
 			return nil
 		}
-		left := &record{Links: kept.Links}
-		for _, row := range slices.Concat(lacking(before, after), lacking(after, before)) {
-			o := &object{Ref: Ref{kind, text(row["id"])}, Name: nameOf(row), Indirect: true}
+		differing := lacking(before, after)
+		if l.After {
+			differing = lacking(after, before)
+		}
+		left := &record{}
+		if len(differing) > 0 || l.After && len(before) == 0 {
+			left.Links = kept.Links
+		}
+		for _, row := range differing {
+			o := &object{Ref: Ref{kind, text(row["id"])}, Name: nameOf(row), Indirect: l.Before != l.After}
 			if l.After {
 				o.After = stored(kind, row)
 			} else {

@@ -27,6 +27,7 @@ const (
 // The fields that have rules of their own. AAP keeps the last two at other paths.
 const (
 	runsField     = "unified_job_template"
+	answersField  = "extra_data"
 	grantField    = "object_id"
 	surveyField   = "survey_spec"
 	approvalField = "approval"

@@ -234,8 +234,8 @@ func (s *sorter) vacate(holder *Action, ifClaimed bool) {
 	was.Before = fields{field: name.name + "-" + o.ID + "-replaced"}
 	was.After = pick(o.After, field)
 	s.sorted = append(s.sorted, &Action{
-		Verb: Edit, Target: o.String(), method: http.MethodPatch, subject: o.Ref,
-		body: was.Before, check: unchanged(&was, field),
+		Verb: Edit, Target: o.Name, method: http.MethodPatch, subject: o.Ref,
+		Replaces: was.After, body: was.Before, check: unchanged(&was, field),
 	})
 	o.After[field] = was.Before[field] // which its own request then finds
 	o.Modified = ""

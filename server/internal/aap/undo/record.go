@@ -46,6 +46,10 @@ type object struct {
 	Was string `json:"was,omitempty"`
 	// Modified is AAP's timestamp, the only sign that a secret has been replaced.
 	Modified string `json:"modified,omitempty"`
+	// Unused are the options of a deleted schedule or node that its template did not take.
+	Unused []string `json:"unused,omitempty"`
+	// Prompts are the options that a node had when its template was deleted.
+	Prompts fields `json:"prompts,omitempty"`
 	// Admins got their role on the object when it was made.
 	Admins []Ref `json:"admins,omitempty"`
 

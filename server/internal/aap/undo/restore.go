@@ -5,6 +5,9 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
 // recreate makes a deleted object again. Nothing can run until it is whole: a
@@ -23,7 +26,7 @@ func (p *planner) recreate(o *object) {
 		}
 	}
 	a := p.do(&Action{
-		Verb: Create, Target: o.String(), method: http.MethodPost, subject: o.Ref, body: body,
+		Verb: Create, Target: o.Name, method: http.MethodPost, subject: o.Ref, body: body,
 		step: o.step, claims: uniqueNameOf(o.Kind, o.Before),
 	})
 	switch {
@@ -36,6 +39,9 @@ func (p *planner) recreate(o *object) {
 	}
 	p.edit(o, later, nil)
 }
+
+// workflowPrompts share one column of a workflow, so an edit of one erases the others unless it has them too.
+var workflowPrompts = []string{"limit", "scm_branch", "job_tags", "skip_tags"}
 
 var emptyNode = []string{"workflow_job_template", "identifier", "all_parents_must_converge"}
 
@@ -75,6 +81,12 @@ func (p *planner) edit(o *object, target, have fields) {
 		return
 	}
 
+	if o.Kind == workflows && len(pick(plain, workflowPrompts...)) > 0 {
+		for field, value := range pick(after, workflowPrompts...) {
+			plain[field] = value
+			o.After[field] = have[field]
+		}
+	}
 	a := p.change(o, http.MethodPatch, "", plain, have, sortedKeys(plain)...)
 	switch {
 	case o.Kind == nodes:
@@ -96,10 +108,19 @@ func (p *planner) edit(o *object, target, have fields) {
 
 // change adds a request that replaces the watched fields of an object.
 func (p *planner) change(o *object, method, sub string, body, have fields, watched ...string) *Action {
-	return p.do(&Action{
-		Verb: Edit, Target: o.String(), method: method, subject: o.Ref, sub: sub, body: body, step: o.step,
-		frees: refsIn(o.Kind, pick(have, watched...)), check: unchanged(o, watched...),
+	replaced := pick(have, watched...)
+	a := p.do(&Action{
+		Verb: Edit, Target: o.Name, method: method, subject: o.Ref, sub: sub, body: body, step: o.step,
+		Replaces: replaced, frees: refsIn(o.Kind, replaced), check: unchanged(o, watched...),
 	})
+	if sub != "" {
+		a.Replaces, _ = have[watched[0]].(fields)
+	}
+	if holds(replaced, scrub.Encrypted) && overwritesSecret(a.Replaces, body) {
+		lost := "The present secrets of " + o.String() + ", which AAP does not reveal."
+		a.Loses = approval.Undo{Extent: approval.Partly, Lost: []string{lost}}
+	}
+	return a
 }
 
 // unchanged makes the check that some fields are still as the change left them. It is nil for a deleted object.
@@ -132,7 +153,7 @@ func (p *planner) setSurvey(o *object, survey any, have fields) {
 
 func (p *planner) setApproval(o *object, approval any, have fields) {
 	body, _ := approval.(fields)
-	a := p.change(o, http.MethodPost, "create_approval_template", body, have, runsField, approvalField)
+	a := p.change(o, http.MethodPost, "create_approval_template", body, have, approvalField, runsField)
 	a.rank = gate
 	if body == nil {
 		a.method = http.MethodDelete

@@ -3,6 +3,7 @@ package undo
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -137,13 +138,6 @@ func (p *planner) deleteMade() error {
 			roots = append(roots, o)
 		}
 	}
-	found := make([]conflicts, len(roots))
-	err := each(roots, func(i int, o *object) (err error) {
-		found[i], err = p.additions(p.source, o, p.now[o.key()], false)
-		return err
-	})
-	p.conflicts = append(p.conflicts, slices.Concat(found...)...)
-
 	for _, o := range roots {
 		p.deletions[o.key()] = p.do(p.deletion(o))
 		if name := uniqueNameOf(o.Kind, o.After); name.name != "" {
@@ -160,6 +154,12 @@ func (p *planner) deleteMade() error {
 			deletion.frees = append(deletion.frees, refsIn(o.Kind, o.After)...)
 		}
 	}
+	found := make([]conflicts, len(roots))
+	err := each(roots, func(i int, o *object) (err error) {
+		found[i], p.deletions[o.key()].Loses, err = p.additions(p.source, o, p.now[o.key()], false)
+		return err
+	})
+	p.conflicts = append(p.conflicts, slices.Concat(found...)...)
 	return err
 }
 
@@ -170,6 +170,7 @@ func (p *planner) restoreObjects() error {
 		case o.made():
 		case o.deleted():
 			p.checkTargets(o, o.Before)
+			err = p.fitPrompts(o)
 			p.recreate(o)
 		case p.isGone(o.Ref) && o.Indirect:
 			p.lose(fmt.Sprintf("The %s has been deleted since.", o))
@@ -207,8 +208,11 @@ func (p *planner) restoreFields(o *object) error {
 	target = pick(target, differing(target, have)...) // someone may have put a value back
 	p.conflicts = append(p.conflicts, changedSince(o, pick(o.After, sortedKeys(target)...), target, have, row)...)
 	p.checkTargets(o, target)
+	if target[runsField] != nil {
+		maps.Copy(target, o.promptsMissingFrom(have))
+	}
 	p.edit(o, target, have)
-	return nil
+	return p.checkPrompts(o, target, have)
 }
 
 func (p *planner) restoreLinks() error {

@@ -62,7 +62,7 @@ func (k *Keeper) hideReplaced(kept *record, o *object) {
 
 // hideAnswers is for a deleted schedule's or node's answers to password questions.
 func (k *Keeper) hideAnswers(kept *record, o *object, runs runnable) {
-	answers, _ := o.Before["extra_data"].(fields)
+	answers, _ := o.Before[answersField].(fields)
 	answers = maps.Clone(answers)
 	var required []string
 	for _, question := range questionsOf(runs.survey) {
@@ -78,7 +78,7 @@ func (k *Keeper) hideAnswers(kept *record, o *object, runs runnable) {
 		if answers[name] != scrub.Encrypted {
 			continue
 		}
-		o.Before["extra_data"] = answers
+		o.Before[answersField] = answers
 		switch {
 		case k.window:
 			k.loseSecret(kept, o, "answer "+name)
@@ -99,6 +99,12 @@ func (k *Keeper) hideAnswers(kept *record, o *object, runs runnable) {
 }
 
 func questionsOf(survey fields) []fields { return asRows(model.ValueOf(survey["spec"]).Items()) }
+
+func isPassword(survey fields, variable string) bool {
+	return slices.ContainsFunc(questionsOf(survey), func(question fields) bool {
+		return question["variable"] == variable && question["type"] == "password"
+	})
+}
 
 func surveyVariables(survey fields) (names []string) {
 	for _, question := range questionsOf(survey) {
@@ -165,6 +171,9 @@ func withoutSecrets(value any) any {
 
 // overwritesSecret reports whether putting target in place of present replaces or drops a secret.
 func overwritesSecret(present, target any) bool {
+	if _, isList := present.([]any); isList { // a survey's questions
+		return holds(present, scrub.Encrypted) && !holds(target, scrub.Encrypted)
+	}
 	inner, isObject := present.(fields)
 	if !isObject {
 		return present == scrub.Encrypted && target != scrub.Encrypted

@@ -100,6 +100,17 @@ func All(r *lookup.Reader, w *Write, window bool) error {
 	return w.Secrets.Ask(r, w.Request, window, nil)
 }
 
+// Restoring gives a request of an undo its risk. Its values come from AAP and not from a
+// caller, so none is taken for a mask or a marker. What cannot be checked is destructive.
+func Restoring(r *lookup.Reader, w *Write) {
+	c := checker{write: w, op: w.Op, body: w.Fields, reader: r, rules: scrub.RulesOf(r.Context())}
+	for _, check := range []func() error{c.disassociation, c.runs, c.laterRuns} {
+		if w.Risk < approval.Destructive && check() != nil {
+			w.escalate("What this does to later runs cannot be checked beforehand.")
+		}
+	}
+}
+
 func (c checker) minting() error {
 	if !c.op.Is(operation.Minting) {
 		return nil

@@ -63,7 +63,7 @@ func (s *Set) Ask(r *lookup.Reader, request api.Request, window bool, asStored f
 			return fmt.Errorf("$ask is not accepted in %.200q: "+
 				"the setting show_names shows that variable to later reads. Use another name, "+
 				"or a credential", field.Name)
-		case input.Secret || s.hiddenByAAP(field.Name):
+		case s.allHidden || input.Secret || s.hiddenByAAP(field.Name):
 		case bytes.Contains(laterRead, []byte(standIns[field.Name])):
 			return fmt.Errorf("$ask is not accepted in %.200q: "+
 				"AAP would store the value in clear and show it to later reads. Use a credential, a survey password, "+
@@ -73,6 +73,12 @@ func (s *Set) Ask(r *lookup.Reader, request api.Request, window bool, asStored f
 		}
 	}
 	return nil
+}
+
+// AskForHidden is Ask for a body whose every $ask stands where AAP has hidden a secret before.
+func (s *Set) AskForHidden(r *lookup.Reader, request api.Request, window bool) error {
+	s.allHidden = true
+	return s.Ask(r, request, window, nil)
 }
 
 // hiddenByAAP reports a place that AAP never shows again. A bulk launch does not

@@ -27,6 +27,7 @@ type Set struct {
 	field     string          // a body field that is a secret, though its name does not say so
 	passwords map[string]bool // the variables that are a survey's passwords
 	given     []string        // the caller's value for field
+	allHidden bool            // AAP shows none of the typed values again
 	entry     entry
 }
 
