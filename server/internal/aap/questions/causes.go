@@ -116,8 +116,9 @@ func (rd *reader) failures(ctx context.Context, r run) []runs.Failure {
 var (
 	number = regexp.MustCompile(`\d+`)
 	// vague matches the messages that mean nothing without their task.
-	vague = regexp.MustCompile(`(?i)^(\S*$|assertion failed|non-zero return|the command exited|failed as requested|` +
-		`the task|the recap|one or more items|module failure|it failed|it was stopped)`)
+	vague = regexp.MustCompile(`(?i)^(\S*$|assertion failed$|non-zero return|it gave the|` +
+		`the command exited|failed as requested|the task|the recap|one or more items|module failure|it failed|` +
+		`it was stopped)`)
 )
 
 // marks are what a strike may share with another. Those that share any have one cause.
