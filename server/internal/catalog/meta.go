@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -112,8 +113,9 @@ func (v View) summarize(entries []*Entry) summaries {
 		out.Note += " If its risk is read, use call_read_tool instead."
 	}
 	for _, e := range entries {
+		description, _, _ := strings.Cut(e.Description, "\n") // read_skill's goes on to list every skill
 		out.Results = append(out.Results, summary{
-			Name: e.WireName(), Description: e.Description, Risk: e.Risk.String(),
+			Name: e.WireName(), Description: description, Risk: e.Risk.String(),
 			Listed: slices.Contains(direct, e), OnlyOn: v.onlyOn(e),
 		})
 	}
