@@ -51,5 +51,5 @@ check_skills() {
     scenario 2025-11-25 sep-2640-skills-$name --force
   done
 }
-check_skills "the bundled skills" "$root/skills" 5 launch-safely
+check_skills "the bundled skills" "$root/skills" 7 launch-safely
 check_skills "awkward skills" "$awkward" 3 files

@@ -1,15 +1,18 @@
 package skills_test
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server"
+	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/servertest"
 	"github.com/aap-mcp/aap-mcp/server/internal/testenv"
 	builtin "github.com/aap-mcp/aap-mcp/skills"
@@ -17,7 +20,9 @@ import (
 
 var (
 	example  = regexp.MustCompile("`([a-z_.]+) (\\{(?:\"[^`]*)?\\})`")
-	toolName = regexp.MustCompile("`([a-z_.]+_(?:list|retrieve|create|job|output|tool|tools))`")
+	toolName = regexp.MustCompile("`([a-z_.]+_(?:list|retrieve|create|job|output|tool|tools|runs|host|changes|change|update))`")
+	// The replay keeps no write, lacks two filters, and has no run with a good one before it.
+	demoOnly = regexp.MustCompile(`apply_changes|undo_change|host_filter|summarize_runs \{"template"|compare_runs`)
 	blank    = regexp.MustCompile(`\b[A-Z]{3,}\b`)
 )
 
@@ -35,7 +40,7 @@ var (
 func eachSkill(t *testing.T, c *servertest.Client, visit func(name, text string)) {
 	entries, err := fs.ReadDir(builtin.Bundled, ".")
 	must(t, err)
-	equal(t, "bundled skills", len(entries), 5)
+	equal(t, "bundled skills", len(entries), 7)
 	for _, entry := range entries {
 		written, err := fs.ReadFile(builtin.Bundled, entry.Name()+"/SKILL.md")
 		must(t, err)
@@ -79,14 +84,24 @@ func TestEveryCallInTheBundledSkillsWorks(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			c := tray(t, kind)
 			eachSkill(t, c, func(skill, text string) {
+				var lastChange string
 				for _, call := range example.FindAllStringSubmatch(text, -1) {
 					arguments := blank.ReplaceAllStringFunc(call[2], func(name string) string {
+						if name == "CHANGE" {
+							return lastChange
+						}
 						if value, ok := values[name]; ok {
 							return value
 						}
 						return inDemo[name]
 					})
+					if kind != "demo" && demoOnly.MatchString(call[0]) {
+						continue
+					}
 					got := c.Call("call_tool", fmt.Sprintf(`{"tool_name":%q,"arguments":%s}`, call[1], arguments))
+					if call[1] == "apply_changes" {
+						lastChange = gjson.Get(got.Text, "change_id").Str
+					}
 					status := gjson.Get(got.Text, "status").Int()
 					unrecorded := kind != "demo" && status == 404 // the recording lacks roles and most sub-lists
 					tooLate := call[1] == "jobs_cancel_create" && status == 405
@@ -108,9 +123,11 @@ func TestTheSkillsLeadToTheAnswers(t *testing.T) {
 		contains(t, text, words...)
 		return gjson.Parse(text)
 	}
-	failed := call("unified_jobs_list", `{"status__in":"failed,error","order_by":"-id"}`).Get("results.0.id").Raw
+	failed := call("summarize_runs", `{"template":"Deploy web shop"}`, "port 80").Get("causes.0.runs.0").Raw
 	call("diagnose_job", `{"id":`+failed+`}`, "web03", "port 80")
-	call("hosts_activity_stream_list", `{"id":"web03","order_by":"-id"}`, "http_port: 80", "demo-operator")
+	call("hosts_activity_stream_list", `{"id":"web03","order_by":"-id"}`, `"field":"http_port","new":"80"`, "demo-operator")
+	call("compare_runs", `{"id":`+failed+`}`, `"field":"variables.http_port","new":"80"`, "demo-operator")
+	call("describe_host", `{"id":"web03"}`, `"name":"http_port","value":8080`)
 	call("credentials_access_list_list", `{"id":"Production SSH","select":["username","summary_fields.direct_access"]}`, "demo-contractor", `"Admin"`)
 	call("instances_list", `{}`, "worker-2", "unavailable")
 
@@ -121,4 +138,17 @@ func TestTheSkillsLeadToTheAnswers(t *testing.T) {
 	call("job_output", `{"id":`+dry+`,"search":"changed: ["}`, "Write the configuration")
 	call("wait_for_job", `{"id":`+wet+`}`, `"successful"`)
 	equal(t, "hosts", call("jobs_job_host_summaries_list", `{"id":`+wet+`}`).Get("results.#.host_name").Raw, `["web02","web03","web04"]`)
+}
+
+func TestTheOnboardingPlanWorks(t *testing.T) {
+	t.Parallel()
+	settings := servertest.Settings("")
+	window := &servertest.Window{Answer: func(_ context.Context, r approval.Request) approval.Decision {
+		return approval.Decision{Allow: true, Secrets: map[string]string{r.Secrets[0].Name: "made-up-password"}}
+	}}
+	c := servertest.Start(t, server.Options{Settings: settings, Approver: window, Demo: true}).Connect("/mcp", servertest.Key)
+	plan := regexp.MustCompile("(?s)```json\n(.*?)```").FindStringSubmatch(c.OK("read_skill", `{"name":"onboard-an-app"}`))[1]
+	c.OK("apply_changes", strings.NewReplacer("ORGANIZATION", "1", "NOTIFIER", "1", "TEAM", "1").Replace(plan))
+	contains(t, c.OK("describe_host", `{"id":"pay02"}`), `"name":"Payments"`, `"groups":["web"]`)
+	contains(t, c.OK("job_templates_launch_retrieve", `{"id":"Deploy Payments"}`), "Payments login", "release")
 }

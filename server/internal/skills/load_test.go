@@ -157,7 +157,7 @@ func TestWhichFoldersAreServed(t *testing.T) {
 	s := serve(t, at(""), true)
 	all, err := s.Status()
 	must(t, err)
-	equal(t, "bundled skills", len(all), 5)
+	equal(t, "bundled skills", len(all), 7)
 
 	write(t, filepath.Join(own, "mine/SKILL.md"), good("mine"))
 	write(t, filepath.Join(own, "launch-safely/SKILL.md"), good("launch-safely"))
@@ -165,7 +165,7 @@ func TestWhichFoldersAreServed(t *testing.T) {
 	settings := at("")
 	settings.Disabled = []string{"find-what-changed"}
 	s.Configure(settings, true)
-	equal(t, "the tray", s.names(), `["check-platform-health","review-access","triage-failed-job","launch-safely","mine"]`)
+	equal(t, "the tray", s.names(), `["check-platform-health","onboard-an-app","review-access","take-hosts-out","triage-failed-job","launch-safely","mine"]`)
 	equal(t, "the user's replaces ours", s.status("launch-safely").Bundled, false)
 	equal(t, "switched off", s.status("find-what-changed").Disabled, true)
 
