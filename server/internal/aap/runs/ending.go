@@ -7,6 +7,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/logtext"
 )
 
 // keptLines bounds each part of an ending.
@@ -25,7 +26,9 @@ type ending struct {
 }
 
 func readEnding(ctx context.Context, log runlog.Log) (end ending, err error) {
-	err = log.Each(ctx, "", func(line runlog.Line) { end.add(strings.Clone(aroundTrouble(line.Text, 400))) })
+	err = log.Each(ctx, "", func(line logtext.Line) {
+		end.add(strings.Clone(logtext.AroundTrouble(line.Text, 400)))
+	})
 	return end, err
 }
 
@@ -58,7 +61,7 @@ func (end *ending) add(text string) {
 		last := &end.warnings[len(end.warnings)-1]
 		*last += " " + strings.TrimSpace(text)
 		end.wrapped = len(*last) < 600
-	case len(end.trouble) < keptLines && weigh(text) == trouble:
+	case len(end.trouble) < keptLines && logtext.Weigh(text) == logtext.Trouble:
 		end.trouble = append(end.trouble, text)
 	}
 	end.tail = fit.Items(append(end.tail, text), keptLines/2, fit.Tail)
@@ -92,12 +95,12 @@ var (
 // underlying is a sentence with the warning that explains the error, or empty.
 // Ansible tries each plugin in turn, so the first real complaint is the one that counts.
 func (end *ending) underlying() string {
-	if !containsAny(end.complaint[0], explainedByWarnings) {
+	if !logtext.ContainsAny(end.complaint[0], explainedByWarnings) {
 		return ""
 	}
 	for _, warning := range end.warnings {
 		warning = strings.TrimLeft(strings.TrimPrefix(warning, "[WARNING]:"), " *")
-		if weigh(warning) == trouble && !containsAny(warning, wrongParser) {
+		if logtext.Weigh(warning) == logtext.Trouble && !logtext.ContainsAny(warning, wrongParser) {
 			return "The reason: " + strings.TrimRight(fit.Phrase(warning, 260), ".") + "."
 		}
 	}

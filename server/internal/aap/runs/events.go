@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
+	"github.com/aap-mcp/aap-mcp/server/internal/logtext"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -162,7 +162,7 @@ func recoverDropped(ctx context.Context, r *run, events []*event) {
 	}
 	var open *event // since ansible-core 2.19 an event has other lines before its result
 	// If this fails, the start of the line, which the event has, must do.
-	_ = r.log.Each(ctx, "", func(line runlog.Line) {
+	_ = r.log.Each(ctx, "", func(line logtext.Line) {
 		open = cmp.Or(byLine[line.Number], open)
 		if open != nil && strings.Contains(line.Text, "["+open.host) {
 			open.reason = r.printedReason(line.Text)

@@ -44,7 +44,7 @@ func TestCutOutputCanBeContinued(t *testing.T) {
 	log := strings.Repeat(`a "line" with \ quotes`+"\n", 4000)
 	c := (&mock{output: printing(log)}).connect(t)
 	var all string
-	for got := (runlog.Excerpt{More: "start"}); got.More != ""; all += got.Content {
+	for got := (runlog.Excerpt{}); all == "" || got.More != ""; all += got.Content {
 		args := fmt.Sprintf(`{"id":1,"start_line":%d}`, got.End)
 		got = runlog.Excerpt{}
 		if text := c.call("job_output", args, &got); len(text) > 40000 || got.Content == "" {

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/logtext"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -58,7 +59,7 @@ func (r *run) reason(result gjson.Result) reason {
 	default:
 		message = strings.TrimSpace("The task gave no message. " + r.otherFields(result))
 	}
-	why.message = strings.Clone(telling(message, messageLimit))
+	why.message = strings.Clone(logtext.Telling(message, messageLimit))
 	return why
 }
 
@@ -78,7 +79,7 @@ func (r *run) explanations(result gjson.Result, depth int) (parts []string) {
 	add := func(part string) {
 		known := func(earlier string) bool { return strings.Contains(earlier, part) }
 		if !isVague(part) && part != "[]" && part != "{}" && !slices.ContainsFunc(parts, known) {
-			parts = append(parts, telling(part, messageLimit))
+			parts = append(parts, logtext.Telling(part, messageLimit))
 		}
 	}
 	message := ownWords(cmp.Or(text("msg"), text("reason"), text("message")))
@@ -97,18 +98,18 @@ func (r *run) explanations(result gjson.Result, depth int) (parts []string) {
 	said := len(parts) > 0 && !strings.HasPrefix(message, "MODULE FAILURE") && !res["failed_when_result"].Bool()
 	stderr := cmp.Or(text("stderr"), text("module_stderr"))
 	add(stderr)
-	if heaviest(stderr) == trouble {
+	if logtext.Heaviest(stderr) == logtext.Trouble {
 		return parts
 	}
 	stdout := cmp.Or(text("stdout"), text("module_stdout"))
-	if !said && heaviest(stderr) == noise || heaviest(stdout) == trouble {
-		add(telling(stdout, messageLimit/3))
+	if !said && logtext.Heaviest(stderr) == logtext.Noise || logtext.Heaviest(stdout) == logtext.Trouble {
+		add(logtext.Telling(stdout, messageLimit/3))
 	}
 	if len(parts) == 0 {
 		add(lastLines(text("exception"), 3))
 	}
 	if !res["json"].Exists() && res["status"].Int() >= 400 { // an HTTP reply
-		add(telling(cmp.Or(text("content"), text("body")), messageLimit/3))
+		add(logtext.Telling(cmp.Or(text("content"), text("body")), messageLimit/3))
 	}
 	return parts
 }

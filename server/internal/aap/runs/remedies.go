@@ -3,6 +3,8 @@ package runs
 import (
 	"slices"
 	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/logtext"
 )
 
 // wellKnown are causes that have a usual fix. The first that has one of its signs in
@@ -122,7 +124,7 @@ func remedies(messages ...string) string {
 
 func remedyFor(message string) string {
 	for _, cause := range wellKnown {
-		if containsAny(message, cause.signs) {
+		if logtext.ContainsAny(message, cause.signs) {
 			return cause.remedy
 		}
 	}

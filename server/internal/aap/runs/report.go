@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/logtext"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -150,7 +151,7 @@ func (r Report) trimmed(level detail) Report {
 		out := make([]Failure, len(entries))
 		for i, e := range entries {
 			e.Hosts = fit.Items(e.Hosts, hosts, fit.Head)
-			e.Message = telling(e.Message, text)
+			e.Message = logtext.Telling(e.Message, text)
 			e.After = fit.Phrase(e.After, max(text, 200))
 			e.Item = fit.Phrase(e.Item, text/2)
 			out[i] = e
@@ -161,7 +162,7 @@ func (r Report) trimmed(level detail) Report {
 	r.Ignored = trim(fit.Items(r.Ignored, others, fit.Head), min(text, 200))
 	r.Rescued = trim(fit.Items(r.Rescued, others, fit.Head), min(text, 200))
 	r.Cause = fit.Phrase(r.Cause, max(text, 400))
-	r.Output = telling(r.Output, 2*text)
+	r.Output = logtext.Telling(r.Output, 2*text)
 	r.StoppedHosts = fit.Items(r.StoppedHosts, hosts, fit.Head)
 	r.UnreachedHosts = fit.Items(r.UnreachedHosts, hosts, fit.Head)
 	r.RunningHosts = fit.Items(r.RunningHosts, hosts, fit.Head)
@@ -175,7 +176,7 @@ func (r Report) trimmed(level detail) Report {
 
 // gist is a message as part of a sentence.
 func gist(message string) string {
-	return strings.TrimRight(strings.Join(strings.Fields(telling(message, 180)), " "), ".")
+	return strings.TrimRight(strings.Join(strings.Fields(logtext.Telling(message, 180)), " "), ".")
 }
 
 // some names one or two hosts, and counts more.

@@ -11,6 +11,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
+	"github.com/aap-mcp/aap-mcp/server/internal/logtext"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -136,9 +137,9 @@ func diagnoseJob(ctx context.Context, rd *reader, r *run, call *tool.Call) ([]by
 
 func jobOutput(ctx context.Context, _ *reader, r *run, call *tool.Call) ([]byte, error) {
 	args := struct {
-		runlog.Query
+		logtext.Query
 		Tail int
-	}{Query: runlog.Query{Context: 2}}
+	}{Query: logtext.Query{Context: 2}}
 	if err := call.Decode(&args); err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
+	"github.com/aap-mcp/aap-mcp/server/internal/logtext"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -20,7 +21,7 @@ import (
 
 // readOutput gives the same plain text for every format that AAP offers.
 func readOutput(ctx context.Context, s *api.Session, run string, query url.Values) (tool.Result, error) {
-	q := runlog.Query{Search: query.Get("search")}
+	q := logtext.Query{Search: query.Get("search")}
 	for name, into := range map[string]**int{"start_line": &q.Start, "end_line": &q.End} {
 		if query.Has(name) {
 			n, err := strconv.Atoi(query.Get(name))

@@ -1,4 +1,4 @@
-package runs
+package logtext
 
 import (
 	"slices"
@@ -24,26 +24,28 @@ var (
 	}
 )
 
-// weight is how likely a line is to say what went wrong.
-type weight int
+// Weight is how likely a line is to say what went wrong.
+type Weight int
 
+// The weights, the least first.
 const (
-	noise weight = iota
-	plain
-	trouble
+	Noise Weight = iota
+	Plain
+	Trouble
 )
 
-func weigh(line string) weight {
+// Weigh judges one line.
+func Weigh(line string) Weight {
 	lower := strings.ToLower(line)
 	words := strings.TrimLeftFunc(lower, func(r rune) bool { return !unicode.IsLetter(r) })
 	starts := func(start string) bool { return strings.HasPrefix(words, start) }
 	switch {
 	case words == "", slices.ContainsFunc(noiseStarts, starts):
-		return noise
-	case troubleAt(lower) >= 0 && !containsAny(" "+lower, allClear), strings.HasPrefix(line, "E: "):
-		return trouble
+		return Noise
+	case troubleAt(lower) >= 0 && !ContainsAny(" "+lower, allClear), strings.HasPrefix(line, "E: "):
+		return Trouble
 	}
-	return plain
+	return Plain
 }
 
 // troubleAt is where a text in lower case has one of troubleWords, or -1. A name such as error_log.c is none.
@@ -68,21 +70,22 @@ func continuesName(rest string) bool {
 	return unicode.IsLetter(next) || unicode.IsDigit(next) || strings.ContainsRune("_-/", next)
 }
 
-func containsAny(text string, parts []string) bool {
+// ContainsAny reports whether a text holds one of the parts.
+func ContainsAny(text string, parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-// heaviest is the weight of a text's most telling line.
-func heaviest(text string) weight {
-	most := noise
+// Heaviest is the weight of a text's most telling line.
+func Heaviest(text string) Weight {
+	most := Noise
 	for line := range strings.Lines(text) {
-		most = max(most, weigh(line))
+		most = max(most, Weigh(line))
 	}
 	return most
 }
 
-// telling cuts a text to about limit characters, and keeps the lines that are likeliest to say what went wrong.
-func telling(text string, limit int) string {
+// Telling cuts a text to about limit characters, and keeps the lines that are likeliest to say what went wrong.
+func Telling(text string, limit int) string {
 	if utf8.RuneCountInString(text) <= limit {
 		return text
 	}
@@ -95,7 +98,7 @@ func telling(text string, limit int) string {
 		if size > room && room < min(leastPart, limit) {
 			break
 		}
-		kept[i] = aroundTrouble(lines[i], room)
+		kept[i] = AroundTrouble(lines[i], room)
 		room -= size + 1
 	}
 	return strings.Join(slices.DeleteFunc(kept, func(line string) bool { return line == "" }), "\n")
@@ -118,9 +121,9 @@ func distinctLines(text string) (lines []string) {
 // byWeight gives the indexes of the lines worth keeping, the best first. The first
 // trouble is often the root of the rest, and the last its summary.
 func byWeight(lines []string) []int {
-	classes := map[weight][]int{}
+	classes := map[Weight][]int{}
 	for i, line := range lines {
-		class := weigh(line)
+		class := Weigh(line)
 		classes[class] = append(classes[class], i)
 	}
 	for _, class := range classes {
@@ -128,16 +131,16 @@ func byWeight(lines []string) []int {
 	}
 	const besideTrouble = 3
 	switch {
-	case len(classes[trouble]) > 0:
-		return append(classes[trouble], fit.Items(classes[plain], besideTrouble, fit.Head)...)
-	case len(classes[plain]) > 0:
-		return classes[plain]
+	case len(classes[Trouble]) > 0:
+		return append(classes[Trouble], fit.Items(classes[Plain], besideTrouble, fit.Head)...)
+	case len(classes[Plain]) > 0:
+		return classes[Plain]
 	}
-	return classes[noise]
+	return classes[Noise]
 }
 
-// aroundTrouble cuts one line. It keeps both ends, unless the trouble is named only between them.
-func aroundTrouble(line string, limit int) string {
+// AroundTrouble cuts one line. It keeps both ends, unless the trouble is named only between them.
+func AroundTrouble(line string, limit int) string {
 	ends := fit.Phrase(line, limit)
 	lower := strings.ToLower(line)
 	at := troubleAt(lower)

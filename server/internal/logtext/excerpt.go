@@ -1,4 +1,4 @@
-package runlog
+package logtext
 
 import (
 	"cmp"
@@ -16,6 +16,8 @@ import (
 const (
 	// DefaultTail is the number of lines given when none are asked for.
 	DefaultTail = 200
+	// EarlierLines is the More of a tail that is not the whole log.
+	EarlierLines = "This is the end of the output. For earlier lines give start_line and end_line, or search."
 	// budget is for the content as JSON, and leaves room for the other fields.
 	budget = 36000
 	// wideLine is the most of a line that is shown among others.
@@ -34,14 +36,13 @@ type Query struct {
 
 // Excerpt is a part of a log.
 type Excerpt struct {
-	Untrusted string `json:"untrusted"`
-	Total     int    `json:"total_lines"` // at least this many, if Unread
-	Unread    bool   `json:"end_not_read,omitempty"`
-	Start     int    `json:"start_line"`
-	End       int    `json:"end_line"`
-	Matches   *int   `json:"matches,omitempty"`
-	More      string `json:"more,omitempty"`
-	Content   string `json:"content"`
+	Total   int    `json:"total_lines"` // at least this many, if Unread
+	Unread  bool   `json:"end_not_read,omitempty"`
+	Start   int    `json:"start_line"`
+	End     int    `json:"end_line"`
+	Matches *int   `json:"matches,omitempty"`
+	More    string `json:"more,omitempty"`
+	Content string `json:"content"`
 }
 
 // Read returns a tail, a range, or the matches of a search within either.
@@ -92,12 +93,11 @@ func (l Log) Read(ctx context.Context, q Query) (Excerpt, error) {
 	}
 	switch {
 	case start < 0 && e.Start > 0:
-		e.More = "This is the end of the output. " +
-			"For earlier lines give start_line and end_line, or search it with job_output."
+		e.More = EarlierLines
 	case w.full:
 		e.More = fmt.Sprintf("Cut to fit. Go on with start_line=%d.", e.End)
 	case total == 0:
-		e.More = "The run has no output: it has not started, or ended before Ansible ran."
+		e.More = "There is no output."
 	case start >= total:
 		e.More = "start_line is past the end of the output."
 	}
@@ -196,7 +196,7 @@ func (w *window) slide(number int, text string, most int) {
 }
 
 func (w *window) excerpt(total int) Excerpt {
-	e := Excerpt{Untrusted: Untrusted, Total: total}
+	e := Excerpt{Total: total}
 	var content strings.Builder
 	for _, line := range w.lines {
 		content.WriteString(line.Text + "\n")

@@ -1,15 +1,13 @@
-package runlog
+// Package logtext reads any service's log, scrubbed and in bounded memory,
+// and picks the lines that say what went wrong.
+package logtext
 
 import (
 	"context"
 	"fmt"
 	"io"
-	"net/url"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -20,14 +18,15 @@ const (
 	aroundMatch = 300
 )
 
-// Log is the output of one run.
+// Log is a text that can be read as a stream.
 type Log struct {
-	Session *api.Session
-	Path    string // of the run, such as /api/controller/v2/jobs/4/
-	Detail  []byte // the reply at Path
+	// Open gives the whole log, since a part could begin between a secret and the name that marks it.
+	Open func(context.Context) (io.ReadCloser, error)
+	// Known are secret values that it may repeat. The rules for masking come with the context.
+	Known []string
 }
 
-// Line is one scrubbed line. Lines count from 0, as AAP's events count them.
+// Line is one scrubbed line. Lines count from 0.
 type Line struct {
 	Number int
 	Text   string // a very long line has lost its middle
@@ -35,28 +34,15 @@ type Line struct {
 	Masked bool   // holds a mask; set only in a search
 }
 
-// open always takes the whole log. AAP serves no range above 1 MiB, and a
-// range could begin between a secret and the name that marks it.
-func (l Log) open(ctx context.Context) (io.ReadCloser, error) {
-	if inline := gjson.GetBytes(l.Detail, "result_stdout"); inline.Exists() { // a management job
-		return io.NopCloser(strings.NewReader(inline.Str)), nil
-	}
-	return l.Session.Open(ctx, api.Request{
-		Service: "controller", Path: l.Path + "stdout/", Route: api.Controller + "{run}/{id}/stdout/",
-		Query: url.Values{"format": {"txt_download"}}, Accept: "text/plain",
-	})
-}
-
 // Each visits every line, and looks in it for search, whatever its case.
 func (l Log) Each(ctx context.Context, search string, visit func(Line)) error {
-	body, err := l.open(ctx)
+	body, err := l.Open(ctx)
 	if err != nil {
 		return err
 	}
 	defer body.Close()
 	lines := splitter{search: strings.ToLower(search), visit: visit}
-	rules := scrub.RulesOf(ctx)
-	if err := rules.Stream(body, Known(rules, l.Detail), lines.write); err != nil {
+	if err := scrub.RulesOf(ctx).Stream(body, l.Known, lines.write); err != nil {
 		return fmt.Errorf("the output broke off after %d lines; "+
 			"try again, or raise request_timeout for a very long one: %w", lines.Number, err)
 	}
