@@ -12,18 +12,21 @@ import (
 func Sets() []tool.Set {
 	essentials := onDemand("essentials", "Find, launch, follow and diagnose jobs, and look at inventories.", `
 		controller: jobs_list jobs_retrieve diagnose_job wait_for_job job_changes job_output
-		jobs_job_host_summaries_list jobs_cancel_create jobs_relaunch_create
-		job_templates_list job_templates_retrieve job_templates_launch_retrieve
-		job_templates_survey_spec_retrieve job_templates_launch_create
-		workflow_job_templates_list workflow_job_templates_launch_create workflow_jobs_list
+		jobs_cancel_create jobs_relaunch_create
+		job_templates_list job_templates_retrieve job_templates_launch_retrieve job_templates_launch_create
+		workflow_job_templates_list workflow_job_templates_launch_create
 		workflow_jobs_workflow_nodes_list workflow_approvals_list
-		inventories_list hosts_list hosts_retrieve groups_list edit_variables
+		inventories_list hosts_list groups_list edit_variables
 		apply_changes list_changes undo_change
 		projects_list projects_update_create
-		schedules_list instances_list activity_stream_list me_list ping_retrieve
+		schedules_list me_list
 		summarize_runs compare_runs describe_host
 		aap: search_tools discover call_tool call_read_tool`)
 	essentials.Mode = config.Listed
+	// The list has no room for these, but programs call them where only essentials is on.
+	essentials.Unlisted = configNames(`
+		controller: jobs_job_host_summaries_list job_templates_survey_spec_retrieve workflow_jobs_list
+		hosts_retrieve instances_list activity_stream_list ping_retrieve`)
 	return slices.Concat([]tool.Set{essentials}, classicSets(), furtherSets(), []tool.Set{upkeep()})
 }
 
