@@ -4,8 +4,9 @@
 #   deb        unpacks the .deb from dist/ into a temporary folder
 #   apt        installs it on this machine with apt, and removes it afterwards (as root)
 #   go         runs "go install" on the last commit, through a local git URL
+#   upgrade    builds release 0.1.0 from the history, and runs its bridge against today's app
 #
-# With no argument: deb and go. It needs what packaging/test.sh installs.
+# With no argument: deb, go and upgrade. It needs what packaging/test.sh installs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -35,7 +36,7 @@ prove() {
 	echo "== proved $program"
 }
 
-[ $# -gt 0 ] || set -- deb go
+[ $# -gt 0 ] || set -- deb go upgrade
 for way; do
 	case $way in
 	deb)
@@ -63,6 +64,14 @@ for way; do
 		)
 		prove "$work/go/aap-mcp"
 		;;
-	*) fail "there is no way named $way; choose deb, apt or go" ;;
+	upgrade)
+		mkdir "$work/release"
+		git archive 403007e | tar -x -C "$work/release"
+		(cd "$work/release" && CGO_ENABLED=0 go build -o "$work/0.1.0/aap-mcp" ./cmd/aap-mcp)
+		name=TestTheFirstReleasesBridgeWorksWithThisApp
+		CI=1 AAP_MCP_TEST_RELEASE=$work/0.1.0/aap-mcp go test -count=1 -v -run "^$name\$" ./app/internal/commands | tee "$work/log"
+		grep -q "^--- PASS: $name " "$work/log" || fail "the old bridge did not run"
+		;;
+	*) fail "there is no way named $way; choose deb, apt, go or upgrade" ;;
 	esac
 done

@@ -15,9 +15,14 @@ echo "== golangci-lint $lint_version"
 "$lint_dir/golangci-lint" run --allow-serial-runners ./...
 echo "== go vet"
 go vet ./...
-echo "== the build with no cgo"
-CGO_ENABLED=0 go build -o /dev/null ./cmd/aap-mcp
+echo "== the program, with and without cgo"
+built=$(mktemp -d)
+trap 'rm -rf "$built"' EXIT
+# Every test that starts the program uses these. The odd folder name tests how its path is quoted.
+export AAP_MCP_TEST_BINARY=$built/aap-mcp AAP_MCP_TEST_HEADLESS="$built/My Apps é/aap-mcp"
+go build -o "$AAP_MCP_TEST_BINARY" ./cmd/aap-mcp
+CGO_ENABLED=0 go build -o "$AAP_MCP_TEST_HEADLESS" ./cmd/aap-mcp
 echo "== the released Go API"
 go test -count=1 -run TestTheReleasedGoAPIIsKept ./packaging
 echo "== go test"
-go test -race -count=1 -timeout 30m ./...
+go test -json -race -vet=off -count=1 -timeout 30m ./... | go run ./packaging/report

@@ -94,11 +94,14 @@ func shellToken(t *testing.T, c *servertest.Client, command string) string {
 }
 
 func TestShellCommand(t *testing.T) {
-	program := filepath.Join(t.TempDir(), "aap-mcp")
-	build := exec.Command("go", "build", "-o", program, "../cmd/aap-mcp")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
+	program := os.Getenv("AAP_MCP_TEST_HEADLESS")
+	if program == "" {
+		program = filepath.Join(t.TempDir(), "aap-mcp")
+		build := exec.Command("go", "build", "-o", program, "../cmd/aap-mcp")
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+		if out, err := build.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
 	}
 	const dotEnv = "\ufeffSOME_TOKEN=" + shellSecret + "\r\nHTTP_PORT=0\r\nELICITATION=false\r\nFROM_FILE=leak\r\nBANNED_COMMANDS=\"touch\\s+banned\\nnothing\"\r\n"
 	for _, overHTTP := range []bool{false, true} {

@@ -99,11 +99,14 @@ func (c capped) post(body io.Reader) string {
 
 func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 	// The race detector reserves more than any useful cap, so this is a plain build.
-	program := filepath.Join(t.TempDir(), "aap-mcp")
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", program, ".")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
+	program := os.Getenv("AAP_MCP_TEST_HEADLESS")
+	if program == "" {
+		program = filepath.Join(t.TempDir(), "aap-mcp")
+		build := exec.CommandContext(t.Context(), "go", "build", "-o", program, ".")
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+		if out, err := build.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
 	}
 	aap := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")

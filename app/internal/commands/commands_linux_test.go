@@ -24,9 +24,13 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/activity"
 )
 
-var built string
+var built = os.Getenv("AAP_MCP_TEST_HEADLESS")
 
 func TestMain(m *testing.M) {
+	if built != "" {
+		m.Run()
+		return
+	}
 	dir, err := os.MkdirTemp("", "aap-mcp")
 	if err != nil {
 		log.Fatal(err)

@@ -26,7 +26,7 @@ func Shared(t testing.TB, name string) string {
 		if os.Getenv("CI") != "" {
 			t.Fatalf("CI needs ../shared/%s: %v", name, err)
 		}
-		t.Skipf("../shared/%s is absent", name)
+		t.Skip("the recordings of real servers in ../shared are absent")
 	}
 	return path
 }
