@@ -48,13 +48,14 @@ func TestListedOnDemandAndOff(t *testing.T) {
 	client.Fails("call_tool", `{"tool_name":"call_tool"}`, "cannot run itself")
 	client.Fails("jobs_lst", `{}`, `did you mean "jobs_list"`)
 	for _, call := range [][2]string{
-		{"hosts_destroy", `{"id":1}`}, {"call_tool", `{"tool_name":"hosts_destroy","arguments":{"id":1}}`}, {"discover", `{"tool_name":"hosts_destroy"}`},
+		{"projects_destroy", `{"id":1}`}, {"call_tool", `{"tool_name":"projects_destroy","arguments":{"id":1}}`}, {"discover", `{"tool_name":"projects_destroy"}`},
 	} {
 		client.Fails(call[0], call[1], "switched off")
 	}
-	client.Fails("hosts_destroy", `{"id":1}`, "toolset", "everything")
-	if found := client.OK("search_tools", `{"query":"delete a host"}`); strings.Contains(found, "hosts_destroy") {
-		t.Errorf("search found a tool that is off: %s", found)
+	client.Fails("projects_destroy", `{"id":1}`, "toolset", "everything")
+	found := client.OK("search_tools", `{"query":"delete a project"}`)
+	if !strings.Contains(found, "projects_destroy") || !strings.Contains(found, "everything") {
+		t.Errorf("search does not name the tool that is off, with its toolset: %s", found)
 	}
 
 	confined := s.Connect("/mcp/inventory_management", server.DemoToken)
