@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/zalando/go-keyring"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/apptest"
@@ -97,5 +98,40 @@ func TestTheAppGoesOnFromWhatTheFirstReleaseWrote(t *testing.T) {
 	}
 	if calls, err := activity.Read(log, activity.Filter{}, 10); err != nil || len(calls) != 4 {
 		t.Errorf("the log lists %+v, %v", calls, err)
+	}
+}
+
+// A client keeps its bridge running while the app is upgraded.
+func TestTheFirstReleasesBridgeWorksWithThisApp(t *testing.T) {
+	u := newUser(t)
+	u.program = os.Getenv("AAP_MCP_TEST_RELEASE")
+	if u.program == "" {
+		t.Skip("it needs a build of release 0.1.0, which packaging/prove-install.sh makes")
+	}
+	u.run("version", 0, `0\.1\.0`)
+	u.run("register claude-desktop", 0)
+	aap := apptest.StartAAP(t)
+	first, err := apptest.Start(u.dir, aap.URL)
+	u.check(err)
+	defer first.Stop()
+	bridge := &mcp.CommandTransport{Command: u.command(u.program, "stdio", "--client", "claude-desktop")}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "t"}, nil).Connect(t.Context(), bridge, nil)
+	u.check(err)
+	defer session.Close()
+
+	first.Stop()
+	app, err := apptest.Start(u.dir, aap.URL)
+	u.check(err)
+	defer app.Stop()
+	go func() { (<-app.Questions).Allow() }()
+	for tool, id := range map[string]int{"jobs_retrieve": 4, "hosts_destroy": 1} {
+		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: map[string]int{"id": id}})
+		u.check(err)
+		if result.IsError {
+			t.Errorf("%s: %s", tool, result.Content[0].(*mcp.TextContent).Text)
+		}
+	}
+	if n := aap.Count("DELETE /api/v2/hosts/1/"); n != 1 {
+		t.Errorf("AAP received %d deletes", n)
 	}
 }
