@@ -103,6 +103,37 @@ func TestStoredFormatOpens(t *testing.T) {
 	same(t, string(content(t, fixture)), string(content(t, fill(t, tempFile(t), rotateSize, stored()...))))
 }
 
+// storedChange is what testdata/changes.jsonl holds: a plan, and a call that joined it.
+func storedChange() []Record {
+	launch := approval.Preview{
+		Title: "Launch", Mode: approval.RealRun,
+		DryRun: &approval.DryRunReport{ID: "43", Finished: time.Unix(2e9, 0).UTC(), Summary: "1 task would change."},
+	}
+	plan := call("plan")
+	plan.Instance = "https://awx.example.com"
+	plan.InstanceName = "staging"
+	plan.Change = "chg-abcdefghij"
+	plan.Unexpected = []string{"limit is empty"}
+	plan.Preview = &approval.Preview{
+		Title: "Plan", Headline: "Launch Deploy on 4 hosts.",
+		Undo: approval.Undo{Extent: approval.Partly, Lost: []string{"the run"}},
+		Rows: []approval.Row{{Steps: "1", Risk: approval.Write, Targets: []string{"Deploy"}, Waits: true, Preview: launch}},
+	}
+	repeat := call("repeat")
+	repeat.Change = plan.Change
+	repeat.Joined = true
+	return []Record{plan, repeat}
+}
+
+func TestStoredChangesOpen(t *testing.T) {
+	const fixture = "testdata/changes.jsonl"
+	same(t, 2, verified(t, fixture))
+	got, err := Read(fixture, Filter{}, 0)
+	check(t, err)
+	slices.Reverse(got)
+	same(t, storedChange(), got)
+}
+
 func TestMissingLogIsEmptyAndStaysMissing(t *testing.T) {
 	file := tempFile(t)
 	check(t, Open(file).Close())

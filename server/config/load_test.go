@@ -80,6 +80,25 @@ func TestStoredFormatOpens(t *testing.T) {
 	}}, got)
 }
 
+func TestStoredInstancesOpen(t *testing.T) {
+	dir, _ := filepath.Abs("testdata")
+	want := Defaults()
+	want.BaseURL = "https://aap.example.com"
+	want.InstanceName = "production"
+	want.Production = true
+	want.Proxy = "http://proxy.example.com:3128"
+	want.MaskNames = []string{"customer_*"}
+	want.ShowNames = []string{"demo_password"}
+	want.Instances = []InstanceSettings{
+		{Name: "staging", URL: "https://awx.example.com", AllowWrites: true, Confirm: ConfirmDestructive},
+		{
+			Name: "Plant-2", URL: "https://plant.example.com/awx", Production: true, IgnoreCertificateErrors: true,
+			CAFile: filepath.Join(dir, "certs/plant.pem"), Proxy: "socks5://jump.example.com:1080",
+		},
+	}
+	same(t, Loaded{Settings: want, Fixed: map[string]string{}}, mustLoad(t, "testdata/instances.yaml", nil))
+}
+
 // Users' files and deployments depend on these names. The snapshot may only grow.
 func TestKeysAndVariables(t *testing.T) {
 	all := append(options(new(Settings), ""), addedInstanceOptions(&InstanceSettings{Name: "NAME"}, "")...)

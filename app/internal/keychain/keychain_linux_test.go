@@ -78,11 +78,14 @@ func TestStoredEntryNames(t *testing.T) {
 	keychaintest.NewSession(t).StartKeyring(true)
 	data, err := os.ReadFile("testdata/entries.json")
 	want(t, "read", err, nil)
-	var entries []struct{ Address, Service, Username string }
+	var entries []struct{ Instance, Address, Service, Username string }
 	want(t, "parse", json.Unmarshal(data, &entries), nil)
 	for _, entry := range entries {
 		want(t, "store", keyring.Set(entry.Service, entry.Username, "for "+entry.Username), nil)
-		wantToken(t, entry.Address, "for "+entry.Username, nil)
+		got, err := Get(t.Context(), Entry{Instance: entry.Instance, Address: entry.Address})
+		if err != nil || got != "for "+entry.Username {
+			t.Errorf("%+v holds %q, %v", entry, got, err)
+		}
 	}
 }
 
