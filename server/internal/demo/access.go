@@ -46,14 +46,18 @@ func (a *aap) defineRoles(k *kind) {
 		for _, verb := range verbs {
 			permissions = append(permissions, strings.Replace(contentType(k), ".", "."+verb+"_", 1))
 		}
-		a.insert("role_definitions", object{"name": definitionName(k, name), "description": name + " access to one " + k.Type,
-			"content_type": contentType(k), "permissions": permissions, "managed": true})
+		a.insert("role_definitions", object{
+			"name": definitionName(k, name), "description": name + " access to one " + k.Type,
+			"content_type": contentType(k), "permissions": permissions,
+			"managed": !strings.HasSuffix(definitionName(k, name), " Compat"),
+		})
 	}
 }
 
 func (a *aap) addRoles(r *row) {
 	for _, name := range r.kind.Roles {
-		a.insert("roles", object{"name": name, "description": name + " access to the " + r.kind.Type, "role_field": roleField(name)}).on = r
+		description := name + " access to the " + r.kind.Type
+		a.insert("roles", object{"name": name, "description": description, "role_field": roleField(name)}).on = r
 	}
 }
 
@@ -114,12 +118,15 @@ func (a *aap) access(user, r *row) (direct, indirect []object) {
 		}
 		return object{"role": role, "descendant_roles": slices.Compact(gives)}
 	}
-	for _, system := range [][2]string{{"is_superuser", "System Administrator"}, {"is_system_auditor", "System Auditor"}} {
+	systemRoles := [][2]string{{"is_superuser", "System Administrator"}, {"is_system_auditor", "System Auditor"}}
+	for _, system := range systemRoles {
 		if user.fields[system[0]] == true {
 			indirect = append(indirect, entry(object{"id": nil, "name": system[1]}, system[1]))
 		}
 	}
-	teams := where(a.all("teams"), func(team *row) bool { return a.assignment(user, a.membership(team, "users")) != nil })
+	teams := where(a.all("teams"), func(team *row) bool {
+		return a.assignment(user, a.membership(team, "users")) != nil
+	})
 	for _, holder := range append([]*row{user}, teams...) {
 		for _, role := range a.rolesOf(holder) {
 			shown := merged(pick(role.fields, "id", "name", "description"), a.roleSummary(role))
@@ -128,12 +135,24 @@ func (a *aap) access(user, r *row) (direct, indirect []object) {
 			}
 			if role.on == r {
 				direct = append(direct, entry(shown, role.name()))
-			} else if role.on == a.follow(r, "organization") && (role.name() == "Auditor" || role.name() != "Member" && role.name() != "Read" && slices.Contains(r.kind.Roles, role.name())) {
+			} else if role.on == a.follow(r, "organization") && covers(role, r.kind) {
 				indirect = append(indirect, entry(shown, role.name()))
 			}
 		}
 	}
 	return direct, indirect
+}
+
+// covers reports whether a role on an organization reaches its objects of a kind.
+func covers(role *row, k *kind) bool {
+	switch role.name() {
+	case "Auditor":
+		return true
+	case "Member", "Read":
+		return false
+	}
+	isKindsAdmin := definitionName(role.on.kind, role.name()) == "Organization "+k.model()+" Admin"
+	return isKindsAdmin || slices.Contains(k.Roles, role.name())
 }
 
 func (a *aap) accessView(user, r *row) object {

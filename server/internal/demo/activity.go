@@ -24,7 +24,8 @@ func (a *aap) recordLink(detach bool, association string, about ...*row) {
 	}
 	one, two := about[0], about[1]
 	entry := a.record(operation, object{
-		"action": operation, "object1": one.kind.Type, "object1_pk": one.id, "object2": two.kind.Type, "object2_pk": two.id,
+		"action":  operation,
+		"object1": one.kind.Type, "object1_pk": one.id, "object2": two.kind.Type, "object2_pk": two.id,
 	}, about...)
 	entry.fields["object2"] = two.kind.Type
 	entry.fields["object_association"] = association

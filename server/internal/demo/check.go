@@ -136,7 +136,8 @@ func (a *aap) checkUnique(d draft) *reply {
 	// Templates are compared in code. The rest are left to the database, where null equals nothing.
 	exempt := d.kind.Family == "" && slices.ContainsFunc(names, func(name string) bool { return d.fields[name] == nil })
 	clashes := func(r *row) bool {
-		return r != d.old && !slices.ContainsFunc(names, func(name string) bool { return r.fields[name] != d.fields[name] })
+		differs := func(name string) bool { return r.fields[name] != d.fields[name] }
+		return r != d.old && !slices.ContainsFunc(names, differs)
 	}
 	if names == nil || exempt || !slices.ContainsFunc(a.all(d.kind.name), clashes) {
 		return nil

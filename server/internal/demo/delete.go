@@ -17,7 +17,8 @@ func (a *aap) destroy(r request, it *row) reply {
 		return refuse(http.StatusForbidden, "This %s is in use or built in, and cannot be deleted.", it.kind.Type)
 	case a.runsUsing(it) != nil:
 		runs := each(a.runsUsing(it), func(run *row) object { return pick(run.fields, "id", "type") })
-		return reply{http.StatusConflict, object{"error": "Resource is being used by running jobs.", "active_jobs": runs}}
+		body := object{"error": "Resource is being used by running jobs.", "active_jobs": runs}
+		return reply{http.StatusConflict, body}
 	case it.on != nil:
 		a.remove(it)
 	case it.is("groups"):

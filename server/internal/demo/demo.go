@@ -92,7 +92,8 @@ func (a *aap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !strings.HasSuffix(r.URL.Path, "/"):
 		http.Redirect(w, r, r.URL.EscapedPath()+"/", http.StatusMovedPermanently)
 	case r.URL.Path == "/api/":
-		ok(object{"description": "AWX REST API", "current_version": root, "available_versions": object{"v2": root}}).write(w)
+		versions := object{"v2": root}
+		ok(object{"description": "AWX REST API", "current_version": root, "available_versions": versions}).write(w)
 	case !below:
 		noRoute.write(w)
 	case !public && scope == "":
@@ -256,7 +257,10 @@ func (a *aap) act(r request, it *row, name string) reply {
 		it.fields["last_health_check"] = a.stamp()
 		return ok(object{"msg": "Health check is running for " + it.name() + "."})
 	case name == "test" && it.is("notification_templates"):
-		sent := a.insert("notifications", object{"notification_template": it.id, "notification_type": it.fields["notification_type"], "subject": "A test from the demo"})
+		sent := a.insert("notifications", object{
+			"notification_template": it.id, "notification_type": it.fields["notification_type"],
+			"subject": "A test from the demo",
+		})
 		return a.started(http.StatusAccepted, sent, nil)
 	case name == "test" && it.is("credentials"):
 		return invalid("inputs", "The demo has no external secret store.")

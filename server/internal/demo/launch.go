@@ -25,7 +25,8 @@ func undisplaced(own, given []*row) []*row {
 }
 
 func runCredentials(template *row, given config) []*row {
-	return slices.Concat(undisplaced(template.links["credentials"], given.links["credentials"]), given.links["credentials"])
+	added := given.links["credentials"]
+	return slices.Concat(undisplaced(template.links["credentials"], added), added)
 }
 
 // passwords names what credentials ask for at launch.
@@ -103,7 +104,8 @@ func (a *aap) launchDefaults(template *row) object {
 	}
 	if len(template.links["credentials"]) > 0 {
 		defaults["credentials"] = each(template.links["credentials"], func(r *row) object {
-			shown := merged(pick(r.fields, "id", "name", "credential_type"), pick(orEmpty(r.fields["inputs"]), "vault_id"))
+			vault := pick(orEmpty(r.fields["inputs"]), "vault_id")
+			shown := merged(pick(r.fields, "id", "name", "credential_type"), vault)
 			shown["passwords_needed"] = passwords([]*row{r})
 			return shown
 		})
@@ -162,7 +164,8 @@ func (a *aap) failedHosts(job *row) []string {
 	failed := where(a.children(job, "job_host_summaries"), func(summary *row) bool {
 		return summary.fields["failed"] == true && summary.fields["host"] != nil
 	})
-	return slices.Sorted(slices.Values(each(failed, func(summary *row) string { return a.follow(summary, "host").name() })))
+	hosts := each(failed, func(summary *row) *row { return a.follow(summary, "host") })
+	return each(byName(hosts), (*row).name)
 }
 
 // savedPrompts is what a job was launched with, as create_schedule/ gives it.
@@ -225,7 +228,7 @@ func (a *aap) checkRelaunch(r request, job *row) *reply {
 	case hosts != "all" && hosts != "failed":
 		return new(invalid("hosts", "%q is not a valid choice.", hosts))
 	case len(missing) > 0:
-		return new(invalid("credential_passwords", "Missing passwords needed to start: %s", strings.Join(missing, ", ")))
+		return new(invalid("credential_passwords", "Missing passwords: %s", strings.Join(missing, ", ")))
 	case job.fields["project"] == nil || job.fields["inventory"] == nil:
 		return new(invalid("errors", "The job's project or inventory is gone."))
 	case hosts == "failed" && len(a.failedHosts(job)) == 0:

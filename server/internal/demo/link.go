@@ -143,7 +143,8 @@ func (a *aap) checkCredentialLink(parent, credential *row) *reply {
 	template := a.follow(parent, "unified_job_template")
 	switch {
 	case parent.is("job_templates") && taken:
-		return problem("error", "Cannot assign multiple %s credentials.", a.follow(credential, "credential_type").name())
+		typeName := a.follow(credential, "credential_type").name()
+		return problem("error", "Cannot assign multiple %s credentials.", typeName)
 	case parent.is("job_templates") && !a.fitsJobs(credential):
 		return problem("error", "A job cannot use this kind of credential.")
 	case parent.is("job_templates"):

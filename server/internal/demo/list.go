@@ -11,7 +11,9 @@ import (
 	"strings"
 )
 
-var notFilters = []string{"page", "page_size", "format", "order", "order_by", "count_disabled", "no_truncate", "limit", "role_level"}
+var notFilters = []string{
+	"page", "page_size", "format", "order", "order_by", "count_disabled", "no_truncate", "limit", "role_level",
+}
 
 // fieldAliases gives the demo's name for what AWX's models call otherwise.
 var fieldAliases = map[string]string{"pk": "id", "jobtemplates": "job_templates"}
@@ -84,7 +86,8 @@ func (a *aap) matches(r *row, key, want string) (bool, error) {
 	switch {
 	case key == "search":
 		have := strings.ToLower(r.name() + " " + text(r.fields["description"]))
-		return !slices.ContainsFunc(strings.Fields(strings.ToLower(want)), func(word string) bool { return !strings.Contains(have, word) }), nil
+		lacks := func(word string) bool { return !strings.Contains(have, word) }
+		return !slices.ContainsFunc(strings.Fields(strings.ToLower(want)), lacks), nil
 	case key == "host_filter" && r.is("hosts"):
 		return a.matchesHostFilter(r, want)
 	case key == "type":

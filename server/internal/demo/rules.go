@@ -57,7 +57,9 @@ func (a *aap) checkMember(d draft) *reply {
 		return new(invalid("name", "Invalid port specification: %s", port))
 	case hasPort:
 		d.fields["name"] = host
-		d.fields["variables"] = asJSON(merged(variables(d.fields["variables"]), object{"ansible_ssh_port": number(port)}))
+		vars := variables(d.fields["variables"])
+		vars["ansible_ssh_port"] = number(port)
+		d.fields["variables"] = asJSON(vars)
 	}
 	return nil
 }
@@ -138,7 +140,8 @@ func (a *aap) checkNode(d draft) *reply {
 		return a.checkSaved(d)
 	}
 	if d.old == nil { // a new node with nothing to run keeps no prompts
-		d.fields = merged(d.kind.Fields, pick(d.fields, "workflow_job_template", "identifier", "all_parents_must_converge"))
+		kept := pick(d.fields, "workflow_job_template", "identifier", "all_parents_must_converge")
+		d.fields = merged(d.kind.Fields, kept)
 	}
 	return nil
 }

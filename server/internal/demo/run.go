@@ -209,7 +209,8 @@ func (a *aap) cancel(run *row) {
 // obstacle says why a run that nobody launched by hand cannot start, if it cannot.
 func (a *aap) obstacle(run *row) string {
 	workflow := a.follow(run, "source_workflow_job")
-	gotPasswords := workflow != nil && workflow.fields["is_sliced_job"] == true && workflow.fields["launch_type"] == "manual"
+	gotPasswords := workflow != nil && workflow.fields["is_sliced_job"] == true &&
+		workflow.fields["launch_type"] == "manual"
 	switch {
 	case run.is("jobs") && (run.fields["inventory"] == nil || run.fields["project"] == nil):
 		return "The job could not start, because it has no inventory or no project."

@@ -136,7 +136,8 @@ func reschedule(schedule *row, now time.Time) {
 	r, _ := parseRule(text(schedule.fields["rrule"])) // it was checked when it was stored
 	first := append(r.after(r.start.Add(-time.Second), 1), r.start)[0]
 	maps.Copy(schedule.fields, object{
-		"timezone": r.start.Location().String(), "dtstart": first.UTC().Format(time.RFC3339), "until": "", "next_run": nil,
+		"timezone": r.start.Location().String(), "dtstart": first.UTC().Format(time.RFC3339),
+		"until": "", "next_run": nil,
 	})
 	for _, option := range r.rules {
 		if !option.Until.IsZero() {

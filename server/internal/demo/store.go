@@ -100,13 +100,15 @@ type aap struct {
 
 // references gives the list that a field's id points into.
 var references = map[string]string{
-	"organization": "organizations", "inventory": "inventories", "host": "hosts", "inventory_source": "inventory_sources",
-	"project": "projects", "source_project": "projects", "job_template": "job_templates", "schedule": "schedules",
+	"organization": "organizations", "inventory": "inventories", "host": "hosts",
+	"inventory_source": "inventory_sources",
+	"project":          "projects", "source_project": "projects", "job_template": "job_templates", "schedule": "schedules",
 	"workflow_job_template": "workflow_job_templates", "workflow_approval_template": "workflow_approval_templates",
 	"unified_job_template": "unified_job_templates", "job": "unified_jobs", "last_job": "unified_jobs",
 	"current_update": "unified_jobs", "last_update": "unified_jobs",
-	"workflow_job": "workflow_jobs", "source_workflow_job": "workflow_jobs", "last_job_host_summary": "job_host_summaries",
-	"credential": "credentials", "source_credential": "credentials", "target_credential": "credentials",
+	"workflow_job": "workflow_jobs", "source_workflow_job": "workflow_jobs",
+	"last_job_host_summary": "job_host_summaries",
+	"credential":            "credentials", "source_credential": "credentials", "target_credential": "credentials",
 	"signature_validation_credential": "credentials", "webhook_credential": "credentials",
 	"credential_type": "credential_types", "notification_template": "notification_templates",
 	"execution_environment": "execution_environments", "default_environment": "execution_environments",

@@ -58,7 +58,8 @@ func (q question) measure(value any) (size float64, fits bool) {
 	case float64:
 		return value, q["type"] == "float"
 	case []any:
-		return 0, q["type"] == "multiselect" && !slices.ContainsFunc(value, func(item any) bool { return !q.offers(item) })
+		unknown := func(item any) bool { return !q.offers(item) }
+		return 0, q["type"] == "multiselect" && !slices.ContainsFunc(value, unknown)
 	}
 	return 0, false
 }

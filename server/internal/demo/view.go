@@ -161,7 +161,8 @@ func (a *aap) sublist(r *row, name string) (rows []*row, found bool) {
 	case name == "parents" && r.is("groups"):
 		return a.holders(r, "groups", "children"), true
 	case name == "root_groups" && r.is("inventories"):
-		return where(a.children(r, "groups"), func(g *row) bool { return a.holders(g, "groups", "children") == nil }), true
+		isRoot := func(group *row) bool { return a.holders(group, "groups", "children") == nil }
+		return where(a.children(r, "groups"), isRoot), true
 	case name == "scm_inventory_sources" && r.is("projects"):
 		return a.pointing("inventory_sources", "source_project", r), true
 	case name == "slice_workflow_jobs" && r.is("job_templates"):
@@ -171,7 +172,8 @@ func (a *aap) sublist(r *row, name string) (rows []*row, found bool) {
 	case name == "credentials" && r.fields["source"] != nil:
 		return without([]*row{a.follow(r, "credential")}, nil), true
 	case name == "jobs" && r.is("instances"):
-		return where(a.all("unified_jobs"), func(run *row) bool { return run.fields["execution_node"] == r.name() }), true
+		ranHere := func(run *row) bool { return run.fields["execution_node"] == r.name() }
+		return where(a.all("unified_jobs"), ranHere), true
 	case a.kinds[list] == nil:
 		return nil, false
 	case a.kinds[list].Links[r.kind.name] != "":
