@@ -184,8 +184,12 @@ func (a *aap) assign(k *kind, fields object) reply {
 		if role.on.id != number(fields["object_id"]) || definitionName(role.on.kind, role.name()) != definition.name() {
 			continue
 		}
-		if a.began == "" { // the seeded grants show in both APIs
+		refusal := a.checkGrant(holder, role, "admins")
+		switch {
+		case a.began == "": // the seeded grants are older than these limits, and show in both APIs
 			a.enrol(holder, role)
+		case refusal != nil:
+			return *refusal
 		}
 		return reply{http.StatusCreated, a.view(a.grant(holder, role))}
 	}
@@ -223,8 +227,9 @@ func (a *aap) enrol(holder, role *row) {
 	}
 }
 
-// checkGrant holds the limits of the older role API.
-func (a *aap) checkGrant(holder, role *row) *reply {
+// checkGrant says why a role cannot be given. For a credential, a user must be among its organization's
+// admins, or on one more of its lists: users for the older API, and no other for an assignment.
+func (a *aap) checkGrant(holder, role *row, list string) *reply {
 	organization := a.follow(role.on, "organization")
 	switch {
 	case holder.is("teams") && role.on.is("organizations") && (role.name() == "Member" || role.name() == "Admin"):
@@ -233,22 +238,22 @@ func (a *aap) checkGrant(holder, role *row) *reply {
 		return nil
 	case holder.is("teams") && organization != a.follow(holder, "organization"):
 		return problem("msg", "The team and the credential must be in the same organization.")
-	case holder.is("users") && organization != nil && !a.belongs(holder, organization):
+	case holder.is("users") && organization != nil && !a.belongs(holder, organization, list):
 		return problem("msg", "The user is not in the credential's organization.")
 	}
 	return nil
 }
 
-func (a *aap) belongs(user, organization *row) bool {
+func (a *aap) belongs(user, organization *row, list string) bool {
 	return user.fields["is_superuser"] == true ||
-		a.assignment(user, a.membership(organization, "users")) != nil ||
+		a.assignment(user, a.membership(organization, list)) != nil ||
 		a.assignment(user, a.membership(organization, "admins")) != nil
 }
 
 // changeAccess grants or revokes a role through the older role API.
 func (a *aap) changeAccess(holder, role *row, detach bool) *reply {
 	if !detach {
-		refusal := a.checkGrant(holder, role)
+		refusal := a.checkGrant(holder, role, "users")
 		if refusal == nil {
 			a.enrol(holder, role)
 		}

@@ -87,6 +87,9 @@ func (a *aap) tidyField(k *kind, name string, value any) (tidied any, fault stri
 	if fault != "" {
 		return nil, fault
 	}
+	if (name == "forks" || name == "job_slice_count") && number(value) < 0 {
+		return nil, "Ensure this value is greater than or equal to 0."
+	}
 	if k.Choices[name] != nil && !slices.Contains(k.Choices[name], value) {
 		return nil, strconv.Quote(text(value)) + " is not a valid choice."
 	}

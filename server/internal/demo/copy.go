@@ -14,7 +14,7 @@ func (a *aap) duplicate(r request, original *row) reply {
 	case "":
 		return invalid("name", "This field is required.")
 	case original.name():
-		return invalid("non_field_errors", "A copy cannot have the name of its original.")
+		return invalid("__all__", "A copy cannot have the name of its original.")
 	}
 	fields := merged(writable(original), pick(original.fields, "organization", "kind", "cloud"), object{"name": name})
 	refusal := a.checkUnique(draft{row: &row{kind: original.kind, fields: fields}})

@@ -94,6 +94,17 @@ var stories = map[string][]step{
 		{`POST job_templates/6/launch/ {"extra_vars":{"service":"shop","status_password":"p","x":1}}`, 201, "[extra_vars.@fromstr,ignored_fields]",
 			`[{"batch":1,"service":"shop","status_password":"$encrypted$"},{"extra_vars":{"x":1}}]`},
 	},
+	"a schedule fires without what its template no longer prompts for": {
+		{`POST job_templates/5/schedules/ {"name":"Soon","limit":"db01",
+			"rrule":"DTSTART:20000101T000003Z RRULE:FREQ=DAILY;INTERVAL=1"}`, 201, "next_run", "2000-01-01T00:00:03Z"},
+		{`PATCH job_templates/5/ {"ask_limit_on_launch":false}`, 200, "next_job_run", "2000-01-01T00:00:03Z"},
+		{"wait", 0, "", ""},
+		{"GET jobs/?launch_type=scheduled", 200, "results.#.limit", `[""]`},
+	},
+	"a rule with an exclusion": {
+		{`POST schedules/preview/ {"rrule":"DTSTART:20300101T020000Z RRULE:FREQ=DAILY;INTERVAL=1;COUNT=3 EXRULE:FREQ=WEEKLY;INTERVAL=1;BYDAY=WE"}`,
+			200, "utc", `["2030-01-01T02:00:00Z","2030-01-03T02:00:00Z"]`},
+	},
 	"an approval": {
 		{"POST workflow_approvals/10/approve/", 204, "", ""},
 		{"POST workflow_approvals/10/deny/", 400, "", ""},

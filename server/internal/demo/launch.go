@@ -214,11 +214,16 @@ func (a *aap) relaunch(r request, old *row) reply {
 	if refusal != nil {
 		return *refusal
 	}
-	template := a.follow(old, "unified_job_template")
-	if template == nil {
-		return a.started(http.StatusCreated, a.repeat(old), nil)
+	var run *row
+	if template := a.follow(old, "unified_job_template"); template != nil {
+		run = a.start(template, given, fixed)
+	} else {
+		run = a.repeat(old)
 	}
-	return a.started(http.StatusCreated, a.start(template, given, fixed), nil)
+	if old.is("workflow_jobs") {
+		return reply{http.StatusCreated, a.view(run)}
+	}
+	return a.started(http.StatusCreated, run, nil)
 }
 
 func (a *aap) checkRelaunch(r request, job *row) *reply {

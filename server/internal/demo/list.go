@@ -195,7 +195,16 @@ func usualOrder(r request, rows []*row) string {
 	return cmp.Or(rows[0].kind.Order, "id")
 }
 
-func (a *aap) list(r request, rows []*row) reply { return a.page(r, rows, a.view) }
+func (a *aap) list(r request, rows []*row) reply { return a.page(r, rows, a.listed) }
+
+// listed is an object without the fields that only its detail has.
+func (a *aap) listed(r *row) object {
+	out := a.view(r)
+	for _, field := range []string{"host_status_counts", "event_processing_finished", "result_traceback"} {
+		delete(out, field)
+	}
+	return out
+}
 
 func (a *aap) page(r request, rows []*row, view func(*row) object) reply {
 	rows, err := a.filter(r, rows)

@@ -84,7 +84,7 @@ func (a *aap) execute(run *row) string {
 		module := task{Name: run.name(), Action: run.name(), Changes: run.name() != "ping" && run.name() != "setup"}
 		book = playbook{Play: "Ad hoc command", Tasks: []task{module}}
 	}
-	if hosts == nil {
+	if hosts == nil && a.visible(run).hosts != nil { // with an empty inventory, Ansible only warns
 		a.emit(run, "verbose", coloured(31, "ERROR! The limit leaves no host to run on."), object{}, nil)
 		return "failed"
 	}

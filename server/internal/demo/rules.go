@@ -13,6 +13,10 @@ func (a *aap) applyRules(d draft) *reply {
 	switch d.kind.name {
 	case "hosts", "groups":
 		return a.checkMember(d)
+	case "inventory_sources":
+		if d.fields["source"] == "scm" && d.fields["source_project"] == nil {
+			return new(invalid("source_project", "A source of the type scm needs a project."))
+		}
 	case "projects":
 		return a.checkProject(d)
 	case "job_templates":
@@ -37,16 +41,17 @@ func (a *aap) applyRules(d draft) *reply {
 
 // checkMember checks a host or a group. Ansible cannot tell the two apart by name.
 func (a *aap) checkMember(d draft) *reply {
-	inventory := a.follow(d.row, "inventory")
 	other := "groups"
 	if d.is("groups") {
 		other = "hosts"
+		d.fields["inventory"] = cmp.Or(d.before("inventory"), d.fields["inventory"]) // a move is ignored
 	}
+	inventory := a.follow(d.row, "inventory")
 	host, port, _ := strings.Cut(d.name(), ":")
 	hasPort := d.is("hosts") && strings.Count(d.name(), ":") == 1
 	switch {
 	case d.old != nil && d.before("inventory") != d.fields["inventory"]:
-		return new(refuse(http.StatusForbidden, "Unable to change inventory on a %s.", d.kind.Type))
+		return new(refuse(http.StatusForbidden, "Unable to change inventory on a host."))
 	case inventory.fields["kind"] != "":
 		return new(invalid("inventory", "A smart or constructed inventory has no members of its own."))
 	case d.is("groups") && (d.name() == "all" || d.name() == "_meta"):

@@ -29,7 +29,6 @@ type kind struct {
 	Unique   []string          // the fields in which no two may all agree
 	Choices  map[string][]any  // the values that a field may have
 	Order    string            // of a list that asks for none
-	Brief    []string          // what summary_fields shows besides the usual
 	Hidden   []string          // the fields that its replies lack
 	Copied   []string          // the links that a copy keeps; nil means that there is no copy/
 }

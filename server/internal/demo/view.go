@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"maps"
 	"slices"
 	"strings"
 )
@@ -11,7 +10,8 @@ func (a *aap) view(r *row) object {
 	out, related, summary := merged(r.fields), object{}, object{}
 	for field := range r.fields {
 		if other := a.follow(r, field); other != nil {
-			related[field], summary[field] = other.url(), brief(other)
+			related[field] = other.url()
+			summary[field] = briefAs(field, other)
 		}
 	}
 	// AWX shows these in summary_fields alone.
@@ -52,6 +52,12 @@ func (a *aap) view(r *row) object {
 		}
 	case "hosts":
 		summary["groups"] = counted(a.holders(r, "groups", "hosts"))
+	case "job_host_summaries":
+		if template := a.follow(a.follow(r, "job"), "job_template"); template != nil {
+			summary["job"] = merged(orEmpty(summary["job"]), object{
+				"job_template_id": template.id, "job_template_name": template.name(),
+			})
+		}
 	case "schedules":
 		inventory := a.follow(a.follow(r, "unified_job_template"), "inventory")
 		if summary["inventory"] == nil && inventory != nil {
@@ -80,25 +86,6 @@ func (a *aap) view(r *row) object {
 		}
 	}
 	out["related"], out["summary_fields"] = related, merged(summary, a.roleSummary(r))
-	return out
-}
-
-// brief is an object as summary_fields shows it.
-func brief(r *row) object {
-	out := pick(r.fields, "id", "name", "username", "description", "kind", "status", "failed", "elapsed", "finished")
-	maps.Copy(out, pick(r.fields, r.kind.Brief...))
-	if r.isRun() {
-		out["type"] = r.kind.Type
-	}
-	if r.kind.Runs != "" {
-		out["unified_job_type"] = strings.TrimSuffix(r.kind.Runs, "s")
-	}
-	if r.is("inventories") {
-		out["organization_id"] = r.fields["organization"]
-	}
-	if r.is("credentials") {
-		out["credential_type_id"] = r.fields["credential_type"]
-	}
 	return out
 }
 

@@ -21,7 +21,6 @@ users:
   state: {last_login: null, external_account: null}
   unique: [username]
   order: username
-  brief: [first_name, last_name]
   lists: [teams, organizations, projects, credentials, roles, tokens, activity_stream]
 tokens:
   type: o_auth2_access_token
@@ -35,8 +34,8 @@ teams:
   unique: [name, organization]
   order: organization__name,name
   lists: [projects, users, credentials, roles, activity_stream]
-roles: {type: role, hidden: [created, modified], brief: [role_field], lists: [users, teams]}
-role_definitions: {type: role_definition, hidden: [type], brief: [managed]}
+roles: {type: role, hidden: [created, modified, role_field], lists: [users, teams]}
+role_definitions: {type: role_definition, hidden: [type]}
 role_user_assignments: {type: role_user_assignment, hidden: [type, modified], owner: user, required: [user, role_definition], fields: {user: null, role_definition: null, object_id: null}}
 role_team_assignments: {type: role_team_assignment, hidden: [type, modified], owner: team, required: [team, role_definition], fields: {team: null, role_definition: null, object_id: null}}
 
@@ -52,8 +51,6 @@ inventories:
   links: {labels: labels, instance_groups: instance_groups}
   copied: [instance_groups]
   choices: {kind: ["", smart, constructed]}
-  brief: [total_hosts, total_groups, has_inventory_sources, total_inventory_sources, has_active_failures,
-    hosts_with_active_failures, inventory_sources_with_failures]
   lists: [hosts, groups, inventory_sources, job_templates, ad_hoc_commands, activity_stream]
 hosts:
   type: host
@@ -102,7 +99,6 @@ projects:
   unique: [name, organization]
   copied: []
   choices: {scm_type: ["", git, svn, insights, archive]}
-  brief: [scm_type, allow_override]
   lists: [inventories, teams, project_updates, schedules, activity_stream]
 job_templates:
   type: job_template
@@ -146,7 +142,6 @@ workflow_approval_templates:
   family: unified_job_templates
   runs: workflow_approvals
   fields: {name: "", description: "", timeout: 0}
-  brief: [timeout]
 workflow_job_template_nodes:
   type: workflow_job_template_node
   owner: workflow_job_template
@@ -160,6 +155,7 @@ workflow_job_template_nodes:
   choices: *choices
 workflow_job_nodes:
   type: workflow_job_node
+  hidden: [workflow_job_template]
   owner: workflow_job
   state: {<<: *node, workflow_job: null, job: null, do_not_run: false}
   links: {credentials: credentials, labels: labels, instance_groups: instance_groups,
@@ -199,6 +195,7 @@ jobs:
   lists: [job_host_summaries, job_events, notifications, activity_stream]
 workflow_jobs:
   type: workflow_job
+  hidden: [execution_node, organization]
   family: unified_jobs
   state: {<<: *run, workflow_job_template: null, inventory: null, limit: null, extra_vars: "", scm_branch: null, job_tags: null, skip_tags: null,
     organization: null, job_template: null, is_sliced_job: false, allow_simultaneous: false}
@@ -206,10 +203,12 @@ workflow_jobs:
   lists: [workflow_nodes, notifications, activity_stream]
 workflow_approvals:
   type: workflow_approval
+  hidden: [execution_node, timeout, workflow_approval_template]
   family: unified_jobs
   state: {<<: *run, workflow_approval_template: null, timeout: 0, can_approve_or_deny: true, approval_expiration: null, timed_out: false}
 project_updates:
   type: project_update
+  hidden: [playbook]
   family: unified_jobs
   state: {<<: *run, project: null, scm_type: "", scm_url: "", scm_branch: "", scm_revision: "", playbook: project_update.yml,
     host_status_counts: null, event_processing_finished: false, result_traceback: ""}
@@ -258,7 +257,6 @@ credentials:
   unique: [name, organization, credential_type]
   order: name
   copied: []
-  brief: [cloud, kubernetes]
   lists: [input_sources, activity_stream]
 credential_input_sources:
   type: credential_input_source
@@ -274,7 +272,6 @@ execution_environments:
   fields: {name: "", description: "", image: "", pull: "", organization: null, credential: null}
   unique: [name]
   copied: []
-  brief: [image]
   lists: [activity_stream]
 notification_templates:
   type: notification_template
