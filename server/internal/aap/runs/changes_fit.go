@@ -61,7 +61,8 @@ func (rep *ChangeReport) trimmed(level changeDetail, changes int) ChangeReport {
 		var next, left int
 		change.Diff, next, left = linesFrom(change.Diff, from, level.diff)
 		if left > 0 {
-			change.DiffRest = fmt.Sprintf("%s more: call again with skip=%d and from_line=%d", plural(left, "line"), skip+i, next)
+			change.DiffRest = fmt.Sprintf("%s more: call again with skip=%d and from_line=%d",
+				plural(left, "line"), skip+i, next)
 		}
 	}
 	trim := func(all []Mention) []Mention {
@@ -76,11 +77,13 @@ func (rep *ChangeReport) trimmed(level changeDetail, changes int) ChangeReport {
 	short.Notes = fit.Items(rep.Notes, level.mentions, fit.Head)
 
 	const narrower = "Give task or host to see only that task's or that host's."
-	hostsCut := slices.ContainsFunc(short.Changes, func(c Change) bool { return len(c.Hosts) < c.HostCount || c.DiffRest != "" })
+	isCut := func(c Change) bool { return len(c.Hosts) < c.HostCount || c.DiffRest != "" }
 	switch next := skip + len(short.Changes); {
 	case next < rep.ChangeCount:
-		short.More = fmt.Sprintf("%s more: call again with skip=%d. %s", plural(rep.ChangeCount-next, "change"), next, narrower)
-	case hostsCut, len(short.Unchecked) < len(rep.Unchecked), len(short.Handlers) < len(rep.Handlers):
+		short.More = fmt.Sprintf("%s more: call again with skip=%d. %s",
+			plural(rep.ChangeCount-next, "change"), next, narrower)
+	case slices.ContainsFunc(short.Changes, isCut),
+		len(short.Unchecked) < len(rep.Unchecked), len(short.Handlers) < len(rep.Handlers):
 		short.More = "Some lists or diffs are cut. " + narrower
 	}
 	return short

@@ -22,7 +22,8 @@ import (
 // fewChanges are listed in the order of the playbook, since they all fit.
 const fewChanges = 15
 
-// ChangeReport is what a run changed, or as a dry run would change. All its text is scrubbed, but for the names of hosts.
+// ChangeReport is what a run changed, or as a dry run would change.
+// All its text is scrubbed, but for the names of hosts.
 type ChangeReport struct {
 	Summary   string `json:"summary"`
 	Untrusted string `json:"untrusted"`
@@ -136,16 +137,16 @@ func (g *gathering) change(rules *scrub.Rules, v *variant) Change {
 		Varies: variations[v.differs],
 	}
 	e := cmp.Or(g.variants.examples[v.example()], &record{})
-	result := gjson.ParseBytes(e.Data.Result)
-	parts := alterations(result, job.DiffMode)
-	if !result.Exists() || v.part >= len(parts) {
-		change.NoDiff = "its result could not be read again"
-		return change
-	}
-	a := parts[v.part]
 	change.Task = job.short(e.task(), 150)
 	change.Module = job.short(moduleOf(e), 60)
 	change.Source = job.short(e.source(), 150)
+	result := gjson.ParseBytes(e.Data.Result)
+	parts := alterations(result, job.DiffMode)
+	if !result.Exists() || v.part >= len(parts) {
+		change.NoDiff = "its result could not be read"
+		return change
+	}
+	a := parts[v.part]
 	change.Path = job.short(a.path, 200)
 	if v.differs == identical && len(v.hosts) > 1 && withoutHost(a.path, v.host) != a.path {
 		change.Varies = variations[inOwnName]
@@ -157,7 +158,7 @@ func (g *gathering) change(rules *scrub.Rules, v *variant) Change {
 	change.Diff = a.file.Unified(rules, known) + diff.Prepared(a.prepared, rules, known)
 	change.Detail = job.short(a.detail, 600)
 	change.NoDiff = a.noDiff
-	change.Failed = e.Kind == taskFailed || e.Kind == itemFailed
+	change.Failed = e.failed()
 	change.ReallyRan = job.JobType == "check" && reallyRan(result)
 	return change
 }
@@ -177,14 +178,14 @@ func (g *gathering) addNotes(rep *ChangeReport) {
 	if slices.ContainsFunc(rep.Changes, func(c Change) bool { return c.ReallyRan }) {
 		g.note("A task marked really_ran has check_mode: false, and was carried out even in this dry run.")
 	}
-	if len(g.conditional) > 0 && len(g.unchecked) > 0 {
+	if len(g.conditional) > 0 {
 		var names []string
 		for _, task := range fit.Items(g.conditional.list(), 5, fit.Head) {
 			names = append(names, strconv.Quote(fit.Phrase(task.Task, 60)))
 		}
 		g.note(fmt.Sprintf("A false condition skipped %s, such as %s. "+
-			"Where it rests on an unchecked task's result, a real run may differ.",
-			plural(len(g.conditional), "more task"), strings.Join(names, ", ")))
+			"Where it rests on the mode, or on an unchecked task's result, a real run may differ.",
+			plural(len(g.conditional), "task"), strings.Join(names, ", ")))
 	}
 	if slices.ContainsFunc(rep.Changes, func(c Change) bool { return maskGoes.MatchString(c.Diff) }) {
 		g.note("A masked line that is marked - and + has changed, though both look alike.")
@@ -196,6 +197,9 @@ func (g *gathering) summary(rep *ChangeReport) string {
 	switch dry := g.dryRuns(); {
 	case len(g.jobs) == 0:
 		return sentences(append([]string{"This workflow has run no job, so there are no changes to show."}, g.gaps...)...)
+	case g.selection.Host != "" && len(g.hosts) > 0 && !g.hosts[g.selection.Host] && len(g.tasks) == 0:
+		const absent = "No host of exactly that name is in this run's recap, so the run says nothing about it."
+		return sentences(append([]string{absent}, fit.Items(g.gaps, 1, fit.Head)...)...)
 	case rep.DryRun:
 		subject, did, didNothing = "This dry run", "would change", "found nothing to change in what it could check"
 	case dry > 0:
@@ -220,6 +224,9 @@ func (g *gathering) summary(rep *ChangeReport) string {
 			count = "at least " + count
 		}
 		clauses = append(clauses, count+" could not be checked")
+	}
+	if len(g.conditional) > 0 {
+		clauses = append(clauses, "a condition skipped "+plural(len(g.conditional), "task"))
 	}
 	if len(g.handlers) > 0 && rep.DryRun {
 		clauses = append(clauses, plural(len(g.handlers), "handler")+" would fire")

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 )
 
@@ -23,12 +24,18 @@ type mock struct {
 	output func(io.Writer)
 	other  map[string]any // further replies, by path below the root
 	broken func(*http.Request) bool
+
+	requests atomic.Int32
 }
 
-func (m *mock) add(kind, host, task string, res fields) {
-	m.events = append(m.events, fields{"event": kind, "counter": len(m.events) + 1, "host_name": host, "event_data": fields{
-		"host": host, "task": task, "task_uuid": task, "task_path": "/runner/project/" + task + ".yml:3", "res": res,
-	}})
+// add adds an event, and returns its event_data.
+func (m *mock) add(kind, host, task string, res fields) fields {
+	data := fields{"host": host, "task": task, "task_uuid": task, "task_path": "/runner/project/" + task + ".yml:3", "res": res}
+	m.events = append(m.events, fields{
+		"event": kind, "counter": len(m.events) + 1, "host_name": host, "task": task, "event_data": data,
+		"changed": res["changed"] == true, "failed": kind == taskFailed || kind == unreachable,
+	})
+	return data
 }
 
 // fail adds a failed task, and counts it in a column of the recap.
@@ -50,6 +57,7 @@ func (m *mock) connect(t testing.TB) *client {
 func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	path := strings.TrimPrefix(r.URL.Path, "/api/v2/")
 	reply := m.other[path]
+	m.requests.Add(1)
 	switch {
 	case m.broken != nil && m.broken(r):
 		http.Error(w, "broken", http.StatusInternalServerError)
@@ -88,10 +96,17 @@ func (m *mock) page(r *http.Request) fields {
 	if m.recap != nil {
 		events = append(events, fields{"event": recapEvent, "counter": len(events) + 1, "event_data": m.recap})
 	}
-	kinds, after, before := strings.Split(r.FormValue("event__in")+r.FormValue("event"), ","), number("counter__gt", 0), number("counter__lt", 1<<30)
-	events = slices.DeleteFunc(events, func(e fields) bool {
-		return !slices.Contains(kinds, e["event"].(string)) || e["counter"].(int) <= after || e["counter"].(int) >= before
-	})
+	after, before := number("counter__gt", 0), number("counter__lt", 1<<30)
+	events = slices.DeleteFunc(events, func(e fields) bool { return e["counter"].(int) <= after || e["counter"].(int) >= before })
+	for _, name := range []string{"event__in", "counter__in", "host_name", "task", "changed", "failed"} {
+		if wanted := strings.Split(r.FormValue(name), ","); wanted[0] != "" {
+			field := strings.TrimSuffix(name, "__in")
+			events = slices.DeleteFunc(events, func(e fields) bool { return !slices.Contains(wanted, fmt.Sprint(e[field])) })
+		}
+	}
+	if r.FormValue("order_by") == "-counter" {
+		slices.Reverse(events)
+	}
 	size := number("page_size", 25)
 	from := (number("page", 1) - 1) * size
 	return fields{"count": len(events), "results": events[from:min(from+size, len(events))]}

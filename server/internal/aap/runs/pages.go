@@ -74,6 +74,8 @@ func (e *record) host() string { return cmp.Or(e.Data.Host, e.HostName) }
 
 func (e *record) task() string { return cmp.Or(e.Data.Task, e.Task) }
 
+func (e *record) failed() bool { return e.Kind == taskFailed || e.Kind == itemFailed }
+
 // source is the task's file and line.
 func (e *record) source() string { return strings.TrimPrefix(e.Data.TaskPath, "/runner/project/") }
 
