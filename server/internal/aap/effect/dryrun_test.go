@@ -107,6 +107,25 @@ func TestAMatchSaysWhatItCouldNotCompare(t *testing.T) {
 	contains(t, "the doubts", fmt.Sprint(s.question(launchTool, sameLaunch).Preview.DryRun), "passwords", "newer one")
 }
 
+func TestADryRunThatEndedEarly(t *testing.T) {
+	s := withDryRun(t, launchTool)
+	job, _ := sjson.Set(dryJob, "status", "failed")
+	s.setDryJob(job)
+	s.set("GET inventories/2/script/", `{"canary":{"hosts":["c1","c2"]},"web":{"hosts":["c1","c2"]}}`)
+	s.set("GET inventories/2/hosts/", list())
+	contains(t, "the doubts", fmt.Sprint(s.question(launchTool, sameLaunch).Preview.DryRun), "nothing on 1 of the hosts")
+
+	s.set("GET inventories/2/hosts/", list(`{"name":"c2"}`))
+	if shown := s.question(launchTool, sameLaunch).Preview.DryRun; shown != nil {
+		t.Errorf("with a host that was edited since: %+v", shown)
+	}
+	s.set("GET inventories/2/hosts/", list())
+	s.set("GET jobs/21/job_events/", list(`{"event":"playbook_on_play_start","event_data":{"play_pattern":"web"}}`))
+	if asked := s.question(launchTool, sameLaunch); asked.Preview.DryRun != nil || !asked.CanDryRun {
+		t.Errorf("with no recap: %+v", asked.Preview.DryRun)
+	}
+}
+
 func TestOnlyALostMatchAsksAgain(t *testing.T) {
 	s := withDryRun(t, launchTool)
 	s.window.Answer = func(context.Context, approval.Request) approval.Decision {

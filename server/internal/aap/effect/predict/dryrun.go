@@ -20,7 +20,7 @@ const (
 	maxExamined = 3
 )
 
-// DryRun is a finished dry run of the same launch. The flags say what could not be compared.
+// DryRun is a finished dry run of the same launch. The further fields say what could not be compared.
 type DryRun struct {
 	ID       model.ID // of the job, or of the workflow of its slices
 	Finished string
@@ -28,6 +28,7 @@ type DryRun struct {
 	Passwords   bool // AAP does not give them back, or they are yet to be typed
 	MayFetch    bool // the project fetches before the run, or its revision could not be read
 	Unversioned bool // the project is a folder
+	MissedHosts int  // that the launch may reach, and that it ran no task on
 }
 
 // launchPlan is a launch that is compared with dry runs.
@@ -59,7 +60,9 @@ func MatchingDryRun(r *lookup.Reader, template model.ID, sent model.Body) (*DryR
 		parts := []model.Job{job}
 		if job.Slices > 1 {
 			found.ID = job.Summary.SourceWorkflowJob.ID
-			parts = slices.DeleteFunc(slices.Clone(jobs), func(j model.Job) bool { return j.Summary.SourceWorkflowJob.ID != found.ID })
+			parts = slices.DeleteFunc(slices.Clone(jobs), func(j model.Job) bool {
+				return j.Summary.SourceWorkflowJob.ID != found.ID
+			})
 		}
 		unfinished := slices.ContainsFunc(parts, func(j model.Job) bool { return j.Finished == "" })
 		if job.JobType.Text != "check" || unfinished || len(parts) < job.Slices || examined[found.ID] ||
@@ -67,7 +70,7 @@ func MatchingDryRun(r *lookup.Reader, template model.ID, sent model.Body) (*DryR
 			continue
 		}
 		examined[found.ID] = true
-		same, err := p.sameInDetail(parts)
+		same, err := p.sameInDetail(parts, &found)
 		if same {
 			for _, part := range parts {
 				found.Finished = max(found.Finished, part.Finished)
@@ -84,7 +87,8 @@ func MatchingDryRun(r *lookup.Reader, template model.ID, sent model.Body) (*DryR
 func (p launchPlan) sameSetup(job model.Job, found *DryRun) bool {
 	then, now := SetupOf(job), p.setup
 	for _, name := range model.OptionNames {
-		if name != "job_type" && strings.TrimSpace(then.Option(name).Text) != strings.TrimSpace(now.Option(name).Text) {
+		differs := strings.TrimSpace(then.Option(name).Text) != strings.TrimSpace(now.Option(name).Text)
+		if differs && name != "job_type" {
 			return false
 		}
 	}
@@ -122,7 +126,7 @@ func (p launchPlan) sameRevision(job model.Job, found *DryRun) bool {
 }
 
 // sameInDetail compares what a list of jobs does not show. parts are a job, or all its slices.
-func (p launchPlan) sameInDetail(parts []model.Job) (bool, error) {
+func (p launchPlan) sameInDetail(parts []model.Job, found *DryRun) (bool, error) {
 	job, err := lookup.ByID[model.Job](p.r, "jobs", parts[0].ID)
 	if err != nil || job.EventsStored != nil && !*job.EventsStored {
 		return false, err
@@ -135,7 +139,7 @@ func (p launchPlan) sameInDetail(parts []model.Job) (bool, error) {
 	if !same {
 		return false, err
 	}
-	return p.sameHosts(parts)
+	return p.sameHosts(parts, found)
 }
 
 // samePlacement compares the labels, and where a job runs.

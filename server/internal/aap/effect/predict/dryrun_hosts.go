@@ -1,14 +1,18 @@
 package predict
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 )
 
+const recapEvent = "playbook_on_stats"
+
 // playEvent is the start of a play, or a recap.
 type playEvent struct {
+	Kind string `json:"event"`
 	Data struct {
 		Pattern   string         `json:"play_pattern"`
 		Processed map[string]int `json:"processed"`
@@ -16,15 +20,19 @@ type playEvent struct {
 }
 
 // sameHosts reports whether the plays of a dry run, under the launch's limit, would have the same hosts now.
-func (p launchPlan) sameHosts(parts []model.Job) (bool, error) {
+func (p launchPlan) sameHosts(parts []model.Job, found *DryRun) (bool, error) {
 	patterns := map[string]bool{}
 	then := map[string]bool{}
 	complete := true // so that a host that it did not reach was not one of its hosts
 	for _, job := range parts {
 		events, err := lookup.All[playEvent](p.r, "jobs/"+string(job.ID)+"/job_events/",
-			"event__in", "playbook_on_play_start,playbook_on_stats")
+			"event__in", "playbook_on_play_start,"+recapEvent)
 		if err != nil {
 			return false, err
+		}
+		// A run that was canceled or broke off has no recap, and so no record of its hosts.
+		if !slices.ContainsFunc(events, func(e playEvent) bool { return e.Kind == recapEvent }) {
+			return false, nil
 		}
 		for _, e := range events {
 			patterns[e.Data.Pattern] = true
@@ -59,10 +67,13 @@ func (p launchPlan) sameHosts(parts []model.Job) (bool, error) {
 			return false, nil
 		}
 	}
-	if len(now) <= len(then) && complete {
+	maps.DeleteFunc(now, func(host string, _ bool) bool { return then[host] })
+	found.MissedHosts = len(now)
+	if len(now) == 0 {
 		return true, nil
 	}
-	// It may not have got to the other hosts, but it surely did not have one that is newer than itself.
-	added, err := lookup.All[model.Named](p.r, "inventories/"+string(p.setup.Inventory)+"/hosts/", "created__gt", parts[0].Created)
-	return err == nil && !slices.ContainsFunc(added, func(host model.Named) bool { return now[host.Name] }), err
+	// It may not have got to the other hosts. One that was added, enabled or renamed since is taken to be new.
+	path := "inventories/" + string(p.setup.Inventory) + "/hosts/"
+	edited, err := lookup.All[model.Named](p.r, path, "modified__gt", parts[0].Created)
+	return err == nil && !slices.ContainsFunc(edited, func(host model.Named) bool { return now[host.Name] }), err
 }

@@ -2,6 +2,7 @@ package preview
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"strconv"
 	"time"
@@ -44,6 +45,10 @@ func doubts(match predict.DryRun) (sentences []string) {
 	}
 	if match.Unversioned {
 		sentences = append(sentences, "The project has no revisions, so its files may have changed since.")
+	}
+	if match.MissedHosts > 0 {
+		sentences = append(sentences, fmt.Sprintf("It checked nothing on %d of the hosts that this launch may reach.",
+			match.MissedHosts))
 	}
 	return sentences
 }
