@@ -152,6 +152,24 @@ func TestReadsAreSharedBetweenSteps(t *testing.T) {
 	}
 }
 
+func TestTheWindowOpensAsSoonForLinksAndNewHosts(t *testing.T) {
+	r := start(t)
+	ids := r.addHosts(200)
+	trips := countRoundTrips(r)
+	r.answerWith(func(approval.Request) bool { return false })
+	r.Fails("apply_changes", planOf(
+		`{"tool":"groups_hosts_create","arguments":{"id":4},`+each(`{"requestBody":{"id":%d}}`, ids)+`}`,
+		`{"tool":"groups_hosts_create","arguments":{"id":5},`+each(`{"name":"new%d"}`, ids)+`}`), "denied")
+	requests := len(r.take())
+	t.Logf("%d requests in %d round trips", requests, trips())
+	if requests > 60 {
+		t.Error("that is too many before the window")
+	}
+	if shown := r.expectQuestions(1)[0].Preview; len(shown.Rows) != 2 || shown.Undo.Extent != approval.Fully {
+		t.Errorf("it has %d rows, and the undo %v", len(shown.Rows), shown.Undo)
+	}
+}
+
 // countRoundTrips counts the longest chain of requests of which each began after the one before had ended.
 func countRoundTrips(r *rig) func() int {
 	var mu sync.Mutex

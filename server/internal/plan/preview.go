@@ -12,7 +12,7 @@ import (
 
 // preview previews each part on its own stage, and keeps that for the part's turn.
 func (s *sequence) preview(ctx context.Context) approval.Preview {
-	sideBySide(s.first, len(s.parts), previewsAtOnce, func(n int) {
+	s.sideBySide(s.first, len(s.parts), func(n int) {
 		s.parts[n].preview = new(s.parts[n].previewNow(ctx))
 	})
 	rows := s.rows()

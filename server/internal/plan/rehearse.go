@@ -46,7 +46,7 @@ func (s *sequence) warm(ctx context.Context, call *tool.Call, stage Stage, from,
 	if s.plan.Stage == nil || to-from < 2 {
 		return cold
 	}
-	sideBySide(from, to, warmAtOnce, func(n int) {
+	s.sideBySide(from, to, func(n int) {
 		_, err := s.check(ctx, call, stage, n)
 		cold[n] = err != nil
 	})
@@ -106,15 +106,18 @@ func (s *sequence) problems() error {
 }
 
 const (
-	previewsAtOnce = 16 // each may hold a large inventory
+	atOnce = 8
 	// A stage joins the reads of many parts in one request, and bounds the requests itself.
-	warmAtOnce = 256
+	atOnceOnStage = 256
 )
 
 // sideBySide calls f for from to to-1. A panic in f comes out of it, where it fails one call rather than the program.
-func sideBySide(from, to, atOnce int, f func(n int)) {
+func (s *sequence) sideBySide(from, to int, f func(n int)) {
 	var waits []func()
 	slots := make(chan struct{}, atOnce)
+	if s.plan.Stage != nil {
+		slots = make(chan struct{}, atOnceOnStage)
+	}
 	for n := from; n < to; n++ {
 		slots <- struct{}{}
 		wait := sync.OnceFunc(func() { f(n) })

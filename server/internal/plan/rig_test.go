@@ -142,6 +142,7 @@ func (r *rig) direct(line, body string) gjson.Result {
 	method, path, _ := strings.Cut(line, " ")
 	request := httptest.NewRequest(method, "/api/v2/"+path, strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer "+demo.Token)
+	request.Header.Set("Content-Type", "application/json")
 	recorder := httptest.NewRecorder()
 	r.aap.ServeHTTP(recorder, request)
 	reply, _ := io.ReadAll(recorder.Body)

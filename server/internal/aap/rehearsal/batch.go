@@ -3,6 +3,7 @@ package rehearsal
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -31,7 +32,7 @@ const (
 // wholeInLists are the collections whose rows have all that their objects have.
 var wholeInLists = []string{"hosts", "groups", "schedules"}
 
-// A batch is one list request in place of several reads of one collection, all by id or all by name.
+// A batch is one list request in place of several searches that differ in their value alone.
 type batch struct {
 	values []string
 	size   int
@@ -40,35 +41,49 @@ type batch struct {
 	rows   func() map[string][]json.RawMessage // by value; nil if each must be read by itself
 }
 
-type batchKey struct {
-	collection, field string
-	optional          bool
+// search is a read of the rows of a list that have one id, or one name.
+type search struct {
+	path, query string // of the list, with its other filters
+	field       string // id or name
+	object      bool   // the answer is the one row, and not a page
 }
 
-// soughtBy recognises the reads that a batch can answer: that of an object, and the search for a name.
-func soughtBy(request api.Request) (collection, field, value string) {
+type batchKey struct {
+	search
+	optional bool
+}
+
+// searchOf recognises the reads that a batch can answer. For any other, value is empty.
+func searchOf(request api.Request) (_ search, value string) {
 	op := operation.Parse(request.Service, http.MethodGet, request.Path, request.Path)
-	switch name := request.Query.Get("name"); {
-	case op.Service != "controller":
-	case len(request.Query) == 0 && op.Pattern == op.Kind+"/#" && slices.Contains(wholeInLists, op.Kind):
-		return op.Kind, "id", string(op.ID)
-	case op.Object == "" && name != "" && len(filtersOf(request.Query)) == 1 && !request.Query.Has("page"):
-		return op.Sub, "name", name
+	if op.Service != "controller" || request.Query.Has("page") {
+		return search{}, ""
 	}
-	return "", "", ""
+	if len(request.Query) == 0 && op.Pattern == op.Kind+"/#" && slices.Contains(wholeInLists, op.Kind) {
+		return search{path: api.Controller + op.Kind + "/", field: "id", object: true}, string(op.ID)
+	}
+	for _, filter := range []string{"name", "id__in"} {
+		if values := request.Query[filter]; len(values) == 1 && !strings.Contains(values[0], ",") {
+			others := maps.Clone(request.Query)
+			delete(others, filter)
+			return search{path: request.Path, query: others.Encode(), field: strings.TrimSuffix(filter, "__in")}, values[0]
+		}
+	}
+	return search{}, ""
 }
 
 // fromBatch is nil for a read that must be made by itself, which then also says why an object is missing.
 func (r *reads) fromBatch(ctx context.Context, request api.Request) *rest.Reply {
-	collection, field, value := soughtBy(request)
-	if !r.gathers || field == "" || strings.Contains(value, ",") {
+	sought, value := searchOf(request)
+	if !r.gathers || value == "" {
 		return nil
 	}
-	rows := r.join(ctx, batchKey{collection, field, rest.IsOptional(ctx)}, value).rows()[value]
+	all := r.join(ctx, batchKey{sought, rest.IsOptional(ctx)}, value).rows()
+	rows := append([]json.RawMessage{}, all[value]...)
 	switch {
-	case len(rows) == 0:
+	case all == nil, sought.object && len(rows) == 0:
 		return nil
-	case field == "id":
+	case sought.object:
 		return replyOf(rows[0])
 	}
 	return replyOf(scrub.Marshal(api.Page[json.RawMessage]{Count: len(rows), Results: rows}))
@@ -116,15 +131,16 @@ func (r *reads) newBatch(ctx context.Context, key batchKey) *batch {
 }
 
 func (r *reads) fetchRows(ctx context.Context, key batchKey, values []string) map[string][]json.RawMessage {
-	query := url.Values{"page_size": {strconv.Itoa(pageSize)}, "order_by": {"-id"}}
+	query, _ := url.ParseQuery(key.query) // it was encoded here
+	query.Set("page_size", strconv.Itoa(pageSize))
 	query.Set(key.field+"__in", strings.Join(slices.Sorted(slices.Values(values)), ","))
-	request := api.Request{Service: "controller", Path: api.Controller + key.collection + "/", Query: query}
+	request := api.Request{Service: "controller", Path: key.path, Query: query}
 	reply, err := r.fetch(ctx, request)
 	if err != nil {
 		return nil
 	}
 	page, err := model.Decode[api.Page[json.RawMessage]](reply.Body)
-	if err != nil || page.Next != "" {
+	if err != nil || page.Next != "" || page.Results == nil {
 		return nil
 	}
 	rows := map[string][]json.RawMessage{}
@@ -137,8 +153,9 @@ func (r *reads) fetchRows(ctx context.Context, key batchKey, values []string) ma
 
 // keepNamed spares the read of an object that a search for its name has brought.
 func (r *reads) keepNamed(request api.Request, reply *rest.Reply) {
-	collection, field, _ := soughtBy(request)
-	if field != "name" || !slices.Contains(wholeInLists, collection) {
+	sought, _ := searchOf(request)
+	collection := strings.TrimSuffix(strings.TrimPrefix(sought.path, api.Controller), "/")
+	if sought.field != "name" || !slices.Contains(wholeInLists, collection) {
 		return
 	}
 	page, _ := model.Decode[api.Page[json.RawMessage]](reply.Body) // what is no page has no rows

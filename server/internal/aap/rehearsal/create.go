@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
@@ -67,29 +68,24 @@ func (p *player) createBelow(ctx context.Context, w write) {
 	case nodes:
 		given["workflow_job_template"] = parent["workflow_job_template"]
 	}
-	member, exists := p.namesake(ctx, w, given["inventory"])
-	if !exists {
-		member = p.create(ctx, in, w.body, given)
+	if hosts := p.namesakes(ctx, w); len(hosts) > 0 {
+		p.link(ctx, linked, w, ref{w.Service, "hosts", textOf(hosts[0]["id"])})
+		return
 	}
-	p.link(ctx, linked, w, member)
+	p.link(ctx, linked, w, p.create(ctx, in, w.body, given))
 }
 
-// namesake finds the host that AAP adds to a group when it is asked to create one of that name.
-func (p *player) namesake(ctx context.Context, w write, inventory any) (host ref, exists bool) {
-	if w.Pattern != "groups/#/hosts" {
-		return ref{}, false
+// namesakes are for a host that is to be created in a group. AAP adds one of that name instead, if the inventory has it.
+func (s *stage) namesakes(ctx context.Context, w write) []object {
+	if w.Signature != "controller POST groups/#/hosts" || w.attaches() {
+		return nil
 	}
-	// By name alone, as the search for a name does, whose reads are joined.
-	rows, _ := p.rows(ctx, api.Request{
-		Service: w.Service, Path: api.Controller + "hosts/",
-		Query: url.Values{"name": {textOf(w.body["name"])}, "page_size": {"200"}, "order_by": {"-id"}},
-	})
-	for _, row := range rows {
-		if textOf(row["inventory"]) == textOf(inventory) && row["name"] == w.body["name"] {
-			return ref{w.Service, "hosts", textOf(row["id"])}, true
-		}
-	}
-	return ref{}, false
+	group, _ := s.fields(ctx, subjectOf(w.Operation)) // a failure shows as a difference at the step's turn
+	query := url.Values{"name": {textOf(w.body["name"])}, "inventory": {textOf(group["inventory"])}}
+	query.Set("order_by", "id") // as the snapshot asks, so that one read serves both
+	query.Set("page_size", strconv.Itoa(pageSize))
+	rows, _ := s.rows(ctx, api.Request{Service: w.Service, Path: api.Controller + "hosts/", Query: query})
+	return rows
 }
 
 // ownerField is the field by which the members of a sub-list point to its object. It is empty for a list of links.

@@ -1,6 +1,7 @@
 package rehearsal
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -103,4 +104,9 @@ func (s *stage) changes(collection string) bool {
 	return slices.ContainsFunc(s.events, func(e event) bool { return e.object.collection == collection })
 }
 
-func textOf(value any) string { return model.ValueOf(value).Text() }
+func textOf(value any) string {
+	if number, isNumber := value.(json.Number); isNumber { // most are ids, and each is compared with many
+		return string(number)
+	}
+	return model.ValueOf(value).Text()
+}

@@ -51,7 +51,7 @@ func (s *stage) launch(ctx context.Context, r ref) (object, error) {
 		}
 	}
 	launch[TypeOf(r.collection)+"_data"] = object{"id": template["id"], "name": template["name"]}
-	defaults["labels"] = s.members(ctx, r, "labels", objectsIn(defaults["labels"]))
+	defaults["labels"] = s.members(ctx, r, "labels", nil, objectsIn(defaults["labels"]))
 	if r.collection == model.JobTemplates {
 		launch["inventory_needed_to_start"] = template["inventory"] == nil
 		defaults["credentials"], launch["passwords_needed_to_start"], err = s.credentials(ctx, r)

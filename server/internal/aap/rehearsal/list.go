@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
-	"github.com/aap-mcp/aap-mcp/server/internal/jsontree"
 	"github.com/aap-mcp/aap-mcp/server/internal/plan"
 )
 
@@ -30,15 +28,15 @@ func (s *stage) list(ctx context.Context, op operation.Operation, request api.Re
 	if owner := ownerField(op); owner != "" {
 		filters[owner] = string(op.ID)
 	}
-	rows = slices.DeleteFunc(rows, func(row object) bool { return contradicts(row, filters) })
+	rows = slices.DeleteFunc(rows, filters.exclude)
 
 	// What the events add is on the last page.
 	if page["next"] == nil || page["next"] == "" {
 		switch {
 		case op.Object != "" && ownerField(op) == "":
-			rows = s.members(ctx, subjectOf(op), strings.TrimPrefix(op.Sub, "all_"), rows)
+			rows = s.members(ctx, subjectOf(op), strings.TrimPrefix(op.Sub, "all_"), filters, rows)
 		case filters["credentials"] != "":
-			rows = s.members(ctx, ref{op.Service, "credentials", filters["credentials"]}, in.collection, rows)
+			rows = s.members(ctx, ref{op.Service, "credentials", filters["credentials"]}, in.collection, nil, rows)
 		default:
 			rows = s.withNewcomers(ctx, in, filters, rows)
 		}
@@ -107,7 +105,7 @@ func (s *stage) stillThere(in ref, rows []object) []object {
 }
 
 // members plays the links of an object's sub-list on its rows. A link is also on its member's list.
-func (s *stage) members(ctx context.Context, r ref, list string, rows []object) []object {
+func (s *stage) members(ctx context.Context, r ref, list string, filters filters, rows []object) []object {
 	rows = s.stillThere(ref{r.service, list, ""}, rows)
 	for _, e := range s.events {
 		var other ref
@@ -122,10 +120,10 @@ func (s *stage) members(ctx context.Context, r ref, list string, rows []object) 
 			continue
 		}
 		rows = slices.DeleteFunc(rows, func(row object) bool { return textOf(row["id"]) == other.id })
-		if e.verb == unlinked {
+		if e.verb == unlinked || filters.excludeID(other.id) {
 			continue
 		}
-		if fields, err := s.fields(ctx, other); err == nil {
+		if fields, err := s.fields(ctx, other); err == nil && !filters.exclude(fields) {
 			rows = append(rows, fields)
 		}
 	}
@@ -141,16 +139,15 @@ func byID(a, b object) int {
 }
 
 // withNewcomers adds the objects that are made, or so edited, that they pass the filters.
-func (s *stage) withNewcomers(ctx context.Context, in ref, filters map[string]string, rows []object) []object {
+func (s *stage) withNewcomers(ctx context.Context, in ref, filters filters, rows []object) []object {
 	seen := map[string]bool{}
 	for _, row := range rows {
 		seen[textOf(row["id"])] = true
 	}
 	for _, e := range s.events {
-		isFiltered := func(field string) bool { return filters[field] != "" }
-		mayEnter := e.verb == made || e.verb == edited && slices.ContainsFunc(slices.Collect(maps.Keys(e.fields)), isFiltered)
 		inList := e.object.service == in.service && Holds(in.collection, e.object.collection)
-		if !inList || !mayEnter || seen[e.object.id] || contradicts(e.fields, filters) {
+		mayEnter := inList && (e.verb == made || e.verb == edited && filters.goBy(e.fields))
+		if !mayEnter || seen[e.object.id] || filters.excludeID(e.object.id) || filters.exclude(e.fields) {
 			continue
 		}
 		seen[e.object.id] = true
@@ -159,42 +156,4 @@ func (s *stage) withNewcomers(ctx context.Context, in ref, filters map[string]st
 		}
 	}
 	return rows
-}
-
-// filtersOf is a query without what only arranges the rows.
-func filtersOf(query url.Values) map[string]string {
-	filters := map[string]string{}
-	for name := range query {
-		if name != "page" && name != "page_size" && name != "order_by" {
-			filters[name] = query.Get(name)
-		}
-	}
-	return filters
-}
-
-// contradicts reports a field that has another value than a filter of its name asks for.
-func contradicts(fields object, filters map[string]string) bool {
-	for name, wanted := range filters {
-		if value, has := fields[name]; has && jsontree.IsLeaf(value) && !strings.EqualFold(textOf(value), wanted) {
-			return true
-		}
-	}
-	return false
-}
-
-// passes follows filters such as inventory__organization__name. An object fails one that is not known here.
-func (s *stage) passes(ctx context.Context, r ref, fields object, filters map[string]string) bool {
-	for name, wanted := range filters {
-		name, isList := strings.CutSuffix(name, "__in")
-		path := strings.Split(name, "__")
-		holder := fields
-		for _, field := range path[:len(path)-1] {
-			holder, _ = s.fields(ctx, ref{r.service, references[field], textOf(holder[field])})
-		}
-		value := textOf(holder[path[len(path)-1]])
-		if value != wanted && (!isList || !slices.Contains(strings.Split(wanted, ","), value)) {
-			return false
-		}
-	}
-	return true
 }

@@ -175,12 +175,12 @@ func (s *stage) summarize(ctx context.Context, r ref, fields object) {
 	}
 	switch r.collection {
 	case model.JobTemplates:
-		summary["credentials"] = s.members(ctx, r, "credentials", objectsIn(summary["credentials"]))
+		summary["credentials"] = s.members(ctx, r, "credentials", nil, objectsIn(summary["credentials"]))
 	case "hosts":
 		const named = 5
 		listed, _ := summary["groups"].(map[string]any)
 		before := rowsOf(listed)
-		groups := s.members(ctx, r, "groups", slices.Clone(before))
+		groups := s.members(ctx, r, "groups", nil, before)
 		count, _ := strconv.Atoi(textOf(listed["count"]))
 		summary["groups"] = object{"count": count + len(groups) - len(before), "results": groups[:min(len(groups), named)]}
 	}

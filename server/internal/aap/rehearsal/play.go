@@ -50,6 +50,7 @@ var (
 // Check implements plan.Stage. An object that cannot be read for another reason is left for AAP to judge.
 func (s *stage) Check(ctx context.Context, step *tool.Step) error {
 	w := writeOf(step)
+	s.namesakes(ctx, w) // After needs them, and only here are reads made side by side
 	named := w.named()
 	errs := make([]error, len(named))
 	lookup.SideBySide(len(named), func(i int) {

@@ -25,6 +25,9 @@ func (r *Reader) Inventory(id model.ID, holders ...string) (model.Inventory, err
 	return inventory, err
 }
 
+// parsing bounds the memory of a plan, whose steps may all want a large inventory at the same moment.
+var parsing = make(chan struct{}, 4)
+
 // Hosts reads an inventory as Ansible gets it: every enabled host, by group. It
 // is parsed once, however many steps run on it.
 func (r *Reader) Hosts(inventory model.ID) (*hosts.Inventory, error) {
@@ -33,7 +36,13 @@ func (r *Reader) Hosts(inventory model.ID) (*hosts.Inventory, error) {
 	}
 	path := "inventories/" + string(inventory) + "/script/"
 	return Once(r, path, func() (*hosts.Inventory, error) {
-		groups, err := Get[map[string]hosts.Group](r, path)
+		body, err := r.Raw(path)
+		if err != nil {
+			return nil, err
+		}
+		parsing <- struct{}{}
+		defer func() { <-parsing }()
+		groups, err := model.Decode[map[string]hosts.Group](body)
 		if err != nil {
 			return nil, err
 		}
