@@ -107,7 +107,7 @@ func (r *run) journalChange() journal.Change {
 func (r *run) needs() []string {
 	t := r.target.Tool
 	if t.Needs == nil {
-		return []string{t.ConfigName()}
+		return append(r.tally.needs, t.ConfigName())
 	}
 	return append(t.Needs(r.call.Args), t.ConfigName())
 }

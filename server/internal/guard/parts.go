@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/journal"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -24,8 +25,8 @@ type sequence struct {
 // sendParts stops at the first part that is not done, or has an unexpected effect. It takes nothing back.
 func (r *run) sendParts(ctx context.Context, whole *tool.Step, typed tool.Secrets) (tool.Result, error) {
 	s := &sequence{run: r, parts: whole.Parts, typed: typed, asked: decide(r.situation(whole)).route != send}
-	report := newReport(whole)
-	r.expect(len(report.parts), whole.Undoes)
+	report := &report{parts: whole.Parts.List(), lost: whole.Lost}
+	r.expect(len(report.parts), whole)
 	for n, part := range report.parts {
 		next, err := s.allowed(ctx, n)
 		outcome := tool.Outcome{Status: tool.NotSent, Err: err}
@@ -47,7 +48,13 @@ func (r *run) sendParts(ctx context.Context, whole *tool.Step, typed tool.Secret
 			break
 		}
 	}
-	return report.result(), nil
+	return report.result(report.stop != nil && whole.Undoes == "" && r.canBeUndone()), nil
+}
+
+// canBeUndone reports whether an undo would take back anything of what has been sent.
+func (r *run) canBeUndone() bool {
+	sent := r.guard.Journal.Recent(1, func(change journal.Change) bool { return change.ID == r.change.id })
+	return len(sent) > 0 && sent[0].Undo().Extent != approval.NotAtAll
 }
 
 // causeOr prefers the reason for a Stop to the error of the read that it cut short.

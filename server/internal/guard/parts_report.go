@@ -16,7 +16,6 @@ import (
 // report is what came of the parts of a Step.
 type report struct {
 	parts    []tool.Part
-	isUndo   bool
 	lost     []string
 	outcomes []tool.Outcome // of those that had their turn
 	stop     *partFailure
@@ -51,10 +50,26 @@ type partGroup struct {
 	Count int    `json:"count"`
 	Made  []any  `json:"made,omitempty"` // ids, in order
 	Runs  []any  `json:"runs,omitempty"`
+	More  int    `json:"more_ids,omitempty"` // those that had no room
+
+	idBytes int
 }
 
-func newReport(whole *tool.Step) *report {
-	return &report{parts: whole.Parts.List(), isUndo: whole.Undoes != "", lost: whole.Lost}
+// maxIDBytes bounds the ids of a group, so that the reply for like steps stays below 1,000 bytes.
+const maxIDBytes = 500
+
+// withID adds an id to one of the group's lists. It is a number where the id is one, as in any other result.
+func (g *partGroup) withID(ids []any, ref tool.Ref) []any {
+	var id any = cmp.Or(ref.ID, ref.Name)
+	if number, err := strconv.ParseInt(ref.ID, 10, 64); err == nil {
+		id = number
+	}
+	g.idBytes += len(scrub.Marshal(id)) + len(",")
+	if g.idBytes > maxIDBytes {
+		g.More++
+		return ids
+	}
+	return append(ids, id)
 }
 
 func (r *report) add(outcome tool.Outcome) {
@@ -89,7 +104,7 @@ func (r *report) why() string {
 	return fmt.Sprintf("it stopped at step %s: %s", r.stop.Step, scrub.Clean(cause))
 }
 
-func (r *report) result() tool.Result {
+func (r *report) result(offerUndo bool) tool.Result {
 	latest := r.outcomes[len(r.outcomes)-1]
 	done := len(r.outcomes)
 	if latest.Status != tool.Done {
@@ -103,7 +118,7 @@ func (r *report) result() tool.Result {
 		reply.Failed = r.stop
 		reply.NotTried = r.groups(len(r.outcomes), len(r.parts))
 	}
-	if r.stop != nil && done > 0 && !r.isUndo {
+	if offerUndo {
 		reply.Next = "What was done stays so. Tell the user, and offer to take it back. " +
 			"Call undo_change with this change_id as its id if they agree."
 	}
@@ -133,21 +148,13 @@ func (r *report) groups(from, to int) []partGroup {
 			continue
 		}
 		if run := r.outcomes[n].Run; run != nil {
-			group.Runs = append(group.Runs, idOf(*run))
+			group.Runs = group.withID(group.Runs, *run)
 		}
 		for _, made := range r.outcomes[n].Made {
-			group.Made = append(group.Made, idOf(made))
+			group.Made = group.withID(group.Made, made)
 		}
 	}
 	return groups
 }
 
 func toolName(part tool.Part) string { return part.Tool[strings.Index(part.Tool, ".")+1:] }
-
-// idOf is a number where the id is one, as in any other result.
-func idOf(ref tool.Ref) any {
-	if number, err := strconv.ParseInt(ref.ID, 10, 64); err == nil {
-		return number
-	}
-	return cmp.Or(ref.ID, ref.Name)
-}

@@ -33,9 +33,10 @@ type write struct {
 // tally counts the writes of a change.
 type tally struct {
 	planned int
-	undoes  string // as tool.Step.Undoes
-	next    int    // the lowest index that may still be sent
-	tried   int    // those that are in the journal
+	undoes  string   // as tool.Step.Undoes
+	needs   []string // as tool.Step.Needs
+	next    int      // the lowest index that may still be sent
+	tried   int      // those that are in the journal
 	done    int
 	faulty  bool // one failed, or had an unexpected effect
 	begun   bool // the journal has the change
@@ -49,15 +50,16 @@ func (r *run) carryOut(ctx context.Context, step *tool.Step, typed tool.Secrets)
 	if step.Parts != nil {
 		return r.sendParts(ctx, step, typed)
 	}
-	r.expect(1, step.Undoes)
+	r.expect(1, step)
 	outcome := r.sendStep(ctx, write{step: step, tool: r.target.Tool.ConfigName(), shown: r.shown.Preview, typed: typed})
 	return outcome.Result, outcome.Err
 }
 
-// expect says how many writes the change is to send, and which change they reverse, if any.
-func (r *run) expect(writes int, undoes string) {
+// expect notes how many writes the change is to send, and the step that stands for them.
+func (r *run) expect(writes int, whole *tool.Step) {
 	r.tally.planned = writes
-	r.tally.undoes = undoes
+	r.tally.undoes = whole.Undoes
+	r.tally.needs = whole.Needs
 	r.record.Change = r.change.id
 	r.update(func() { r.change.listed.Total = writes })
 }

@@ -190,3 +190,17 @@ func countRoundTrips(r *rig) func() int {
 		return longest
 	}
 }
+
+func TestTheReplyStaysSmallHoweverMuchIsMade(t *testing.T) {
+	r := start(t)
+	var lists []string
+	for i := range 40 {
+		lists = append(lists, fmt.Sprintf(`[{"name":"a%d"},{"name":"b%[1]d"},{"name":"c%[1]d"},{"name":"d%[1]d"}]`, i))
+	}
+	reply, _ := r.apply(1,
+		`{"tool":"bulk_host_create_create","arguments":{"inventory":2},`+each(`{"hosts":%s}`, lists)+`}`)
+	made := gjson.Get(reply, "done.0.made.#").Int()
+	if len(reply) > 1000 || made < 100 || made+gjson.Get(reply, "done.0.more_ids").Int() != 160 {
+		t.Errorf("the reply has %d bytes: %s", len(reply), reply)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server"
+	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/demo"
 	"github.com/aap-mcp/aap-mcp/server/internal/servertest"
 )
@@ -67,4 +68,54 @@ func TestAConfirmedPlanOutlastsItsCallWithNoWindow(t *testing.T) {
 	release()
 	has(t, r.OK("apply_changes", confirmed), id, `"writes":3`)
 	r.expectWrites("DELETE hosts/3/", "PATCH hosts/1/", "PATCH hosts/2/")
+}
+
+// held has the person answer only once release is called.
+func held(r *rig) (asked <-chan struct{}, release func()) {
+	reached := make(chan struct{}, 1)
+	answered := make(chan struct{})
+	release = sync.OnceFunc(func() { close(answered) })
+	r.t.Cleanup(release)
+	r.answerWith(func(approval.Request) bool {
+		reached <- struct{}{}
+		<-answered
+		return true
+	})
+	return reached, release
+}
+
+func TestALateAllowSendsAPlanWhoseResultIsCollectedOnce(t *testing.T) {
+	r := start(t)
+	asked, release := held(r)
+	arguments := planOf(disableThree)
+	id := gjson.Get(r.Impatient(servertest.Key, servertest.Legacy).Fails("apply_changes", arguments), "change_id").Str
+	<-asked
+	r.expectWrites()
+	sent := make(chan struct{}, 2)
+	r.during("PATCH hosts/3/", func() { sent <- struct{}{} })
+	release()
+	<-sent // with no call waiting
+	has(t, r.OK("apply_changes", arguments), id, "joined")
+	r.expectWrites("PATCH hosts/1/", "PATCH hosts/2/", "PATCH hosts/3/")
+	has(t, r.OK("apply_changes", arguments), "!"+id, "!joined")
+	r.expectQuestions(2)
+}
+
+func TestACallJoinsAPlanOfThatOneWrite(t *testing.T) {
+	r := start(t)
+	asked, release := held(r)
+	client := r.Impatient(servertest.Key, servertest.Modern)
+	id := gjson.Get(client.Fails("apply_changes", planOf(launchCheck)), "change_id").Str
+	<-asked
+	release()
+	has(t, r.OK("job_templates_launch_create", `{"id":7}`), id, "joined")
+	r.expectWrites("POST job_templates/7/launch/")
+}
+
+func TestQuitEndsAPlanBetweenItsSteps(t *testing.T) {
+	r := start(t)
+	_, release := halfDone(r, r.Impatient(servertest.Key, servertest.Modern), deleteThenDisable)
+	r.Server.Close()
+	release()
+	r.expectWrites("DELETE hosts/3/", "PATCH hosts/1/")
 }

@@ -29,7 +29,9 @@ func TestAllErrorsComeBackTogetherBeforeAnyoneIsAsked(t *testing.T) {
 		{`{"tool":"execute_command","arguments":{"command":"true"}}`, "cannot be a step"},
 		{`{"tool":"apply_changes"}`, "cannot be a step"},
 		{`{"tool":"labels_partial_update","arguments":{"id":1}}`, "switched off"},
-		{`{"tool":"hosts_partial_update","argument":{}}`, "unknown argument"},
+		{`{"name":"misspelt","tool":"hosts_create","argument":{}}`, "unknown argument"},
+		{edit + `{"id":"$id:misspelt"}}`, "which has an error"},
+		{`{"tool":"undo_change","arguments":{"id":"chg-1"}}`, "cannot be a step"},
 		{`{"tool":"hosts_partial_update","each":[]}`, "is empty"},
 		{`{"tool":"hosts_partial_update","each":[4]}`, "must be objects"},
 		{`{"name":"g","tool":"groups_create"}`, "a name of its own"},
@@ -59,6 +61,8 @@ func TestAllErrorsComeBackTogetherBeforeAnyoneIsAsked(t *testing.T) {
 		}
 	}
 	r.Fails("apply_changes", planOf(edit+`{},`+each(`{"id":%d}`, make([]int, 501))+`}`), "at most 500")
+	large := fmt.Sprintf(`{"description":%q},`, strings.Repeat("x", 10_000))
+	r.Fails("apply_changes", planOf(edit+large+each(`{"id":%d}`, make([]int, 500))+`}`), "at most 4 MiB")
 	r.expectQuestions(0)
 	r.expectWrites()
 }

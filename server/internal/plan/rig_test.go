@@ -42,7 +42,11 @@ type rig struct {
 
 // start has every toolset on. adjust may take the window away.
 func start(t *testing.T, adjust ...func(*server.Options)) *rig {
-	r := &rig{t: t, aap: demo.Handler()}
+	return startOn(t, demo.Handler(), adjust...)
+}
+
+func startOn(t *testing.T, aap http.Handler, adjust ...func(*server.Options)) *rig {
+	r := &rig{t: t, aap: aap}
 	listener := httptest.NewServer(r)
 	t.Cleanup(listener.Close)
 	r.window = &servertest.Window{Answer: r.decide}

@@ -76,8 +76,9 @@ func TestACanaryDecidesWhetherTheRestRuns(t *testing.T) {
 	canary := func(limit string) string {
 		return `{"tool":"job_templates_launch_create","arguments":{"id":3,"limit":"` + limit + `"},"wait":true}`
 	}
-	r.Fails("apply_changes", planOf(canary("canary"), canary("web03"), launchCheck),
+	report := r.Fails("apply_changes", planOf(canary("canary"), canary("web03"), launchCheck),
 		`"writes":2`, `stopped at step 2`, "ended as", "diagnose_job")
+	has(t, report, "!undo_change") // a run cannot be taken back
 	r.expectQuestions(1)
 	r.expectWrites("POST job_templates/3/launch/", "POST job_templates/3/launch/")
 }

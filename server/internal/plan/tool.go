@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -17,9 +15,6 @@ import (
 
 // ToolName is the tool through which a model hands in a plan.
 const ToolName = "apply_changes"
-
-// MaxWrites bounds such a plan.
-const MaxWrites = 500
 
 // NewTool declares apply_changes. stage gives the Plan.Stage for a call, and may be nil.
 func NewTool(service string, stage func(*tool.Call) func() Stage) *tool.Tool {
@@ -82,100 +77,7 @@ func configName(call *tool.Call, name string) string {
 	return t.ConfigName()
 }
 
-var (
-	validName = regexp.MustCompile(`^[\w-]{1,64}$`)
-	reference = regexp.MustCompile(regexp.QuoteMeta(IDPrefix) + `[\w-]+`)
-)
-
-// ToolsOf names the tools of a call's steps, each once. args need not have been checked.
-func ToolsOf(args map[string]any) (names []string) {
-	steps, _ := (&tool.Schema{Type: "array", Items: &tool.Schema{Type: "object"}}).Check("", args["steps"])
-	list, _ := steps.([]any)
-	for _, step := range list[:min(len(list), MaxWrites)] {
-		fields, _ := step.(map[string]any)
-		if name, isText := fields["tool"].(string); isText && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// readSteps gives a part for each write. A step that cannot be read gives one that fails.
-func readSteps(steps any) (parts []Part, err error) {
-	list, _ := steps.([]any)
-	names := map[string]bool{}
-	for i, given := range list {
-		own, err := readStep(given, names)
-		if err != nil {
-			own = []Part{{Plan: func(context.Context, *tool.Call) (*tool.Step, error) { return nil, err }}}
-		}
-		for _, part := range own {
-			part.Step = i + 1
-			parts = append(parts, part)
-		}
-		if len(parts) > MaxWrites {
-			return nil, fmt.Errorf("a plan has at most %d writes, and this one has more; make several", MaxWrites)
-		}
-	}
-	return parts, nil
-}
-
-var errNoObject = errors.New(`a step, its "arguments" and every item of its "each" must be objects`)
-
-// readStep adds the step's name to those that are taken.
-func readStep(given any, taken map[string]bool) ([]Part, error) {
-	checked, err := stepSchema.Check("step", given)
-	if err != nil {
-		return nil, err
-	}
-	fields, _ := checked.(map[string]any)
-	toolName, _ := fields["tool"].(string)
-	name, _ := fields["name"].(string)
-	args, isObject := fields["arguments"].(map[string]any)
-	each, repeats := fields["each"].([]any)
-	switch {
-	case fields == nil, !isObject && fields["arguments"] != nil:
-		return nil, errNoObject
-	case name != "" && !validName.MatchString(name):
-		return nil, fmt.Errorf("the name %.80q must be at most 64 letters, digits, _ and -", name)
-	case name != "" && taken[name]:
-		return nil, fmt.Errorf("an earlier step is named %q too; give each a name of its own", name)
-	case repeats && len(each) == 0:
-		return nil, errors.New(`"each" is empty, so the step would do nothing; leave out "each" or the step`)
-	}
-	taken[name] = true
-
-	part := Part{Name: name, Tool: toolName, Wait: fields["wait"] == true, Plan: calling(toolName, args)}
-	if !repeats {
-		return []Part{part}, nil
-	}
-	parts := make([]Part, len(each))
-	for i, item := range each {
-		further, isObject := item.(map[string]any)
-		if !isObject {
-			return nil, errNoObject
-		}
-		parts[i] = part
-		parts[i].Repeat = i + 1
-		parts[i].Plan = calling(toolName, merge(args, further))
-	}
-	return parts, nil
-}
-
-// merge joins objects that both have, such as requestBody. Of any other value, the further one counts.
-func merge(common, further map[string]any) map[string]any {
-	merged := map[string]any{}
-	maps.Copy(merged, common)
-	for name, value := range further {
-		outer, wasObject := merged[name].(map[string]any)
-		inner, isObject := value.(map[string]any)
-		if wasObject && isObject {
-			value = merge(outer, inner)
-		}
-		merged[name] = value
-	}
-	return merged
-}
+var reference = regexp.MustCompile(regexp.QuoteMeta(IDPrefix) + `[\w-]+`)
 
 // calling makes the Plan of a part that calls a tool. It looks the tool up each time, since settings may change.
 func calling(name string, given map[string]any) func(context.Context, *tool.Call) (*tool.Step, error) {
@@ -202,6 +104,9 @@ func calling(name string, given map[string]any) func(context.Context, *tool.Call
 			return nil, err
 		}
 		step.Risk = max(step.Risk, t.Risk)
+		if t.Needs != nil {
+			step.Needs = t.Needs(args)
+		}
 		return step, refuseStray(reference.FindAllString(text, -1), step)
 	}
 }

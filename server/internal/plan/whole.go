@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,16 +14,12 @@ import (
 func (s *sequence) whole() *tool.Step {
 	parts := s.parts[s.first:]
 	whole := &tool.Step{Parts: s, Prompt: s.prompt(), Preview: s.preview, Unasked: parts[0].step.Unasked}
-	type write struct {
-		Request json.RawMessage `json:"request"`
-		Wait    bool            `json:"wait,omitempty"`
-	}
-	var writes []write
-	var before, expects []string
+	var requests, before, expects []string
 	touched := map[tool.Ref]bool{}
 	for _, part := range parts {
 		step := part.step
 		whole.Risk = max(whole.Risk, step.Risk)
+		whole.Needs = append(whole.Needs, step.Needs...)
 		if step.Unasked == "" {
 			whole.Unasked = ""
 		}
@@ -39,11 +34,16 @@ func (s *sequence) whole() *tool.Step {
 			}
 		}
 		// As text, since words take the place of numbers.
-		writes = append(writes, write{scrub.Marshal(s.forPeople(string(step.Request))), part.Wait})
+		requests = append(requests, s.forPeople(string(step.Request)))
 		before = append(before, string(step.Before))
-		expects = append(expects, fmt.Sprintf("%s %s %s", step.Risk, part.Prompt, step.Expects))
+		expects = append(expects, fmt.Sprintf("%s %t %s %s", step.Risk, part.Wait, part.Prompt, step.Expects))
 	}
-	whole.Request = scrub.Marshal(writes)
+	slices.Sort(whole.Needs)
+	whole.Needs = slices.Compact(whole.Needs)
+	whole.Request = scrub.Marshal(requests)
+	if len(parts) == 1 { // so that a call of the tool itself joins the plan, and the plan such a call
+		whole.Request = parts[0].step.Request
+	}
 	whole.Before = scrub.Marshal(before)
 	whole.Expects = scrub.Marshal(expects)
 	return whole

@@ -26,6 +26,8 @@ type Step struct {
 	Secrets []approval.SecretField
 	// Unasked, when set, names the user's own rule that spares the question.
 	Unasked string
+	// Needs are further tools that the step stands for, as Tool.Needs, which only its plan could tell.
+	Needs []string
 	// Undoes is the id of the change that this step reverses, if it is an undo.
 	Undoes string
 	// Lost is what that undo does not bring back, for its reply.
