@@ -72,6 +72,8 @@ type gathering struct {
 	jobs        []*run
 	variants    *variants
 	tasks       map[string]bool // that changed something
+	hidden      map[string]bool // those of them with no_log
+	forced      map[string]bool // those of them that a dry run really ran
 	hosts       map[string]bool // that took part
 	failed      map[string]bool
 	unchecked   mentions
@@ -93,7 +95,8 @@ func (rd *reader) changes(ctx context.Context, r *run, wanted selection) (*Chang
 	}
 	g := &gathering{
 		rd: rd, selection: wanted, variants: newVariants(),
-		tasks: map[string]bool{}, hosts: map[string]bool{}, failed: map[string]bool{},
+		tasks: map[string]bool{}, hidden: map[string]bool{}, forced: map[string]bool{},
+		hosts: map[string]bool{}, failed: map[string]bool{},
 		unchecked: mentions{}, conditional: mentions{}, handlers: mentions{},
 	}
 	reading := ctx
@@ -131,7 +134,8 @@ func (g *gathering) read(ctx context.Context, r *run, scope int64) error {
 			g.gap("Some of its nodes never ran.")
 		case step.Type != "job" && step.Type != "workflow_job":
 		case g.rd.followed >= maxJobs:
-			g.gap(fmt.Sprintf("Only %d of its runs were read; workflow_jobs_workflow_nodes_list has the others.", maxJobs))
+			g.gap(fmt.Sprintf("Only %d of its runs were read; workflow_jobs_workflow_nodes_list has the others.",
+				maxJobs))
 		default:
 			g.rd.followed++
 			inner, err := g.rd.get(ctx, step.Type, step.ID)
@@ -162,8 +166,7 @@ func (g *gathering) readJob(ctx context.Context, job *run, scope int64) error {
 			counted++
 		}
 		if result := gjson.ParseBytes(e.Data.Result); !closesLoop(e, result) {
-			g.tasks[fmt.Sprint(scope, e.source(), e.task())] = true
-			g.variants.add(job, scope, e, result)
+			g.addChange(job, scope, e, result)
 		}
 	})
 	if err != nil {
@@ -188,6 +191,18 @@ func (g *gathering) readJob(ctx context.Context, job *run, scope int64) error {
 	return nil
 }
 
+func (g *gathering) addChange(job *run, scope int64, e *record, result gjson.Result) {
+	task := fmt.Sprint(scope, e.source(), e.task())
+	g.tasks[task] = true
+	if result.Get("censored").Exists() {
+		g.hidden[task] = true
+	}
+	if job.JobType == "check" && reallyRan(result) {
+		g.forced[task] = true
+	}
+	g.variants.add(job, scope, e, result)
+}
+
 // addCourse notes how a job ended, and what that hides. counted is how many changed results were read.
 func (g *gathering) addCourse(job *run, course outline, counted int) {
 	switch {
@@ -196,11 +211,12 @@ func (g *gathering) addCourse(job *run, course outline, counted int) {
 	case job.arriving():
 		g.gap(fmt.Sprintf("AAP is still storing the events of run %d; call again in a few seconds.", job.ID))
 	case broke(job.Status) && job.JobType == "check":
-		g.gap(fmt.Sprintf("Run %d ended with the status %s, so what was still to come is unchecked; diagnose_job says why.",
-			job.ID, job.Status))
+		g.gap(fmt.Sprintf("Run %d ended with the status %s, so what was still to come is unchecked; "+
+			"diagnose_job says why.", job.ID, job.Status))
 		g.note("A dry run may fail merely because an earlier task was not really done.")
 	case broke(job.Status):
-		g.gap(fmt.Sprintf("Run %d ended with the status %s; diagnose_job says where it left its hosts.", job.ID, job.Status))
+		g.gap(fmt.Sprintf("Run %d ended with the status %s; diagnose_job says where it left its hosts.",
+			job.ID, job.Status))
 	}
 	if undone := course.undone(); undone != "" && job.Slices <= 1 {
 		g.gap(fmt.Sprintf("In run %d, %s.", job.ID, undone))

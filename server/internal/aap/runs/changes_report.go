@@ -228,6 +228,12 @@ func (g *gathering) summary(rep *ChangeReport) string {
 	if len(g.conditional) > 0 {
 		clauses = append(clauses, "a condition skipped "+plural(len(g.conditional), "task"))
 	}
+	if len(g.forced) > 0 {
+		clauses = append(clauses, plural(len(g.forced), "task")+" really ran (check_mode: false)")
+	}
+	if len(g.hidden) > 0 {
+		clauses = append(clauses, "no_log hides the changes of "+plural(len(g.hidden), "task"))
+	}
 	if len(g.handlers) > 0 && rep.DryRun {
 		clauses = append(clauses, plural(len(g.handlers), "handler")+" would fire")
 	} else if len(g.handlers) > 0 {

@@ -73,6 +73,9 @@ func (q *inquiry) progress(ctx context.Context, names []string) (map[string]host
 			return !slices.ContainsFunc(names, func(host string) bool { return found[host].doneAt == 0 })
 		},
 	}, func(e *record) {
+		if e.Kind == taskOK && slices.Contains([]string{"include_role", "include_tasks"}, moduleOf(e)) {
+			return // Ansible reports an include as ok before it has loaded it
+		}
 		host := found[e.host()]
 		host.lastResult = max(host.lastResult, e.Counter)
 		if (e.Kind == taskOK || e.Data.IgnoreErrors) && e.Counter > host.doneAt {
