@@ -97,9 +97,19 @@ func (r *run) preview(ctx context.Context, planned plan, patience time.Duration)
 
 // previewOf is the step's own preview, or a plain one if it has none.
 func (r *run) previewOf(ctx context.Context, step *tool.Step) approval.Preview {
+	var preview approval.Preview
 	if step.Preview != nil {
-		return step.Preview(ctx)
+		preview = step.Preview(ctx)
+	} else {
+		preview = r.plainPreview(step)
 	}
+	if step.Keep == nil && step.Parts == nil && preview.Undo.Extent == "" {
+		preview.Undo.Extent = approval.NotAtAll
+	}
+	return preview
+}
+
+func (r *run) plainPreview(step *tool.Step) approval.Preview {
 	sends := step.Request
 	if sends == nil {
 		sends = scrub.Marshal(r.checkedArgs)

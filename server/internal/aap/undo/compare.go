@@ -87,8 +87,8 @@ func (p *planner) additions(s source, made *object, row fields, atTurn bool) (co
 
 // extent says how far the deletion of a captured object could be undone in its turn.
 func (c *capture) extent(root *object, found *record) approval.Undo {
-	if !kinds[root.Kind].restorable {
-		return (&snapshot{cannot: cannotBringBack(root.Ref)}).extent()
+	if why := cmp.Or(whyNotRestored(root.Ref, c.rows[root.Ref]), whyUnfit(c.objects[root.Ref])); why != "" {
+		return (&snapshot{cannot: why}).extent()
 	}
 	for _, o := range found.Objects {
 		if o.deleted() {

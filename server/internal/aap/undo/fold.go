@@ -1,8 +1,8 @@
 package undo
 
 import (
+	"cmp"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/journal"
@@ -23,27 +23,36 @@ type net struct {
 // dealt with it since, so that an undo that stopped half way can be finished.
 func fold(s source, change journal.Change, later []journal.Change) (*net, error) {
 	n := &net{objects: map[Ref]*object{}, links: map[linkKey]*link{}, renewed: map[Ref]string{}}
+	var own, undos []*record
+	for _, step := range change.Steps {
+		kept, err := n.read(s, change, step, true)
+		if err != nil {
+			return nil, err
+		}
+		n.loseOf(step, kept)
+		if kept != nil {
+			own = append(own, kept)
+		}
+	}
 	related := map[string]bool{change.ID: true}
-	var records []*record
-	for _, one := range append([]journal.Change{change}, later...) {
-		related[one.ID] = related[one.ID] || related[one.Undoes]
-		for _, step := range one.Steps {
-			isOwn := one.ID == change.ID
-			kept, err := n.read(s, one, step, related[one.ID])
-			switch {
-			case err != nil && related[one.ID]:
+	for _, undo := range later {
+		related[undo.ID] = related[undo.Undoes]
+		for _, step := range undo.Steps {
+			kept, err := n.read(s, undo, step, related[undo.ID])
+			if err != nil && related[undo.ID] {
 				return nil, err
-			case kept != nil && related[one.ID]:
-				records = append(records, kept)
-				n.undone = n.undone || !isOwn
 			}
-			if isOwn {
-				n.loseOf(step, kept)
+			if kept != nil && related[undo.ID] {
+				undos = append(undos, kept)
 			}
 		}
 	}
-	for _, kept := range records {
-		n.add(kept)
+	// Only now are all the new ids known.
+	for _, kept := range own {
+		n.add(n.withNewIDs(kept))
+	}
+	for _, kept := range undos {
+		n.addUndo(n.withNewIDs(kept))
 	}
 	return n, nil
 }
@@ -95,15 +104,27 @@ func (n *net) newest(ref Ref) string {
 	return ref.ID
 }
 
-func (n *net) add(kept *record) {
-	n.steps++
+func (n *net) withNewIDs(kept *record) *record {
 	for _, o := range kept.Objects {
 		o.ID = n.newest(o.Ref)
 		o.Before = withRefs(o.Kind, o.Before, n.newest)
 		o.After = withRefs(o.Kind, o.After, n.newest)
 		o.Prompts = withRefs(o.Kind, o.Prompts, n.newest)
+	}
+	for _, l := range kept.Links {
+		l.Owner.ID = n.newest(l.Owner)
+		l.Member.ID = n.newest(l.Member)
+	}
+	return kept
+}
+
+// add adds a write of the change.
+func (n *net) add(kept *record) {
+	n.steps++
+	for _, o := range kept.Objects {
 		o.step = n.steps
 		if first := n.objects[o.key()]; first != nil {
+			first.rebase(o)
 			first.follow(o)
 			continue
 		}
@@ -111,120 +132,56 @@ func (n *net) add(kept *record) {
 		n.Objects = append(n.Objects, o)
 	}
 	for _, l := range kept.Links {
-		l.Owner.ID = n.newest(l.Owner)
-		l.Member.ID = n.newest(l.Member)
-		first := n.links[l.linkKey]
-		if first == nil {
-			first = l
+		if n.links[l.linkKey] == nil {
 			n.links[l.linkKey] = l
 			n.Links = append(n.Links, l)
 		}
-		first.After = l.After
-		first.step = n.steps
+		n.links[l.linkKey].After = l.After
+		n.links[l.linkKey].step = n.steps
 	}
 }
 
-// follow adds a later write of the same object.
-func (o *object) follow(next *object) {
-	if o.Before != nil {
-		o.step = next.step // but a new object is deleted where it was made, after all that used it
-		for field, value := range next.Before {
-			left, edited := o.After[field]
-			// If someone else changed the field between the two writes, theirs is the value to go back to.
-			if !edited || !same(field, withoutSecrets(left), withoutSecrets(value)) {
-				o.Before[field] = value
-			}
+// addUndo adds a write of an undo. It moves on what the change left, and never what is to come back.
+func (n *net) addUndo(kept *record) {
+	n.undone = true
+	for _, o := range kept.Objects {
+		if first := n.objects[o.key()]; first != nil {
+			first.follow(o)
 		}
 	}
+	for _, l := range kept.Links {
+		if first := n.links[l.linkKey]; first != nil {
+			first.After = l.After
+		}
+	}
+}
+
+// rebase adds what a later write of the change replaced.
+func (o *object) rebase(next *object) {
+	o.Indirect = o.Indirect && next.Indirect
+	o.Unused = next.Unused
+	if o.Before == nil {
+		return // a new object is deleted where it was made, after all that used it
+	}
+	o.step = next.step
+	for field, value := range next.Before {
+		left, edited := o.After[field]
+		// If someone else changed the field between the two writes, theirs is the value to go back to.
+		if !edited || !same(field, withoutSecrets(left), withoutSecrets(value)) {
+			o.Before[field] = value
+		}
+	}
+}
+
+// follow adds what a later write left.
+func (o *object) follow(next *object) {
 	if o.After == nil || next.After == nil {
 		o.After = next.After
 	} else {
 		maps.Copy(o.After, next.After)
 	}
-	o.Unused = next.Unused
-	o.Indirect = o.Indirect && next.Indirect
-	if next.Modified != "" {
-		o.Modified = next.Modified
-	}
-	if next.Name != "" {
+	o.Modified = cmp.Or(next.Modified, o.Modified)
+	if next.After[nameField(o.Kind)] != nil {
 		o.Name = next.Name
 	}
-}
-
-// settle judges by what AAP has now how a write went whose reply never came. Links need
-// no judging: one that is as it was before is left alone in any case.
-func (s source) settle(meant *record, user string) (*record, error) {
-	if meant.Sought != nil {
-		return s.settleCreation(meant, user)
-	}
-	for _, o := range meant.Objects {
-		if o.Indirect {
-			continue
-		}
-		row, err := s.row(o.Ref)
-		switch {
-		case err != nil:
-			return nil, err
-		case o.deleted() && row != nil:
-			return &record{}, nil
-		case o.deleted() || row == nil:
-			return meant, nil
-		case holds(o.Before, unrevealed) && text(row["modified"]) == o.Modified:
-			return &record{}, nil
-		}
-		have, err := s.present(o.Ref, row, o.After)
-		if err != nil {
-			return nil, err
-		}
-		o.Modified = text(row["modified"])
-		for field, sent := range o.After {
-			if resembles(field, sent, have[field]) {
-				o.After[field] = have[field]
-			}
-		}
-	}
-	return meant, nil
-}
-
-// settleCreation looks for objects that are newer than the write, have its names, and are that user's.
-func (s source) settleCreation(meant *record, user string) (*record, error) {
-	find := meant.Sought
-	if find.Highest == "" {
-		meant.lose("What one step may have made, since it cannot be told from what was there.")
-		return &record{Lost: meant.Lost}, nil
-	}
-	rows, err := s.rows(find.Path, "id__gt", find.Highest)
-	if err != nil && !notFound(err) {
-		return nil, err
-	}
-	var found, sent []fields
-	for _, body := range find.Sent {
-		at := slices.IndexFunc(rows, func(row fields) bool { return mayBeMadeFrom(find.Kind, row, body, user) })
-		if at >= 0 {
-			found = append(found, rows[at])
-			sent = append(sent, body)
-		}
-	}
-	left := meant.with(found)
-	for i, o := range left.Objects {
-		// Whatever differs from the request counts as a later change.
-		body := fields{"description": "", "variables": "", "extra_vars": ""}
-		maps.Copy(body, sent[i])
-		for field, value := range pick(body, sortedKeys(o.After)...) {
-			if !resembles(field, value, o.After[field]) {
-				o.After[field] = value
-			}
-		}
-	}
-	return left, nil
-}
-
-func mayBeMadeFrom(kind string, row, body fields, user string) bool {
-	if maker := text(summary(row, "created_by")["username"]); maker != "" && user != "" && maker != user {
-		return false
-	}
-	if name := nameField(kind); body[name] != nil {
-		return resembles(name, body[name], row[name])
-	}
-	return resembles("", pick(body, sortedKeys(row)...), row)
 }

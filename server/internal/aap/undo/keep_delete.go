@@ -11,15 +11,15 @@ func (k *Keeper) deletion(s source, ref Ref) (*snapshot, error) {
 	if ref.Kind == "workflow_approval_templates" {
 		return k.approvalDeletion(s, ref)
 	}
-	if !kinds[ref.Kind].restorable {
-		return cannot(cannotBringBack(ref))
+	if why := whyNotRestored(ref, nil); why != "" {
+		return cannot(why)
 	}
 	row, err := s.existing(ref)
 	if err != nil {
 		return nil, err
 	}
-	if row["kind"] == "constructed" || row["source"] == "constructed" {
-		return cannot("Undo cannot bring back a constructed inventory.")
+	if why := whyNotRestored(ref, row); why != "" {
+		return cannot(why)
 	}
 	c := newCapture(s)
 	if ref.Kind == groups && !k.write.DeletesMember() { // taken off its inventory, a group goes alone
@@ -37,8 +37,15 @@ func (k *Keeper) deletion(s source, ref Ref) (*snapshot, error) {
 	return taken, err
 }
 
-func cannotBringBack(ref Ref) string {
-	return "Undo cannot bring back " + operation.WithArticle(ref.collection()) + "."
+// whyNotRestored is for a kind of object that undo does not bring back, and otherwise "". row may be nil.
+func whyNotRestored(ref Ref, row fields) string {
+	switch {
+	case !kinds[ref.Kind].restorable:
+		return "Undo cannot bring back " + operation.WithArticle(ref.collection()) + "."
+	case row["kind"] == "constructed" || row["source"] == "constructed":
+		return "Undo cannot bring back a constructed inventory."
+	}
+	return ""
 }
 
 // whyUnfit says why AAP would not take a deleted object as it was, or gives "".

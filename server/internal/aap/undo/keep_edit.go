@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"strings"
@@ -37,6 +38,7 @@ func (k *Keeper) edit(s source) (*snapshot, error) {
 	return &snapshot{record: kept, complete: func(_ source, reply fields) *record {
 		left := edited
 		left.After = pick(stored(ref.Kind, reply), sortedKeys(edited.Before)...)
+		left.Name = cmp.Or(nameOf(reply), left.Name)
 		left.Modified = text(reply["modified"])
 		if len(left.After) < len(left.Before) {
 			return nil

@@ -152,6 +152,7 @@ var (
 func TestAChangeIsUndoneAndSoIsItsUndo(t *testing.T) {
 	for name, call := range reversible {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			w := start(t, &servertest.Window{})
 			before := w.dump()
 			change := w.change(call)

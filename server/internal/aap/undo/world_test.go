@@ -115,7 +115,7 @@ var build = func(w *world) {
 }
 
 // start makes a world. With no window, it is as under serve.
-func start(t *testing.T, window *servertest.Window) *world {
+func start(t *testing.T, window *servertest.Window, services ...config.Service) *world {
 	w := &world{t: t, window: window}
 	w.aap, w.token = backend()
 	build(w)
@@ -123,6 +123,9 @@ func start(t *testing.T, window *servertest.Window) *world {
 	t.Cleanup(front.Close)
 	options := server.Options{Settings: servertest.Settings(front.URL), Tokens: server.Tokens{AAP: w.token}}
 	options.Settings.ToolsetModes = map[string]config.Mode{"everything": config.OnDemand}
+	if services != nil {
+		options.Settings.Services = services
+	}
 	if window != nil {
 		options.Approver = window
 	}
@@ -201,6 +204,9 @@ func (w *world) change(call string) string {
 		reply = w.client.Call(name, strings.TrimSuffix(arguments, "}")+`,"confirm_token":"`+token[1]+`"}`)
 	}
 	id := changeID.FindString(reply.Text)
+	if id == "" { // the reply is the user's own document
+		id = changeID.FindString(w.client.OK("list_changes", `{}`))
+	}
 	if reply.IsError || id == "" || strings.Contains(reply.Text, "unexpected") {
 		w.t.Fatalf("%s: %s", call, reply.Text)
 	}
@@ -240,7 +246,12 @@ func (w *world) asked() approval.Request {
 func (w *world) refuses(id string, words ...string) {
 	w.t.Helper()
 	w.take()
-	refusal := w.client.Fails("undo_change", `{"id":"`+id+`"}`, words...)
+	refusal := gjson.Get(w.client.Fails("undo_change", `{"id":"`+id+`"}`), "error").Str
+	for _, word := range words {
+		if !strings.Contains(refusal, word) {
+			w.t.Errorf("the refusal lacks %q: %s", word, refusal)
+		}
+	}
 	if _, writes := w.take(); len(writes) > 0 || strings.Contains(refusal, "made-up") {
 		w.t.Errorf("the refusal %s came with %q", refusal, writes)
 	}
@@ -273,9 +284,11 @@ func (w *world) dump() (lines []string) {
 		for _, row := range w.direct("GET " + kind + "/?page_size=200&" + filter).Get("results").Array() {
 			at := kind + " " + nameOf(row) + " of " + row.Get("summary_fields.workflow_job_template.name").Str + " "
 			for field, value := range row.Map() {
-				if target := row.Get("summary_fields." + field); target.Exists() && value.Type == gjson.Number {
+				switch target := row.Get("summary_fields." + field); {
+				case volatile.MatchString(field):
+				case target.Exists() && value.Type == gjson.Number:
 					lines = append(lines, at+field+" -> "+target.Get("[name,description,timeout]").Raw)
-				} else if !volatile.MatchString(field) {
+				default:
 					lines = append(lines, fmt.Sprint(at, field, " = ", value.Value()))
 				}
 			}
