@@ -112,6 +112,7 @@ func (j *Journal) Find(id string) (Change, error) {
 	j.unlock(false)
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	j.prune(time.Now())
 	e := j.entryOf(id)
 	if e == nil {
 		return Change{}, ErrUnknown
@@ -134,6 +135,7 @@ func (j *Journal) Find(id string) (Change, error) {
 func (j *Journal) Recent(limit int, keep func(Change) bool) []Change {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	j.prune(time.Now()) // an app may run for months with no write
 	undone := j.undone()
 	var changes []Change
 	for _, e := range slices.Backward(j.entries) {
@@ -175,14 +177,16 @@ func (j *Journal) entryOf(id string) *entry {
 	return nil
 }
 
-// prune drops the oldest changes that are past the limits, but none that runs. j.mu is held.
+// prune drops the oldest changes that are past the limits, but none that runs. The newest
+// stays whatever its size, since its preview has just said that it can be undone. j.mu is held.
 func (j *Journal) prune(now time.Time) {
 	room := map[bool]int64{true: maxDiskBytes, false: maxMemoryBytes} // by entry.stored
 	expired := map[*entry]bool{}
-	for _, e := range slices.Backward(j.entries) {
+	for i, e := range slices.Backward(j.entries) {
 		room[e.stored] -= e.size
+		tooLarge := room[e.stored] < 0 && i < len(j.entries)-1
 		tooOld := now.Sub(e.change.Time) > maxAge
-		if (room[e.stored] < 0 || tooOld) && e.change.State != Running {
+		if (tooLarge || tooOld) && e.change.State != Running {
 			expired[e] = true
 		}
 	}

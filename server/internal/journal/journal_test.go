@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -162,11 +163,30 @@ func TestOldChangesAndThosePastTheSizeGo(t *testing.T) {
 	memory := New()
 	must(t, memory.Begin(Change{ID: "running", Time: time.Now()}))
 	record(t, memory, Change{ID: "large"})
-	memory.entryOf("large").size = maxMemoryBytes
+	memory.entryOf("large").size = maxMemoryBytes + 1
+	if got := ids(memory); !slices.Equal(got, []string{"large", "running"}) {
+		t.Errorf("at first memory has %q", got)
+	}
 	record(t, memory, Change{ID: "new"})
 	if got := ids(memory); !slices.Equal(got, []string{"new", "running"}) {
 		t.Errorf("memory has %q", got)
 	}
+}
+
+func TestAChangeExpiresWhileNothingIsWritten(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		j := Open(dir, fixedKey("key"))
+		record(t, j, Change{ID: "a"})
+		time.Sleep(30 * 24 * time.Hour)
+		_, err := j.Find("a")
+		must(t, err)
+		time.Sleep(time.Second)
+		listed := ids(j)
+		if files, _ := os.ReadDir(dir); len(files)+len(listed) != 0 {
+			t.Errorf("left %v and %q", files, listed)
+		}
+	})
 }
 
 func TestAChangeThatSentNothingIsForgotten(t *testing.T) {
@@ -209,9 +229,12 @@ func TestWithNoKeyChangesStayInMemoryAndTheJournalSaysSo(t *testing.T) {
 		t.Errorf("wrote %v, with the problem %v", files, j.Problem())
 	}
 	keyErr = nil
-	record(t, j, Change{ID: "b"})
-	if !slices.Equal(ids(j), []string{"b", "a"}) || j.Problem() != nil {
+	j.Load()
+	if !slices.Equal(ids(j), []string{"a"}) || j.Problem() != nil {
 		t.Errorf("has %q, with the problem %v", ids(j), j.Problem())
+	}
+	if change, err := reopened(dir, "key").Find("a"); err != nil || change.State != Done || string(change.Steps[0].Before) != before {
+		t.Errorf("once there is a key, the disk has %+v, %v", change, err)
 	}
 }
 

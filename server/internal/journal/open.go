@@ -42,7 +42,8 @@ func (j *Journal) unlock(create bool) bool {
 		return true
 	}
 	j.disk.removeOlderThan(time.Now().Add(-maxAge))
-	if !create && len(j.disk.files()) == 0 && j.Problem() == nil {
+	create = create || j.Problem() != nil // a change in memory waits for the key
+	if !create && len(j.disk.files()) == 0 {
 		return false // there is nothing to ask the keychain for
 	}
 	secret, err := j.disk.key(create)
@@ -52,18 +53,42 @@ func (j *Journal) unlock(create bool) bool {
 	if err == nil && secret != "" {
 		err = j.disk.useSecret(secret)
 	}
-	if create || j.disk.cipher != nil {
-		j.disk.problem.Store(&err)
-	}
 	if j.disk.cipher == nil {
+		if create {
+			j.disk.problem.Store(&err)
+		}
 		return false
 	}
 
 	earlier := j.disk.readAll()
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	for _, e := range j.entries {
+		j.moveToDisk(e)
+	}
+	j.disk.problem.Store(nil)
 	j.entries = append(earlier, j.entries...)
 	slices.SortStableFunc(j.entries, func(a, b *entry) int { return a.change.Time.Compare(b.change.Time) })
 	j.prune(time.Now())
 	return true
+}
+
+// moveToDisk stores a change that was made while there was no key. If that fails, it stays in memory. j.mu is held.
+func (j *Journal) moveToDisk(e *entry) {
+	change := e.change
+	events := []event{{Begin: &change}}
+	for index, step := range change.Steps {
+		events = append(events, event{Index: index, Step: &step})
+	}
+	if change.State != Running {
+		events = append(events, event{End: change.State})
+	}
+	moved := entry{stored: true}
+	for _, ev := range events {
+		if j.write(&moved, change.ID, ev) != nil {
+			j.disk.remove(change.ID)
+			return
+		}
+	}
+	*e = moved
 }
