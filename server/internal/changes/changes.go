@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/journal"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -25,14 +26,19 @@ type Instance struct {
 }
 
 // sees is false for one who brings a token of their own, unless the change is theirs.
-func sees(caller tool.Caller, change journal.Change) bool {
-	return !caller.OwnToken || change.Owner == caller.ID
+// A user of the same name at an earlier address is somebody else.
+func (i Instance) sees(caller tool.Caller, change journal.Change) bool {
+	return !caller.OwnToken || change.Owner == caller.ID && i.isAddressOf(change)
+}
+
+func (i Instance) isAddressOf(change journal.Change) bool {
+	return strings.TrimRight(change.Address, "/") == i.Address
 }
 
 // find gives the same answer for another's change as for none.
 func (i Instance) find(caller tool.Caller, id string) (journal.Change, error) {
 	change, err := i.Journal.Find(id)
-	if errors.Is(err, journal.ErrUnknown) || err == nil && !sees(caller, change) {
+	if errors.Is(err, journal.ErrUnknown) || err == nil && !i.sees(caller, change) {
 		const unknown = "there is no change %.80q: it may have sent nothing, or be too old to be kept. " +
 			"list_changes gives the recent ones"
 		return journal.Change{}, fmt.Errorf(unknown, id)

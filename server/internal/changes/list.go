@@ -75,7 +75,7 @@ func (i Instance) list(ctx context.Context, call *tool.Call) (tool.Result, error
 	out := listing{Results: []row{}}
 	elsewhere := false
 	recent := i.Journal.Recent(maxListed+1, func(change journal.Change) bool {
-		visible := sees(call.Caller, change)
+		visible := i.sees(call.Caller, change)
 		elsewhere = elsewhere || visible && !i.lists(change)
 		return visible && i.lists(change)
 	})

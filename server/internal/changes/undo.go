@@ -61,7 +61,13 @@ func (i Instance) planUndo(ctx context.Context, call *tool.Call) (*tool.Step, er
 	if err := i.checkSameAccount(ctx, call.Token, change); err != nil {
 		return nil, err
 	}
-	step, err := i.Reverse(ctx, call, change, i.undosSince(change))
+	later := i.undosSince(change)
+	for _, undo := range later {
+		if undo.Undoes == change.ID && undo.State == journal.Running {
+			return nil, fmt.Errorf("that change is being undone by %s. Wait for that one with list_changes", undo.ID)
+		}
+	}
+	step, err := i.Reverse(ctx, call, change, later)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +80,7 @@ const maxLaterUndos = 200
 
 func (i Instance) undosSince(change journal.Change) (undos []journal.Change) {
 	listed := i.Journal.Recent(maxLaterUndos, func(other journal.Change) bool {
-		return other.Undoes != "" && other.Address == change.Address && other.Time.After(change.Time)
+		return other.Undoes != "" && i.isAddressOf(other) && other.Time.After(change.Time)
 	})
 	for _, undo := range slices.Backward(listed) {
 		if whole, err := i.Journal.Find(undo.ID); err == nil {
@@ -86,7 +92,7 @@ func (i Instance) undosSince(change journal.Change) (undos []journal.Change) {
 
 // checkSameAccount keeps a snapshot, with its secrets, from another server and from another user.
 func (i Instance) checkSameAccount(ctx context.Context, token string, change journal.Change) error {
-	if strings.TrimRight(change.Address, "/") != i.Address {
+	if !i.isAddressOf(change) {
 		const elsewhere = "that change was made on %q, at %s, and can be undone only at that address"
 		return fmt.Errorf(elsewhere, change.InstanceName, change.Address)
 	}

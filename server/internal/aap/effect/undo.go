@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -127,9 +128,13 @@ func (p *undoPart) plan(ctx context.Context, call *tool.Call) (*tool.Step, error
 	w.Warnings = p.warnings
 	w.Echoes = secret.Echoes{Kept: scrub.RulesOf(ctx).Secrets(scrub.Marshal(request.Body))}
 	keeper := undo.NewKeeper(w, call.Window, p.action)
+	prompt := preview.UndoPrompt(w, p.action)
+	if !call.Window {
+		prompt += " " + undoWords[cmp.Or(p.action.Loses.Extent, approval.Fully)]
+	}
 	return &tool.Step{
 		Risk: w.Risk, Request: requestOf(request), Secrets: w.Secrets.Fields(),
-		Touches: p.touches(w.Op), Prompt: preview.UndoPrompt(w, p.action),
+		Touches: p.touches(w.Op), Prompt: prompt,
 		Preview: func(ctx context.Context) approval.Preview {
 			return preview.OfUndoPart(reader.Continue(ctx), p.session, w, p.action)
 		},
