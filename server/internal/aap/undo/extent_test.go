@@ -202,7 +202,9 @@ var further = map[string]string{
 
 func TestFurtherKindsOfWrite(t *testing.T) {
 	description := testenv.Shared(t, "aap/openapi/controller.json")
-	w := start(t, &servertest.Window{}, config.Service{Name: "controller", Enabled: true, LocalPath: description})
+	w := start(t, &servertest.Window{})
+	w.options.Settings.Services = []config.Service{{Name: "controller", Enabled: true, LocalPath: description}}
+	w.restart()
 	before := w.dump()
 	for name, call := range further {
 		w.undo(w.change(call))

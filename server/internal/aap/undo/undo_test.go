@@ -1,7 +1,6 @@
 package undo_test
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -175,11 +174,7 @@ func TestAChangeIsUndoneAndSoIsItsUndo(t *testing.T) {
 			w.is("after the undo of the undo", after)
 			w.undo(redo)
 			w.is("after the second undo", before)
-
-			audit, _ := os.ReadFile(w.server.AuditFile)
-			if strings.Contains(string(audit), "made-up-") {
-				t.Error("a secret is in the audit log")
-			}
+			w.toldNoSecret()
 		})
 	}
 }

@@ -1,12 +1,15 @@
 package undo_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,12 +37,15 @@ var backend = func() (handler http.Handler, token string) {
 
 // world is an organization in AAP, and a client that reaches it through the product.
 type world struct {
-	t      *testing.T
-	aap    http.Handler
-	token  string
-	server *servertest.Server
-	client *servertest.Client
-	window *servertest.Window
+	t       *testing.T
+	aap     http.Handler
+	token   string
+	front   *httptest.Server // where the product finds aap
+	options server.Options
+	server  *servertest.Server
+	client  *servertest.Client
+	window  *servertest.Window
+	told    lockedText // the product's log, and all that it has replied and shown
 
 	mu       sync.Mutex
 	requests []string // the product's, such as "PATCH hosts/1/"
@@ -115,23 +121,64 @@ var build = func(w *world) {
 }
 
 // start makes a world. With no window, it is as under serve.
-func start(t *testing.T, window *servertest.Window, services ...config.Service) *world {
+func start(t *testing.T, window *servertest.Window) *world {
 	w := &world{t: t, window: window}
 	w.aap, w.token = backend()
 	build(w)
-	front := httptest.NewServer(http.HandlerFunc(w.serve))
-	t.Cleanup(front.Close)
-	options := server.Options{Settings: servertest.Settings(front.URL), Tokens: server.Tokens{AAP: w.token}}
-	options.Settings.ToolsetModes = map[string]config.Mode{"everything": config.OnDemand}
-	if services != nil {
-		options.Settings.Services = services
+	w.front = httptest.NewServer(http.HandlerFunc(w.serve))
+	t.Cleanup(w.front.Close)
+	w.options = server.Options{
+		Settings: servertest.Settings(w.front.URL), Tokens: server.Tokens{AAP: w.token},
+		Logger: slog.New(slog.NewTextHandler(&w.told, &slog.HandlerOptions{Level: slog.LevelDebug})),
 	}
+	w.options.Settings.ToolsetModes = map[string]config.Mode{"everything": config.OnDemand}
 	if window != nil {
-		options.Approver = window
+		w.options.Approver = window
 	}
-	w.server = servertest.Start(t, options)
-	w.client = w.server.Connect("/mcp", servertest.Key)
+	w.restart()
 	return w
+}
+
+// restart starts the product with the present options.
+func (w *world) restart() {
+	if w.server != nil {
+		w.server.Close()
+	}
+	w.server = servertest.Start(w.t, w.options)
+	w.client = w.server.Connect("/mcp", servertest.Key)
+}
+
+func journalKey(bool) (string, error) { return "made-up journal key", nil }
+
+// restartOn starts the product with a journal on the disk.
+func (w *world) restartOn(dir string) {
+	w.options.JournalDir = dir
+	w.options.JournalKey = journalKey
+	w.restart()
+}
+
+type lockedText struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (l *lockedText) Write(more []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.text = append(l.text, more...)
+	return len(more), nil
+}
+
+// toldNoSecret looks for the world's secrets in all that the product has put out.
+func (w *world) toldNoSecret() {
+	w.t.Helper()
+	audit, _ := os.ReadFile(w.server.AuditFile)
+	fmt.Fprint(&w.told, string(audit), w.client.OK("list_changes", `{}`), w.server.Changes())
+	w.told.mu.Lock()
+	defer w.told.mu.Unlock()
+	if at := bytes.Index(w.told.text, []byte("made-up-")); at >= 0 {
+		w.t.Errorf("a secret came out after %s", w.told.text[max(0, at-300):at])
+	}
 }
 
 func (w *world) serve(out http.ResponseWriter, r *http.Request) {
@@ -203,6 +250,7 @@ func (w *world) change(call string) string {
 	if token := confirmToken.FindStringSubmatch(reply.Text); token != nil {
 		reply = w.client.Call(name, strings.TrimSuffix(arguments, "}")+`,"confirm_token":"`+token[1]+`"}`)
 	}
+	fmt.Fprint(&w.told, reply.Text)
 	id := changeID.FindString(reply.Text)
 	if id == "" { // the reply is the user's own document
 		id = changeID.FindString(w.client.OK("list_changes", `{}`))
@@ -239,6 +287,7 @@ func (w *world) asked() approval.Request {
 	if len(asked) != 1 {
 		w.t.Fatalf("there were %d questions: %+v", len(asked), asked)
 	}
+	fmt.Fprint(&w.told, asked[0])
 	return asked[0]
 }
 
