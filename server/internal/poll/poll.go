@@ -3,7 +3,11 @@ package poll
 
 import (
 	"context"
+	"errors"
+	"net/http"
 	"time"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
 // While pauses and then calls look, for as long as busy returns true. The pause
@@ -24,4 +28,24 @@ func While(ctx context.Context, busy func() bool, pause func(look int) time.Dura
 		}
 	}
 	return nil
+}
+
+// Patience is how long a server may fail to answer before a long wait is given up.
+const Patience = 3 * time.Minute
+
+// Outlast calls read, and again after a pause for as long as it fails in a way that
+// may pass by itself. It returns the last error once ctx has ended or Patience is used up.
+func Outlast(ctx context.Context, pause func(look int) time.Duration, read func() error) error {
+	start := time.Now()
+	err := read()
+	mayMend := func() bool {
+		failed, isRequests := errors.AsType[*rest.Error](err)
+		return isRequests && (failed.Status/100 != 4 || failed.Status == http.StatusTooManyRequests) &&
+			time.Since(start) < Patience
+	}
+	_ = While(ctx, mayMend, pause, func() error {
+		err = read()
+		return nil
+	})
+	return err
 }

@@ -3,11 +3,13 @@ package poll_test
 import (
 	"context"
 	"errors"
+	"net/http"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/poll"
+	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
 func TestWhile(t *testing.T) {
@@ -42,6 +44,36 @@ func TestWhile(t *testing.T) {
 			})
 			if !errors.Is(err, c.err) || looks != c.looks || time.Since(began) != c.took {
 				t.Errorf("%s: %d looks in %s, and the error %v", c.name, looks, time.Since(began), err)
+			}
+		})
+	}
+}
+
+func TestOutlast(t *testing.T) {
+	for _, c := range []struct {
+		err   error
+		fails int // reads
+		took  time.Duration
+		mends bool
+	}{
+		{&rest.Error{}, 2, 2 * time.Second, true},
+		{&rest.Error{Status: http.StatusTooManyRequests}, 1, time.Second, true},
+		{&rest.Error{Status: http.StatusBadGateway}, 999, poll.Patience, false},
+		{&rest.Error{Status: http.StatusNotFound}, 1, 0, false},
+		{errors.New("no request's"), 1, 0, false},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			began := time.Now()
+			reads := 0
+			err := poll.Outlast(t.Context(), func(int) time.Duration { return time.Second }, func() error {
+				reads++
+				if reads > c.fails {
+					return nil
+				}
+				return c.err
+			})
+			if (err == nil) != c.mends || time.Since(began) != c.took {
+				t.Errorf("%#v: after %s the error is %v", c.err, time.Since(began), err)
 			}
 		})
 	}

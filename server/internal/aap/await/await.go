@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -17,7 +16,6 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/poll"
-	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -172,7 +170,7 @@ func (w waiter) judgeSteps(ctx context.Context, workflow run, all *tally) error 
 	return nil
 }
 
-// patience is how long AAP may fail to answer, or take to count a run's hosts.
+// patience is how long AAP may take to count a run's hosts.
 const patience = 3 * time.Minute
 
 // pauseBefore doubles from a quarter of a second up to four seconds.
@@ -196,17 +194,7 @@ func (w waiter) ended(ctx context.Context, r run) (run, error) {
 
 // read outlasts a short outage, which is no reason to give up a long plan.
 func (w waiter) read(ctx context.Context, path string, query url.Values, into any) error {
-	start := time.Now()
-	err := w.session.Get(ctx, path, query, into)
-	mayMend := func() bool {
-		status := rest.Status(err)
-		_, isRequests := errors.AsType[*rest.Error](err)
-		return isRequests && (status/100 != 4 || status == http.StatusTooManyRequests) && time.Since(start) < patience
-	}
-	_ = poll.While(ctx, mayMend, pauseBefore, func() error {
-		err = w.session.Get(ctx, path, query, into)
-		return nil
-	})
+	err := poll.Outlast(ctx, pauseBefore, func() error { return w.session.Get(ctx, path, query, into) })
 	if err != nil {
 		return fmt.Errorf("how its run ended is not known: %w", err)
 	}
