@@ -32,6 +32,7 @@ type Query struct {
 	End     *int   `json:"end_line"`   // exclusive
 	Search  string `json:"search"`
 	Context int    `json:"context"` // lines on each side of a match
+	Most    int    `json:"-"`       // lines of a range or a search; 0 means as many as fit
 }
 
 // Excerpt is a part of a log.
@@ -69,7 +70,7 @@ func (l Log) Read(ctx context.Context, q Query) (Excerpt, error) {
 	if start == -1 || start >= 0 && end-start == 1 {
 		width = budget
 	}
-	var w window
+	w := window{most: q.Most}
 	total := 0
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -105,7 +106,7 @@ func (l Log) Read(ctx context.Context, q Query) (Excerpt, error) {
 }
 
 func (l Log) search(ctx context.Context, q Query, start, end int) (Excerpt, error) {
-	var w window
+	w := window{most: q.Most}
 	var before []Line
 	total, matches, after := 0, 0, 0
 	masked := false
@@ -174,13 +175,14 @@ func cost(text string) int {
 // window holds the lines that fit the budget.
 type window struct {
 	lines []Line
+	most  int
 	size  int
 	full  bool
 }
 
 // add takes lines until one does not fit.
 func (w *window) add(number int, text string) {
-	w.full = w.full || w.size+cost(text) > budget
+	w.full = w.full || w.size+cost(text) > budget || w.most > 0 && len(w.lines) == w.most
 	if !w.full {
 		w.lines = append(w.lines, Line{Number: number, Text: strings.Clone(text)})
 		w.size += cost(text)

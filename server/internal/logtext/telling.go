@@ -22,6 +22,8 @@ var (
 	noiseStarts = []string{
 		"warn", "deprecat", "debug", "info", "notice", "shared connection to", `file "`, "raise ", "traceback",
 	}
+	// passStarts begin the line of a test that passes, whose name may well speak of errors.
+	passStarts = []string{"ok ", "pass:", "--- pass:", "=== run ", "✓", "✔"}
 )
 
 // Weight is how likely a line is to say what went wrong.
@@ -42,10 +44,25 @@ func Weigh(line string) Weight {
 	switch {
 	case words == "", slices.ContainsFunc(noiseStarts, starts):
 		return Noise
+	case passes(lower):
+		return Plain
 	case troubleAt(lower) >= 0 && !ContainsAny(" "+lower, allClear), strings.HasPrefix(line, "E: "):
 		return Trouble
 	}
 	return Plain
+}
+
+func passes(lower string) bool {
+	lower = strings.TrimSpace(lower)
+	inPytest := strings.Contains(lower, "::") && strings.Contains(lower, " passed ")
+	return inPytest || strings.HasSuffix(lower, " ... ok") ||
+		slices.ContainsFunc(passStarts, func(start string) bool { return strings.HasPrefix(lower, start) })
+}
+
+// announces reports a line that is set up as a complaint, and does not just mention one.
+func announces(line string) bool {
+	return ContainsAny(line, []string{"ERROR", "FATAL", "FAIL", "error["}) ||
+		ContainsAny(strings.ToLower(line), []string{"error:", "fatal:", "failed:", "panic:", "exception:"})
 }
 
 // troubleAt is where a text in lower case has one of troubleWords, or -1. A name such as error_log.c is none.
@@ -104,6 +121,15 @@ func Telling(text string, limit int) string {
 	return strings.Join(slices.DeleteFunc(kept, func(line string) bool { return line == "" }), "\n")
 }
 
+// Pick gives at most n of the lines, those likeliest to say what went wrong, in their order.
+func Pick(lines []string, n int) (picked []string) {
+	lines = distinctLines(strings.Join(lines, "\n"))
+	for _, i := range slices.Sorted(slices.Values(fit.Items(byWeight(lines), n, fit.Head))) {
+		picked = append(picked, lines[i])
+	}
+	return picked
+}
+
 // distinctLines leaves out empty lines, and those that repeat an earlier one but for their digits.
 func distinctLines(text string) (lines []string) {
 	seen := map[string]bool{}
@@ -128,6 +154,12 @@ func byWeight(lines []string) []int {
 	}
 	for _, class := range classes {
 		slices.Reverse(class[1:])
+	}
+	if len(classes[Trouble]) > 0 {
+		later := classes[Trouble][1:]
+		loud := slices.DeleteFunc(slices.Clone(later), func(i int) bool { return !announces(lines[i]) })
+		quiet := slices.DeleteFunc(slices.Clone(later), func(i int) bool { return announces(lines[i]) })
+		copy(later, append(loud, quiet...))
 	}
 	const besideTrouble = 3
 	switch {
