@@ -22,6 +22,7 @@ type arg struct {
 	name     string
 	required bool
 	secret   bool // never trimmed or shown, and may be $ask
+	verbatim bool // only looked for, so neither trimmed nor refused for holding a mask
 	quotable bool // too narrow to carry a sentence, so a prompt may repeat it
 
 	valid func(string) bool
@@ -147,6 +148,16 @@ func (a arg) freeText() bool {
 	return schema.Type == "string" && schema.Enum == nil && a.valid == nil && !a.secret
 }
 
+func (a arg) fromZero() arg {
+	a.Minimum = new(int64(0))
+	return a
+}
+
+func (a arg) asGiven() arg {
+	a.verbatim = true
+	return a
+}
+
 func (a arg) optional(about string) arg {
 	a.required, a.Description = false, about
 	return a
@@ -175,6 +186,9 @@ func checkArgs(declared []arg, given object) (object, error) {
 }
 
 func (a arg) check(v any) (any, error) {
+	if a.verbatim {
+		return v, nil
+	}
 	if strings.Contains(fmt.Sprint(v), scrub.Mask) {
 		return nil, fmt.Errorf("%s holds %s from an earlier result; give the real value", a.name, scrub.Mask)
 	}

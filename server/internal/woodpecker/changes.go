@@ -35,7 +35,14 @@ func (p *preview) describeEdit(ctx context.Context, body object) {
 			delete(old, field)
 		}
 	}
-	p.Changes = diff.Changes("", sideOf(old), sideOf(body))
+	before, after := sideOf(old), sideOf(body)
+	if c.has("variables") { // compared as they are, and shown masked
+		before.Shown = c.rules.ForAudit().View(old)
+		raw := maps.Clone(body)
+		raw["variables"] = c.args["variables"]
+		after.Raw = raw
+	}
+	p.Changes = diff.Changes("", before, after)
 }
 
 // sideOf leaves out the blank fields, since to Woodpecker they are the same as absent ones.

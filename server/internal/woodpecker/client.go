@@ -103,21 +103,9 @@ func (c *call) fetch(ctx context.Context, r request) (gjson.Result, error) {
 }
 
 func (c *call) do(ctx context.Context, r request) (body gjson.Result, status int, err error) {
-	out := rest.Request{Method: r.method, URL: c.root + r.target(), Service: Name, Route: r.route}
-	if c.root == "" {
-		return body, 0, r.notSetUp(noAddress)
-	}
-	if strings.HasPrefix(r.path, "/api/") {
-		if c.token == "" {
-			return body, 0, r.notSetUp(noToken)
-		}
-		out.Token = c.token
-	}
-	if r.body != nil {
-		out.Body, err = json.Marshal(r.body)
-		if err != nil {
-			return body, 0, err
-		}
+	out, err := c.outgoing(r)
+	if err != nil {
+		return body, 0, err
 	}
 	reply, err := c.client.Do(ctx, out)
 	if err != nil {
@@ -127,6 +115,24 @@ func (c *call) do(ctx context.Context, r request) (body gjson.Result, status int
 		return body, reply.Status, c.replyError(r, reply)
 	}
 	return gjson.ParseBytes(reply.Body), reply.Status, nil
+}
+
+// outgoing adds the server's address to a request, and the token where the route takes one.
+func (c *call) outgoing(r request) (out rest.Request, err error) {
+	out = rest.Request{Method: r.method, URL: c.root + r.target(), Service: Name, Route: r.route}
+	if c.root == "" {
+		return out, r.notSetUp(noAddress)
+	}
+	if strings.HasPrefix(r.path, "/api/") {
+		if c.token == "" {
+			return out, r.notSetUp(noToken)
+		}
+		out.Token = c.token
+	}
+	if r.body != nil {
+		out.Body, err = json.Marshal(r.body)
+	}
+	return out, err
 }
 
 // notSetUp is the error of a request that cannot be sent for want of a setting.

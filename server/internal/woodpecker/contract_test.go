@@ -20,7 +20,8 @@ type peerTool struct {
 	args            []string // a required one ends in *
 }
 
-// peerTools is the contract of woodpecker-ci-mcp, with the two tools that ask here and not there.
+// peerTools is the contract of woodpecker-ci-mcp, with the two tools that ask here and not there,
+// and the optional arguments that are added here.
 func peerTools(t *testing.T) map[string]peerTool {
 	data, err := os.ReadFile(testenv.Shared(t, "woodpecker/tools.tsv"))
 	if err != nil {
@@ -32,6 +33,9 @@ func peerTools(t *testing.T) map[string]peerTool {
 		if asks := map[string]string{"create_agent": "always", "restart_pipeline": "escalating"}[f[0]]; asks != "" {
 			f[3], f[5] = asks, f[5]+",confirm_token"
 		}
+		f[5] += map[string]string{
+			"get_step_logs": ",search,context,start_line,end_line", "create_cron": ",variables", "update_cron": ",variables",
+		}[f[0]]
 		args := strings.FieldsFunc(f[5], func(r rune) bool { return r == ',' })
 		tools[f[0]] = peerTool{read: f[1] == "read", asks: f[3], untrusted: f[4] == "yes", args: slices.Sorted(slices.Values(args))}
 	}

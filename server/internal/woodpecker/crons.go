@@ -12,6 +12,8 @@ var (
 		`Five crontab fields, without seconds, such as "30 2 * * 1-5"; or "@daily", "@every 2h" and the like.`)
 	timezone = text("timezone", 1, 100, "Such as Asia/Tokyo, if the server has time zone data. A new job takes UTC.").
 			like("a time zone name such as Asia/Tokyo", matching(`[\w+/-]+`))
+	cronVariables = stringMap("variables", 200, 10_000,
+		"All of its environment variables, as names and strings. Stored in clear, so pass no secret.")
 )
 
 var cronOps = []op{
@@ -29,7 +31,7 @@ var cronOps = []op{
 	{
 		name:  "create_cron",
 		about: "Schedule a pipeline. The job is enabled at once, and runs the workflows that accept the event cron.",
-		args:  []arg{repoID, cronName.need(), schedule.need(), cronBranch, timezone},
+		args:  []arg{repoID, cronName.need(), schedule.need(), cronBranch, timezone, cronVariables},
 		route: "POST /repos/{repo_id}/cron", title: "Create a cron job", key: "cron",
 		hints: map[int]string{409: "The repository has a cron job of that name; use update_cron"},
 		prepare: func(_ context.Context, c *call) error {
@@ -39,9 +41,9 @@ var cronOps = []op{
 	},
 	{
 		name:  "update_cron",
-		about: "Change, pause or resume a cron job. What is left out stays.",
+		about: "Change, pause or resume a cron job. What is left out stays, but variables replaces the whole set.",
 		args: []arg{
-			repoID, cronID, cronName, schedule, cronBranch, timezone,
+			repoID, cronID, cronName, schedule, cronBranch, timezone, cronVariables,
 			flag("enabled", "False pauses the job, and true resumes it."),
 		},
 		route: "PATCH " + cronRoute, title: "Change a cron job", key: "cron",

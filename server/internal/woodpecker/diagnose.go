@@ -3,10 +3,11 @@ package woodpecker
 import (
 	"context"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/logtext"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker/model"
 )
@@ -16,8 +17,9 @@ const (
 	diagnosisRoom   = diagnosisBudget - 600 // the rest is for the marking and notes
 	maxFailures     = 8                     // of steps, and of config errors
 	tailLines       = 40
-	searchedLines   = 5000
+	wideLine        = 1000 // characters kept of a line of the tail
 	maxClues        = 5
+	keptClues       = 200 // while a log is read
 )
 
 var diagnoseOps = []op{
@@ -37,18 +39,19 @@ var diagnoseOps = []op{
 
 // failure is a failed step, or a workflow that failed outside its steps.
 type failure struct {
-	Workflow string   `json:"workflow"`
-	Step     string   `json:"step,omitempty"`
-	StepID   int64    `json:"step_id,omitempty"`
-	ExitCode *int64   `json:"exit_code,omitempty"`
-	Error    string   `json:"error,omitempty"`
-	Earlier  []string `json:"earlier_errors,omitempty"`
-	Log      string   `json:"log,omitempty"`
-	Lines    int      `json:"total_lines,omitempty"`
-	Note     string   `json:"note,omitempty"`
+	Workflow string            `json:"workflow"`
+	Environ  map[string]string `json:"environ,omitempty"` // of a matrix
+	Step     string            `json:"step,omitempty"`
+	StepID   int64             `json:"step_id,omitempty"`
+	ExitCode *int64            `json:"exit_code,omitempty"`
+	Killed   bool              `json:"killed,omitempty"`
+	Ignored  bool              `json:"ignored,omitempty"` // its workflow succeeded all the same
+	Error    string            `json:"error,omitempty"`
+	Earlier  []string          `json:"earlier_errors,omitempty"`
+	Log      string            `json:"log,omitempty"`
+	Lines    int               `json:"total_lines,omitempty"`
+	Note     string            `json:"note,omitempty"`
 }
-
-var errorLine = regexp.MustCompile(`(?i)\b(error|fail|failed|fatal|panic|exception|traceback)\b`)
 
 func diagnose(ctx context.Context, c *call) (object, error) {
 	reply, err := wantObject(c.send(ctx))
@@ -57,14 +60,21 @@ func diagnose(ctx context.Context, c *call) (object, error) {
 	}
 	reply = c.scrubbed(reply)
 	pipeline := loosely[model.Pipeline](reply)
-	about := only("number", "status", "event")(reply)
+	about := only("number", "status", "event", "cancel_info")(reply)
 	about["branch"] = fit.Start(pipeline.Branch, 100)
 	about["author"] = fit.Start(pipeline.Author, 100)
 	about["commit"] = fmt.Sprintf("%.12s", pipeline.Commit)
 	about["message"] = firstLine(pipeline.Message)
 
 	failures := findFailures(pipeline)
-	data := object{"pipeline": about, "summary": verdict(pipeline, len(failures))}
+	summary := verdict(pipeline, len(failures))
+	switch {
+	case pipeline.Active():
+		summary += c.whyWaiting(ctx, pipeline)
+	case slices.ContainsFunc(failures, func(f *failure) bool { return f.Killed }):
+		summary += c.whyKilled(ctx, pipeline)
+	}
+	data := object{"pipeline": about, "summary": summary}
 	c.addConfigErrors(data, loosely[model.ConfigErrors](reply))
 	if len(failures) > maxFailures {
 		c.note("Only %d of %d failures are shown; get_pipeline has all.", maxFailures, len(failures))
@@ -81,53 +91,100 @@ func diagnose(ctx context.Context, c *call) (object, error) {
 	fit.Tighten(diagnosisRoom, func(share int) bool {
 		for _, f := range failures {
 			f.Log = fit.Lines(f.Log, share, fit.Tail)
-			f.Earlier = fit.Items(f.Earlier, share/400, fit.Head)
+			f.Earlier = logtext.Pick(f.Earlier, share/400)
 		}
 		return len(indented(scrub.Marshal(data))) <= diagnosisRoom
 	})
 	return data, nil
 }
 
+// findFailures lists the failures of a pipeline, with the ignored ones last.
 func findFailures(pipeline model.Pipeline) []*failure {
+	var ignored []*failure
 	failures := []*failure{}
 	for _, workflow := range pipeline.Workflows {
-		name := fit.Start(workflow.Name, 60)
-		before := len(failures)
-		for _, step := range workflow.Steps {
-			if !step.State.Failed() {
-				continue
-			}
-			f := &failure{Workflow: name, Step: fit.Start(step.Name, 60), StepID: step.ID, Error: fit.Start(step.Error, 200)}
-			if step.Exited() {
-				f.ExitCode = new(step.ExitCode)
-			}
-			failures = append(failures, f)
+		if workflow.State == "success" {
+			ignored = append(ignored, failuresOf(pipeline, workflow)...)
+		} else {
+			failures = append(failures, failuresOf(pipeline, workflow)...)
 		}
-		if len(failures) == before && workflow.State.Failed() {
-			const note = "The workflow failed outside its steps."
-			failures = append(failures, &failure{Workflow: name, Error: fit.Start(workflow.Error, 200), Note: note})
+	}
+	return append(failures, ignored...)
+}
+
+func failuresOf(pipeline model.Pipeline, workflow model.Workflow) (failures []*failure) {
+	common := failure{
+		Workflow: fit.Start(workflow.Name, 60), Environ: workflow.Environ, Ignored: workflow.State == "success",
+	}
+	// What is killed though nobody canceled it has run out of time, or lost its agent.
+	cutOff := pipeline.CancelInfo == nil && (workflow.State == "killed" || workflow.State.Failed())
+	for _, step := range workflow.Steps {
+		f := common
+		f.Killed = cutOff && step.State == "killed" && step.Started != 0 && step.Type != "service"
+		if !step.State.Failed() && !f.Killed {
+			continue
 		}
+		f.Step = fit.Start(step.Name, 60)
+		f.StepID = step.ID
+		f.Error = fit.Start(step.Error, 200)
+		if step.Exited() {
+			f.ExitCode = new(step.ExitCode)
+		}
+		failures = append(failures, &f)
+	}
+	if len(failures) == 0 && (workflow.State.Failed() || cutOff && workflow.Started != 0) {
+		common.Killed = workflow.State == "killed"
+		common.Error = fit.Start(workflow.Error, 200)
+		common.Note = "The workflow failed outside its steps."
+		failures = append(failures, &common)
 	}
 	return failures
 }
 
 func (c *call) addLog(ctx context.Context, pipeline model.Pipeline, f *failure) {
 	c.args["step_id"] = f.StepID
-	entries, err := wantList(c.fetch(ctx, c.build("GET "+logRoute)))
+	step := pipeline.Step(f.StepID)
+	err := c.awaitLog(ctx, step, func(log logtext.Log) (int, error) {
+		var end logEnd
+		if err := log.Each(ctx, "", end.add); err != nil {
+			return 0, err
+		}
+		f.Log = strings.Join(end.tail, "\n")
+		f.Earlier = logtext.Pick(end.clues, maxClues)
+		f.Lines = end.lines
+		return end.lines, nil
+	})
+	f.Note = logGap(pipeline, step, f.Lines)
 	if err != nil {
 		f.Note = "The log could not be read: " + fit.Start(c.rules.Text(err.Error(), c.secrets()...), 120)
+	}
+}
+
+// logEnd keeps the last lines of a log, and the earlier ones that name some
+// trouble: a test run often prints its failure long before its end.
+type logEnd struct {
+	tail, clues []string
+	lines       int
+}
+
+func (end *logEnd) add(line logtext.Line) {
+	end.lines++
+	text := line.Text
+	if len(text) > wideLine {
+		text = logtext.AroundTrouble(text, wideLine)
+	}
+	end.tail = append(end.tail, strings.Clone(text))
+	if len(end.tail) <= tailLines {
 		return
 	}
-	lines, total := c.lines(entries, searchedLines, fit.Tail)
-	tail := fit.Items(lines, tailLines, fit.Tail)
-	f.Log = strings.Join(tail, "\n")
-	f.Lines = total
-	f.Note = logGap(pipeline, pipeline.Step(f.StepID), total)
-	// A test run often prints its failure long before its last line.
-	for _, line := range lines[:len(lines)-len(tail)] {
-		if len(f.Earlier) < maxClues && !strings.HasPrefix(line, "+ ") && errorLine.MatchString(line) {
-			f.Earlier = append(f.Earlier, fit.Lines(line, 200, fit.Head))
-		}
+	leaving := end.tail[0]
+	end.tail = end.tail[1:]
+	isCommand := strings.HasPrefix(leaving, "+ ")
+	if !isCommand && logtext.Weigh(leaving) == logtext.Trouble {
+		end.clues = append(end.clues, logtext.AroundTrouble(leaving, 200))
+	}
+	if len(end.clues) > keptClues {
+		end.clues = logtext.Pick(end.clues, maxClues)
 	}
 }
 
@@ -155,43 +212,4 @@ func (c *call) addConfigErrors(data object, config model.ConfigErrors) {
 	if len(errs) > maxFailures || len(warnings) > maxClues {
 		c.note("get_pipeline has more config errors or warnings.")
 	}
-}
-
-// verdict says in our own words where a pipeline stands.
-func verdict(pipeline model.Pipeline, failures int) string {
-	var words string
-	switch pipeline.Status {
-	case "success":
-		words = "The pipeline succeeded."
-	case "failure":
-		words = "The pipeline failed."
-	case "error":
-		words = "The pipeline ended with an error."
-		if len(pipeline.Workflows) == 0 {
-			words = "Nothing ran: the pipeline has a config error."
-		}
-	case "blocked":
-		words = "Nothing failed: the pipeline is only blocked, until someone approves or declines it."
-	case "declined":
-		words = "Nothing failed: the pipeline was declined, and never ran."
-	case "canceled":
-		words = "The pipeline was canceled before it ran."
-	case "killed":
-		words = "The pipeline was canceled while it ran."
-		if pipeline.CancelInfo == nil {
-			words = "The pipeline was stopped while it ran: it was canceled, or reached the repository's timeout."
-		}
-	case "skipped":
-		words = "Nothing failed: the pipeline was skipped."
-	case "created", "pending":
-		words = "The pipeline has not started. If that lasts, the queue is paused or no agent is free and matches its labels."
-	case "running":
-		words = "The pipeline is still running."
-	default:
-		words = "The pipeline has a status that this program does not know."
-	}
-	if failures > 0 {
-		words += fmt.Sprintf(" Failed steps: %d.", failures)
-	}
-	return words
 }

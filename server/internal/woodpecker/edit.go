@@ -107,7 +107,8 @@ func replacedBy(edit, stored object) object {
 	for field, value := range edit {
 		old, found := stored[field]
 		inner, isObject := value.(object)
-		if oldInner, wasObject := old.(object); isObject && wasObject {
+		// A cron job's variables are replaced as a whole.
+		if oldInner, wasObject := old.(object); isObject && wasObject && field != "variables" {
 			old = replacedBy(inner, oldInner)
 		}
 		if found {

@@ -60,6 +60,7 @@ type exchange struct {
 		Headers map[string]string
 		Body    json.RawMessage
 	}
+	text   []byte // follows the body, and need not be valid UTF-8
 	served bool
 }
 
@@ -71,6 +72,7 @@ type stage struct {
 	*servertest.Client
 	t       *testing.T
 	lenient bool // a read that is not listed is no failure
+	older   bool // it has no download route for logs, as before 3.18
 	topics  map[string][]byte
 
 	mu     sync.Mutex
@@ -175,8 +177,11 @@ func (s *stage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.t.Errorf("%s: carries the token is %v, want %v", r.URL, has, want)
 	}
 	e := s.match(r)
+	if e == nil && strings.HasSuffix(r.URL.Path, "/download") {
+		e = s.download(r)
+	}
 	if e == nil {
-		if r.Method != http.MethodGet || !s.lenient && !s.readsWhatIsReplaced(r) {
+		if r.Method != http.MethodGet || !s.lenient && !s.readsWhatIsReplaced(r) && !s.looksForStandIn() {
 			s.t.Errorf("unexpected request: %s %s %s", r.Method, r.URL, body)
 		}
 		w.WriteHeader(http.StatusNotFound)
@@ -194,7 +199,46 @@ func (s *stage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_, _ = w.Write(e.Response.Body)
 	} else {
 		_, _ = io.WriteString(w, gjson.ParseBytes(e.Response.Body).Str)
+		_, _ = w.Write(e.text)
 	}
+}
+
+// download is a listed log as Woodpecker's download route gives it.
+func (s *stage) download(r *http.Request) *exchange {
+	if s.older {
+		return s.recording("version-3.17.0:logs_download")
+	}
+	list := s.match(httptest.NewRequest(http.MethodGet, path.Dir(r.URL.Path), nil))
+	if list == nil || list.Response.Status != http.StatusOK {
+		return list
+	}
+	list.served = true
+	var entries []struct {
+		Line, Type int
+		Data       []byte
+	}
+	_ = json.Unmarshal(list.Response.Body, &entries)
+	lines := make([][]byte, len(entries))
+	count := 0
+	for _, entry := range entries {
+		if entry.Type <= 1 {
+			lines[entry.Line] = bytes.TrimSuffix(entry.Data, []byte("\n"))
+			count++
+		}
+	}
+	e := s.recording("logs:download")
+	e.text = bytes.Join(lines[:count], []byte("\n"))
+	e.Response.Body = nil
+	return e
+}
+
+// looksForStandIn reports that the delete of a secret or a registry login is still to come.
+// It must work without its look at the wider scopes, so a script need not list that.
+func (s *stage) looksForStandIn() bool {
+	return slices.ContainsFunc(s.script, func(e *exchange) bool {
+		kind := path.Base(path.Dir(e.Request.Path))
+		return !e.served && e.Request.Method == http.MethodDelete && (kind == "secrets" || kind == "registries")
+	})
 }
 
 // readsWhatIsReplaced reports a plan's read of the object that a listed edit or delete

@@ -1,38 +1,38 @@
 package woodpecker
 
 import (
-	"cmp"
 	"context"
-	"encoding/base64"
 	"fmt"
-	"slices"
+	"math"
+	"net/http"
+	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"github.com/aap-mcp/aap-mcp/server/internal/fit"
-	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
+	"github.com/aap-mcp/aap-mcp/server/internal/logtext"
 	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker/model"
 )
 
 const (
-	logRoute    = "/repos/{repo_id}/logs/{number}/{step_id}"
-	logLines    = 200
-	logBytes    = 40_000
-	keyMargin   = 200 // lines beyond a window that masking sees, so that it knows a private key by its first
-	lastLogType = 1   // 0 is stdout and 1 stderr; the others are not output
+	logRoute     = "/repos/{repo_id}/logs/{number}/{step_id}"
+	mostLines    = 5000
+	contextLines = 2
 )
 
 var stepID = id("step_id", "The step's id, from get_pipeline.")
 
 var logOps = []op{
 	{
-		name:  "get_step_logs",
-		about: "Read a pipeline step's log as text, by default its last 200 lines, with the step's exit code.",
+		name: "get_step_logs",
+		about: "Read a pipeline step's log as text, with the step's exit code: " +
+			"its last 200 lines (the default), a range of lines, or the lines that match a search.",
 		args: []arg{
 			repoID, number, stepID,
-			integer("limit", 5000, "Lines to return. Default 200."),
+			integer("limit", mostLines, "Lines to return. Default 200."),
 			choice("from", "Which end of the log. Default tail.", "head", "tail"),
+			text("search", 1, 200, "Give only the lines that hold this plain text, in any case.").asGiven(),
+			integer("context", 20, "Lines around each match. Default 2.").fromZero(),
+			integer("start_line", math.MaxInt32, "The first line to read or search, from 0.").fromZero(),
+			integer("end_line", math.MaxInt32, "The line to stop before. A long line is cut, unless asked for alone."),
 		},
 		route: "GET " + logRoute, run: readStepLog, untrusted: true,
 	},
@@ -55,27 +55,33 @@ var logOps = []op{
 }
 
 func readStepLog(ctx context.Context, c *call) (object, error) {
-	// The step comes first: if it has ended by then, the log read next is whole.
+	// The step comes first, so that its state is never newer than its log.
 	pipeline, stepErr := read[model.Pipeline](ctx, c, pipelineRoute)
-	entries, err := wantList(c.send(ctx))
+	step := pipeline.Step(c.id("step_id"))
+	query := c.logQuery()
+	var part logtext.Excerpt
+	err := c.awaitLog(ctx, step, func(log logtext.Log) (int, error) {
+		latest, err := log.Read(ctx, query)
+		if err == nil {
+			part = latest
+		}
+		return latest.Total, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	end, which := fit.Tail, "last"
-	if c.arg("from") == "head" {
-		end, which = fit.Head, "first"
-	}
-	lines, total := c.lines(entries, c.count("limit", logLines), end)
-	joined := strings.Join(lines, "\n")
-	output := fit.Lines(joined, logBytes, end)
-	shown := min(strings.Count(output, "\n")+1, len(lines))
+	c.result.Status = http.StatusOK
+	output := strings.TrimSuffix(part.Content, "\n")
 	data := object{
 		"repo_id": c.args["repo_id"], "pipeline": c.args["number"], "step_id": c.args["step_id"],
-		"lines": shown, "total_lines": total, "output": output,
+		"lines": strings.Count(part.Content, "\n"), "total_lines": part.Total, "output": output,
+		"start_line": part.Start, "end_line": part.End,
+	}
+	if part.Matches != nil {
+		data["matches"] = *part.Matches
 	}
 
 	header := c.say("Repository {repo_id}, pipeline {number}, step {step_id}")
-	step := pipeline.Step(c.id("step_id"))
 	if stepErr != nil || step.ID == 0 {
 		c.note("The step's state and exit code could not be read.")
 	} else {
@@ -86,69 +92,59 @@ func readStepLog(ctx context.Context, c *call) (object, error) {
 		data["exit_code"] = step.ExitCode
 		header += fmt.Sprintf(", exit code %d", step.ExitCode)
 	}
-	if len(output) < len(joined) {
-		c.note("These are the %s %d of %d lines, cut at %d bytes. Change from to read the other end.",
-			which, shown, total, logBytes)
-	} else if total > c.count("limit", logLines) {
-		c.note("These are the %s %d of %d lines. Raise limit for more, or change from to read the other end.",
-			which, shown, total)
+	if part.Total > 0 {
+		c.describePart(part)
 	}
-	if gap := logGap(pipeline, step, total); gap != "" {
+	if gap := logGap(pipeline, step, part.Total); gap != "" {
 		c.note("%s", gap)
 	}
 	c.result.Text = strings.Join(append([]string{header + "."}, c.notes...), " ") + "\n" + output
 	return data, nil
 }
 
-// lines returns one end of a log, ordered, decoded and scrubbed, and the log's length.
-func (c *call) lines(entries []gjson.Result, limit int, end fit.End) (lines []string, total int) {
-	type entry struct {
-		line int64
-		gjson.Result
+// readsAnEnd reports a call with no search and no range, where from and limit choose the lines.
+func (c *call) readsAnEnd() bool {
+	return !c.has("search") && !c.has("start_line") && !c.has("end_line")
+}
+
+func (c *call) logQuery() logtext.Query {
+	q := logtext.Query{
+		Start: new(int(c.id("start_line"))), Most: c.count("limit", logtext.DefaultTail),
+		Search: c.arg("search"), Context: c.count("context", contextLines),
 	}
-	var output []entry
-	for _, e := range entries {
-		if e.Get("type").Int() <= lastLogType {
-			output = append(output, entry{e.Get("line").Int(), e})
+	switch {
+	case c.has("end_line"):
+		q.End = new(int(c.id("end_line")))
+		q.Most = c.count("limit", mostLines)
+	case c.readsAnEnd() && c.arg("from") != "head":
+		q.Start = new(-q.Most)
+	}
+	return q
+}
+
+// describePart says which lines these are, and how to reach the others.
+func (c *call) describePart(part logtext.Excerpt) {
+	shown := part.End - part.Start
+	total := strconv.Itoa(part.Total)
+	if part.Unread {
+		total = "at least " + total
+	}
+	switch {
+	case part.Matches != nil:
+		c.note("Of %s lines, %d matched.", total, *part.Matches)
+	case !c.readsAnEnd() && shown > 0:
+		c.note("These are lines %d to %d of %s, counted from 0.", part.Start, part.End-1, total)
+	case c.readsAnEnd() && shown < part.Total:
+		which := "last"
+		if c.arg("from") == "head" {
+			which = "first"
 		}
+		c.note("These are the %s %d of %s lines. For others, give search, or start_line and end_line.", which, shown, total)
 	}
-	if len(output) == 0 {
-		return nil, 0
+	if !c.readsAnEnd() && part.More != "" {
+		c.note("%s", part.More)
 	}
-	slices.SortStableFunc(output, func(a, b entry) int { return cmp.Compare(a.line, b.line) })
-	for _, e := range fit.Items(output, limit+keyMargin, end) {
-		lines = append(lines, scrub.Clean(strings.TrimRight(fromBase64(e.Result), "\r\n")))
+	if !c.readsAnEnd() && c.has("from") {
+		c.note("from has no effect on a search or a range.")
 	}
-	// Stream keeps every line, so that the window never slides into its margin.
-	var masked strings.Builder
-	log := strings.NewReader(strings.Join(lines, "\n"))
-	_ = c.rules.Stream(log, c.secrets(), func(piece string) { masked.WriteString(piece) }) // a string can always be read
-	return fit.Items(strings.Split(masked.String(), "\n"), limit, end), len(output)
-}
-
-// fromBase64 reads the bytes of a log entry or a config file.
-func fromBase64(v gjson.Result) string {
-	data, err := base64.StdEncoding.DecodeString(v.Get("data").Str)
-	if err != nil {
-		return "[not valid base64]"
-	}
-	return strings.ToValidUTF8(string(data), "\uFFFD")
-}
-
-// logGap says why a log may be less than what the step printed.
-func logGap(pipeline model.Pipeline, step model.Step, lines int) string {
-	switch state := step.State; {
-	case state == "running":
-		return "The step is still running, so its log is not complete."
-	case lines == 0 && state == "failure":
-		return "The log was lost or deleted. " +
-			"Woodpecker can drop the log of a step that fails quickly, so the step may well have printed something."
-	case lines == 0 && step.ID != 0 && step.Started == 0:
-		return "There is no log, because the step has not run."
-	case lines == 0:
-		return "Woodpecker has no log for this step. It may have been deleted or lost."
-	case state == "failure" && pipeline.Status == "failure" && pipeline.Finished == 0:
-		return "The end of the log may be lost: Woodpecker closed the pipeline early, and then refuses an agent's last lines."
-	}
-	return ""
 }

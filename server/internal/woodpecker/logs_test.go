@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
 )
 
 type fields = map[string]any
@@ -27,7 +26,53 @@ func logOf(number, id int, lines ...string) *exchange {
 }
 
 func TestStepLogs(t *testing.T) {
+	for version, older := range map[string]bool{"3.18": false, "3.17": true} {
+		t.Run(version, func(t *testing.T) {
+			s := onStdio(t)
+			s.older = older
+			readsEnds(t, s)
+			searchesAndReadsRanges(s)
+		})
+	}
+}
+
+func searchesAndReadsRanges(s *stage) {
+	var lines []string
+	for i := range 12_005 {
+		lines = append(lines, fmt.Sprint("line ", i))
+	}
+	lines[3002] = "fatal: no such ref"
+	lines[9000] = "token: FAKE-hidden"
+	s.play("pipelines:get_failure", logOf(2, 6, lines...))
+	read := func(args string) outcome { return s.do("get_step_logs", step(2, 6, ","+args)) }
+
+	read(`"search":"FATAL:","context":1`).ok("output=3001- line 3001\n3002: fatal: no such ref\n3003- line 3003",
+		"matches=1", "lines=3", "total_lines=12005", "exit_code=3", "repo_id=1", "pipeline=2", "step_id=6")
+	read(`"search":"fatal"`).ok("lines=5")
+	read(`"search":"fatal","start_line":3003`).ok("matches=0", "output=")
+	read(`"search":"line 1 "`).ok("matches=0")
+	read(`"search":"line","context":0,"limit":2,"from":"tail"`).
+		ok("output=0: line 0\n1: line 1", "matches=12003", "note~start_line=2", "note~from has no effect")
+	read(`"search":"fake-hid"`).ok("matches=0", "note~cannot see into them")
+	read(`"search":"$masked$","context":0`).ok("output=9000: token: $masked$")
+
+	read(`"start_line":3002,"end_line":3004`).ok("output=fatal: no such ref\nline 3003", "start_line=3002", "end_line=3004")
+	read(`"start_line":3002,"limit":1`).ok("output=fatal: no such ref", "note~start_line=3003")
+	read(`"start_line":100`).ok("lines=200")
+	read(`"end_line":300`).ok("lines=300")
+	read(`"start_line":20000`).ok("lines=0", "note~past the end")
+	read(`"start_line":5,"end_line":5`).fails("end_line must be above start_line")
+}
+
+func TestALargeLogIsStreamedFromTheDownload(t *testing.T) {
 	s := onStdio(t)
+	download := s.recording("logs:download /api/repos/1/logs/2/6/download")
+	download.text = append(bytes.Repeat([]byte("\n"+strings.Repeat("x", 999)), 20_000), "\nthe needle"...)
+	s.play("pipelines:get_failure", download)
+	s.do("get_step_logs", step(2, 6, `,"search":"needle","context":0`)).ok("output=20004: the needle")
+}
+
+func readsEnds(t *testing.T, s *stage) {
 	s.play("pipelines:get_failure", "logs-long:failing_step", "logs:control_characters", "logs:one_wide_line", "logs:skipped_step")
 
 	got := s.do("get_step_logs", step(2, 6, "")).ok("lines=200", "total_lines=3005", "exit_code=3", "note~last 200 of 3005",
@@ -40,14 +85,16 @@ func TestStepLogs(t *testing.T) {
 	for args, want := range map[string]string{
 		step(2, 6, `,"limit":5000`):               `^✓ case \d{4} (?s:.*)\+ exit 3$`,
 		step(2, 6, `,"limit":5000,"from":"head"`): `^\+ for i (?s:.*)🚀$`,
-		step(2, 5, ""):                            `größe-5000 \n(?s:.*)after the wide line\n\+ sleep 4$`,
-		step(2, 5, `,"from":"head"`):              `^\+ for i .*\ngröße-1 `,
 	} {
-		output := s.do("get_step_logs", args).ok("note~cut at 40000 bytes").gjson.Get("output").Str
-		if len(output) > 40_000 || len(output) < 39_000 || strings.ContainsRune(output, utf8.RuneError) || !regexp.MustCompile(want).MatchString(output) {
+		output := s.do("get_step_logs", args).ok("note~of 3005 lines").gjson.Get("output").Str
+		if len(output) > 36_000 || len(output) < 34_000 || !regexp.MustCompile(want).MatchString(output) {
 			t.Errorf("%s gave %d bytes that do not match %s", args, len(output), want)
 		}
 	}
+	// One wide line crowds out none of the others, and there is more of it when it is asked for alone.
+	s.do("get_step_logs", step(2, 5, "")).ok("output~+ for i", "output~\ngröße-1 ", "output~left out", "output!~größe-500 ",
+		"output~größe-5000 \n", "output~after the wide line", "output!~\uFFFD")
+	s.do("get_step_logs", step(2, 5, `,"start_line":1,"end_line":2`)).ok("output~größe-500 ")
 
 	s.do("get_step_logs", step(2, 4, "")).ok("lines=25", "output~\nfirst\n\nthird after", "output~\nwindows line\n", "output~\ndownload 100%\n",
 		"output~\nafter a title sequence\n", "output~\na link\n", "output~\nbidi reversed zerowidth\n", "output~\ntab\tseparated\n", "output!~\x00", "output!~\a")

@@ -3,6 +3,7 @@ package woodpecker
 import (
 	"context"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -11,9 +12,10 @@ import (
 )
 
 const (
-	pipelineRoute  = "/repos/{repo_id}/pipelines/{number}"
-	maxConfigFiles = 20
-	maxConfigBytes = 200_000
+	pipelineRoute   = "/repos/{repo_id}/pipelines/{number}"
+	maxChangedFiles = 200
+	maxConfigFiles  = 20
+	maxConfigBytes  = 200_000
 )
 
 var pipelineOps = []op{
@@ -79,7 +81,7 @@ var pipelineOps = []op{
 	{
 		name: "restart_pipeline",
 		about: "Run a pipeline again at the same commit, under a new number. " +
-			"One that was declined, or never approved, asks a person.",
+			"One that was declined, or never approved, asks a person. In the tray app, so does a deployment.",
 		args: []arg{
 			repoID, number,
 			choice("event", "Leave out, or deployment to run it as one. Woodpecker accepts no other.", events...),
@@ -131,7 +133,7 @@ func firstLine(message string) string {
 // pipelineSummary takes a scrubbed pipeline.
 func pipelineSummary(v gjson.Result) object {
 	summary := only("number", "status", "event", "branch", "ref", "author",
-		"created", "started", "finished", "title", "errors")(v)
+		"created", "started", "finished", "title", "errors", "cancel_info")(v)
 	if commit := v.Get("commit"); commit.Exists() {
 		summary["commit"] = fmt.Sprintf("%.12s", commit.Str)
 	}
@@ -143,12 +145,20 @@ func pipelineSummary(v gjson.Result) object {
 
 func pipelineDetail(v gjson.Result) object {
 	workflows := each(v.Get("workflows").Array(), func(w gjson.Result) object {
-		summary := only("id", "pid", "name", "state", "error", "started", "finished")(w)
+		summary := only("id", "pid", "name", "environ", "state", "error", "started", "finished")(w)
 		stepSummary := only("id", "pid", "name", "type", "state", "error", "exit_code", "started", "finished")
 		summary["steps"] = each(w.Get("children").Array(), stepSummary)
 		return summary
 	})
-	return object{"pipeline": pipelineSummary(v), "workflows": workflows}
+	pipeline := pipelineSummary(v)
+	maps.Copy(pipeline, only("deploy_to", "variables", "forge_url")(v))
+	pipeline["from_fork"] = v.Get("from_fork").Bool()
+	files := v.Get("changed_files").Array()
+	pipeline["changed_files"] = each(fit.Items(files, maxChangedFiles, fit.Head), nil)
+	if len(files) > maxChangedFiles {
+		pipeline["total_changed_files"] = len(files)
+	}
+	return object{"pipeline": pipeline, "workflows": workflows}
 }
 
 func readConfig(ctx context.Context, c *call) (object, error) {

@@ -34,6 +34,7 @@ type call struct {
 	dangers []string     // why this call asks, when others of its op do not
 
 	accepted *gjson.Result // the reply to the first write that Woodpecker took
+	logWaits int           // pauses made for logs that are still arriving
 	notes    []string
 	result   tool.Result
 }

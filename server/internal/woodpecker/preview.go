@@ -3,6 +3,7 @@ package woodpecker
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -72,16 +73,15 @@ func (p *preview) identify(ctx context.Context) {
 	if c.has("org_id") {
 		p.names = append(p.names, loosely[model.Organization](c.org).Name)
 	}
+	var repo model.Repository
 	if c.has("repo_id") {
-		lookUp[model.Repository](ctx, p, "repository {repo_id}", repositoryRoute)
+		repo = lookUp[model.Repository](ctx, p, "repository {repo_id}", repositoryRoute)
 	}
 	switch {
 	case c.has("number"):
 		p.describePipeline(ctx)
 	case c.has("cron_id"):
-		cron := lookUp[model.Cron](ctx, p, "cron job {cron_id}", cronRoute)
-		p.fact("Schedule", cron.Schedule)
-		p.fact("Branch", cron.Branch)
+		p.describeCron(ctx, repo)
 	case c.has("agent_id"):
 		agent, err := decode[model.Agent](c.agent(ctx))
 		p.addName("agent {agent_id}", agent.Name, err == nil)
@@ -103,7 +103,6 @@ func (p *preview) identify(ctx context.Context) {
 		}
 	}
 	p.fact("New name", c.arg("to"))
-	p.fact("Deploys to", c.arg("deploy_to"))
 }
 
 // lookUp reads an object, and adds its name to the target.
@@ -138,10 +137,40 @@ func (p *preview) describePipeline(ctx context.Context) {
 	p.fact("Commit", pipeline.Commit)
 	p.fact("Message", firstLine(c.rules.ForAudit().Text(pipeline.Message)))
 	p.fact("Branch", pipeline.Branch)
-	p.fact("Event", pipeline.Event)
+	if c.deploys(pipeline) {
+		p.fact("Event", "deployment")
+		p.fact("Deploys to", cmp.Or(c.arg("deploy_to"), pipeline.DeployTo, "no named environment"))
+		p.fact("Deployment task", pipeline.DeployTask)
+	} else {
+		p.fact("Event", pipeline.Event)
+	}
 	p.fact("In the forge", pipeline.ForgeURL)
 	if c.op.builds {
+		p.variables(pipeline.Variables)
 		p.items("Changed files", pipeline.ChangedFiles)
+	}
+}
+
+func (p *preview) describeCron(ctx context.Context, repo model.Repository) {
+	cron := lookUp[model.Cron](ctx, p, "cron job {cron_id}", cronRoute)
+	p.fact("Schedule", cron.Schedule)
+	if cron.ID != 0 {
+		p.fact("Branch", cmp.Or(cron.Branch, repo.DefaultBranch))
+	}
+	if p.call.op.builds {
+		p.variables(cron.Variables)
+	}
+}
+
+// variables shows what a run inherits. The preview goes to the audit log, so show_names does not apply.
+func (p *preview) variables(stored map[string]string) {
+	masked := p.call.rules.ForAudit().JSON(scrub.Marshal(stored), p.call.secrets()...)
+	var pairs []string
+	for name, value := range asObject(string(masked)) {
+		pairs = append(pairs, fmt.Sprint(name, "=", value))
+	}
+	if len(pairs) > 0 {
+		p.items("Variables", pairs)
 	}
 }
 

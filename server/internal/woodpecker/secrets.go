@@ -73,7 +73,8 @@ var secretOps = []op{
 		name:  "delete_secret",
 		about: "Delete a secret. Asks a person.",
 		args:  scoped(secretName), route: "DELETE " + secretRoute, title: "Delete a secret", asks: always,
-		warning: "Its value cannot be recovered, and pipelines that name it will fail.",
+		warning: "Its value cannot be recovered.",
+		prepare: findsStandIn("/secrets/{name}", "secret of that name", "Pipelines that name it"),
 		done:    `The secret "{name}" of {scope} was deleted.`, fields: object{"deleted": true},
 	},
 }
@@ -111,7 +112,8 @@ var registryOps = []op{
 		name:  "delete_registry",
 		about: "Delete a container registry login. Asks a person.",
 		args:  scoped(address), route: "DELETE " + registryRoute, title: "Delete a registry login", asks: always,
-		warning: "Its password cannot be recovered, and private images there can no longer be pulled.",
+		warning: "Its password cannot be recovered.",
+		prepare: findsStandIn("/registries/{address}", "login for that address", "Pulls of private images there"),
 		done:    "The login for {address} of {scope} was deleted.", fields: object{"deleted": true},
 	},
 }

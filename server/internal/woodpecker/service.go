@@ -66,7 +66,7 @@ func Sets() []tool.Set {
 		set := tool.Set{Name: Name + "_" + group.name, Description: group.about, Mode: config.OnDemand}
 		for _, o := range group.ops {
 			home := &set
-			if slices.Contains(essential, o.name) || o.name == "diagnose_pipeline" {
+			if slices.Contains(essential, o.name) || o.name == "diagnose_pipeline" || o.name == "wait_for_pipeline" {
 				home = &sets[0]
 			}
 			home.Tools = append(home.Tools, Name+"."+o.name)

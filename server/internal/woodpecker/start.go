@@ -74,6 +74,8 @@ func prepareRestart(ctx context.Context, c *call) error {
 	default:
 		c.request.query.Del("event")
 	}
+	// On its own the server asks no more here than the one that it replaces.
+	c.escalate(c.window && c.deploys(pipeline), "This is a deployment, so it may change a live environment.")
 	status := pipeline.Status
 	if status == "blocked" {
 		return errors.New("the pipeline is blocked and cannot be restarted; it needs approve_pipeline or decline_pipeline")
@@ -93,6 +95,11 @@ func prepareRestart(ctx context.Context, c *call) error {
 	c.escalate(held, "The repository requires approval for this pipeline, and nobody approved it. "+
 		"A restart runs its code all the same.")
 	return err
+}
+
+// deploys reports a call about a pipeline that is a deployment, or is to become one.
+func (c *call) deploys(pipeline model.Pipeline) bool {
+	return pipeline.Event == "deployment" || c.request.query.Get("event") == "deployment"
 }
 
 // mayHaveBeenBlocked reports a pipeline that never started, on an event for

@@ -81,7 +81,7 @@ func TestWhatTheTrayOffers(t *testing.T) {
 			return peer[name].asks == "" && !strings.HasSuffix(name, "_pipeline")
 		})
 	}
-	want := []string{"cancel_pipeline", "diagnose_pipeline", "get_pipeline", "get_repository", "get_step_logs", "list_pipelines", "list_repositories", "restart_pipeline", "trigger_pipeline"}
+	want := []string{"cancel_pipeline", "diagnose_pipeline", "get_pipeline", "get_repository", "get_step_logs", "list_pipelines", "list_repositories", "restart_pipeline", "trigger_pipeline", "wait_for_pipeline"}
 	if diff := cmp.Diff(want, ours()); diff != "" {
 		t.Errorf("listed (-want +got):\n%s", diff)
 	}
@@ -94,7 +94,7 @@ func TestWhatTheTrayOffers(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.Client = s.server.Connect("/mcp", servertest.Key)
-	if got := ours(); len(got) != 6 {
+	if got := ours(); len(got) != 7 {
 		t.Errorf("with its own write switch off it lists %v", got)
 	}
 	s.Fails("call_tool", `{"tool_name":"resume_queue","arguments":{}}`, "writes are off")

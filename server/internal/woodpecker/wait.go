@@ -30,27 +30,40 @@ func wait(ctx context.Context, c *call) (object, error) {
 		}
 		return pipeline.Active()
 	}
+	var outage error // of the latest look
 	err = poll.While(waiting, busy, pauseBefore, func() error {
-		latest, err := c.get(waiting, pipelineRoute)
-		if err == nil {
-			reply = latest
-			pipeline = loosely[model.Pipeline](reply)
-		}
-		return err
+		return poll.Outlast(waiting, pauseBefore, func() error {
+			latest, err := c.get(waiting, pipelineRoute)
+			if err == nil {
+				reply = latest
+				pipeline = loosely[model.Pipeline](reply)
+			}
+			if err == nil || waiting.Err() == nil {
+				outage = err
+			}
+			return err
+		})
 	})
 	if err != nil {
 		return nil, err
 	}
 
+	reply = c.scrubbed(reply)
 	failures := len(findFailures(pipeline))
-	c.note("%s", verdict(pipeline, failures))
-	if pipeline.Active() {
+	c.note("%s", verdict(loosely[model.Pipeline](reply), failures))
+	if outage != nil {
+		c.note("Woodpecker has stopped answering, so this status may be old.")
+	}
+	switch {
+	case pipeline.Status == "pending":
+		c.note("Call again to wait longer. diagnose_pipeline tells what it waits for.")
+	case pipeline.Active():
 		c.note("Call again to wait longer.")
-	} else if failures > 0 || pipeline.Status == "error" {
+	case failures > 0 || pipeline.Status == "error":
 		c.note("diagnose_pipeline tells why.")
 	}
 	finished := !pipeline.Active() && pipeline.Status != "blocked"
-	return object{"pipeline": pipelineSummary(c.scrubbed(reply)), "finished": finished}, ctx.Err()
+	return object{"pipeline": pipelineSummary(reply), "finished": finished}, ctx.Err()
 }
 
 // succeeds is the Await of a write that starts a pipeline.
@@ -60,9 +73,12 @@ func (c *call) succeeds(ctx context.Context, sent tool.Outcome) error {
 	}
 	route := strings.Replace(pipelineRoute, "{number}", sent.Run.ID, 1)
 	pipeline := model.Pipeline{Status: "created"}
-	err := poll.While(ctx, func() bool { return pipeline.Active() }, pauseBefore, func() (err error) {
+	look := func() (err error) {
 		pipeline, err = read[model.Pipeline](ctx, c, route)
 		return err
+	}
+	err := poll.While(ctx, func() bool { return pipeline.Active() }, pauseBefore, func() error {
+		return poll.Outlast(ctx, pauseBefore, look)
 	})
 	switch {
 	case err != nil || ctx.Err() != nil:

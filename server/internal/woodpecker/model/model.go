@@ -12,6 +12,8 @@ type Repository struct {
 	Active          bool   `json:"active"`
 	Visibility      string `json:"visibility"`
 	RequireApproval string `json:"require_approval"`
+	DefaultBranch   string `json:"default_branch"`
+	Timeout         int64  `json:"timeout"` // of each workflow, in minutes
 }
 
 // Organization is an organization or a personal account.
@@ -32,10 +34,11 @@ type User struct {
 
 // Cron is a cron job.
 type Cron struct {
-	ID       int64  `json:"id"`
-	Name     string `json:"name"`
-	Schedule string `json:"schedule"`
-	Branch   string `json:"branch"`
+	ID        int64             `json:"id"`
+	Name      string            `json:"name"`
+	Schedule  string            `json:"schedule"`
+	Branch    string            `json:"branch"` // empty means the default branch
+	Variables map[string]string `json:"variables"`
 }
 
 // Secret is a secret, without its value.
@@ -58,6 +61,25 @@ type Agent struct {
 	Name         string         `json:"name"`
 	Token        string         `json:"token"`
 	CustomLabels map[string]any `json:"custom_labels"`
+	Platform     string         `json:"platform"`
+	Backend      string         `json:"backend"`
+	OrgID        int64          `json:"org_id"` // -1 if it serves all
+	NoSchedule   bool           `json:"no_schedule"`
+	LastContact  int64          `json:"last_contact"`
+}
+
+// Queue is the workflows that wait for an agent.
+type Queue struct {
+	Paused  bool   `json:"paused"`
+	Pending []Task `json:"pending"`
+}
+
+// Task is a workflow in the queue.
+type Task struct {
+	Name     string            `json:"name"`
+	RepoID   int64             `json:"repo_id"`
+	Pipeline int64             `json:"pipeline_number"`
+	Labels   map[string]string `json:"labels"`
 }
 
 // Forge is a connected GitHub, GitLab, Gitea or the like.
