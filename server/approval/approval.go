@@ -52,6 +52,10 @@ type Preview struct {
 	DryRun *DryRunReport `json:"dry_run,omitempty"`
 	// Rows are the steps of a plan. Facts, Changes and Sends then repeat what they hold.
 	Rows []Row `json:"rows,omitempty"`
+
+	// TargetLabel introduces a Target that is no name, such as a model's summary of its plan.
+	TargetLabel string `json:"target_label,omitempty"`
+	Local       bool   `json:"local,omitempty"` // Sends is a command for this computer
 }
 
 // Row is one step of a plan, or several that differ in their target alone.
@@ -110,6 +114,9 @@ type Fact struct {
 	Label string   `json:"label"`
 	Value string   `json:"value,omitempty"`
 	Items []string `json:"items,omitempty"`
+
+	Minor bool `json:"-"` // the headline has it, or the call did not choose it, so a window may fold it away
+	Code  bool `json:"-"` // it is a command or variables
 }
 
 // Change is one field that an edit alters. An empty Old or New means absent.
@@ -141,6 +148,8 @@ type Request struct {
 
 	Expires   time.Time // when it is denied for want of an answer
 	CanDryRun bool      // Decision.DryRun may be offered
+	// Unmask gives the call's arguments with no masks, for the person's eyes alone. It is nil if Preview masks nothing.
+	Unmask func() string `json:"-"`
 }
 
 // Decision is the answer to a Request. The zero value denies.

@@ -93,6 +93,9 @@ func (r *run) journalChange() journal.Change {
 	summary := strings.TrimSuffix(listed.Title+": "+listed.Target, ": ")
 	if shown := r.record.Preview; shown != nil && shown.Headline != "" {
 		summary = shown.Headline
+		if shown.TargetLabel != "" && r.tally.undoes == "" { // a plan's headline leaves out what it is for
+			summary += fmt.Sprintf(" (%q)", shown.Target)
+		}
 	}
 	return journal.Change{
 		ID: r.change.id, Time: wallClock(), Owner: r.call.CallerID, Client: r.call.Caller,

@@ -1,8 +1,12 @@
 package guard
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -87,12 +91,31 @@ func (r *run) preview(ctx context.Context, planned plan, patience time.Duration)
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	step := planned.step
-	return proposal{plan: planned, request: approval.Request{
+	request := approval.Request{
 		ClientID: r.call.CallerID, Client: r.call.Caller, Tool: r.call.Name,
 		Instance: r.target.Instance.Label, Production: r.target.Instance.Production,
 		Risk: step.Risk, Preview: r.previewOf(ctx, step), Secrets: step.Secrets,
 		CanGrant: decide(r.situation(step)).canGrant,
-	}}
+	}
+	if step.Undoes == "" && masksSomething(request.Preview) {
+		request.Unmask = unmasking(r.call.Args)
+	}
+	return proposal{plan: planned, request: request}
+}
+
+func masksSomething(p approval.Preview) bool {
+	return strings.Contains(p.Sends, scrub.Mask) ||
+		slices.ContainsFunc(p.Changes, func(c approval.Change) bool { return strings.Contains(c.New, scrub.Mask) })
+}
+
+// unmasking gives only what the client sent, and so never a secret that is stored.
+func unmasking(args map[string]any) func() string {
+	given := scrub.Marshal(args)
+	return func() string {
+		var text bytes.Buffer
+		_ = json.Indent(&text, given, "", "  ") // it was just encoded
+		return text.String()
+	}
 }
 
 // previewOf is the step's own preview, or a plain one if it has none.

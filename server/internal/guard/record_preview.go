@@ -18,9 +18,10 @@ const (
 func recordPreview(shown approval.Preview, mask recordMask) *approval.Preview {
 	// The request has room of its own, so that a long list of hosts cannot crowd it out.
 	sends := fit.Text(mask.text(shown.Sends), maxAudited)
-	p := approval.Preview{Title: shown.Title, Instance: shown.Instance, Mode: shown.Mode, Sends: sends}
+	p := approval.Preview{Title: shown.Title, Instance: shown.Instance, Mode: shown.Mode, Sends: sends, Local: shown.Local}
 	w := previewWriter{mask: mask, room: maxAudited}
 	p.Target = w.text(shown.Target)
+	p.TargetLabel = shown.TargetLabel
 	p.Headline = w.take(headline.Masked(shown, mask.text))
 	p.Undo = approval.Undo{Extent: shown.Undo.Extent, Lost: w.list(shown.Undo.Lost)}
 	if run := shown.DryRun; run != nil { // its diffs stay out of the log

@@ -32,7 +32,11 @@ func TestARackGoesOutAndComesBackWithOneClickEach(t *testing.T) {
 		t.Errorf("the rows are %q", rows)
 	}
 	has(t, told(asked[0].Preview), "rack000", "rack039", "maintenance", `"old":"true","new":"false"`, "<new in step 1>")
-	has(t, asked[0].Preview.Headline, "81 writes", "A plan of a test")
+	has(t, asked[0].Preview.Headline, "Make 81 changes", "disable 40 hosts")
+	has(t, asked[0].Preview.Rows[2].Preview.Headline, "Disable 40 hosts")
+	if strings.Contains(asked[0].Preview.Headline, "A plan of a test") {
+		t.Errorf("the model's summary is in the headline %q", asked[0].Preview.Headline)
+	}
 	has(t, reply, `"writes":81`, "change_id")
 	group := gjson.Get(reply, "done.0.made.0").Raw
 	if out := r.direct("GET groups/"+group+"/hosts/?enabled=false", "").Get("count").Int(); out != 40 {

@@ -9,54 +9,75 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 )
 
-// maxKinds is the room in a headline for the kinds of write. The rest is for the count and the summary.
-const maxKinds = 90
+// maxKinds is the room in a headline for the kinds of write. The rest is for the count.
+const maxKinds = 110
+
+// kind is some writes that do alike.
+type kind struct{ words, noun string }
 
 // lead gives the preview of the whole its headline, which counts the writes by their kind, the weightiest first.
+// The summary stays out of it, since a model may have written that.
 func (s *sequence) lead(whole *approval.Preview) {
-	rows := slices.Clone(whole.Rows)
-	slices.SortStableFunc(rows, func(a, b approval.Row) int { return weight(b) - weight(a) })
-	var kinds []string
-	counts := map[string]int{}
-	for _, row := range rows {
-		kind := kindOf(row.Preview)
-		if counts[kind] == 0 {
-			kinds = append(kinds, kind)
+	parts := slices.Clone(s.parts[s.first:])
+	slices.SortStableFunc(parts, func(a, b rehearsed) int { return b.weight() - a.weight() })
+	var kinds []kind
+	counts := map[kind]int{}
+	for _, part := range parts {
+		k := kindOf(*part.preview)
+		if counts[k] == 0 {
+			kinds = append(kinds, k)
 		}
-		counts[kind] += len(row.Targets)
+		counts[k]++
 	}
-	for i, kind := range kinds {
-		if counts[kind] > 1 {
-			kinds[i] = fmt.Sprintf("%s (%d times)", kind, counts[kind])
-		}
+	var counted []string
+	for _, k := range kinds {
+		counted = append(counted, k.times(counts[k]))
 	}
-	words := strings.Join(kinds, ", ")
-	for named := len(kinds) - 1; named > 0 && len(words) > maxKinds; named-- {
-		words = strings.Join(kinds[:named], ", ") + " and more"
+	words := strings.Join(counted, ", ")
+	for named := len(counted) - 1; named > 0 && len(words) > maxKinds; named-- {
+		words = strings.Join(counted[:named], ", ") + " and more"
 	}
 
-	writes := count(len(s.parts)-s.first, "write")
-	sentence := headline.Of(s.plan.Title + " of " + writes)
-	if s.plan.Summary != "" {
-		sentence = sentence.And(", %s", s.plan.Summary)
+	verb := "Make " + count(len(parts), "change")
+	opening := verb
+	whole.TargetLabel = "The model says"
+	if !s.plan.ByModel {
+		verb, _, _ = strings.Cut(s.plan.Title, " ")
+		opening = s.plan.Title + ", in " + count(len(parts), "write")
+		whole.TargetLabel = "The change was"
 	}
-	verb, _, _ := strings.Cut(s.plan.Title, " ")
-	sentence.And(": "+words).Lead(whole, verb+" "+writes)
+	headline.Of(opening+": "+words).Lead(whole, verb)
 }
 
 // weight puts runs before the other writes of their risk, and a real one before a dry one.
-func weight(row approval.Row) int {
-	return 3*int(row.Risk) + slices.Index([]approval.Mode{"", approval.DryRun, approval.RealRun}, row.Preview.Mode)
+func (p rehearsed) weight() int {
+	return 3*int(p.step.Risk) + slices.Index([]approval.Mode{"", approval.DryRun, approval.RealRun}, p.preview.Mode)
 }
 
 // kindOf says what a write does, in our own words. The verb of a run has the number of its hosts.
-func kindOf(p approval.Preview) string {
-	kind := p.Title
+func kindOf(p approval.Preview) kind {
+	words := p.Title
 	if p.Mode != "" && p.Verb != "" {
-		kind = p.Verb
+		words = p.Verb
+	} else if _, object, found := strings.Cut(p.Title, " "); found && p.Verb != "" {
+		verb, _, _ := strings.Cut(p.Verb, " ")
+		words = verb + " " + object
 	}
-	first := min(len(kind), 1)
-	return strings.ToLower(kind[:first]) + kind[first:]
+	first := min(len(words), 1)
+	return kind{strings.ToLower(words[:first]) + words[first:], headline.Noun(p)}
+}
+
+// times turns "disable a host" into "disable 40 hosts".
+func (k kind) times(n int) string {
+	if n == 1 {
+		return k.words
+	}
+	for _, article := range []string{" a ", " an "} {
+		if before, after, found := strings.Cut(k.words+" ", article+k.noun+" "); found {
+			return strings.TrimSpace(before + " " + headline.Count(n, k.noun) + " " + after)
+		}
+	}
+	return fmt.Sprintf("%s (%d times)", k.words, n)
 }
 
 // modeOf calls a plan a dry run only if it holds nothing else.

@@ -17,6 +17,7 @@ import (
 type Plan struct {
 	Title   string // in our own words, such as "Undo a change"
 	Summary string // what it is for; it may be a model's text
+	ByModel bool   // a model made it and wrote Summary; otherwise Summary is the change that it reverses
 	Parts   []Part
 	// Stage gives the service as it is now. If it is nil, each part is
 	// rehearsed as though the earlier ones had changed nothing.

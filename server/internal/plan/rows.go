@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
@@ -79,9 +80,8 @@ func (s *sequence) show(members []int) approval.Row {
 	}
 	shown.Preview.Sends = strings.Join(requests, "\n")
 	if len(members) > 1 {
+		headline.Several(&shown.Preview, len(members))
 		shown.Preview.Target = ""
-		shown.Preview.Headline = ""
-		shown.Preview.Phrases = nil
 	}
 	return shown
 }

@@ -38,7 +38,7 @@ func NewTool(service string, stage func(*tool.Call) func() Stage) *tool.Tool {
 			for i, part := range parts {
 				parts[i].Tool = configName(call, part.Tool)
 			}
-			p := Plan{Title: "Apply a plan", Summary: summary, Parts: parts}
+			p := Plan{Title: "Apply a plan", Summary: summary, ByModel: true, Parts: parts}
 			if stage != nil {
 				p.Stage = stage(call)
 			}

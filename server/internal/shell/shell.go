@@ -232,6 +232,7 @@ func preview(c command, report inspect.Report) approval.Preview {
 			{Label: "Time limit", Value: c.timeLimit()},
 		},
 		Sends: c.Text,
+		Local: true,
 	}
 	headline.Of("Run %s on this computer, in %s", c.Text, c.Dir).Lead(&p, "Run the command")
 	if len(report.Programs) > 0 {

@@ -25,7 +25,7 @@ func (v *view) login(elevated bool, credentials ...model.ID) {
 				user = credential.Inputs.Become.Text()
 			}
 			if credential.Kind == "ssh" && user != "" {
-				v.fact("As the user", user)
+				v.minor(func() { v.fact("As the user", user) })
 				v.noting(func(l *lead) { l.login = user })
 			}
 		})

@@ -14,9 +14,9 @@ const playbookNote = " (the playbook's own hosts line may pick fewer)"
 
 // reach says where a run goes: inventory, limit and hosts.
 func (v *view) reach(run model.Options, note string) {
-	v.inventory(run.Inventory)
+	v.minor(func() { v.inventory(run.Inventory) })
 	if hosts.Blank(run.Limit.Text) {
-		v.fact("Limit", "none: the whole inventory")
+		v.minor(func() { v.fact("Limit", "none: the whole inventory") })
 	} else {
 		v.fact("Limit", run.Limit.Text)
 	}

@@ -21,7 +21,7 @@ func modeOf(run model.Options) string {
 }
 
 func (v *view) mode(run model.Options) {
-	v.fact("Mode", modeOf(run))
+	v.minor(func() { v.fact("Mode", modeOf(run)) })
 	v.add(func(p *approval.Preview) {
 		p.Mode = approval.RealRun
 		if run.JobType.Text == "check" {
@@ -51,7 +51,7 @@ func (v *view) launch() {
 		v.login(template.Become, v.sent.Credentials.IDs()...)
 	} else {
 		v.login(template.Become, machineOnly(template.Summary.Credentials)...)
-		v.names("Credentials", "", model.Labels(template.Summary.Credentials))
+		v.minor(func() { v.names("Credentials", "", model.Labels(template.Summary.Credentials)) })
 	}
 	v.fact("Forks", v.sent.Forks.Text())
 	v.fact("Timeout", v.sent.Timeout.Text())
@@ -84,13 +84,13 @@ func (v *view) adHoc() {
 
 	module := cmp.Or(command.Module, "command")
 	v.inBackground(func(v *view) { v.target(module + " on " + v.nameByID("inventories", command.Inventory)) })
-	v.fact("Module", module)
-	v.fact("Arguments", command.Arguments)
+	v.minor(func() { v.fact("Module", module) })
+	v.code(func() { v.fact("Arguments", command.Arguments) })
 	if command.Become {
 		v.warn("It runs with privilege escalation, usually as root.")
-		v.fact("Privilege escalation", "yes")
+		v.minor(func() { v.fact("Privilege escalation", "yes") })
 	} else {
-		v.fact("Privilege escalation", "no")
+		v.minor(func() { v.fact("Privilege escalation", "no") })
 	}
 	v.mode(command.Options)
 	v.noting(func(l *lead) { l.module = module })
@@ -101,24 +101,28 @@ func (v *view) adHoc() {
 }
 
 func (v *view) playbook(template model.Template, run model.Options) {
-	v.fact("Playbook", template.Playbook)
-	v.fact("Project", template.Summary.Project.Label())
+	v.minor(func() {
+		v.fact("Playbook", template.Playbook)
+		v.fact("Project", template.Summary.Project.Label())
+	})
 	if run.Branch.Text != "" {
 		v.fact("Branch", run.Branch.Text)
 	} else if template.Project != "" {
-		v.inBackground(func(v *view) {
-			project, err := lookup.ByID[model.Project](v.reader, model.Projects, template.Project)
-			if rest.Status(err) == http.StatusForbidden { // usual for one who may only execute
-				v.fact("Branch", "the project's own, which this user may not read")
-			} else if v.known(err, "The project's branch") && project.SCMType != "" {
-				v.fact("Branch", cmp.Or(project.Branch, "the repository's default"))
-			}
-		})
+		v.minor(func() { v.inBackground(func(v *view) { v.projectBranch(template.Project) }) })
 	}
 	v.fact("Only tags", run.JobTags.Text)
 	v.fact("Skipped tags", run.SkipTags.Text)
 	if template.Become {
-		v.fact("Privilege escalation", "yes")
+		v.minor(func() { v.fact("Privilege escalation", "yes") })
+	}
+}
+
+func (v *view) projectBranch(id model.ID) {
+	project, err := lookup.ByID[model.Project](v.reader, model.Projects, id)
+	if rest.Status(err) == http.StatusForbidden { // usual for one who may only execute
+		v.fact("Branch", "the project's own, which this user may not read")
+	} else if v.known(err, "The project's branch") && project.SCMType != "" {
+		v.fact("Branch", cmp.Or(project.Branch, "the repository's default"))
 	}
 }
 
@@ -132,17 +136,17 @@ func (v *view) launchVariables(own model.Value, surveyed bool) {
 	}
 	layers := predict.LaunchVariables(own.Variables(), survey, v.sent.ExtraVars.Variables())
 	v.changes(v.diff(map[string]any{"extra_vars": layers.Replaced}, map[string]any{"extra_vars": layers.Given}))
-	v.variables("The survey's default answers", layers.Defaults)
+	v.minor(func() { v.variables("The survey's default answers", layers.Defaults) })
 	for name, value := range layers.Replaced {
 		if reflect.DeepEqual(value, layers.Given[name]) { // no change shows it
 			layers.Kept[name] = value
 		}
 	}
-	v.variables("The template's own variables", layers.Kept)
+	v.minor(func() { v.variables("The template's own variables", layers.Kept) })
 }
 
 func (v *view) variables(label string, variables map[string]any) {
-	v.list(label, "", v.pairs(variables))
+	v.code(func() { v.list(label, "", v.pairs(variables)) })
 }
 
 // pairs writes each variable as a person may see it.

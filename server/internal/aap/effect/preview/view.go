@@ -76,6 +76,23 @@ func (v *view) fact(label, value string) {
 	})
 }
 
+// minor marks the facts that build adds as ones that a window may fold away.
+func (v *view) minor(build func()) { v.marking(build, func(f *approval.Fact) { f.Minor = true }) }
+
+// code marks the facts that build adds as commands or variables.
+func (v *view) code(build func()) { v.marking(build, func(f *approval.Fact) { f.Code = true }) }
+
+func (v *view) marking(build func(), mark func(*approval.Fact)) {
+	var first int
+	v.add(func(p *approval.Preview) { first = len(p.Facts) })
+	build()
+	v.add(func(p *approval.Preview) {
+		for i := first; i < len(p.Facts); i++ {
+			mark(&p.Facts[i])
+		}
+	})
+}
+
 // list passes over an empty list.
 func (v *view) list(label, value string, items []string) {
 	if len(items) > 0 {
