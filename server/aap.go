@@ -8,6 +8,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/runs"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/spec"
 	"github.com/aap-mcp/aap-mcp/server/internal/instance"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
@@ -31,6 +32,7 @@ func openAAP(setup instance.Setup) (instance.Backend, error) {
 	}
 	return instance.Backend{
 		Check: b.check, ErrTokenless: api.ErrNoTokens, Ping: b.api.Ping, Identify: b.identify, Load: b.load,
+		Runs: runs.Source{Instance: b.api},
 	}, nil
 }
 

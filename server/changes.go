@@ -29,6 +29,7 @@ type Change struct {
 	Done, Total int    // writes
 	Progress    string // what it is doing, if that is more than sending
 	Steps       []ChangeStep
+	Error       string // why one that was allowed sent nothing
 
 	Undo             approval.Undo
 	Undoes, UndoneBy string // the ids of other changes
@@ -65,20 +66,28 @@ func (s *Server) Changes() []Change {
 	for _, stored := range s.journal.Recent(maxChanges, nil) {
 		changes = append(changes, changeOf(stored))
 	}
+	for _, unsent := range s.guard.Unsent() {
+		changes = append(changes, unstoredChange(unsent))
+	}
 	for _, open := range s.guard.Changes() {
 		at := slices.IndexFunc(changes, func(c Change) bool { return c.ID == open.ID })
 		if at < 0 {
 			at = len(changes)
-			changes = append(changes, Change{
-				ID: open.ID, Time: open.Started, Client: open.Client, Instance: open.Instance, Total: open.Total,
-				Summary: strings.TrimSuffix(cmp.Or(open.Title, open.Tool)+": "+open.Target, ": "),
-			})
+			changes = append(changes, unstoredChange(open))
 		}
 		changes[at].State = ChangeState(open.State)
 		changes[at].Progress = open.Progress
 	}
 	slices.SortStableFunc(changes, func(a, b Change) int { return b.Time.Compare(a.Time) })
 	return changes
+}
+
+// unstoredChange is one that the journal does not have, since it has sent nothing.
+func unstoredChange(c tool.Change) Change {
+	return Change{
+		ID: c.ID, Time: c.Started, Client: c.Client, Instance: c.Instance, Total: c.Total,
+		Summary: strings.TrimSuffix(cmp.Or(c.Title, c.Tool)+": "+c.Target, ": "), State: ChangeFailed, Error: c.Error,
+	}
 }
 
 func changeOf(stored journal.Change) Change {

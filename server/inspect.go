@@ -63,6 +63,7 @@ func (st *state) toolsetRows() (rows []ToolsetStatus) {
 	for _, set := range view.Sets {
 		listing, _ := json.Marshal(view.Define(set.Entries)) // schemas are valid JSON
 		row := ToolsetStatus{Name: set.Name, Description: set.Description, Mode: set.Mode, Bytes: len(listing)}
+		row.Usual = set.Usual
 		for _, e := range set.Entries {
 			row.Tools = append(row.Tools, ToolStatus{
 				Name: e.WireName(), Description: e.Description, Risk: e.Risk, Offered: e.Offered(),

@@ -21,6 +21,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/metrics"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/skills"
+	"github.com/aap-mcp/aap-mcp/server/internal/watch"
 )
 
 // Version is the version of aap-mcp.
@@ -62,6 +63,8 @@ type Options struct {
 	// With create, that makes one if there is none yet. Without both, the journal is in memory.
 	JournalDir string
 	JournalKey func(create bool) (secret string, err error)
+	// FollowRuns keeps Runs up to date, by reading each run that a call starts until it ends.
+	FollowRuns bool
 }
 
 // Server is the MCP server. Its methods are safe for concurrent use.
@@ -70,6 +73,7 @@ type Server struct {
 	audit    *recorder
 	journal  *journal.Journal
 	guard    *guard.Guard
+	watcher  *watch.Watcher
 	endpoint *endpoint.Endpoint
 	metrics  *metrics.Metrics
 	skills   *skills.Library
@@ -106,6 +110,9 @@ func New(o Options) (*Server, error) {
 	}
 	s.workers.Go(func() { s.audit.watch(s.life) })
 	s.loadJournal()
+	if o.FollowRuns {
+		s.workers.Go(func() { s.watcher.Serve(s.life) })
+	}
 	if o.Settings.OAuth.Enabled {
 		s.workers.Go(s.discoverIssuer)
 	}
@@ -126,7 +133,12 @@ func newServer(o Options) *Server {
 	}
 	s.life, s.stop = context.WithCancel(context.Background())
 	s.current.Store(&state{offer: &endpoint.Offer{Replaced: make(chan struct{})}})
-	s.guard = newGuard(o, s.audit, s.journal, s.metrics)
+	s.watcher = s.newWatcher(o.OnChange)
+	s.options.OnChange = func() {
+		s.watcher.Nudge()
+		o.OnChange()
+	}
+	s.guard = newGuard(s.options, s.audit, s.journal, s.metrics)
 	s.guard.Rules = func() *scrub.Rules { return s.current.Load().masks }
 	title := "aap-mcp"
 	if s.isDemo() {

@@ -74,7 +74,7 @@ func openWoodpecker(setup instance.Setup) (instance.Backend, error) {
 		}
 		return instance.Account{User: user, Version: version}, err
 	}
-	return instance.Backend{Tools: ci.Tools(), Check: check}, nil
+	return instance.Backend{Tools: ci.Tools(), Check: check, Runs: woodpecker.Source{Service: ci}}, nil
 }
 
 func openShell(setup instance.Setup) (instance.Backend, error) {

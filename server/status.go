@@ -71,7 +71,8 @@ type ToolsetStatus struct {
 	Description string
 	Mode        config.Mode
 	Tools       []ToolStatus
-	Bytes       int // its size in tools/list, as write access now stands
+	Bytes       int         // its size in tools/list, as write access now stands
+	Usual       config.Mode // its Mode where the settings switch no toolset
 }
 
 // ToolStatus describes one tool.

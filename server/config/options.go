@@ -96,6 +96,7 @@ func serverOptions(s *Settings, dir string) []option {
 			key: "allowed_origins", variable: "ALLOWED_ORIGINS", clears: true,
 			list: store(&s.AllowedOrigins), item: origin, loosens: never, // a page still needs a key or a token
 		},
+		{key: "notifications", set: boolean(&s.Notifications), loosens: never},
 		{key: "audit_log", variable: "AUDIT_LOG", set: path(&s.AuditLog, dir), loosens: never},
 		{
 			key: "mask_names", list: store(&s.MaskNames), item: variableName,

@@ -33,6 +33,8 @@ type Settings struct {
 	Production   bool                // marks the default instance
 	Instances    []InstanceSettings  // further AAP instances, as written; AllInstances gives what is in force
 	Sections     map[string]*Section // of any service that has no field here, by its name
+
+	Notifications bool // on the desktop, from the tray app
 }
 
 // Section sets up a service that has one instance.
@@ -119,6 +121,7 @@ func Defaults() Settings {
 	s := Settings{
 		Port:           3000,
 		Elicitation:    true,
+		Notifications:  true,
 		RequestTimeout: 30 * time.Second,
 		PageSize:       10,
 		OAuth: OAuth{

@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -50,6 +51,7 @@ type Set struct {
 	Name        string
 	Description string
 	Mode        config.Mode
+	Usual       config.Mode // its Mode where the settings switch no toolset
 	Entries     []*Entry
 
 	unlisted []*Entry // reached like the entries of an on-demand toolset
@@ -91,6 +93,9 @@ func New(in Input) *Catalog {
 	}
 	for i, group := range in.Groups {
 		c.addBuiltIn(group, members[i], in)
+	}
+	for _, set := range c.Sets {
+		set.Usual = cmp.Or(set.Usual, set.Mode)
 	}
 	for _, name := range slices.Sorted(maps.Keys(in.Modes)) {
 		unloaded := slices.ContainsFunc(in.Unloaded, func(service string) bool { return strings.HasPrefix(name, service) })
@@ -138,7 +143,7 @@ func (c *Catalog) addBuiltIn(group Group, members []*Entry, in Input) {
 			continue
 		}
 		set := &Set{
-			Name: builtIn.Name, Description: builtIn.Description, Mode: builtIn.Mode,
+			Name: builtIn.Name, Description: builtIn.Description, Mode: builtIn.Mode, Usual: builtIn.Mode,
 			Entries: c.loaded(builtIn.Tools), unlisted: c.loaded(builtIn.Unlisted), reopens: builtIn.Reopens,
 		}
 		if group.Replaceable && in.Written != nil || builtIn.Reopens && anyOff(in.Modes, group.Rest) {

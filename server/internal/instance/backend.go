@@ -9,6 +9,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/journal"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+	"github.com/aap-mcp/aap-mcp/server/internal/watch"
 )
 
 // Open sets a service up for one instance, without contacting it. It is called
@@ -40,6 +41,8 @@ type Backend struct {
 	// Load takes the place of Tools where they come from the instance's own
 	// descriptions. It reports on each of the Services in settings, in order.
 	Load func(ctx context.Context, settings config.Settings, token string) ([]*tool.Tool, []Part)
+	// Runs follows the runs that its tools start, for the window.
+	Runs watch.Source
 }
 
 // Account is what a check of a token found.
