@@ -9,6 +9,18 @@ import (
 	"github.com/aap-mcp/aap-mcp/app/internal/place"
 )
 
+// flag tells the app that no person has just started it.
+const flag = "--background"
+
+// Upgrade gives the flag to a login item of this program from before there was one.
+func Upgrade() error {
+	program, err := os.Executable()
+	if err != nil || !lacksFlag(program) {
+		return err
+	}
+	return add(program)
+}
+
 // Set adds or removes the login item.
 func Set(on bool) error {
 	if runtime.GOOS == "windows" {

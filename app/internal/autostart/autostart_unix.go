@@ -43,11 +43,20 @@ func add(program string) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return err
 	}
-	text := desktopEntry(program)
+	return atomic.WriteFile(file, strings.NewReader(itemText(program)))
+}
+
+func itemText(program string) string {
 	if runtime.GOOS == "darwin" {
-		text = launchAgent(program)
+		return launchAgent(program)
 	}
-	return atomic.WriteFile(file, strings.NewReader(text))
+	return desktopEntry(program)
+}
+
+func lacksFlag(program string) bool {
+	file, _ := itemFile() // with no name there is nothing to read
+	item, _ := os.ReadFile(file)
+	return string(item) == strings.NewReplacer(" "+flag, "", "<string>"+flag+"</string>", "").Replace(itemText(program))
 }
 
 func remove() error {
@@ -64,14 +73,14 @@ func remove() error {
 // desktopEntry escapes program twice: as an argument, and as a value in the file.
 func desktopEntry(program string) string {
 	escape := strings.NewReplacer(`\`, `\\\\`, `"`, `\\"`, "`", "\\\\`", `$`, `\\$`, `%`, `%%`, "\n", `\n`)
-	return "[Desktop Entry]\nType=Application\nName=AAP MCP\nIcon=aap-mcp\nExec=\"" + escape.Replace(program) + "\"\n"
+	return "[Desktop Entry]\nType=Application\nName=AAP MCP\nIcon=aap-mcp\nExec=\"" + escape.Replace(program) + "\" " + flag + "\n"
 }
 
 func launchAgent(program string) string {
 	return `<?xml version="1.0" encoding="UTF-8"?>
 <plist version="1.0"><dict>
   <key>Label</key><string>io.github.aap-mcp</string>
-  <key>ProgramArguments</key><array><string>` + html.EscapeString(program) + `</string></array>
+  <key>ProgramArguments</key><array><string>` + html.EscapeString(program) + `</string><string>` + flag + `</string></array>
   <key>RunAtLoad</key><true/>
 </dict></plist>
 `

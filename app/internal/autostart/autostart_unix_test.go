@@ -4,6 +4,9 @@ package autostart
 
 import (
 	"encoding/xml"
+	"errors"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -26,7 +29,7 @@ func TestAnAwkwardPathStaysOneArgument(t *testing.T) {
 	var plist struct {
 		Arguments []string `xml:"dict>array>string"`
 	}
-	if err := xml.Unmarshal([]byte(launchAgent(program)), &plist); err != nil || len(plist.Arguments) != 1 || plist.Arguments[0] != program {
+	if err := xml.Unmarshal([]byte(launchAgent(program)), &plist); err != nil || !slices.Equal(plist.Arguments, []string{program, flag}) {
 		t.Errorf("the launch agent starts %q (%v)", plist.Arguments, err)
 	}
 }
@@ -40,5 +43,22 @@ func TestATranslocatedAppIsNoLoginItem(t *testing.T) {
 	}
 	if err := add(program); err != nil || Enabled() {
 		t.Errorf("such an item of an earlier release counts as on: %v (%v)", Enabled(), err)
+	}
+}
+
+func TestAnEarlierItemOfThisProgramGetsTheFlagAndNoOtherIsTouched(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", "")
+	this, _ := os.Executable()
+	file, _ := itemFile()
+	if err := Upgrade(); err != nil || Enabled() {
+		t.Fatalf("with no item, there is one afterwards: %v (%v)", Enabled(), err)
+	}
+	for program, want := range map[string]bool{this: true, "/opt/another/aap-mcp": false} {
+		earlier := strings.NewReplacer(" --background", "", "<string>--background</string>", "").Replace(itemText(program))
+		err := errors.Join(add(program), os.WriteFile(file, []byte(earlier), 0o600), Upgrade())
+		if item, _ := os.ReadFile(file); err != nil || strings.Contains(string(item), flag) != want {
+			t.Errorf("the item of %s became (%v):\n%s", program, err, item)
+		}
 	}
 }

@@ -29,7 +29,16 @@ func Enabled() bool {
 }
 
 func add(program string) error {
-	return withKey(func(key registry.Key) error { return key.SetStringValue(name, `"`+program+`"`) })
+	return withKey(func(key registry.Key) error { return key.SetStringValue(name, `"`+program+`" `+flag) })
+}
+
+func lacksFlag(program string) bool {
+	var command string
+	_ = withKey(func(key registry.Key) (err error) {
+		command, _, err = key.GetStringValue(name)
+		return err
+	})
+	return command == `"`+program+`"`
 }
 
 func remove() error {

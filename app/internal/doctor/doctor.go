@@ -101,7 +101,7 @@ func (r *report) server(ctx context.Context, dir string, port int) {
 		return
 	}
 	if !errors.Is(err, running.ErrDown) {
-		r.fail(topic, err.Error(), "The app's Overview page names the cause. "+freePort)
+		r.fail(topic, err.Error(), "The app's Home page names the cause. "+freePort)
 		return
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))

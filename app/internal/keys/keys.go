@@ -28,6 +28,7 @@ const (
 	// How long to wait for another process. Every call reads the file, so a reader gives up soon.
 	writerWait = 20 * time.Second
 	readerWait = 100 * time.Millisecond
+	noteWait   = 20 * time.Millisecond
 )
 
 // Key lets one client in.
@@ -36,6 +37,8 @@ type Key struct {
 	Name    string    `json:"name"`
 	Secret  string    `json:"secret"`
 	Created time.Time `json:"created"`
+	// FirstUsed is when the client first connected. It is zero until then.
+	FirstUsed time.Time `json:"first_used,omitzero"`
 }
 
 type document struct {
@@ -50,10 +53,13 @@ type Store struct{ file string }
 // Open returns the store in dir. Neither needs to exist yet.
 func Open(dir string) *Store { return &Store{filepath.Join(dir, fileName)} }
 
+// File is where the keys are.
+func (s *Store) File() string { return s.file }
+
 // Ensure returns the key of a client, and makes one if it has none.
 func (s *Store) Ensure(id, name string) (Key, error) {
 	key := Key{ID: id, Name: name, Secret: server.KeyPrefix + rand.Text(), Created: time.Now().UTC().Truncate(time.Second)}
-	err := s.update(func(keys []Key) []Key {
+	err := s.update(writerWait, func(keys []Key) []Key {
 		if i := slices.IndexFunc(keys, withID(id)); i >= 0 {
 			key = keys[i]
 			return keys
@@ -73,7 +79,7 @@ func (s *Store) Create(name string) (Key, error) {
 
 // Revoke removes a client's key, if it has one.
 func (s *Store) Revoke(id string) error {
-	return s.update(func(keys []Key) []Key { return slices.DeleteFunc(keys, withID(id)) })
+	return s.update(writerWait, func(keys []Key) []Key { return slices.DeleteFunc(keys, withID(id)) })
 }
 
 // Get returns a client's key. Its Secret is empty if the client has none.
@@ -87,13 +93,33 @@ func (s *Store) Get(id string) (Key, error) {
 
 // Lookup finds the client that holds a secret. A file that cannot be read admits nobody.
 func (s *Store) Lookup(secret string) (id, name string, ok bool) {
+	key, ok := s.holder(secret)
+	return key.ID, key.Name, ok
+}
+
+// Admit is Lookup for a client that calls, and notes when it first does.
+func (s *Store) Admit(secret string) (id, name string, ok bool) {
+	key, ok := s.holder(secret)
+	if ok && key.FirstUsed.IsZero() {
+		// If the note cannot be saved, the next call tries again.
+		_ = s.update(noteWait, func(keys []Key) []Key {
+			if i := slices.Index(keys, key); i >= 0 {
+				keys[i].FirstUsed = time.Now().UTC().Truncate(time.Second)
+			}
+			return keys
+		})
+	}
+	return key.ID, key.Name, ok
+}
+
+func (s *Store) holder(secret string) (Key, bool) {
 	keys, _ := s.List()
 	for _, key := range keys {
 		if secret != "" && subtle.ConstantTimeCompare([]byte(key.Secret), []byte(secret)) == 1 {
-			return key.ID, key.Name, true
+			return key, true
 		}
 	}
-	return "", "", false
+	return Key{}, false
 }
 
 // List returns every key, oldest first.
@@ -149,11 +175,11 @@ func (s *Store) read() ([]Key, error) {
 	return doc.Keys, nil
 }
 
-func (s *Store) update(change func([]Key) []Key) error {
+func (s *Store) update(wait time.Duration, change func([]Key) []Key) error {
 	if err := os.MkdirAll(filepath.Dir(s.file), 0o700); err != nil {
 		return fmt.Errorf("cannot save the client keys: %w", err)
 	}
-	lock, err := s.lock((*flock.Flock).TryLockContext, writerWait)
+	lock, err := s.lock((*flock.Flock).TryLockContext, wait)
 	if err != nil {
 		return err
 	}

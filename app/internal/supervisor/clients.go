@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/clients"
 )
@@ -13,15 +14,24 @@ import (
 func (s *Supervisor) listClients() {
 	s.clients = clients.List(s.keys)
 	s.httpClients = nil
+	s.firstUsed = map[string]time.Time{}
 	all, err := s.keys.List()
 	if err != nil {
 		s.opts.Logger.Error("cannot list the client keys", "error", err)
 	}
 	for _, key := range all {
+		s.firstUsed[key.ID] = key.FirstUsed
 		if !slices.ContainsFunc(s.clients, func(c clients.Status) bool { return c.ID == key.ID }) {
 			s.httpClients = append(s.httpClients, HTTPClient{ID: key.ID, Name: key.Name, Created: key.Created})
 		}
 	}
+}
+
+// keysChanged notices what the commands register and unregister do. They write the
+// client's config just after its key, so it looks a second time.
+func (s *Supervisor) keysChanged() {
+	s.Refresh()
+	time.AfterFunc(time.Second, s.Refresh)
 }
 
 // Register adds or repairs our entry in a client's config.

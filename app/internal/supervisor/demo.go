@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/config"
 )
 
@@ -17,6 +18,22 @@ instances:
     url: https://production.invalid
     production: true
 `
+
+// The calls behind the demo's two buttons. The launch fails on one host, so that there is a diagnosis to read.
+var (
+	DemoLaunch = server.Call{
+		Client: "Demo client", InstanceID: config.DefaultInstance, Tool: "job_templates_launch_create",
+		Arguments: `{"id": "Deploy web shop", "requestBody": {"extra_vars": {"release": "2.4.2"}}}`,
+	}
+	DemoPlan = server.Call{
+		Client: "Demo client", InstanceID: config.DefaultInstance, Tool: "apply_changes",
+		Arguments: `{"summary": "Take two web servers out for maintenance", "steps": [
+			{"name": "out", "tool": "groups_create", "arguments": {"name": "maintenance", "inventory": 1}},
+			{"tool": "groups_hosts_create", "arguments": {"id": "$id:out"},
+				"each": [{"requestBody": {"id": 2}}, {"requestBody": {"id": 4}}]},
+			{"tool": "hosts_partial_update", "arguments": {"enabled": false}, "each": [{"id": 2}, {"id": 4}]}]}`,
+	}
+)
 
 // SetDemo restarts the server on the demo or on the user's own settings. The
 // demo's settings and audit log are in a folder that goes when it ends.

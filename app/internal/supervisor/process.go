@@ -40,7 +40,7 @@ func (s *Supervisor) begin() {
 			InitialInterval: 500 * time.Millisecond, Multiplier: 2, MaxInterval: 30 * time.Second,
 		},
 	}
-	s.process.unwatch = s.watch(s.file.path)
+	s.process.unwatch = s.watch(s.file.path, s.reloadSettings)
 	s.file.load()
 	s.apply()
 }
@@ -73,9 +73,9 @@ func (s *Supervisor) apply() {
 	if s.process.server == nil {
 		s.process.server, s.process.serverErr = server.New(server.Options{
 			Settings: settings, DemoEach: s.inDemo(),
-			Approver: s.opts.Approver, Client: s.keys.Lookup, Prove: s.opts.Beacon.Prove,
+			Approver: s.opts.Approver, Client: s.keys.Admit, Prove: s.opts.Beacon.Prove,
 			Audit: s.process.audit, Stats: s.process.stats,
-			JournalDir: s.journalDir(), JournalKey: s.journalKey,
+			JournalDir: s.journalDir(), JournalKey: s.journalKey, FollowRuns: true,
 			CacheDir: s.opts.CacheDir, Logger: s.opts.Logger, OnChange: s.notify,
 		})
 	}
@@ -85,6 +85,7 @@ func (s *Supervisor) apply() {
 			s.process.server.Reload() // another user may be shown other tools
 		}
 		s.process.applied = credentials
+		s.process.server.Attend(s.attention)
 	}
 	s.describeTokens()
 	if s.process.serverErr != nil {

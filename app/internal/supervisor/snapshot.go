@@ -22,6 +22,9 @@ type Snapshot struct {
 	Held         Held
 	Clients      []clients.Status
 	HTTPClients  []HTTPClient
+	FirstUsed    map[string]time.Time // by client ID; zero for one that has not connected yet
+	Runs         []server.Run
+	Changes      []server.Change
 	ToolsChanged time.Time // when a switch last changed what clients list
 	AtLogin      bool
 	Files        Files
@@ -107,11 +110,13 @@ func (s *Supervisor) Snapshot() Snapshot {
 	defer s.mu.Unlock()
 	snap := Snapshot{
 		Demo: s.inDemo(), Settings: s.inForce(), Fixed: s.file.fixed,
-		Held: s.file.held, Clients: s.clients, HTTPClients: s.httpClients,
+		Held: s.file.held, Clients: s.clients, HTTPClients: s.httpClients, FirstUsed: s.firstUsed,
 		ToolsChanged: s.toolsChanged, AtLogin: s.atLogin, Files: s.files(),
 	}
 	if s.process.server != nil {
 		snap.Status = s.process.server.Status()
+		snap.Runs = s.process.server.Runs()
+		snap.Changes = s.process.server.Changes()
 	}
 	for _, instance := range snap.Settings.AllInstances() {
 		snap.Instances = append(snap.Instances, s.view(instance, snap.Status))

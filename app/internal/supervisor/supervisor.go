@@ -63,6 +63,8 @@ type Supervisor struct {
 	atLogin      bool
 	clients      []clients.Status
 	httpClients  []HTTPClient
+	firstUsed    map[string]time.Time // by client ID
+	attention    server.Attention
 	process      process
 }
 
@@ -82,6 +84,7 @@ func Start(opts Options) (*Supervisor, error) {
 		s.stop()
 		return nil, err
 	}
+	context.AfterFunc(s.ctx, s.watch(s.keys.File(), s.keysChanged))
 	s.Refresh()
 	go s.watchTokenEnds()
 	return s, nil

@@ -12,8 +12,9 @@ import (
 
 // The config keys that the tray and the window change.
 const (
-	KeyPort       = "port"
-	KeySkillsPath = "skills_path"
+	KeyPort          = "port"
+	KeySkillsPath    = "skills_path"
+	KeyNotifications = "notifications"
 )
 
 // change runs edit, then reads the settings file again and applies it.

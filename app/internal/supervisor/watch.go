@@ -11,12 +11,12 @@ import (
 // settle lets an editor finish saving before the file is read.
 const settle = 150 * time.Millisecond
 
-// watch reloads the settings whenever file changes, until stop is called. It
+// watch calls changed whenever file changes, until stop is called. It
 // watches folders, since editors save by replacing the file.
-func (s *Supervisor) watch(file string) (stop func()) {
+func (s *Supervisor) watch(file string, changed func()) (stop func()) {
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
-		s.opts.Logger.Warn("edits of the settings file will need a restart", "error", err)
+		s.opts.Logger.Warn("edits of a file will need a restart", "file", file, "error", err)
 		return func() {}
 	}
 	// A dotfile manager makes the file a link, and may do so at any time.
@@ -27,7 +27,7 @@ func (s *Supervisor) watch(file string) (stop func()) {
 		}
 		for _, name := range []string{file, target} {
 			if err := watcher.Add(filepath.Dir(name)); err != nil && !errors.Is(err, fsnotify.ErrClosed) {
-				s.opts.Logger.Warn("edits of the settings file will need a restart", "error", err)
+				s.opts.Logger.Warn("edits of a file will need a restart", "file", file, "error", err)
 			}
 		}
 		return target
@@ -45,16 +45,20 @@ func (s *Supervisor) watch(file string) (stop func()) {
 					settled = time.After(settle)
 				}
 			case err := <-watcher.Errors:
-				s.opts.Logger.Debug("events of the settings file were lost", "error", err)
+				s.opts.Logger.Debug("events of a file were lost", "file", file, "error", err)
 				settled = time.After(settle)
 			case <-settled:
 				target = follow()
-				_ = s.change(func() error {
-					s.rereadTokens() // login and logout touch the file
-					return nil
-				})
+				changed()
 			}
 		}
 	}()
 	return func() { _ = watcher.Close() }
+}
+
+func (s *Supervisor) reloadSettings() {
+	_ = s.change(func() error {
+		s.rereadTokens() // login and logout touch the file
+		return nil
+	})
 }
