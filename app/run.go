@@ -15,6 +15,7 @@ import (
 	"fyne.io/fyne/v2"
 	fyneapp "fyne.io/fyne/v2/app"
 
+	"github.com/aap-mcp/aap-mcp/app/internal/autostart"
 	"github.com/aap-mcp/aap-mcp/app/internal/hush"
 	"github.com/aap-mcp/aap-mcp/app/internal/logs"
 	"github.com/aap-mcp/aap-mcp/app/internal/native"
@@ -36,7 +37,12 @@ func init() { hush.End() }
 // Run runs the tray app until the person quits or ctx ends. It must be called
 // on the main goroutine. If the app already runs, it raises that one's window.
 // If it cannot return within a few seconds of quitting, it ends the process.
-func Run(ctx context.Context, demo bool) error {
+func Run(ctx context.Context, demo bool) error { return run(ctx, demo, false) }
+
+// RunAtLogin is Run for the login item. It opens the window only where the person is needed.
+func RunAtLogin(ctx context.Context) error { return run(ctx, false, true) }
+
+func run(ctx context.Context, demo, atLogin bool) error {
 	// Fyne catches these signals too, but would stop only itself.
 	ctx, stopSignals := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stopSignals()
@@ -91,12 +97,15 @@ func Run(ctx context.Context, demo bool) error {
 		exitUnless(returned, desktopQuitTime, 0)
 	})
 
+	if err := autostart.Upgrade(); err != nil {
+		log.Warn("the window will open at login", "error", err)
+	}
 	byPerson := !running.StartedByBridge()
 	view.Follow(sup, byPerson)
 	desktop.Lifecycle().SetOnStarted(func() {
 		native.HideFromDock()
 		routeQuitRequests(desktop, quit)
-		if byPerson && (demo || sup.Snapshot().FirstRun()) {
+		if byPerson && (!atLogin || sup.Snapshot().FirstRun()) {
 			view.Open()
 		}
 		go watchTrayHost(ctx, view, byPerson)
@@ -144,20 +153,24 @@ func newDesktop(ctx context.Context, quit func()) (fyne.App, *ui.UI) {
 		ID: appID, Name: ui.Name, Version: server.Version, Icon: ui.Icon(), Migrations: map[string]bool{"fyneDo": true},
 	})
 	desktop := fyneapp.NewWithID(appID)
-	opts := ui.Options{ShowOnTop: native.ShowOnTop, Do: fyne.Do, Quit: quit}
+	opts := ui.Options{ShowOnTop: native.ShowOnTop, Do: fyne.Do, Quit: quit, Notify: native.NewNotifier(ctx, desktop)}
 	if tray, ok := desktop.(ui.Tray); ok && native.CanHaveTray() {
 		opts.Tray = tray
 	}
 	return desktop, ui.New(ctx, desktop, opts)
 }
 
-// watchTrayHost opens the window if no icon shows. At login the panel may come a moment after us.
+// watchTrayHost opens the window if no icon shows. At login the panel may come a moment after us,
+// or much later.
 func watchTrayHost(ctx context.Context, view *ui.UI, open bool) {
 	for tries := 0; !native.HasTrayHost(); tries++ {
 		if tries == 4 || !native.CanHaveTray() {
 			view.SetTrayMissing(true)
 			if open {
 				view.Open()
+			}
+			if native.AwaitTrayHost(ctx) {
+				view.SetTrayMissing(false)
 			}
 			return
 		}

@@ -13,3 +13,6 @@ const hasTray = false
 func Run(context.Context, bool) error {
 	return errors.New("this build has no tray app; run `aap-mcp serve`, or build with CGO_ENABLED=1")
 }
+
+// RunAtLogin fails as Run does.
+func RunAtLogin(ctx context.Context) error { return Run(ctx, false) }

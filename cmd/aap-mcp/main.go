@@ -37,7 +37,14 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	demo := root.Flags().Bool("demo", false, "use a made-up AAP, and leave your settings and keychain alone")
-	root.RunE = func(cmd *cobra.Command, _ []string) error { return app.Run(cmd.Context(), *demo) }
+	background := root.Flags().Bool("background", false, "start in the tray, and leave the window closed")
+	root.MarkFlagsMutuallyExclusive("demo", "background")
+	root.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *background {
+			return app.RunAtLogin(cmd.Context())
+		}
+		return app.Run(cmd.Context(), *demo)
+	}
 	root.AddCommand(serveCommand(), woodpeckerCommand(), shellCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",

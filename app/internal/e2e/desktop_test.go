@@ -193,7 +193,7 @@ func (d *desktop) typeText(text string) { d.run(text, "xdotool", "type", "--file
 func (d *desktop) press(keys ...string) { d.run("", "xdotool", append([]string{"key"}, keys...)...) }
 
 // The distances of the approval window's buttons from its right edge.
-const allow, deny = 75, 193
+const allow, deny = 75, 210
 
 // answer clicks a button of the approval window until the window goes. Allow ignores the first clicks.
 func (d *desktop) answer(fromRight int) {
@@ -203,7 +203,7 @@ func (d *desktop) answer(fromRight int) {
 		var width, height int
 		_, size, _ := strings.Cut(d.run("", "xdotool", "getwindowgeometry", id), "Geometry: ")
 		if _, err := fmt.Sscanf(size, "%dx%d", &width, &height); err == nil {
-			d.click(id, width-fromRight*width/600, height-32*width/600) // the window is 600 wide at scale 1
+			d.click(id, width-fromRight*width/640, height-32*width/640) // the window is 640 wide at scale 1
 		}
 		return d.find(approvalWindow) != id
 	})
@@ -232,6 +232,19 @@ func (d *desktop) pixels() []byte {
 	dump, err := os.ReadFile(filepath.Join(d.Home, "Xvfb_screen0"))
 	check(d.t, err)
 	return dump[len(dump)-4*screenWidth*screenHeight:]
+}
+
+// showsBand reports whether the screen has width pixels in a row of one colour, given as RGB.
+func (d *desktop) showsBand(colour uint32, width int) bool {
+	pixels := d.pixels()
+	run := 0
+	for i := 0; i < len(pixels) && run < width; i += 4 {
+		run++
+		if uint32(pixels[i+2])<<16|uint32(pixels[i+1])<<8|uint32(pixels[i]) != colour {
+			run = 0
+		}
+	}
+	return run == width
 }
 
 func (d *desktop) click(id string, x, y int) {

@@ -28,7 +28,7 @@ func TestAWriteGoesUnaskedToStagingAndWaitsForProduction(t *testing.T) {
 	d.typeText(string(staging) + "\t" + token)
 	d.press("Return")
 	d.waitTray("Connected as admin")
-	d.press("ctrl+2", "Tab", "space") // Add an instance
+	d.press("ctrl+5", "Tab", "space") // Add an instance
 	d.typeText("production\t" + string(production) + "\t ")
 	d.press("shift+Tab", "Return")
 	d.waitTray("production: ")

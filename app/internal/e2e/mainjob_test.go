@@ -40,8 +40,8 @@ func TestMainJob(t *testing.T) {
 	d.quit()
 	seen := arguments()
 
-	t.Log("after a restart it connects without asking")
-	d.start()
+	t.Log("after a restart it connects without asking, and at login with no window")
+	d.start("--background")
 	arguments = d.watchArguments()
 	d.waitTray("Connected as admin")
 	seen += arguments()

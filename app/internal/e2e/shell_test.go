@@ -23,7 +23,7 @@ func TestTheShellTakesAYesToSwitchOnAndOneForEachCommand(t *testing.T) {
 	d.clickTray("Services", "Shell")
 	d.focus(mainWindow)
 	(<-run("touch early")).fails(t, "off")
-	d.confirm(func() bool { return d.trayHas("Toolsets", "shell") })
+	d.confirm(func() bool { return d.trayHas("Shell is on") })
 
 	call := run("touch denied")
 	d.answer(deny)

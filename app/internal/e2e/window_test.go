@@ -18,7 +18,7 @@ func startConnected(t *testing.T, settings string) *desktop {
 	d := newDesktop(t, "base_url: "+string(awx)+"\n"+settings)
 	check(t, keyring.Set("aap-mcp", string(awx), token))
 	d.startPanel()
-	d.start()
+	d.start("--background")
 	d.waitTray("Connected as admin")
 	return d
 }
@@ -35,7 +35,7 @@ func TestRegisterCallAndSwitchOff(t *testing.T) {
 
 	c := connect(t, written)
 	c.call("jobs_retrieve", `{"id": 4}`).succeeds(t, "Deploy shop")
-	d.switchTray([]string{"Toolsets", "jobs", "Off"}, "Toolsets", "jobs: off")
+	d.switchTray([]string{"Tools", "Toolsets", "Jobs"}, "Restart your client")
 	c.call("jobs_retrieve", `{"id": 4}`).fails(t, "off")
 	c.call("hosts_retrieve", `{"id": 1}`).succeeds(t, "")
 }
@@ -68,12 +68,26 @@ func TestALooseningFoundAtStartWaitsForAYesInTheWindow(t *testing.T) {
 
 func TestWithNoPanelTheWindowOpensAndASecondLaunchRaisesIt(t *testing.T) {
 	d := newDesktop(t, "base_url: "+string(startReplay(t))+"\n")
-	d.start()
+	d.start("--background")
 	d.run("", "wmctrl", "-i", "-c", d.focus(mainWindow))
 	d.waitClosed(mainWindow)
 	check(t, command(t, d.binary).Run())
 	d.focus(mainWindow)
 	d.quit()
+}
+
+func TestStartedByHandItOpensItsWindowAndTheBannerGoesWhenAPanelComes(t *testing.T) {
+	d := newDesktop(t, "base_url: "+string(startReplay(t))+"\n")
+	d.start()
+	d.focus(mainWindow)
+	const banner = 0x121418 // in the dark theme
+	eventually(t, "the banner", func() bool { return d.showsBand(banner, 700) })
+	d.startPanel()
+	eventually(t, "the banner to go", func() bool { return !d.showsBand(banner, 700) })
+
+	d.quit()
+	d.start()
+	d.focus(mainWindow)
 }
 
 func TestTheDemoRunsWithNoSessionBus(t *testing.T) {

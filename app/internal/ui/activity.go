@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -13,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/activity"
 )
 
@@ -26,6 +26,7 @@ type activityView struct {
 	records []activity.Record
 	shown   logView
 	reading bool
+	runs    []server.Run // as the rows tell of them
 
 	client  *widget.Select
 	list    *list
@@ -46,14 +47,15 @@ func (w *window) activity() object {
 	if w.activityView == nil {
 		w.activityView = newActivityView(w)
 	}
-	w.live = append(w.live, w.activityView.read)
+	w.live = true
+	w.activityView.followRuns()
 	w.activityView.read()
 	return w.activityView.content
 }
 
 func newActivityView(w *window) *activityView {
 	v := &activityView{w: w, body: container.NewStack(), footer: caption.line("Reading the audit log…")}
-	search := newEntry("Filter by instance, tool or argument")
+	search := newEntry("Filter by any word")
 	search.OnChanged = func(text string) {
 		v.filter.Text = text
 		v.read()
@@ -70,7 +72,7 @@ func newActivityView(w *window) *activityView {
 		v.filter.WritesOnly = on
 		v.read()
 	})
-	v.list = newList(func() int { return len(v.records) }, newRecordRow, func(i int, o object) { fillRecordRow(o, v.records[i]) })
+	v.list = newList(func() int { return len(v.records) }, newRecordRow, func(i int, o object) { w.fillRecordRow(o, v.records[i]) })
 	v.list.OnSelected = func(i int) {
 		v.list.UnselectAll()
 		w.showRecord(v.records[i])
@@ -93,6 +95,15 @@ func (v *activityView) selector(options []string, choose func(int)) *widget.Sele
 		v.read()
 	}
 	return s
+}
+
+// followRuns redraws the rows when a run that a call started has moved on.
+func (v *activityView) followRuns() {
+	sameState := func(a, b server.Run) bool { return a.ID == b.ID && a.State == b.State }
+	if !slices.EqualFunc(v.runs, v.w.snap.Runs, sameState) {
+		v.runs = v.w.snap.Runs
+		v.list.Refresh()
+	}
 }
 
 func (v *activityView) read() {
@@ -127,7 +138,7 @@ func (v *activityView) show(records []activity.Record, err error) {
 	v.body.Objects = []object{newFill(colorCard, theme.ColorNameSeparator, 10), pad(4, 4, v.list)}
 	switch {
 	case err != nil:
-		note, v.body.Objects = "", []object{column(0, notice(danger, column(4, strong.line("The audit log cannot be read"), quoted(err.Error()))))}
+		note, v.body.Objects = "", []object{column(0, notice(danger, column(4, strong.line("The audit log cannot be read"), explanation(err.Error()))))}
 	case len(records) == 0 && v.shown.filter != activity.Filter{}:
 		note, v.body.Objects = "", []object{column(0, empty("No call matches", "Try fewer filters."))}
 	case len(records) == 0:
@@ -137,75 +148,6 @@ func (v *activityView) show(records []activity.Record, err error) {
 	}
 	caption.set(v.footer, note)
 	settle(v.body)
-}
-
-func newRecordRow() object {
-	what := column(1, strong.line(""), caption.line(""))
-	return pad(5, 8, container.NewBorder(nil, nil, nil, padSides(12, 0, atLeast(150, 0, column(1, strong.line(""), caption.line("")))), what))
-}
-
-func fillRecordRow(o object, r activity.Record) {
-	lines := texts(o)
-	about := string(r.Arguments)
-	if r.Preview != nil {
-		about = dotted(r.Preview.Title, r.Preview.Target)
-	}
-	if about == "{}" {
-		about = ""
-	}
-	outcome, t := outcomeOf(r)
-	strong.set(lines[0], shorten(r.Tool, 100))
-	caption.set(lines[1], shorten(dotted(r.InstanceName, r.Client, about), 140))
-	strong.in(t).set(lines[2], outcome)
-	caption.set(lines[3], dotted(clock(r.Time), duration(r.Duration)))
-}
-
-func outcomeOf(r activity.Record) (string, tone) {
-	switch {
-	case r.Outcome == activity.OK && r.Decision == activity.Allowed:
-		return "Allowed, done", good
-	case r.Outcome == activity.OK:
-		return "Done", good
-	case r.Outcome == activity.Failed:
-		return "Failed", danger
-	case r.Outcome == activity.Sending:
-		return "Sent, no reply", caution
-	case r.Decision == activity.Denied:
-		return "Denied", caution
-	case r.Decision == activity.Pending:
-		return "Not answered", neutral
-	}
-	return "Not run", neutral
-}
-
-func (w *window) showRecord(r activity.Record) {
-	fact := func(label, value string) object { return when(value != "", labelled(label, quoted(value))) }
-	outcome, _ := outcomeOf(r)
-	if r.Status != 0 {
-		outcome = dotted(outcome, english.Sprintf("HTTP %d", r.Status))
-	}
-	decision := r.Decision
-	if r.DecidedBy != "" {
-		decision += " by " + r.DecidedBy
-	}
-	address := r.Instance
-	if address == "" && r.Preview != nil {
-		address = r.Preview.Instance
-	}
-	body := column(6,
-		fact("Instance", dotted(r.InstanceName, address)),
-		fact("Time", r.Time.Local().Format(time.DateTime)),
-		fact("Client", r.Client),
-		fact("Tool", dotted(r.Tool, r.Service, r.Risk)),
-		fact("Arguments", string(r.Arguments)),
-		fact("Decision", decision),
-		fact("Outcome", dotted(outcome, duration(r.Duration), byteSize(int64(r.Bytes))+" to the model")),
-		fact("Error", r.Error), fact("Link", r.Link), fact("Record", r.ID))
-	if r.Preview != nil {
-		body.Objects = append(body.Objects, pad(8, 0, heading.wrap("Preview: "+r.Preview.Title)), preview(*r.Preview, nil))
-	}
-	w.dialog("One call", 720, body, "Close",
-		when(r.Link != "", newButton("Open in the browser", func() { w.openLink(r.Link) }).as(widget.HighImportance)))
 }
 
 func (v *activityView) export() {

@@ -2,7 +2,6 @@ package ui
 
 import (
 	"slices"
-	"time"
 
 	"fyne.io/fyne/v2/widget"
 
@@ -15,16 +14,16 @@ func (w *window) clients() object {
 		known = append(known, w.clientRow(c))
 	}
 	for _, c := range w.snap.HTTPClients {
-		http = append(http, spread(column(2, strong.line(c.Name), w.lastCall(c.Name, "Key made "+clock(c.Created))), w.pauseButton(c.ID),
+		http = append(http, spread(column(2, strong.line(c.Name), w.callsOf(c.ID, c.Name, "Key made "+clock(c.Created))),
+			w.pauseButton(c.ID),
 			newButton("Revoke", func() { w.act(func() error { return w.sup.RevokeKey(c.ID) }) })))
 	}
 	http = append(http, row("Any other client", "Each copy holds a new key, which you can revoke here. It never holds your token.",
 		newButton("Copy an HTTP config", w.copyHTTPConfig)))
-	return w.scrolling("Clients",
+	return frame("Clients",
 		muted.wrap("Registering adds one entry, with no secret in it, to the client's config. Restart the client afterwards."),
 		card(known...),
 		section("Over HTTP", card(http...)),
-		w.restartNotice(),
 	)
 }
 
@@ -32,10 +31,17 @@ func (w *window) clientRow(c clients.Status) object {
 	register := func() { w.register(c.ID) }
 	remove := newButton("Remove", func() { w.act(func() error { return w.sup.Unregister(c.ID) }) })
 	var controls []object
-	var note object = caption.line(c.Path)
+	var note, next object
+	note = caption.line(c.Path)
 	switch c.State {
 	case clients.Registered:
-		controls, note = []object{badge("Registered", good), w.pauseButton(c.ID), remove}, w.lastCall(c.Name, "")
+		controls = []object{badge("Registered", good), w.pauseButton(c.ID), remove}
+		if w.snap.FirstUsed[c.ID].IsZero() {
+			next = notice(info, plain.wrap("Registered. Restart "+c.Name+", and it shows here as connected."))
+		} else {
+			controls[0] = badge("Connected", good)
+			note = w.callsOf(c.ID, c.Name, "")
+		}
 	case clients.Stale:
 		controls = []object{badge("Stale", caution), newButton("Repair", register).as(widget.HighImportance), remove}
 	case clients.Broken:
@@ -45,27 +51,33 @@ func (w *window) clientRow(c clients.Status) object {
 	default:
 		controls, note = []object{badge("Not installed", neutral), newButton("Register", register)}, nil
 	}
-	return spread(column(2, strong.line(c.Name), note, when(c.Detail != "", caption.wrap(sentence(c.Detail)))), controls...)
+	detail := when(c.Detail != "", caption.wrap(sentence(inPlainWords(c.Detail))))
+	return column(8, spread(column(2, strong.line(c.Name), note, detail), controls...), next)
 }
 
 func (u *UI) register(id string) {
 	u.act(func() error { return u.sup.Register(id) })
 }
 
-func (w *window) lastCall(client, more string) object {
-	return watched(w, func() time.Time { return w.sup.Summary().LastCall[client] }, func(last time.Time) object {
-		if last.IsZero() {
-			return caption.line(dotted("No call since the app started", more))
-		}
-		return caption.line(dotted("Last call "+clock(last), more))
-	})
+// callsOf says when a client first connected, and when it last called.
+func (w *window) callsOf(id, name, more string) object {
+	w.live = true
+	first := w.snap.FirstUsed[id]
+	if first.IsZero() {
+		return caption.wrap(dotted("Not connected yet", more))
+	}
+	last := "No call since the app started"
+	if at := w.sup.Summary().LastCall[name]; !at.IsZero() {
+		last = "Last call " + clock(at)
+	}
+	return caption.wrap(dotted("First connected "+clock(first), last, more))
 }
 
 func (w *window) pauseButton(id string) object {
 	if slices.Contains(w.snap.PausedIDs, id) {
-		return newButton("Resume", func() { w.pause(id, false) }).as(widget.HighImportance)
+		return newButton("Resume", func() { w.pause(id, false) }).known("pause").as(widget.HighImportance)
 	}
-	return newButton("Pause", func() { w.pause(id, true) })
+	return newButton("Pause", func() { w.pause(id, true) }).known("pause")
 }
 
 func (u *UI) copyHTTPConfig() {
@@ -76,11 +88,4 @@ func (u *UI) copyHTTPConfig() {
 		}
 		return err
 	})
-}
-
-// restartNotice is for the clients that ignore list_changed. It goes last on a
-// page, so that the switch that caused it does not move.
-func (w *window) restartNotice() object {
-	return when(!w.snap.ToolsChanged.IsZero(), notice(info, plain.wrap("The list of tools changed at "+clock(w.snap.ToolsChanged)+
-		". Restart Claude Desktop, Cursor or Codex to see it. A tool that is off is refused either way.")))
 }

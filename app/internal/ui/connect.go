@@ -184,7 +184,7 @@ func (f *connectForm) finish(c supervisor.Entered, err error) {
 		f.connected()
 		f.w.showNotes(c.Notes)
 	default:
-		cause := column(5, strong.line(sentence(string(c.State))), when(c.Detail != "", quoted(c.Detail)))
+		cause := column(5, strong.line(sentence(string(c.State))), when(c.Detail != "", explanation(c.Detail)))
 		f.say(notice(danger, cause, remedy))
 	}
 }

@@ -105,12 +105,12 @@ func TestATokenThatEndsSoonIsAWarningAndNoTrouble(t *testing.T) {
 	if s.trayIcon != "ready" {
 		t.Errorf("the icon is %s", s.trayIcon)
 	}
-	for _, page := range []string{"Overview", "Instances"} {
+	for _, page := range []string{"Home", "Instances"} {
 		s.window.goTo(page)
 		s.see("AAP token ends soon")
 	}
 	s.tap("On")
-	s.see("The token can only read")
+	s.see("The token is for reading")
 
 	s.window.Canvas().Focus(s.button(s.window, "Connect…"))
 	press(s.window, fyne.KeySpace) // which must not end up in the password

@@ -48,7 +48,7 @@ func bringIntoView(control object) {
 			if inner == control {
 				top := position(control).Y - position(scroll.Content).Y - 16
 				least := top + control.Size().Height + 32 - scroll.Size().Height
-				scroll.ScrollToOffset(fyne.NewPos(0, max(0, min(top, max(least, scroll.Offset.Y)))))
+				scrollTo(scroll, min(top, max(least, scroll.Offset.Y)))
 			}
 		})
 	})
@@ -58,13 +58,30 @@ func bringIntoView(control object) {
 type button struct {
 	widget.Button
 	focused  bool
-	identity string // lets it keep the focus when a click on it changes the page's controls
+	identity string // what it is for, where its text does not say or may change
+	ownState bool   // its handler changes the button itself, so a new page leaves it alone
 }
 
 func newButton(text string, tapped func()) *button {
 	b := &button{}
 	b.Text, b.OnTapped = text, tapped
 	b.ExtendBaseWidget(b)
+	return b
+}
+
+// newLink is a button that looks like text.
+func newLink(text string, tapped func()) *button {
+	return newButton(text, tapped).as(widget.LowImportance)
+}
+
+// newArea is a button with no face of its own; see over.
+func newArea(identity string, tapped func()) *button { return newLink("", tapped).known(identity) }
+
+// over lays a face on an area.
+func (b *button) over(face object) object { return container.NewStack(b, pad(5, 6, face)) }
+
+func (b *button) known(identity string) *button {
+	b.identity = identity
 	return b
 }
 

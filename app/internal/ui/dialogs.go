@@ -27,7 +27,7 @@ type dialog struct {
 func (w *window) dialog(name string, width float32, body object, dismiss string, actions ...object) *dialog {
 	w.open()
 	w.closeDialog(name)
-	d := &dialog{w: w, name: name, width: width, scroll: container.NewVScroll(pad(2, 16, body))}
+	d := &dialog{w: w, name: name, width: width, scroll: newPane(pad(2, 16, body))}
 	buttons := across(8, append([]object{newButton(dismiss, d.close)}, actions...)...)
 	foot := pad(12, 16, container.NewHBox(layout.NewSpacer(), buttons))
 	content := container.New(layout.NewBorderLayout(nil, foot, nil, nil),
@@ -42,6 +42,8 @@ func (w *window) dialog(name string, width float32, body object, dismiss string,
 // fit makes the dialog as tall as its body, as far as the window allows.
 func (d *dialog) fit() {
 	room := d.w.Canvas().Size().SubtractWidthHeight(40, 40)
+	offset := d.scroll.Offset.Y
+	defer scrollTo(d.scroll, offset)
 	d.popup.Resize(fyne.NewSize(d.width, room.Height).Min(room))
 	settle(d.popup.Content)
 	spare := d.scroll.Size().Height - d.scroll.Content.MinSize().Height
@@ -66,7 +68,7 @@ func (w *window) closeDialog(name string) {
 }
 
 func (w *window) showError(err error) {
-	w.dialog("That did not work", 520, quoted(sentence(err.Error())), "Close")
+	w.dialog("That did not work", 520, explanation(err.Error()), "Close")
 }
 
 // confirm asks for a yes. Like Allow, it cannot be given in the first moment.
@@ -101,7 +103,8 @@ func (w *window) reviewEdit() {
 
 // copyButton says for a moment that it worked.
 func (u *UI) copyButton(text string) *button {
-	b := newButton("Copy", nil)
+	b := newButton("Copy", nil).known("copy " + text)
+	b.ownState = true
 	b.OnTapped = func() {
 		u.app.Clipboard().SetContent(text)
 		b.SetText("Copied")

@@ -14,7 +14,7 @@ func field(label string, control object, hint string) object {
 // refusal shows why what was typed did not work.
 func refusal(err error, remedies ...object) object {
 	lines := column(4)
-	for line := range strings.SplitSeq(strings.TrimSuffix(err.Error(), ".")+".", "\n") {
+	for line := range strings.SplitSeq(strings.TrimSuffix(inPlainWords(err.Error()), ".")+".", "\n") {
 		lines.Objects = append(lines.Objects, plain.wrap(sentence(line)))
 	}
 	return notice(danger, lines, remedies...)

@@ -6,6 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
 	"github.com/aap-mcp/aap-mcp/server"
@@ -68,19 +69,25 @@ func stateOf(i instance) (string, tone) {
 	return string(state), danger
 }
 
-// whereAndWho is an instance's address, and its user and version once they are known.
-func whereAndWho(i instance) string {
+// whoAndWhere is an instance's address, after its user and version once they are known.
+func whoAndWhere(i instance) string {
 	if i.Connection.State != server.Connected {
 		return i.URL
 	}
-	return dotted(i.URL, "Signed in as "+shorten(i.Connection.User, 60), i.Connection.Version)
+	return dotted("Signed in as "+shorten(i.Connection.User, 60), i.Connection.Version, i.URL)
 }
 
 // nameplate is an instance's name, with its mark and its state beside it.
 func nameplate(i instance, look style) object {
 	state, t := stateOf(i)
-	badges := across(6, when(i.Production, badge("Production", alarm)), when(i.Enabled, badge(sentence(state), t)))
-	return container.New(nameLayout{look.word(i.Label).MinSize().Width}, middle(look.line(i.Label)), badges)
+	return plate(i.Label, look, when(i.Production, badge("Production", alarm)), when(i.Enabled, badge(sentence(state), t)))
+}
+
+// plate is a name on one line, with badges just after it.
+func plate(name string, look style, badges ...object) object {
+	name = shorten(name, 120)
+	width := fyne.MeasureText(name, theme.Size(look.size), fyne.TextStyle{Bold: look.bold}).Width
+	return container.New(nameLayout{width}, middle(look.line(name)), across(6, badges...))
 }
 
 // nameLayout sets badges just after a name, and cuts the name where both do not fit.

@@ -13,25 +13,29 @@ func (w *window) instances() object {
 	var optional []object
 	for _, i := range w.snap.Instances {
 		if i.Kind.Several {
-			page = append(page, w.instanceCard(i))
+			page = append(page, keyed(i.ID, w.instanceCard(i)))
 		} else {
-			optional = append(optional, w.instanceCard(i))
+			optional = append(optional, keyed(i.ID, w.instanceCard(i)))
 		}
 	}
-	return w.scrolling("", append(page, section("Optional services", optional...), w.parts(), w.restartNotice())...)
+	return frame("", append(page, section("Optional services", optional...), w.parts())...)
 }
 
 // instanceCard has the state and the write switch. The rest folds away, so that many cards fit a page.
 func (w *window) instanceCard(i instance) object {
 	var power object
 	if key := i.Key(config.FieldEnabled); key != "" {
-		power = newToggle(i.Enabled, w.canEnable(i), func(on bool) { w.setEnabled(i, on) })
+		power = newToggle(i.Enabled, w.canEnable(i), func(on bool) {
+			w.switching("service " + i.ID)
+			w.setEnabled(i, on)
+		})
 	}
 	if !i.Enabled || i.Kind.Local {
-		return card(spread(column(3, nameplate(i, heading), caption.wrap(w.serviceNote(i))), power))
+		head := spread(column(3, nameplate(i, heading), caption.wrap(w.serviceNote(i))), power)
+		return card(column(10, head, w.restartNotice("service "+i.ID)))
 	}
 
-	about := whereAndWho(i)
+	about := whoAndWhere(i)
 	if about == "" {
 		about = i.Kind.Summary
 	}
@@ -44,7 +48,7 @@ func (w *window) instanceCard(i instance) object {
 	connect := newButton("Connect…", func() { w.enterToken(i.ID) }).as(widget.HighImportance)
 	words := column(3, nameplate(i, heading), caption.wrap(about))
 	head := spread(words, when(needsToken, connect), w.foldButton(i), power)
-	rows := []object{column(10, append([]object{head}, problems...)...), w.writesRow(i)}
+	rows := []object{column(10, append([]object{head, w.restartNotice("service " + i.ID)}, problems...)...), w.writesRow(i)}
 	if w.isUnfolded(i) {
 		rows = append(rows,
 			w.confirmRow(i), w.productionRow(i), w.tokenRow(i), w.certificateRow(i), w.proxyRow(i), w.nameRow(i))

@@ -93,7 +93,7 @@ func TestEachInstanceHasItsOwnWriteSwitchOnBothPagesAndInTheTray(t *testing.T) {
 	s.tapAfter("qa", "For an hour")
 	writes(off, hour, off)
 	s.see("On until " + clock(s.snap.Instance("qa").WritesUntil))
-	s.window.goTo("Overview")
+	s.window.goTo("Home")
 	s.tapAfter("live", "On")
 	writes(off, hour, on)
 	s.clickTray("qa", "Off")
@@ -209,7 +209,7 @@ func TestAProblemShowsOnItsOwnCardAndItsRemedyIsForThatInstance(t *testing.T) {
 	s.see("It stays valid until you revoke it")
 	s.agree("Forget")
 	s.until(func() bool { return s.trayHas("qa: no token, writes off") && s.trayHas("dev: connected, writes off") })
-	for _, page := range []string{"Instances", "Overview"} {
+	for _, page := range []string{"Instances", "Home"} {
 		s.window.goTo(page)
 		if n := strings.Count(words(s.window), "Connect…"); n != 1 {
 			t.Errorf("%s has %d Connect buttons, want one", page, n)
@@ -251,7 +251,7 @@ func TestTheFiguresAreShownForEachInstance(t *testing.T) {
 		s.rig.Call("jobs_retrieve", fmt.Sprintf(`{"id":4,"aap_instance":%q}`, name))
 	}
 	s.rig.Call("jobs_retrieve", `{"id":9,"aap_instance":"qa"}`)
-	s.window.goTo("Overview")
+	s.window.goTo("Home")
 	s.see("dev\n1\n0\n")
 	s.see("qa\n3\n1\n")
 }

@@ -53,6 +53,10 @@ func padSides(left, right float32, o object) *fyne.Container {
 	return container.New(layout.NewCustomPaddedLayout(0, 0, left, right), o)
 }
 
+func padBelow(gap float32, o object) *fyne.Container {
+	return container.New(layout.NewCustomPaddedLayout(0, gap, 0, 0), o)
+}
+
 // atLeast gives o a least size.
 func atLeast(width, height float32, o object) *fyne.Container {
 	space := canvas.NewRectangle(color.Transparent)
@@ -77,18 +81,18 @@ func row(name, note string, controls ...object) object {
 
 // labelled sets a value beside its label, as a line of a table.
 func labelled(label string, value object) object {
-	left := atLeast(136, 0, column(0, pad(quotePad, 0, padSides(0, 6, muted.wrap(label)))))
+	left := atLeast(118, 0, column(0, pad(quotePad, 0, padSides(0, 6, muted.wrap(label)))))
 	return container.NewBorder(nil, nil, left, nil, column(0, value))
 }
 
-// card groups rows, with a rule between them.
+// card groups rows, with a rule between them. A row is known by its key, or else its first text.
 func card(rows ...object) object {
 	list := column(0)
 	for i, r := range present(rows) {
 		if i > 0 {
 			list.Objects = append(list.Objects, widget.NewSeparator())
 		}
-		list.Objects = append(list.Objects, pad(11, 14, r))
+		list.Objects = append(list.Objects, keyed(keyOf(r), pad(11, 14, r)))
 	}
 	return container.NewStack(newFill(colorCard, theme.ColorNameSeparator, 10), list)
 }

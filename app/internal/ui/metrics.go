@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -18,7 +19,7 @@ func (w *window) metrics(s activity.Summary) object {
 	}
 	busiest := column(5, caption.line("Busiest tools"))
 	for _, t := range s.Busiest[:min(5, len(s.Busiest))] {
-		busiest.Objects = append(busiest.Objects, spread(plain.line(t.Tool), muted.word(english.Sprint(t.Calls))))
+		busiest.Objects = append(busiest.Objects, spread(plain.line(toolWords(t.Tool)), muted.word(english.Sprint(t.Calls))))
 	}
 	peak := slices.Max(append([]int{0}, s.PerMinute...))
 	chart := container.NewBorder(
@@ -81,7 +82,7 @@ func barChart(values []int, peak int) object {
 		}
 		chart.Objects = append(chart.Objects, newFill(ink, "", 1))
 	}
-	return chart
+	return keyed(fmt.Sprint(values), chart)
 }
 
 // bars lays its objects out as the bars of a chart.

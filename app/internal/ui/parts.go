@@ -19,7 +19,12 @@ func (w *window) parts() object {
 	var rows []object
 	for _, part := range w.snap.Services {
 		words := column(2, strong.line(partLabel(part.Name)), when(part.Enabled, w.partStates(part)))
-		rows = append(rows, spread(words, newToggle(part.Enabled, true, func(on bool) { w.setPart(part.Name, on) })))
+		place := "part " + part.Name
+		power := newToggle(part.Enabled, true, func(on bool) {
+			w.switching(place)
+			w.setPart(part.Name, on)
+		})
+		rows = append(rows, column(8, spread(words, power), w.restartNotice(place)))
 	}
 	platform := w.snap.Instance(config.DefaultInstance).Kind.Title
 	return when(len(rows) > 0, section("Parts of "+platform, card(rows...)))
@@ -56,27 +61,27 @@ func describePart(s server.ServiceStatus) (string, tone) {
 	case s.Absent:
 		return "Not installed", neutral
 	case s.Source == "" && s.Error != "":
-		return dotted("Not loaded", s.Error), danger
+		return dotted("Not loaded", inPlainWords(s.Error)), danger
 	case s.Source == "":
 		return "Not loaded", neutral
 	}
-	return dotted(count(s.Tools, "tool"), "Source: "+s.Source, s.Error), neutral
+	return dotted(count(s.Tools, "tool"), "Source: "+s.Source, inPlainWords(s.Error)), neutral
 }
 
 func (u *UI) setPart(name string, on bool) {
 	u.act(func() error { return u.sup.SetService(name, on) })
 }
 
+// partItems leaves out the parts that no instance has.
 func (u *UI) partItems() []*fyne.MenuItem {
 	var items []*fyne.MenuItem
 	for _, part := range u.snap.Services {
 		installed := func(s server.ServiceStatus) bool { return s.Name == part.Name && !s.Absent }
 		has := func(i instance) bool { return slices.ContainsFunc(i.Services, installed) }
-		label := partLabel(part.Name)
-		if part.Enabled && part.Absent && !slices.ContainsFunc(u.servers(), has) {
-			label += ": not installed"
+		if part.Absent && !slices.ContainsFunc(u.servers(), has) {
+			continue
 		}
-		items = append(items, item(label, part.Enabled, func() { u.setPart(part.Name, !part.Enabled) }))
+		items = append(items, item(partLabel(part.Name), part.Enabled, func() { u.setPart(part.Name, !part.Enabled) }))
 	}
 	return items
 }

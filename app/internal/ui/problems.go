@@ -23,7 +23,7 @@ func (w *window) problems() object {
 }
 
 func (w *window) problem(p supervisor.Problem) object {
-	words := column(3, strong.line(p.Name), plain.wrap(p.Advice), when(p.Detail != "", quoted(p.Detail)))
+	words := column(3, strong.line(p.Name), plain.wrap(p.Advice), when(p.Detail != "", cause(p.Detail)))
 	return notice(problemTone(p), words, w.remedy(p).as(widget.HighImportance))
 }
 
@@ -38,7 +38,7 @@ func (u *UI) problemsOf(i instance) []supervisor.Problem {
 	return slices.DeleteFunc(slices.Clone(u.snap.Problems), func(p supervisor.Problem) bool { return p.Instance != i.ID })
 }
 
-// inRow reports whether the overview has a problem in its instance's row, and not in
+// inRow reports whether Home has a problem in its instance's row, and not in
 // full. With several instances, one lost network would otherwise fill the page.
 func (u *UI) inRow(p supervisor.Problem) bool {
 	return len(u.servers()) > 1 && u.snap.Instance(p.Instance).InUse()

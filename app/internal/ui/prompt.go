@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -18,81 +19,126 @@ import (
 // so a key or click that was meant for another must not answer it.
 const armDelay = time.Second
 
-const promptWidth, promptHeight = 600, 700
+const (
+	promptWidth      = 640
+	promptHeight     = 700
+	leastPromptWidth = 600
+	leastPaneHeight  = 70
+)
 
 // prompt is the approval window's content for one question.
 type prompt struct {
 	u *UI
 	*question
-	secrets map[string]*entry
-	note    *entry
-	grant   *toggle
-	allow   *button
-	counter *fyne.Container
-	scroll  *container.Scroll
-	content object
-	delays  int // running; Allow waits for the last
+	previewer
+
+	position      *button         // among the questions that wait; it opens others
+	others        *fyne.Container // the list of them all, while it is open
+	timeLeft      *fyne.Container
+	pane          *container.Scroll
+	secrets       map[string]*entry
+	grant         *toggle
+	note          *entry
+	denial        *fyne.Container // the note's row, once it is open
+	allow, dryRun *button
+	content       object
+
+	delays int // running; Allow waits for the last
 }
 
 func newPrompt(u *UI, q *question) *prompt {
 	p := &prompt{
-		u: u, question: q, secrets: map[string]*entry{}, counter: container.NewStack(),
-		note: newEntry("A note for the model, if you deny"), grant: newCheck(func(bool) {}),
+		u: u, question: q, secrets: map[string]*entry{}, grant: newCheck(func(bool) {}),
+		timeLeft: bandStyle(q.Request).word(""), others: column(0), denial: column(0),
+		note: newEntry("A note for the model; Enter denies"),
 	}
-	p.allow = newButton("Allow", p.accept).as(widget.HighImportance).enabled(false)
-	if q.Risk == approval.Destructive {
-		p.allow.Importance = widget.DangerImportance
-	}
-	p.note.OnSubmitted = func(string) { p.deny() }
-	p.note.OnChanged = func(string) { p.disarm() }
-	asker := muted.wrap(shorten(q.Client, 60) + " wants to use " + q.Tool)
-	action := spread(title.wrap(q.Preview.Title), p.counter, when(u.snap.Demo, badge("Demo", info)), badge(sentence(q.Risk.String()), riskTones[q.Risk]))
-	what := container.NewBorder(nil, nil, container.NewCenter(logo(40)), nil, padSides(8, 0, column(2, action, asker)))
-	head := column(0, instanceBand(q.Request), bar(what))
-	p.scroll = container.NewVScroll(pad(14, 20, column(12,
-		when(q.Changed, notice(caution, plain.wrap("The target changed after you allowed this, so nothing was sent. This is how it stands now."))),
-		preview(q.Preview, p.secretFields()))))
-	foot := bar(column(10,
-		when(q.CanGrant, across(8, p.grant, plain.word(fmt.Sprintf("Allow this again for %.0f minutes", approval.GrantTime.Minutes())),
-			caption.word("same client, same arguments"))),
-		p.note,
-		container.NewHBox(newButton("Pause this client", p.pauseClient).as(widget.LowImportance), layout.NewSpacer(),
-			across(8, atLeast(110, 36, newButton("Deny", p.deny)), atLeast(110, 36, p.allow)))))
-	p.content = container.New(layout.NewBorderLayout(head, foot, nil, nil), head, p.scroll, foot)
+	p.resized = p.grow
+	p.position = newButton("", p.toggleQueue)
+	p.position.Icon = theme.MenuDropDownIcon()
+	p.position.IconPlacement = widget.ButtonIconTrailingText
+	p.showTimeLeft()
+	pinned, overflow := warningsOf(q.Request)
+	head := column(0, instanceBand(q.Request, u.snap.Demo, p.position, p.timeLeft), summaryOf(q.Request), pinned)
+	p.pane = newPane(column(0, p.others, pad(12, 20, column(10,
+		overflow,
+		p.dryRunFinding(),
+		p.secretFields(),
+		p.body(q.Preview, p.maskedValues(), approval.Fact{Label: "Tool", Value: q.Tool})))))
+	p.pane.SetMinSize(fyne.NewSize(leastPromptWidth, leastPaneHeight))
+	foot := p.foot()
+	p.content = container.New(layout.NewBorderLayout(head, foot, nil, nil), head, p.pane, foot)
 	return p
 }
 
-// instanceBand leads a small window with where the call goes. It is outside
-// what scrolls, and the name cannot push the word for production out of sight.
-func instanceBand(r approval.Request) object {
-	name, address, paper := strong, muted, colorSidebar
-	var mark object
-	if r.Production {
-		name, address, paper = strong.in(alarm), plain.in(alarm), alarm.paper
-		mark = badge("PRODUCTION", danger)
+// dryRunFinding is what the newest dry run of the same launch found.
+func (p *prompt) dryRunFinding() object {
+	run := p.Preview.DryRun
+	if run == nil {
+		return nil
 	}
-	name.size = theme.SizeNameSubHeadingText
-	words := column(1, name.wrap(shorten(r.Instance, 80)), address.wrap(shorten(r.Preview.Instance, 200)))
-	return container.NewStack(newFill(paper, "", 0), pad(9, 20, spread(words, mark)))
+	heading := fmt.Sprintf("Dry run %s, %s", run.ID, ago(run.Finished))
+	line := column(2, spread(strong.line(heading), strong.in(info).word("Diffs")), plain.wrap(run.Summary))
+	for _, doubt := range run.Doubts {
+		line.Add(plain.in(caution).wrap(doubt))
+	}
+	finding := p.fold("Diffs", line, nil, func() object { return quotedDiff(run.Text) })
+	return container.NewStack(newFill(info.paper, "", 8), pad(4, 10, finding))
 }
 
-// bar is the head or the foot of a small window.
-func bar(content object) object {
-	return container.NewStack(pad(0, -1, newFill(colorCard, theme.ColorNameSeparator, 0)), pad(14, 20, content))
+// maskedValues lets the person read what the client sent under a mask. Nothing records that they did.
+func (p *prompt) maskedValues() object {
+	if p.Unmask == nil {
+		return nil
+	}
+	return p.fold("Show", muted.line("Show the masked values, as the client gave them"), nil, func() object {
+		return quoted(p.Unmask())
+	})
 }
 
 func (p *prompt) secretFields() object {
-	fields := []object{caption.wrap("Type these here, never in the chat. They go to the server alone.")}
+	if len(p.Secrets) == 0 {
+		return nil
+	}
+	fields := column(8, caption.wrap("Type these here, never in the chat. They go to the server alone."))
 	for _, secret := range p.Secrets {
 		field := newSecretEntry()
 		if secret.Multiline {
-			field.MultiLine, field.PlaceHolder = true, "Paste all its lines"
+			field.MultiLine = true
+			field.PlaceHolder = "Paste all its lines"
 		}
 		field.OnChanged = func(string) { p.updateAllow() }
 		p.secrets[secret.Name] = field
-		fields = append(fields, column(4, quotedList([]string{secret.Name}), field))
+		fields.Objects = append(fields.Objects, column(3, strong.wrap(secret.Name), field))
 	}
-	return when(len(p.Secrets) > 0, section("Secrets", card(column(10, fields...))))
+	return card(fields)
+}
+
+func (p *prompt) foot() object {
+	verb := shorten(cmp.Or(p.Preview.Verb, "Allow"), 32)
+	p.allow = newButton(verb, func() { p.accept(false) }).as(looksOf(p.Request).button).enabled(false)
+	p.dryRun = newButton("Dry run first", func() { p.accept(true) }).enabled(false)
+	p.note.OnSubmitted = func(string) { p.deny() }
+	p.note.OnChanged = func(string) { p.disarm() }
+
+	const dryRunLimits = "In a dry run, a task marked check_mode: false still really runs, and AAP stores the diffs in clear."
+	again := fmt.Sprintf("Allow this again for %.0f minutes", approval.GrantTime.Minutes())
+	answers := across(8,
+		when(p.CanDryRun, atLeast(0, 36, p.dryRun)),
+		atLeast(84, 36, newButton("Deny", p.deny)),
+		atLeast(140, 36, p.allow))
+	return bar(column(0,
+		when(p.CanDryRun, padBelow(8, caption.wrap(dryRunLimits))),
+		when(p.CanGrant, padBelow(10, across(8, p.grant, plain.word(again), caption.word("same client, same arguments")))),
+		p.denial,
+		container.NewHBox(flush(newLink("Deny with a note…", p.openNote)), layout.NewSpacer(), answers)))
+}
+
+func (p *prompt) openNote() {
+	if len(p.denial.Objects) == 0 {
+		p.denial.Objects = []object{padBelow(10, spread(p.note, newButton("Pause this client", p.pauseClient)))}
+		p.grow()
+	}
+	p.u.queue.window.Canvas().Focus(p.note)
 }
 
 // fill puts the prompt in window, and fits the window to it.
@@ -104,25 +150,38 @@ func (p *prompt) fill(window fyne.Window) {
 		if key.Name == fyne.KeyEscape {
 			p.deny()
 		} else {
-			scrollByKey(p.scroll, key)
+			scrollByKey(p.pane, key)
 		}
 	})
-	fitWindow(window, p.scroll)
+	fitWindow(window, p.pane, fyne.NewSize(promptWidth, 0))
 }
 
-// fitWindow makes a small window as tall as what scroll holds, up to a limit.
-func fitWindow(window fyne.Window, scroll *container.Scroll) {
-	window.Content().Resize(fyne.NewSize(promptWidth, promptHeight))
-	settle(window.Content())
-	spare := max(0, scroll.Size().Height-scroll.Content.MinSize().Height-2)
-	size := fyne.NewSize(promptWidth, promptHeight-spare)
-	window.Content().Resize(size)
+// grow makes room for a part that has opened. The buttons may move under the pointer, so Allow waits again.
+func (p *prompt) grow() {
+	window := p.u.queue.window
+	if p.u.queue.prompt != p {
+		return
+	}
+	before := window.Content().Size()
+	if fitWindow(window, p.pane, before) != before {
+		window.CenterOnScreen()
+		p.disarm()
+	}
+}
+
+// fitWindow makes a small window as tall as what pane holds, up to a limit, but no smaller than least.
+func fitWindow(window fyne.Window, pane *container.Scroll, least fyne.Size) fyne.Size {
+	content := window.Content()
+	offset := pane.Offset.Y
+	size := least.Max(fyne.NewSize(0, promptHeight))
+	content.Resize(size)
+	settle(content)
+	size.Height -= max(0, pane.Size().Height-pane.Content.MinSize().Height-2)
+	size = size.Max(least).Max(content.MinSize())
+	content.Resize(size)
 	window.Resize(size)
-}
-
-func (p *prompt) setCount(n int) {
-	p.counter.Objects = present([]object{when(n > 1, badge(fmt.Sprintf("1 of %d", n), neutral))})
-	p.content.Refresh()
+	scrollTo(pane, offset)
+	return size
 }
 
 // disarm disables Allow for armDelay.
@@ -141,49 +200,31 @@ func (p *prompt) updateAllow() {
 		ready = ready && field.Text != ""
 	}
 	p.allow.enabled(ready)
+	p.dryRun.enabled(ready)
 }
 
 func (p *prompt) decide(decision approval.Decision) {
 	p.u.answer(decision, func(q *question) bool { return q == p.question })
 }
 
-func (p *prompt) accept() {
-	decision := approval.Decision{Allow: true, Grant: p.CanGrant && p.grant.on, Secrets: map[string]string{}}
+func (p *prompt) accept(dryRun bool) {
+	decision := approval.Decision{
+		Allow: true, DryRun: dryRun, Grant: p.CanGrant && p.grant.on && !dryRun, Secrets: map[string]string{},
+	}
 	for name, field := range p.secrets {
 		decision.Secrets[name] = field.Text
 	}
 	p.decide(decision)
 }
 
-func (p *prompt) deny() { p.decide(approval.Decision{Note: strings.TrimSpace(p.note.Text)}) }
+func (p *prompt) refusal() approval.Decision {
+	return approval.Decision{Note: strings.TrimSpace(p.note.Text)}
+}
+
+func (p *prompt) deny() { p.decide(p.refusal()) }
 
 // pauseClient also denies all that the client has waiting.
 func (p *prompt) pauseClient() {
 	p.u.pause(p.ClientID, true)
-	p.u.answer(approval.Decision{Note: strings.TrimSpace(p.note.Text)}, func(q *question) bool { return q.ClientID == p.ClientID })
-}
-
-// Reveal implements approval.Approver. It is called from the server's goroutines.
-func (u *UI) Reveal(r approval.Request, secrets []approval.Secret) {
-	u.post(func() {
-		window := u.app.NewWindow(u.titled("New secret – " + Name))
-		body := column(12,
-			notice(caution, plain.wrap("Copy it now. It is shown only this once, and the model does not see it.")),
-			target(r.Preview))
-		for _, secret := range secrets {
-			body.Objects = append(body.Objects, section(sentence(secret.Label), spread(quoted(secret.Value), atLeast(84, 0, u.copyButton(secret.Value)))))
-		}
-		// Done starts disabled: a second click on Allow would lose the secret for good.
-		done := newButton("Done", func() { u.dismiss(window) }).as(widget.HighImportance).enabled(false)
-		window.SetCloseIntercept(done.OnTapped)
-		head := column(0, instanceBand(r), bar(title.wrap(r.Preview.Title)))
-		scroll := container.NewVScroll(pad(14, 20, body))
-		foot := bar(container.NewHBox(layout.NewSpacer(), atLeast(110, 36, done)))
-		window.SetPadded(false)
-		window.SetContent(container.NewBorder(head, foot, nil, nil, scroll))
-		fitWindow(window, scroll)
-		window.CenterOnScreen()
-		u.ShowOnTop(window)
-		u.after(armDelay, done.Enable)
-	})
+	p.u.answer(p.refusal(), func(q *question) bool { return q.ClientID == p.ClientID })
 }

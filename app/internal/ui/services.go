@@ -27,6 +27,14 @@ func (u *UI) serviceNote(i instance) string {
 	return u.fixedNote(i.Key(config.FieldEnabled), note)
 }
 
+// localNote says in a few words that a service acts on this computer.
+func (u *UI) localNote(i instance) string {
+	if unasked, _ := u.snap.Settings.Unasked(i.Instance); len(unasked) > 0 {
+		return i.Label + " is on: some commands run unasked"
+	}
+	return i.Label + " is on: every command asks"
+}
+
 // setEnabled switches a service. Wherever the click came from, it takes a yes in the
 // window to switch on one that acts on this computer, or whose writes would run unasked.
 func (u *UI) setEnabled(i instance, on bool) {

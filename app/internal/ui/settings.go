@@ -12,13 +12,16 @@ import (
 
 func (w *window) settings() object {
 	const portNote = "Only this computer can connect. Registered clients follow a change."
+	const notificationsNote = "When a run ends, a plan stops, a write has an unexpected effect or a question expires."
 	s := w.snap
-	return w.scrolling("Settings",
+	return frame("Settings",
 		card(
 			row("Port "+strconv.Itoa(s.Settings.Port), w.fixedNote(supervisor.KeyPort, portNote),
 				newButton("Change…", w.changePort).enabled(w.free(supervisor.KeyPort))),
 			row("Start at login", "A registered client also starts the app when it needs it.",
-				newToggle(s.AtLogin, !s.Demo, func(on bool) { w.act(func() error { return w.sup.SetAtLogin(on) }) }))),
+				newToggle(s.AtLogin, !s.Demo, func(on bool) { w.act(func() error { return w.sup.SetAtLogin(on) }) })),
+			row("Notifications", notificationsNote,
+				newToggle(s.Settings.Notifications, true, func(on bool) { w.set(supervisor.KeyNotifications, on) }))),
 		section("Files", card(
 			row("Settings file", s.Files.Settings, newButton("Open", w.editSettings)),
 			row("Log folder", s.Files.Logs, newButton("Open", func() { w.openPath(s.Files.Logs) })))),

@@ -32,10 +32,10 @@ func (w *window) skills() object {
 		_ = os.MkdirAll(folder, 0o700) // if this fails, so does opening it
 		w.openPath(folder)
 	}
-	return w.scrolling("",
+	return frame("",
 		spread(title.line("Skills"), muted.word(s.SkillCount()), newButton("Reload", func() { w.slowly(w.sup.Reload) })),
 		muted.wrap("A skill is a written procedure that a client can read and follow."),
-		when(s.SkillsErr != "", notice(danger, column(3, strong.line("The skills folder cannot be read"), quoted(s.SkillsErr)))),
+		when(s.SkillsErr != "", notice(danger, column(3, strong.line("The skills folder cannot be read"), explanation(s.SkillsErr)))),
 		section("Your own", card(append([]object{row(folder, w.fixedNote(key, ""),
 			newButton("Open", open), newButton("Choose a folder…", w.chooseSkills).enabled(w.free(key)))}, own...)...)),
 		when(len(bundled) > 0, section("Bundled", card(bundled...))),
@@ -57,7 +57,7 @@ func (w *window) skillRow(s server.SkillStatus) object {
 	return column(6,
 		row(s.Name, shorten(s.Description, 200), when(len(s.Files) > 0, files), badge(state, t),
 			newToggle(!s.Disabled && s.Skipped == "", s.Skipped == "", func(on bool) { w.act(func() error { return w.sup.SetSkill(s.Name, on) }) })),
-		when(reason != "", quoted(reason)))
+		when(reason != "", cause(reason)))
 }
 
 func (w *window) chooseSkills() {

@@ -58,6 +58,7 @@ var (
 	muted   = style{size: theme.SizeNameText, ink: colorMuted}
 	caption = style{size: theme.SizeNameCaptionText, ink: colorMuted}
 	heading = style{size: theme.SizeNameSubHeadingText, bold: true}
+	leading = style{size: sizeLeading, bold: true}
 	title   = style{size: theme.SizeNameHeadingText, bold: true}
 )
 
@@ -144,6 +145,29 @@ func clock(t time.Time) string {
 		return t.Format("2 Jan 15:04")
 	}
 	return t.Format("15:04")
+}
+
+// stopwatch writes a length of time as 4:12 or 1:04:12.
+func stopwatch(d time.Duration) string {
+	seconds := int(d.Round(time.Second).Seconds())
+	if seconds >= 3600 {
+		return fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
+	}
+	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
+}
+
+// ago writes how long ago t was, roughly.
+func ago(t time.Time) string {
+	switch d := time.Since(t); {
+	case d < time.Minute:
+		return "just now"
+	case d < time.Hour:
+		return count(int(d.Minutes()), "minute") + " ago"
+	case d < 48*time.Hour:
+		return count(int(d.Hours()), "hour") + " ago"
+	default:
+		return count(int(d.Hours()/24), "day") + " ago"
+	}
 }
 
 // sentence starts s with a capital.

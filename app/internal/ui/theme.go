@@ -1,11 +1,13 @@
 package ui
 
 import (
+	"bytes"
+	"encoding/binary"
 	"image/color"
+	"sync"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
-	"golang.org/x/image/font/gofont/gomono"
 
 	"github.com/aap-mcp/aap-mcp/assets"
 )
@@ -15,6 +17,7 @@ const (
 	colorCard    fyne.ThemeColorName = "card"
 	colorSidebar fyne.ThemeColorName = "sidebar"
 	colorQuote   fyne.ThemeColorName = "quote"
+	colorName    fyne.ThemeColorName = "name"
 	colorMuted   fyne.ThemeColorName = "muted"
 	colorInfoBg  fyne.ThemeColorName = "infoBackground"
 	colorGoodBg  fyne.ThemeColorName = "successBackground"
@@ -22,6 +25,8 @@ const (
 	colorErrorBg fyne.ThemeColorName = "errorBackground"
 	colorAlarm   fyne.ThemeColorName = "alarm"
 	colorOnAlarm fyne.ThemeColorName = "foregroundOnAlarm"
+
+	sizeLeading fyne.ThemeSizeName = "leading"
 )
 
 // palette holds each colour as RGBA, for the light and the dark theme.
@@ -49,6 +54,9 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	colorCard:                          {0xffffffff, 0x21242bff},
 	colorSidebar:                       {0xeceef3ff, 0x121418ff},
 	colorQuote:                         {0x1a2b5510, 0xffffff10},
+	colorName:                          {0x1a2b551c, 0xffffff22},
+	theme.ColorNameForegroundOnSuccess: {0xffffffff, 0x0e1a13ff},
+	theme.ColorNameForegroundOnWarning: {0xffffffff, 0x1c160aff},
 	colorMuted:                         {0x5f6878ff, 0x9ba3b2ff},
 	colorInfoBg:                        {0xe6edfdff, 0x222c47ff},
 	colorGoodBg:                        {0xe1f4e9ff, 0x1a3327ff},
@@ -63,6 +71,7 @@ var sizes = map[fyne.ThemeSizeName]float32{
 	theme.SizeNameCaptionText:    12,
 	theme.SizeNameSubHeadingText: 16,
 	theme.SizeNameHeadingText:    21,
+	sizeLeading:                  18,
 	theme.SizeNameInnerPadding:   inset,
 	theme.SizeNameInlineIcon:     18,
 	theme.SizeNameLineSpacing:    2,
@@ -87,12 +96,24 @@ func (t appTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) col
 	return color.NRGBA{R: uint8(c >> 24), G: uint8(c >> 16), B: uint8(c >> 8), A: uint8(c)}
 }
 
-// monoFont replaces Fyne's, whose underscore is clipped away at many sizes.
-var monoFont = fyne.NewStaticResource("Go-Mono.ttf", gomono.TTF)
+// monoFont is Fyne's, with a gap between lines. Fyne rounds the baseline down the line and
+// cuts a text at the line's height, which with no gap takes the underscore and the descenders.
+var monoFont = sync.OnceValue(func() fyne.Resource {
+	const directory, record, gapOffset = 12, 16, 8 // in a TrueType file, and in its hhea table
+	const gap = 300                                // of the font's 2,048 units
+	font := bytes.Clone(theme.DefaultTextMonospaceFont().Content())
+	for at := directory; ; at += record {
+		if string(font[at:at+4]) == "hhea" {
+			table := binary.BigEndian.Uint32(font[at+8:])
+			binary.BigEndian.PutUint16(font[table+gapOffset:], gap)
+			return fyne.NewStaticResource("mono.ttf", font)
+		}
+	}
+})
 
 func (t appTheme) Font(style fyne.TextStyle) fyne.Resource {
 	if style.Monospace {
-		return monoFont
+		return monoFont()
 	}
 	return t.Theme.Font(style)
 }

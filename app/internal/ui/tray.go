@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/clients"
+	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/config"
 )
 
@@ -19,7 +19,7 @@ func (u *UI) refreshTray() {
 		return
 	}
 	if menu := u.trayMenu(); !sameMenu(u.menu, menu) {
-		u.disableOnQuit(menu)
+		u.wrapActions(menu)
 		*u.menu = *menu // Fyne shows the first menu that it got once more, when the tray is ready
 		u.Tray.SetSystemTrayMenu(u.menu)
 	}
@@ -29,14 +29,19 @@ func (u *UI) refreshTray() {
 	}
 }
 
-// disableOnQuit is needed because the icon can outlast the windows.
-func (u *UI) disableOnQuit(menu *fyne.Menu) {
+// wrapActions notes that a click was in the tray, and drops one that comes after Quit:
+// the icon can outlast the windows.
+func (u *UI) wrapActions(menu *fyne.Menu) {
 	for _, item := range menu.Items {
 		if item.Action != nil {
-			item.Action = u.unlessQuitting(item.Action)
+			action := item.Action
+			item.Action = u.unlessQuitting(func() {
+				u.switching(inTray)
+				action()
+			})
 		}
 		if item.ChildMenu != nil {
-			u.disableOnQuit(item.ChildMenu)
+			u.wrapActions(item.ChildMenu)
 		}
 	}
 }
@@ -54,10 +59,16 @@ func (u *UI) trayState() string {
 	switch s := u.snap; {
 	case len(u.queue.waiting) > 0:
 		return "waiting"
-	case u.inTrouble() || s.FirstRun():
+	case u.inTrouble():
 		return "trouble"
+	case len(u.failureItems()) > 0:
+		return "failed"
 	case s.Paused:
 		return "paused"
+	case len(u.runningItems()) > 0:
+		return "running"
+	case s.FirstRun():
+		return "setup"
 	case s.WritesOn():
 		return "writes"
 	}
@@ -90,28 +101,89 @@ func submenu(label string, items ...*fyne.MenuItem) *fyne.MenuItem {
 func (u *UI) trayMenu() *fyne.Menu {
 	s, rule := u.snap, fyne.NewMenuItemSeparator()
 	state, _ := u.headline()
-	items := []*fyne.MenuItem{item(u.titled(state), false, u.openPage("Overview"))}
+	items := []*fyne.MenuItem{item(u.titled(state), false, u.openPage("Home"))}
 	if servers := u.servers(); len(servers) == 1 {
 		items = append(items, item(trayName(servers[0])+": "+servers[0].URL, false, nil))
 	}
 	for _, p := range s.Problems {
 		if p.Warning {
-			items = append(items, item(p.Name+"…", false, u.openPage("Overview")))
+			items = append(items, item(p.Name+"…", false, u.openPage("Home")))
 		}
 	}
 	if n := len(u.queue.waiting); n > 0 {
 		items = append(items, item(count(n, "approval")+" waiting…", false, u.raiseQueue))
 	}
-	items = append(items, rule)
-	items = append(items, u.instanceMenus()...)
+	items = slices.Concat(items,
+		fewItems(u.runningItems(), "running"), fewItems(u.failureItems(), "failed"),
+		[]*fyne.MenuItem{rule}, u.instanceMenus())
+	for _, i := range u.instancesWhere(func(i instance) bool { return i.InUse() && i.Kind.Local }) {
+		items = append(items, item(u.localNote(i), false, u.openPage("Instances")))
+	}
+	items = append(items, rule, item("Open "+Name, false, u.window.open), rule,
+		submenu("Tools", u.toolItems()...), submenu("Services", u.serviceItems()...),
+		item("Skills: "+s.SkillCount(), false, u.openPage("Skills")))
+	if u.needsRestart(inTray) {
+		items = append(items, item("Restart your client to see the changed tools", false, u.openPage("Clients")))
+	}
+	pause := "Pause"
+	if s.Paused {
+		pause = "Resume"
+	}
 	quit := item("Quit", false, u.Quit)
 	quit.IsQuit = true
 	return fyne.NewMenu(Name, append(items,
-		rule, submenu("Services", u.serviceItems()...), submenu("Toolsets", u.toolsetItems()...),
-		item("Skills: "+s.SkillCount(), false, u.openPage("Skills")),
 		rule, u.claudeItem(), item("Copy an HTTP client config", false, u.copyHTTPConfig),
-		rule, item("Pause", s.Paused, func() { u.pause("", !s.Paused) }),
-		item("Open "+Name, false, u.window.open), quit)...)
+		rule, item(pause, false, func() { u.pause("", !s.Paused) }), quit)...)
+}
+
+// runningItems have no time or count in them, since each new label rebuilds the menu.
+func (u *UI) runningItems() (items []*fyne.MenuItem) {
+	for _, c := range u.snap.Changes {
+		if c.State == server.ChangeRunning {
+			items = append(items, item("Running: "+c.Summary, false, u.openPage("Changes")))
+		}
+	}
+	for _, r := range u.snap.Runs {
+		if r.Client != "" && r.State.Active() {
+			items = append(items, item(sentence(string(r.State))+": "+u.runInTray(r), false, u.openPage("Runs")))
+		}
+	}
+	return items
+}
+
+// failureItems stay until the person has opened the page that tells of them.
+func (u *UI) failureItems() (items []*fyne.MenuItem) {
+	for _, r := range u.snap.Runs {
+		if r.State == server.RunFailed && u.news.unseen[runKey(r)] {
+			items = append(items, item("Failed: "+u.runInTray(r), false, u.openPage("Runs")))
+		}
+	}
+	for _, c := range u.snap.Changes {
+		if state, _ := changeState(c); u.news.unseen[c.ID] {
+			items = append(items, item(state+": "+c.Summary, false, u.openPage("Changes")))
+		}
+	}
+	return items
+}
+
+func (u *UI) runInTray(r server.Run) string {
+	name := shorten(r.Name, 40)
+	if r.DryRun {
+		name = "dry run of " + name
+	}
+	if len(u.servers()) > 1 {
+		name += " on " + shorten(r.Instance, 24)
+	}
+	return name
+}
+
+// fewItems keeps the menu short.
+func fewItems(items []*fyne.MenuItem, what string) []*fyne.MenuItem {
+	const most = 3
+	if len(items) <= most+1 {
+		return items
+	}
+	return append(items[:most], item(english.Sprintf("%d more %s…", len(items)-most, what), false, items[most].Action))
 }
 
 func (u *UI) openPage(name string) func() {
@@ -129,7 +201,11 @@ func (u *UI) instanceMenus() []*fyne.MenuItem {
 		if len(servers) == 1 {
 			lone = servers[0]
 		}
-		return []*fyne.MenuItem{submenu("Write access: "+writesPosition(lone), u.writesItems(lone)...)}
+		label := "Write access"
+		if !lone.AllowWrites && u.snap.WritesOn() { // another service can write
+			label += " to " + trayName(lone)
+		}
+		return []*fyne.MenuItem{submenu(label+": "+writesPosition(lone), u.writesItems(lone)...)}
 	}
 	var menus []*fyne.MenuItem
 	for _, i := range servers {
@@ -148,22 +224,6 @@ func trayName(i instance) string {
 		name += " (production)"
 	}
 	return name
-}
-
-func (u *UI) toolsetItems() []*fyne.MenuItem {
-	var items []*fyne.MenuItem
-	for _, set := range u.snap.Toolsets {
-		var choices []*fyne.MenuItem
-		now := ""
-		for i, mode := range modes {
-			if mode == set.Mode {
-				now = strings.ToLower(modeLabels[i])
-			}
-			choices = append(choices, item(modeLabels[i], mode == set.Mode, func() { u.setToolset(set.Name, mode) }))
-		}
-		items = append(items, submenu(fmt.Sprintf("%s: %s", shorten(set.Name, 40), now), choices...))
-	}
-	return items
 }
 
 func (u *UI) claudeItem() *fyne.MenuItem {

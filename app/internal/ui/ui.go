@@ -5,6 +5,7 @@ package ui
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
+	"github.com/aap-mcp/aap-mcp/server"
 )
 
 // Name is the app's name, as people see it.
@@ -29,6 +31,8 @@ type Options struct {
 	ShowOnTop func(fyne.Window) // shows a new window above all others
 	Do        func(func())      // runs a function on the main goroutine, later
 	Quit      func()
+	// Notify shows a desktop notification, and calls clicked, on any goroutine, if the person clicks it.
+	Notify func(title, body string, clicked func())
 }
 
 // UI is everything that a person sees. It is the server's approval.Approver.
@@ -44,13 +48,15 @@ type UI struct {
 	queue    queue
 	menu     *fyne.Menu
 	trayIcon string
+	news     newsDesk
+	switched lastSwitch
 	lastAct  chan struct{} // closes when the latest action has ended
 }
 
 // New builds nothing on screen yet. When ctx ends the UI stops and denies all that waits.
 func New(ctx context.Context, app fyne.App, opts Options) *UI {
 	app.Settings().SetTheme(appTheme{theme.DefaultTheme()})
-	u := &UI{Options: opts, ctx: ctx, app: app, menu: new(fyne.Menu)}
+	u := &UI{Options: opts, ctx: ctx, app: app, menu: new(fyne.Menu), news: newNewsDesk()}
 	u.after = func(d time.Duration, f func()) { time.AfterFunc(d, func() { u.post(f) }) }
 	u.window = newWindow(u)
 	return u
@@ -87,8 +93,18 @@ func (u *UI) Follow(sup *supervisor.Supervisor, byPerson bool) {
 			case <-u.ctx.Done():
 				return
 			case <-sup.Changed():
-				snap := sup.Snapshot()
-				u.post(func() { u.update(snap) })
+			}
+			// The changes that come while one is drawn make one snapshot, as in a long plan.
+			snap := sup.Snapshot()
+			drawn := make(chan struct{})
+			u.post(func() {
+				defer close(drawn)
+				u.update(snap)
+			})
+			select {
+			case <-u.ctx.Done():
+				return
+			case <-drawn:
 			}
 		}
 	}()
@@ -108,6 +124,7 @@ func (u *UI) show(snap supervisor.Snapshot) {
 		return
 	}
 	u.snap = snap
+	u.findNews()
 	u.refreshTray()
 	u.window.render()
 }
@@ -145,6 +162,20 @@ func (u *UI) slowly(action func() error) {
 		}
 	}()
 }
+
+// call makes a tool call for the person. A denial is their own answer, and needs no dialog.
+func (u *UI) call(c server.Call) {
+	u.slowly(func() error {
+		err := u.sup.Call(c)
+		if errors.Is(err, server.ErrDenied) {
+			return nil
+		}
+		return err
+	})
+}
+
+// you is the client's name for the calls that the window's buttons make.
+const you = "You"
 
 // set saves a setting.
 func (u *UI) set(key string, value any) {

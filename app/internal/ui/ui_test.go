@@ -25,6 +25,12 @@ type screen struct {
 	timers []func()
 	top    fyne.Window // the last window shown on top
 	menus  int         // how often the tray's menu was set
+	told   []notification
+}
+
+type notification struct {
+	title, body string
+	click       func()
 }
 
 func newScreen(t *testing.T, demo bool) *screen {
@@ -33,6 +39,7 @@ func newScreen(t *testing.T, demo bool) *screen {
 	s.UI = New(ctx, test.NewTempApp(t), Options{
 		Tray: s, Quit: quit, Do: func(f func()) { s.posted <- f },
 		ShowOnTop: func(w fyne.Window) { s.top = w },
+		Notify:    func(title, body string, click func()) { s.told = append(s.told, notification{title, body, click}) },
 	})
 	s.after = func(_ time.Duration, f func()) { s.timers = append(s.timers, f) }
 	s.rig.Demo, s.rig.Approver = demo, s.UI
@@ -85,10 +92,22 @@ func drawn(w fyne.Window) []object {
 
 func words(w fyne.Window) string {
 	var all []string
+	inLine := map[object]bool{}
 	for _, o := range drawn(w) {
 		switch o := o.(type) {
+		case *fyne.Container:
+			if _, flows := o.Layout.(*flowLayout); flows {
+				var line []string
+				for _, word := range texts(o) {
+					line = append(line, word.(*widget.RichText).String())
+					inLine[word] = true
+				}
+				all = append(all, strings.Join(line, " "))
+			}
 		case *widget.RichText:
-			all = append(all, o.String())
+			if !inLine[o] {
+				all = append(all, o.String())
+			}
 		case *canvas.Text:
 			if o.TextStyle.Monospace {
 				all = append(all, o.Text)
@@ -111,7 +130,7 @@ func all[T object](w fyne.Window) []T {
 func (s *screen) button(w fyne.Window, text string) *button {
 	s.t.Helper()
 	buttons := all[*button](w)
-	i := slices.IndexFunc(buttons, func(b *button) bool { return b.Text == text })
+	i := slices.IndexFunc(buttons, func(b *button) bool { return b.Text == text || b.identity == text })
 	if i < 0 {
 		s.t.Fatalf("no button %q in:\n%s", text, words(w))
 	}

@@ -2,7 +2,7 @@ package ui
 
 import "github.com/aap-mcp/aap-mcp/server/config"
 
-// welcome stands in for the overview until an instance is set up.
+// welcome stands in for Home until an instance is set up.
 func (w *window) welcome() object {
 	if w.welcomeForm == nil {
 		w.welcomeForm = w.newConnectForm(w.snap.Instance(config.DefaultInstance))
@@ -12,10 +12,10 @@ func (w *window) welcome() object {
 	const promise = "Your AI client gets to read jobs and inventories. " +
 		"The token stays in your keychain, and nothing changes without your yes."
 	const demo = "The demo has made-up data, a failed job among it. It leaves your settings and keychain alone."
-	return w.scrolling("",
+	return frame("",
 		column(6, title.wrap("Connect to Ansible Automation Platform"), muted.wrap(promise)),
 		w.problems(),
-		card(pad(6, 2, column(10, f.fields, across(0, f.submit)))),
+		keyed("connect", card(keyed("form", pad(6, 2, column(10, f.fields, across(0, f.submit)))))),
 		card(row("No instance at hand?", demo,
 			newButton("Try the demo", func() { w.act(func() error { return w.sup.SetDemo(true) }) }))),
 	)

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"reflect"
 	"slices"
 	"strconv"
 	"time"
@@ -17,7 +16,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server"
 )
 
-// page is one entry of the sidebar. It is built anew from each snapshot, while it is in view.
+// page is one entry of the sidebar. It describes the snapshot, and is asked again whenever that changes.
 type page struct {
 	name  string
 	icon  fyne.ThemeIconName
@@ -26,12 +25,14 @@ type page struct {
 
 func pages() []page {
 	return []page{
-		{"Overview", theme.IconNameHome, (*window).overview},
+		{"Home", theme.IconNameHome, (*window).home},
+		{"Runs", theme.IconNameMediaPlay, (*window).runs},
+		{"Changes", theme.IconNameContentUndo, (*window).changes},
+		{"Activity", theme.IconNameList, (*window).activity},
 		{"Instances", theme.IconNameStorage, (*window).instances},
-		{"Toolsets", theme.IconNameGrid, (*window).toolsets},
+		{"Tools", theme.IconNameGrid, (*window).tools},
 		{"Clients", theme.IconNameComputer, (*window).clients},
 		{"Skills", theme.IconNameDocument, (*window).skills},
-		{"Activity", theme.IconNameHistory, (*window).activity},
 		{"Settings", theme.IconNameSettings, (*window).settings},
 	}
 }
@@ -50,18 +51,21 @@ type window struct {
 	scroll         *container.Scroll
 	dialogs        []*dialog
 
-	live    []func() // run every second, while their page is in view
-	ticking bool
+	live      bool // the page shows what changes with no new snapshot, such as the time
+	ticking   bool
+	attention server.Attention
 
 	// These hold what the person typed, so they outlive a render.
 	welcomeForm  *connectForm
 	activityView *activityView
 	unfolded     map[string]bool // by instance ID
+	advanced     bool            // the Tools page shows each toolset
+	allRuns      bool
 }
 
 func newWindow(u *UI) *window {
 	// Fyne also needs this window to exist, or closing an approval would end the app.
-	w := &window{UI: u, Window: u.app.NewWindow(Name), page: "Overview", unfolded: map[string]bool{}}
+	w := &window{UI: u, Window: u.app.NewWindow(Name), page: "Home", unfolded: map[string]bool{}}
 	w.SetCloseIntercept(w.hide)
 	return w
 }
@@ -69,12 +73,12 @@ func newWindow(u *UI) *window {
 // build runs on first use, so that a window nobody opens costs nothing.
 func (w *window) build() {
 	w.state, w.banners, w.body = column(0), column(0), container.NewStack()
-	w.scroll = container.NewVScroll(column(0))
+	w.scroll = newPane(container.NewStack())
 	links := column(2)
 	for i, p := range pages() {
 		b := newButton(p.name, func() { w.goTo(p.name) })
 		b.Icon, b.Alignment = theme.Icon(p.icon), widget.ButtonAlignLeading
-		w.nav, links.Objects = append(w.nav, b), append(links.Objects, atLeast(0, 34, b))
+		w.nav, links.Objects = append(w.nav, b), append(links.Objects, atLeast(0, 32, b))
 		w.shortcut(fyne.KeyName(strconv.Itoa(i+1)), b.OnTapped)
 	}
 	w.shortcut(fyne.KeyW, w.hide)
@@ -86,7 +90,7 @@ func (w *window) build() {
 	sidebar := container.NewStack(newFill(colorSidebar, "", 0), pad(12, 10, column(10, brand, links, layout.NewSpacer(), foot)))
 	content := container.NewBorder(w.banners, nil, nil, nil, w.body)
 	w.SetPadded(false)
-	w.SetContent(container.NewBorder(nil, nil, atLeast(184, 0, sidebar), nil, padSides(-theme.Padding(), 0, atLeast(620, 460, content))))
+	w.SetContent(container.NewBorder(nil, nil, atLeast(184, 0, sidebar), nil, padSides(-theme.Padding(), 0, atLeast(620, 480, content))))
 	w.Resize(fyne.NewSize(940, 680))
 	w.CenterOnScreen()
 }
@@ -128,13 +132,20 @@ func (w *window) open() {
 }
 
 func (w *window) hide() {
+	w.markSeen()
 	w.visible = false
-	w.live = nil
+	w.live = false
+	w.attend()
 	w.Hide()
 }
 
 func (w *window) goTo(name string) {
-	w.page, w.scroll.Offset, w.body.Objects = name, fyne.Position{}, nil
+	w.markSeen()
+	w.page = name
+	w.markSeen()
+	w.body.Objects = nil
+	w.scroll.Content = container.NewStack()
+	w.scroll.Offset = fyne.Position{}
 	w.render()
 	w.slowly(func() error {
 		w.sup.Refresh()
@@ -142,53 +153,44 @@ func (w *window) goTo(name string) {
 	})
 }
 
-// render draws the present page from the snapshot, keeping the focus and the scroll position.
+// render brings the present page up to date. It draws nothing if nothing looks different.
 func (w *window) render() {
 	if !w.visible {
 		return
 	}
-	before := focusables(w.body)
-	focused := w.Canvas().Focused()
-	offset := w.scroll.Offset
-	w.SetTitle(w.titled(Name))
-	w.live = nil
+	w.attend()
+	if title := w.titled(Name); title != w.Title() {
+		w.SetTitle(title)
+	}
+	w.live = false
+	var content object
 	for i, p := range pages() {
 		w.nav[i].Importance = widget.LowImportance
 		if p.name == w.page {
 			w.nav[i].Importance = widget.MediumImportance
-			w.body.Objects = []object{p.build(w)}
+			content = p.build(w)
 		}
-		w.nav[i].Refresh()
 	}
+	arrived := len(w.body.Objects) == 0
 	state, t := w.headline()
-	w.state.Objects = []object{style{size: theme.SizeNameCaptionText, ink: t.ink, bold: true}.wrap(state)}
-	w.banners.Objects = w.bannerList()
-	settle(w.Content())
-	w.scroll.ScrollToOffset(offset)
-	if next := successor(focused, before, focusables(w.body)); next != nil {
-		w.Canvas().Focus(next)
-	} else if w.page == "Overview" && w.welcomeForm != nil && len(w.dialogs) == 0 {
+	changed := refill(w.state, style{size: theme.SizeNameCaptionText, ink: t.ink, bold: true}.wrap(state))
+	changed = refill(w.banners, w.bannerList()...) || changed
+	if w.activityView != nil && content == w.activityView.content { // it has a list of its own to scroll
+		w.body.Objects = []object{content}
+	} else {
+		w.body.Objects = []object{w.scroll}
+		changed = refill(w.scroll.Content.(*fyne.Container), content) || changed
+	}
+	if changed || arrived {
+		offset := w.scroll.Offset.Y
+		settle(w.Content())
+		scrollTo(w.scroll, offset)
+		w.dropLostFocus()
+	}
+	if w.page == "Home" && w.welcomeForm != nil && len(w.dialogs) == 0 && w.Canvas().Focused() == nil {
 		w.Canvas().Focus(w.welcomeForm.address)
 	}
-	w.dropLostFocus()
 	w.tick()
-}
-
-// successor returns the control that stands for focused on a page that was built anew, if that is clear.
-func successor(focused fyne.Focusable, before, now []fyne.Focusable) fyne.Focusable {
-	if old, ok := focused.(*button); ok && old.identity != "" {
-		for _, control := range now {
-			if b, ok := control.(*button); ok && b.identity == old.identity {
-				return b
-			}
-		}
-		return nil
-	}
-	i := slices.Index(before, focused)
-	if i < 0 || len(now) != len(before) || reflect.TypeOf(now[i]) != reflect.TypeOf(focused) {
-		return nil
-	}
-	return now[i]
 }
 
 // dropLostFocus is needed because Fyne goes on sending keys to a control that has left the page.
@@ -215,40 +217,24 @@ func (w *window) bannerList() []object {
 	return present([]object{
 		when(w.snap.Demo, strip(info, "This is the demo. Its data is made up, and your settings and keychain are left alone.",
 			newButton("Leave the demo", func() { w.act(func() error { return w.sup.SetDemo(false) }) }))),
-		when(w.trayMissing, strip(neutral, "This desktop shows no tray icons; on GNOME, the AppIndicator extension adds them. "+
+		when(w.trayMissing, strip(tone{paper: colorSidebar}, "This desktop shows no tray icons; on GNOME, the AppIndicator extension adds them. "+
 			"The server keeps running when you close this window. Start the app again to get it back.", newButton("Quit", w.Quit))),
 	})
 }
 
-// scrolling is the usual frame of a page.
-func (w *window) scrolling(name string, parts ...object) object {
-	w.scroll.Content = pad(20, 22, column(16, append([]object{when(name != "", title.line(name))}, parts...)...))
-	return w.scroll
+// frame is the usual frame of a page.
+func frame(name string, parts ...object) object {
+	return pad(20, 22, column(16, append([]object{when(name != "", title.line(name))}, parts...)...))
 }
 
-// watched is a part of a page that follows a value which is not in the snapshot.
-func watched[T any](w *window, read func() T, build func(T) object) object {
-	last := read()
-	box := container.NewStack(build(last))
-	w.live = append(w.live, func() {
-		if now := read(); !reflect.DeepEqual(now, last) {
-			last, box.Objects = now, []object{build(now)}
-			settle(box)
-		}
-	})
-	return box
-}
-
+// tick renders a live page every second.
 func (w *window) tick() {
-	if w.ticking || len(w.live) == 0 {
+	if w.ticking || !w.live {
 		return
 	}
 	w.ticking = true
 	w.after(time.Second, func() {
 		w.ticking = false
-		for _, update := range w.live {
-			update()
-		}
-		w.tick()
+		w.render()
 	})
 }

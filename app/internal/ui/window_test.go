@@ -81,10 +81,10 @@ func TestAHiddenWindowDoesNothing(t *testing.T) {
 		t.Fatalf("%d timers run for the live figures, want 1", len(s.timers))
 	}
 	s.window.hide()
-	page := s.window.scroll.Content
+	page := words(s.window)
 	s.clickTray("Pause")
 	s.until(func() bool { return s.snap.Paused })
-	if s.aSecondPasses(); len(s.timers) > 0 || s.window.scroll.Content != page {
+	if s.aSecondPasses(); len(s.timers) > 0 || words(s.window) != page {
 		t.Error("the hidden window still ticks or draws")
 	}
 }
@@ -105,8 +105,12 @@ func TestLongNamesDoNotWidenAnyPage(t *testing.T) {
 	s.snap.Skills = []server.SkillStatus{{Name: long, Description: long, Skipped: long}}
 	s.snap.Grants = []approval.Grant{{Client: long, Tool: long, Title: long, Target: long}}
 	s.snap.HTTPClients = []supervisor.HTTPClient{{Name: long}}
+	s.snap.Runs = []server.Run{{Instance: long, Client: long, Trouble: long, Finding: server.Finding{Summary: long}}}
+	s.snap.Runs[0].Name = long
+	s.snap.Changes = []server.Change{{Summary: long, Client: long, Instance: long, Error: long}}
 	for _, p := range pages() {
 		s.window.page = p.name
+		s.window.advanced = true
 		s.window.render()
 		if width := s.window.Content().MinSize().Width; width > 900 {
 			t.Errorf("%s needs a width of %v", p.name, width)
@@ -132,12 +136,13 @@ func TestASwitchWorksByKeyboardAndKeepsTheFocus(t *testing.T) {
 
 func TestTooManyListedToolsAreWarnedOf(t *testing.T) {
 	s := newScreen(t, true)
-	s.openPage("Toolsets")()
+	s.openPage("Tools")()
+	s.tap("Advanced")
 	const warning = "More than 40 tools"
 	if strings.Contains(words(s.window), warning) {
 		t.Error("the default toolsets are warned of")
 	}
-	s.clickTray("Toolsets", "job", "Listed")
+	s.tapAfter("Job management", "Listed")
 	s.see(warning)
 }
 
@@ -177,7 +182,7 @@ func TestNoTrayClickApprovesOrLetsAWriteRunUnasked(t *testing.T) {
 	var clickAll func(*fyne.Menu)
 	clickAll = func(menu *fyne.Menu) {
 		for _, item := range menu.Items {
-			if item.ChildMenu != nil && !strings.HasPrefix(item.Label, "Toolsets") {
+			if item.ChildMenu != nil && !strings.HasPrefix(item.Label, "Tools") {
 				clickAll(item.ChildMenu)
 			} else if item.Action != nil && !item.IsQuit {
 				item.Action()
@@ -233,8 +238,9 @@ func TestActivityFollowsTheLogFiltersItAndShowsOneWhole(t *testing.T) {
 	s.see("The newest 1,000 calls")
 	test.Type(all[*entry](s.window)[0], "web1")
 	s.see("1 call,")
-	s.see("staging · Cursor · Delete a host")
+	s.see("Delete a host · web1\nstaging · Cursor · hosts_destroy")
 	s.window.activityView.list.Select(0)
+	s.tap("Details")
 	s.see("DELETE /api/v2/hosts/1/")
 	if got := words(s.window); !strings.Contains(got, "staging") || strings.Count(got, deleted.Instance) != 1 {
 		t.Errorf("want the instance's name, and its address once:\n%s", got)

@@ -27,10 +27,12 @@ func writesUnasked(i instance) bool { return i.Confirm == config.ConfirmDestruct
 func (u *UI) writesNote(i instance) string {
 	note := "Every change waits for your yes."
 	switch {
+	case i.Writes == supervisor.WritesOff && u.snap.WritesOn():
+		note = "Clients cannot change anything here."
 	case i.Writes == supervisor.WritesOff:
 		note = "Clients can only read."
 	case i.Token.Scope == server.ScopeRead:
-		note = "The token can only read, so the server will refuse every change."
+		note = "The token is for reading, so the server will refuse every change."
 	case writesUnasked(i):
 		note = "Only destructive changes wait for your yes."
 	}
@@ -41,12 +43,15 @@ func (u *UI) writesNote(i instance) string {
 }
 
 func (w *window) writesRow(i instance) object {
-	return row("Write access", w.writesNote(i), w.writesSwitch(i))
+	return column(8, row("Write access", w.writesNote(i), w.writesSwitch(i)), w.restartNotice("writes "+i.ID))
 }
 
 func (u *UI) writesSwitch(i instance) object {
 	free := u.free(i.Key(config.FieldWrites))
-	return choice(writeLabels, int(i.Writes), free, func(to int) { u.setWrites(i.ID, supervisor.Writes(to)) })
+	return choice(writeLabels, int(i.Writes), free, func(to int) {
+		u.switching("writes " + i.ID)
+		u.setWrites(i.ID, supervisor.Writes(to))
+	})
 }
 
 func (u *UI) setWrites(id string, to supervisor.Writes) {

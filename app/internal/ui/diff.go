@@ -1,0 +1,85 @@
+package ui
+
+import (
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/aap-mcp/aap-mcp/server/approval"
+)
+
+// changeDiff shows edits as lines that go and lines that come.
+func changeDiff(changes []approval.Change) object {
+	var lines []codeLine
+	for _, change := range changes {
+		if strings.Contains(change.Old+change.New, "\n") {
+			lines = append(lines, codeLine{text: "  " + change.Field + ":"})
+			lines = append(lines, textDiff(change.Old, change.New)...)
+			continue
+		}
+		if change.Old != "" {
+			lines = append(lines, codeLine{"- " + change.Field + ": " + change.Old, danger})
+		}
+		if change.New != "" || change.Old == "" {
+			lines = append(lines, codeLine{"+ " + change.Field + ": " + change.New, good})
+		}
+	}
+	return when(len(lines) > 0, quotedLines(lines))
+}
+
+// textDiff compares two texts line by line. An empty one is absent.
+func textDiff(before, after string) (lines []codeLine) {
+	const context = 3
+	ended := func(text string) string {
+		if text == "" {
+			return ""
+		}
+		return text + "\n"
+	}
+	old := ended(before)
+	// The edits were made from these very texts, so they apply.
+	diff, _ := udiff.ToUnifiedDiff("", "", old, udiff.Lines(old, ended(after)), context)
+	next := 1 // the first old line that is not shown yet
+	skipTo := func(line int) {
+		if line > next {
+			lines = append(lines, codeLine{"… " + count(line-next, "unchanged line"), neutral})
+		}
+		next = line
+	}
+	for _, hunk := range diff.Hunks {
+		skipTo(hunk.FromLine)
+		for _, line := range hunk.Lines {
+			text := strings.TrimSuffix(line.Content, "\n")
+			switch line.Kind {
+			case udiff.Insert:
+				lines = append(lines, codeLine{"+   " + text, good})
+			case udiff.Delete:
+				lines = append(lines, codeLine{"-   " + text, danger})
+				next++
+			default:
+				lines = append(lines, codeLine{text: "    " + text})
+				next++
+			}
+		}
+	}
+	skipTo(strings.Count(old, "\n") + 1)
+	return lines
+}
+
+// quotedDiff shows a text that has unified diffs in it.
+func quotedDiff(text string) *quote {
+	var lines []codeLine
+	for line := range strings.SplitSeq(strings.TrimRight(text, "\n"), "\n") {
+		var t tone
+		switch {
+		case strings.HasPrefix(line, "@@"):
+			t = neutral
+		case strings.HasPrefix(line, "+"):
+			t = good
+		case strings.HasPrefix(line, "-"):
+			t = danger
+		}
+		lines = append(lines, codeLine{line, t})
+	}
+	return quotedLines(lines)
+}
