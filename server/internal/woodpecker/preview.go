@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
-	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/woodpecker/model"
 )
@@ -63,7 +62,7 @@ func (c *call) preview(ctx context.Context) approval.Preview {
 	if c.op.takes != nil {
 		c.op.takes(ctx, p)
 	}
-	headline.Titled(&p.Preview, "")
+	p.lead()
 	return p.Preview
 }
 

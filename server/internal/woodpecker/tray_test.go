@@ -162,6 +162,21 @@ func TestPreviewsNameTheRealThings(t *testing.T) {
 	s.auditHasNoSecret()
 }
 
+func TestAHeadlineIsASentenceWithTheNamesInIt(t *testing.T) {
+	s := inTray(t, deny)
+	s.play("repos:get", "pipelines:get_declined", "pipelines:get_failure", "crons:get")
+	for _, c := range [][3]string{
+		{"trigger_pipeline", `{"repo_id":1,"branch":"main"}`, `Start a pipeline of "acme/widget" on the branch "main"`},
+		{"restart_pipeline", run(11), `Restart pipeline 11 of "acme/widget"`},
+		{"delete_step_logs", step(2, 6, ""), `Delete the log of the step "test" in pipeline 2 of "acme/widget"`},
+		{"delete_cron", `{"repo_id":1,"cron_id":2}`, `Delete the cron job "yearly" in "acme/widget"`},
+		{"update_repository", `{"repo_id":1,"timeout":5}`, `Change the settings of the repository "acme/widget"`},
+		{"chown_repository", repo1, `Take over the repository "acme/widget"`},
+	} {
+		s.preview(c[0], c[1]).has("headline=" + c[2])
+	}
+}
+
 func TestTheOrganizationIsCheckedAgainAfterAllow(t *testing.T) {
 	var s *tray
 	s = inTray(t, func(context.Context, approval.Request) approval.Decision {
