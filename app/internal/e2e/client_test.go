@@ -8,50 +8,11 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
-
-// token is the one that the replay accepts.
-const token = "FAKE-token"
-
-// replay is the URL of a recorded AWX. Start it before HOME changes.
-type replay string
-
-func startReplay(t *testing.T) replay {
-	t.Helper()
-	script, err := filepath.Abs(root + "/../shared/tools/replay.py")
-	check(t, err)
-	if _, err := os.Stat(script); err != nil {
-		skip(t, err)
-	}
-	return replay(firstLine(t, "python3", script, "awx"))
-}
-
-// requests returns every request so far, as "DELETE /path".
-func (r replay) requests(t *testing.T) []string {
-	t.Helper()
-	response, err := http.Get(string(r) + "/_requests")
-	check(t, err)
-	defer response.Body.Close()
-	var requests []struct{ Method, Path string }
-	check(t, json.NewDecoder(response.Body).Decode(&requests))
-	var lines []string
-	for _, request := range requests {
-		lines = append(lines, request.Method+" "+request.Path)
-	}
-	return lines
-}
-
-// writes returns the requests that were not GETs.
-func (r replay) writes(t *testing.T) []string {
-	t.Helper()
-	return slices.DeleteFunc(r.requests(t), func(line string) bool { return strings.HasPrefix(line, "GET ") })
-}
 
 // entry is our server in a client's config.
 type entry struct {

@@ -12,24 +12,18 @@ import (
 )
 
 func TestAWriteGoesUnaskedToStagingAndWaitsForProduction(t *testing.T) {
-	staging, production := startReplay(t), startReplay(t)
+	staging, production := startAAP(t), startAAP(t)
 	d := newDesktop(t, "instance_name: staging\n")
 	d.startPanel()
-	wantWrites := func(awx replay, want ...string) {
-		t.Helper()
-		if got := awx.writes(t); !slices.Equal(got, want) {
-			t.Fatalf("%s received %q, want %q (staging is %s)", awx, got, want, staging)
-		}
-	}
 
 	t.Log("both are connected in the window")
 	d.start()
 	d.focus(mainWindow)
-	d.typeText(string(staging) + "\t" + token)
+	d.typeText(staging.url + "\t" + token)
 	d.press("Return")
-	d.waitTray("Connected as admin")
+	d.waitTray(connected)
 	d.press("ctrl+5", "Tab", "space") // Add an instance
-	d.typeText("production\t" + string(production) + "\t ")
+	d.typeText("production\t" + production.url + "\t ")
 	d.press("shift+Tab", "Return")
 	d.waitTray("production: ")
 	d.untilTray(func() {
@@ -37,17 +31,17 @@ func TestAWriteGoesUnaskedToStagingAndWaitsForProduction(t *testing.T) {
 		d.typeText(token)
 		d.press("Return")
 	}, "2 instances connected")
-	if stored, err := keyring.Get("aap-mcp", string(staging)); stored != token {
+	if stored, err := keyring.Get("aap-mcp", staging.url); stored != token {
 		t.Fatalf("the keychain holds %q (%v) for staging, want the token", stored, err)
 	}
 
 	t.Log("a client reads from both")
 	c := connect(t, d.copyConfig())
-	for name, awx := range map[string]replay{"staging": staging, "production": production} {
-		read := c.call("jobs_retrieve", fmt.Sprintf(`{"id": 4, "aap_instance": %q}`, name))
-		read.succeeds(t, "Deploy shop")
+	for name, awx := range map[string]*aap{"staging": staging, "production": production} {
+		read := c.call("jobs_retrieve", fmt.Sprintf(`{"id": 3, "aap_instance": %q}`, name))
+		read.succeeds(t, "Deploy web shop")
 		read.succeeds(t, fmt.Sprintf(`"aap_instance":%q`, name))
-		if !slices.Contains(awx.requests(t), "GET /api/v2/jobs/4/") {
+		if !slices.Contains(awx.requests(), "GET /api/v2/jobs/3/") {
 			t.Fatalf("the read did not reach %s", name)
 		}
 	}
@@ -66,23 +60,23 @@ func TestAWriteGoesUnaskedToStagingAndWaitsForProduction(t *testing.T) {
 	c = connect(t, d.copyConfig())
 
 	t.Log("a write that names no instance goes nowhere")
-	const relaunch = "POST /api/v2/jobs/4/relaunch/"
-	c.call("jobs_relaunch_create", `{"id": 4}`).fails(t, "aap_instance")
-	wantWrites(staging)
+	const relaunch = "POST /api/v2/jobs/3/relaunch/"
+	c.call("jobs_relaunch_create", `{"id": 3}`).fails(t, "aap_instance")
+	staging.wantWrites(t)
 
 	t.Log("a write goes to staging unasked")
-	c.call("jobs_relaunch_create", `{"id": 4, "aap_instance": "staging"}`).succeeds(t, "staging")
-	wantWrites(staging, relaunch)
-	wantWrites(production)
+	c.call("jobs_relaunch_create", `{"id": 3, "aap_instance": "staging"}`).succeeds(t, "staging")
+	staging.wantWrites(t, relaunch)
+	production.wantWrites(t)
 
 	t.Log("the same write waits for production, under a red band")
-	call := c.begin("jobs_relaunch_create", `{"id": 4, "aap_instance": "production"}`)
+	call := c.begin("jobs_relaunch_create", `{"id": 3, "aap_instance": "production"}`)
 	d.focus(approvalWindow)
 	band := bytes.Repeat([]byte{0x26, 0x26, 0xb3, 0xff}, 500) // blue, green, red and alpha, in the dark theme
 	eventually(t, "the red band", func() bool { return bytes.Contains(d.pixels(), band) })
-	wantWrites(production)
+	production.wantWrites(t)
 	d.answer(allow)
 	(<-call).succeeds(t, "production")
-	wantWrites(production, relaunch)
-	wantWrites(staging, relaunch)
+	production.wantWrites(t, relaunch)
+	staging.wantWrites(t, relaunch)
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,24 +16,18 @@ import (
 )
 
 func TestMainJob(t *testing.T) {
-	awx := startReplay(t)
+	awx := startAAP(t)
 	d := newDesktop(t, "toolsets:\n  work: [controller.jobs_retrieve, controller.hosts_destroy]\n")
 	d.startPanel()
-	wantWrites := func(want ...string) {
-		t.Helper()
-		if got := awx.writes(t); !slices.Equal(got, want) {
-			t.Fatalf("AWX received %q, want %q", got, want)
-		}
-	}
 
 	t.Log("first run: the token is typed into the window")
 	d.start()
 	arguments := d.watchArguments()
 	d.focus(mainWindow)
-	d.typeText(string(awx) + "\t" + token)
+	d.typeText(awx.url + "\t" + token)
 	d.press("Return")
-	d.waitTray("Connected as admin")
-	if stored, err := keyring.Get("aap-mcp", string(awx)); stored != token {
+	d.waitTray(connected)
+	if stored, err := keyring.Get("aap-mcp", awx.url); stored != token {
 		t.Fatalf("the keychain holds %q (%v), want the token", stored, err)
 	}
 	d.quit()
@@ -43,7 +36,7 @@ func TestMainJob(t *testing.T) {
 	t.Log("after a restart it connects without asking, and at login with no window")
 	d.start("--background")
 	arguments = d.watchArguments()
-	d.waitTray("Connected as admin")
+	d.waitTray(connected)
 	seen += arguments()
 	if d.find(mainWindow) != "" {
 		t.Error("the window opened unasked")
@@ -52,7 +45,7 @@ func TestMainJob(t *testing.T) {
 	t.Log("a client with a key reads a job, and cannot write yet")
 	config := d.copyConfig()
 	c := connect(t, config)
-	c.call("jobs_retrieve", `{"id": 4}`).succeeds(t, "Deploy shop")
+	c.call("jobs_retrieve", `{"id": 3}`).succeeds(t, "Deploy web shop")
 	c.call("hosts_destroy", `{"id": 1}`).fails(t, "off")
 	d.switchTray([]string{"Write access", "On"}, "Write access: on")
 
@@ -71,28 +64,28 @@ func TestMainJob(t *testing.T) {
 		refuse(id)
 		(<-call).fails(t, "denied")
 		d.waitClosed(approvalWindow)
-		wantWrites()
+		awx.wantWrites(t)
 	}
 
 	t.Log("Allow sends exactly one DELETE")
 	call := c.begin("hosts_destroy", `{"id": 1}`)
 	d.answer(allow)
 	(<-call).succeeds(t, "")
-	wantWrites("DELETE /api/v2/hosts/1/")
+	awx.wantWrites(t, "DELETE /api/v2/hosts/1/")
 
 	t.Log("the client hangs up while the window is open")
-	call = c.begin("hosts_destroy", `{"id": 1}`)
+	call = c.begin("hosts_destroy", `{"id": 2}`)
 	d.focus(approvalWindow)
 	c.hangUp()
 	(<-call).fails(t, "")
 	d.waitClosed(approvalWindow)
 
 	t.Log("quitting denies what waits")
-	call = connect(t, config).begin("hosts_destroy", `{"id": 1}`)
+	call = connect(t, config).begin("hosts_destroy", `{"id": 2}`)
 	d.focus(approvalWindow)
 	d.quit()
 	(<-call).fails(t, "")
-	wantWrites("DELETE /api/v2/hosts/1/")
+	awx.wantWrites(t, "DELETE /api/v2/hosts/1/")
 
 	t.Log("the token is in no argument list, client config, log or other file")
 	if !strings.Contains(seen, d.binary) || strings.Contains(seen+fmt.Sprint(config), token) {

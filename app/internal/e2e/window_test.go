@@ -14,12 +14,12 @@ import (
 
 // startConnected starts the app with a token already in the keychain.
 func startConnected(t *testing.T, settings string) *desktop {
-	awx := startReplay(t)
-	d := newDesktop(t, "base_url: "+string(awx)+"\n"+settings)
-	check(t, keyring.Set("aap-mcp", string(awx), token))
+	awx := startAAP(t)
+	d := newDesktop(t, "base_url: "+awx.url+"\n"+settings)
+	check(t, keyring.Set("aap-mcp", awx.url, token))
 	d.startPanel()
 	d.start("--background")
-	d.waitTray("Connected as admin")
+	d.waitTray(connected)
 	return d
 }
 
@@ -34,9 +34,9 @@ func TestRegisterCallAndSwitchOff(t *testing.T) {
 	}
 
 	c := connect(t, written)
-	c.call("jobs_retrieve", `{"id": 4}`).succeeds(t, "Deploy shop")
+	c.call("jobs_retrieve", `{"id": 3}`).succeeds(t, "Deploy web shop")
 	d.switchTray([]string{"Tools", "Toolsets", "Jobs"}, "Restart your client")
-	c.call("jobs_retrieve", `{"id": 4}`).fails(t, "off")
+	c.call("jobs_retrieve", `{"id": 3}`).fails(t, "off")
 	c.call("hosts_retrieve", `{"id": 1}`).succeeds(t, "")
 }
 
@@ -45,7 +45,7 @@ func TestAMouseMoveJustAfterAnAnswerIsHarmless(t *testing.T) {
 	c := connect(t, d.copyConfig())
 	d.switchTray([]string{"Write access", "On"}, "Write access: on")
 	d.run("", "xdotool", "mousemove", "0", "0")
-	call := c.begin("jobs_relaunch_create", `{"id": 4}`)
+	call := c.begin("jobs_relaunch_create", `{"id": 3}`)
 	id := d.focus(approvalWindow)
 
 	// Stopped, the app gets both events in one batch.
@@ -67,7 +67,7 @@ func TestALooseningFoundAtStartWaitsForAYesInTheWindow(t *testing.T) {
 }
 
 func TestWithNoPanelTheWindowOpensAndASecondLaunchRaisesIt(t *testing.T) {
-	d := newDesktop(t, "base_url: "+string(startReplay(t))+"\n")
+	d := newDesktop(t, "base_url: "+startAAP(t).url+"\n")
 	d.start("--background")
 	d.run("", "wmctrl", "-i", "-c", d.focus(mainWindow))
 	d.waitClosed(mainWindow)
@@ -77,7 +77,7 @@ func TestWithNoPanelTheWindowOpensAndASecondLaunchRaisesIt(t *testing.T) {
 }
 
 func TestStartedByHandItOpensItsWindowAndTheBannerGoesWhenAPanelComes(t *testing.T) {
-	d := newDesktop(t, "base_url: "+string(startReplay(t))+"\n")
+	d := newDesktop(t, "base_url: "+startAAP(t).url+"\n")
 	d.start()
 	d.focus(mainWindow)
 	const banner = 0x121418 // in the dark theme
