@@ -46,6 +46,9 @@ func (d *draft) operation() Operation {
 		if d.listed(p) {
 			set(lean, arg, bare(p.schema))
 		}
+		if p.featured && p.Name == "host_filter" { // its syntax cannot be guessed
+			lean.Properties[arg].Description = p.schema.Description
+		}
 		if p.ID && Collection(d.service, d.route, p.Name) != "" {
 			lean.Properties[arg].Description = "id or name"
 		}
