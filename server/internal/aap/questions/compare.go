@@ -109,6 +109,9 @@ var optionFields = strings.Fields(`job_type playbook scm_revision scm_branch scm
 	verbosity timeout diff_mode become_enabled force_handlers start_at_task use_fact_cache job_slice_count module_name
 	module_args source source_path overwrite overwrite_vars execution_node`)
 
+// setAtStart are empty, and so unknown, in a run that has not got as far as its playbook.
+var setAtStart = strings.Fields("scm_revision execution_node execution_environment instance_group")
+
 // settings are what a run was given.
 type settings struct {
 	ExtraVars  model.Value `json:"extra_vars"`
@@ -162,6 +165,9 @@ func (c *comparison) compareSettings(rd *reader, with, r *detailedRun) error {
 	}
 	c.Variables = edits.Field(rd.rules, "extra_vars", oldVariables, newVariables)
 	for _, name := range slices.Sorted(maps.Keys(newOptions)) {
+		if slices.Contains(setAtStart, name) && (oldOptions[name] == "" || newOptions[name] == "") {
+			continue
+		}
 		c.Options = append(c.Options, edits.Field(rd.rules, name, oldOptions[name], newOptions[name])...)
 	}
 	if strings.Contains(fmt.Sprint(newVariables), "$encrypted$") {

@@ -30,7 +30,8 @@ func TestOnlyMuchSlowerTasksAreNamed(t *testing.T) {
 	m := newMock()
 	m.play(2*time.Hour, 2, 1, 20, 2, 5)
 	m.play(time.Hour, 2, 3, 30, 9, 25)
-	m.connect(t).ask("compare_runs", `{"id":2}`).is("slower_tasks.#.[task,old_seconds,new_seconds]", `[["Task 3",5,25],["Task 2",2,9]]`)
+	m.connect(t).ask("compare_runs", `{"id":2}`).is("slower_tasks.#.[task,old_seconds,new_seconds]",
+		`[["Task 3",5,25],["Task 2",2,9]]`)
 }
 
 func TestTimingALargeRun(t *testing.T) {
@@ -51,7 +52,8 @@ func TestTimingHostsThatDoNotWaitForEachOther(t *testing.T) {
 	m := newMock()
 	id := m.job(1, time.Hour, nil, fields{"created": ago(time.Hour + 90*time.Second)})
 	at := func(second time.Duration, kind, task, host string, took int) {
-		m.event(id, kind, time.Hour-second*time.Second, fields{"task": task, "task_uuid": task, "host": host, "duration": took})
+		m.event(id, kind, time.Hour-second*time.Second,
+			fields{"task": task, "task_uuid": task, "host": host, "duration": took})
 	}
 	at(0, "playbook_on_task_start", "Download", "", 0)
 	at(1, "runner_on_ok", "Download", "fast", 1)
@@ -85,9 +87,11 @@ func TestAHugeComparisonFitsAndShowsNoSecret(t *testing.T) {
 			"object1": kind, "changes": changes, "summary_fields": fields{kind: []fields{{"id": 1, "name": name}}},
 		})
 	}
-	entry("inventories/1/activity_stream/", "update", "group", "web", fields{"variables": []string{"api_token: hunter-a", "api_token: hunter-b"}})
+	entry("inventories/1/activity_stream/", "update", "group", "web",
+		fields{"variables": []string{"api_token: hunter-a", "api_token: hunter-b"}})
 	for i := range 300 {
-		entry("inventories/1/activity_stream/", "update", "host", fmt.Sprint("other", i), fields{"enabled": []bool{true, false}})
+		entry("inventories/1/activity_stream/", "update", "host", fmt.Sprint("other", i),
+			fields{"enabled": []bool{true, false}})
 	}
 	got := m.connect(t).ask("compare_runs", `{"id":2}`)
 	got.is("variables.0", `{"field":"db_password","old":"$masked$","new":"$masked$ (a new value)"}`)
@@ -106,8 +110,9 @@ func TestADeletedHostIsAnEdit(t *testing.T) {
 	m.job(1, 2*time.Hour, results{"web01": "", "web02": ""})
 	m.job(1, time.Hour, results{"web01": ""})
 	for id, inventory := range []string{"Production-1", "Staging-11"} {
-		m.add("activity_stream/", fields{"id": id, "timestamp": ago(90 * time.Minute), "operation": "delete", "object1": "host",
-			"changes": fields{"name": "web02", "inventory": inventory}, "summary_fields": fields{"actor": fields{"username": "ops"}}})
+		m.add("activity_stream/", fields{"id": id, "timestamp": ago(90 * time.Minute), "operation": "delete",
+			"object1": "host", "changes": fields{"name": "web02", "inventory": inventory},
+			"summary_fields": fields{"actor": fields{"username": "ops"}}})
 	}
 	c := m.connect(t)
 	got := c.ask("compare_runs", `{"id":2}`)
@@ -118,4 +123,13 @@ func TestADeletedHostIsAnEdit(t *testing.T) {
 	got = c.ask("compare_runs", `{"id":2}`)
 	got.is("hosts", "") // what could not be read is no difference
 	got.says("notes", "The hosts of run 2 could not be read")
+}
+
+func TestWhatARunGetsAtItsStartIsNoDifferenceBeforeThen(t *testing.T) {
+	m := newMock()
+	m.job(1, 2*time.Hour, results{"web01": ""}, fields{"scm_revision": "abc", "execution_node": "one", "limit": "web"})
+	m.job(1, time.Hour, nil, fields{"status": "pending", "started": nil, "finished": nil})
+	got := m.connect(t).ask("compare_runs", `{"id":2}`)
+	got.is("options.#.field", `["limit"]`)
+	got.says("notes", "has not ended")
 }

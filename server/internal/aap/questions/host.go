@@ -170,7 +170,11 @@ func (h hostReport) sentences(groupsKnown bool) lead {
 	var last string
 	if len(h.Results) > 0 {
 		r := h.Results[0]
-		last = fmt.Sprintf("Its last result was %s, in job %d (%q) at %s.", r.Outcome, r.Job, r.Name, r.Time)
+		kind := "job"
+		if r.DryRun {
+			kind = "the dry run"
+		}
+		last = fmt.Sprintf("Its last result was %s, in %s %d (%q) at %s.", r.Outcome, kind, r.Job, r.Name, r.Time)
 	}
 	return leadWith(fmt.Sprintf("%s is %s host of %q, %s.", h.Name, state, h.Inventory.Name, has), last)
 }

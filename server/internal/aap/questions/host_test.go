@@ -73,7 +73,8 @@ func randomInventory(seed uint64) fields {
 		for _, host := range members {
 			grouped[host] = true
 		}
-		script[name] = fields{"hosts": append([]string{}, members...), "children": append([]string{}, children...), "vars": variables(name, 4)}
+		script[name] = fields{"hosts": append([]string{}, members...), "children": append([]string{}, children...),
+			"vars": variables(name, 4)}
 	}
 	loose := []string{}
 	for _, host := range hosts {
@@ -157,7 +158,8 @@ func TestVariablesAreThoseThatAnsibleGives(t *testing.T) {
 }
 
 func (m *mock) host(id, inventory int, name, variables string) {
-	m.objects[fmt.Sprintf("hosts/%d/", id)] = fields{"id": id, "name": name, "inventory": inventory, "variables": variables}
+	m.objects[fmt.Sprintf("hosts/%d/", id)] = fields{"id": id, "name": name, "inventory": inventory,
+		"variables": variables}
 	m.objects[fmt.Sprintf("hosts/%d/ansible_facts/", id)] = fields{}
 }
 
@@ -169,10 +171,12 @@ func TestAHugeHostFitsAndShowsNoSecret(t *testing.T) {
 	}
 	m.objects["inventories/1/script/"] = fields{"web": fields{"hosts": []string{"web01"}, "vars": many}}
 	m.host(1, 1, "web01", "port: 8080\ndb_password: hunter-host\nnote: was hunter-group\n")
-	m.objects["hosts/1/ansible_facts/"] = fields{"ansible_distribution": "CentOS", "ansible_env": fields{"KEY": "hunter-fact"}}
+	m.objects["hosts/1/ansible_facts/"] = fields{"ansible_distribution": "CentOS",
+		"ansible_env": fields{"KEY": "hunter-fact"}}
 	c := m.connect(t)
 	got := c.ask("describe_host", `{"id":1}`)
-	got.is("variables.0.overrides", `[{"name":"db_password","value":"$masked$","source":"group web"},{"name":"port","value":80,"source":"group web"}]`)
+	got.is("variables.0.overrides",
+		`[{"name":"db_password","value":"$masked$","source":"group web"},{"name":"port","value":80,"source":"group web"}]`)
 	got.is("facts", `{"distribution":"CentOS"}`)
 	got.says("notes", "groups_variable_data_retrieve")
 	if strings.Contains(got.Raw, "hunter") || got.Get("variables.1.left_out").Int() < 2000 {

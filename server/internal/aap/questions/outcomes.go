@@ -117,7 +117,9 @@ func changedOutcomes(before, after outcomes) (changes []outcomeChange) {
 	severity := func(c outcomeChange) int {
 		return slices.Index([]string{notInRun, "unreachable", "error", "failed"}, c.New)
 	}
-	slices.SortStableFunc(changes, func(a, b outcomeChange) int { return cmp.Or(severity(b)-severity(a), b.Count-a.Count) })
+	slices.SortStableFunc(changes, func(a, b outcomeChange) int {
+		return cmp.Or(severity(b)-severity(a), b.Count-a.Count)
+	})
 	return changes
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
@@ -128,16 +129,26 @@ func (s summary) sentences(runs int) lead {
 	if runs == 0 {
 		ran = fmt.Sprintf("Nothing ran from %s to %s.", s.Since, s.Until)
 	}
-	var worst, waiting string
+	sentences := []string{ran}
 	if len(s.Causes) > 0 {
 		top := s.Causes[0]
-		worst = fmt.Sprintf("The most widespread of %s struck %s of %s and is %s: %q.", count(len(s.Causes), "cause"),
-			count(top.RunCount, "run"), count(len(top.Templates), "template"), top.Trend, fit.Phrase(top.Message, 120))
+		sentences = append(sentences, fmt.Sprintf("The most widespread of %s struck %s of %s and is %s: %q.",
+			count(len(s.Causes), "cause"), count(top.RunCount, "run"), count(len(top.Templates), "template"),
+			top.Trend, fit.Phrase(top.Message, 120)))
 	}
-	if len(s.Stuck)+len(s.Approvals) > 0 {
-		waiting = fmt.Sprintf("Waiting now: %s and %s.", count(len(s.Stuck), "stuck run"), count(len(s.Approvals), "approval"))
+	var others []string
+	mention := func(n int, noun string) {
+		if n > 0 {
+			others = append(others, count(n, noun))
+		}
 	}
-	return leadWith(ran, worst, waiting)
+	mention(len(s.Hosts), "repeatedly failing host")
+	mention(len(s.Stuck), "stuck run")
+	mention(len(s.Approvals), "waiting approval")
+	if len(others) > 0 {
+		sentences = append(sentences, "Also: "+strings.Join(others, ", ")+".")
+	}
+	return leadWith(sentences...)
 }
 
 func (s summary) cut(size int) any {

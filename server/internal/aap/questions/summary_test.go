@@ -29,7 +29,8 @@ func TestTwoThousandRunsTakeFewRequests(t *testing.T) {
 	m.requests.Store(0)
 	got := c.ask("summarize_runs", `{"until":"2s"}`)
 	t.Logf("%d requests and %d bytes: %s", m.requests.Load(), len(got.Raw), got.Get("summary"))
-	if runs := got.Get("statuses.failed").Int() + got.Get("statuses.successful").Int(); runs < 2000 || m.requests.Load() > 150 {
+	runs := got.Get("statuses.failed").Int() + got.Get("statuses.successful").Int()
+	if runs < 2000 || m.requests.Load() > 150 {
 		t.Errorf("%d runs took %d requests", runs, m.requests.Load())
 	}
 	got.says("notes", "failed runs were not examined")
@@ -48,9 +49,11 @@ func TestTrends(t *testing.T) {
 		"passed":               {func(m *mock) { m.job(1, time.Hour, results{"web01": ""}) }, "since fixed"},
 		"passed on other host": {func(m *mock) { m.job(1, time.Hour, results{"web02": ""}) }, "new"},
 		"passed elsewhere":     {func(m *mock) { m.job(2, time.Hour, results{"web01": ""}) }, "new"},
-		"passed as a dry run":  {func(m *mock) { m.job(1, time.Hour, results{"web01": ""}, fields{"job_type": "check"}) }, "new"},
-		"passed with tags":     {func(m *mock) { m.job(1, time.Hour, results{"web01": ""}, fields{"job_tags": "a"}) }, "new"},
-		"passed after until":   {func(m *mock) { m.job(1, time.Minute, results{"web01": ""}) }, "since fixed"},
+		"passed as a dry run": {func(m *mock) {
+			m.job(1, time.Hour, results{"web01": ""}, fields{"job_type": "check"})
+		}, "new"},
+		"passed with tags":   {func(m *mock) { m.job(1, time.Hour, results{"web01": ""}, fields{"job_tags": "a"}) }, "new"},
+		"passed after until": {func(m *mock) { m.job(1, time.Minute, results{"web01": ""}) }, "since fixed"},
 		"passed in one of two": {func(m *mock) {
 			m.job(2, 2*time.Hour, results{"web01": disk})
 			m.job(1, time.Hour, results{"web01": ""})
@@ -109,9 +112,18 @@ func TestTimes(t *testing.T) {
 	} {
 		c.ask("summarize_runs", `{"since":%q,"until":"2027-03-10"}`, since).is("since", `"`+want+`"`)
 	}
-	for _, since := range []string{"yesterday", "12", "-3h", "P1M", "3 months", "2027-02-30", "99999999999999999999d", "0001-01-01"} {
+	for _, since := range []string{"yesterday", "12", "-3h", "P1M", "3 months", "2027-02-30",
+		"99999999999999999999d", "0001-01-01"} {
 		c.Fails("summarize_runs", fmt.Sprintf(`{"since":%q}`, since), "ISO 8601", "12h")
 	}
 	c.Fails("summarize_runs", `{"since":"1h","until":"2h"}`, "since (", "must be before until")
 	c.Fails("upcoming_runs", `{"from":"2h","until":"1h"}`, "from (", "must be before until")
+}
+
+func TestAnEmptyAnswerToAUserWithFewRightsSaysSo(t *testing.T) {
+	m := newMock()
+	m.lists["me/"] = []fields{{"username": "bob", "is_superuser": false}}
+	c := m.connect(t)
+	c.ask("summarize_runs", `{}`).says("@this", "Nothing ran", "no superuser")
+	c.ask("upcoming_runs", `{"from":"2020-01-01"}`).says("notes", "no superuser", "what really ran")
 }

@@ -57,7 +57,8 @@ func jobTiming(ctx context.Context, rd *reader, call *tool.Call) (answer, error)
 	if err != nil {
 		return nil, err
 	}
-	full := timing{ID: r.ID, Status: r.Status, Waited: seconds(max(cmp.Or(r.Started, r.Finished, rd.now).Sub(r.Created), 0))}
+	waited := cmp.Or(r.Started, r.Finished, rd.now).Sub(r.Created)
+	full := timing{ID: r.ID, Status: r.Status, Waited: seconds(max(waited, 0))}
 	if !r.Started.IsZero() {
 		full.Ran = seconds(max(cmp.Or(r.Finished, rd.now).Sub(r.Started), 0))
 	}
@@ -67,7 +68,7 @@ func jobTiming(ctx context.Context, rd *reader, call *tool.Call) (answer, error)
 	case r.Type == "workflow_job":
 		full.Steps, _ = rd.readSteps(ctx, r)
 		slices.SortStableFunc(full.Steps, func(a, b step) int { return cmp.Compare(b.Seconds, a.Seconds) })
-		rd.note("For a step's tasks and hosts, call job_timing with its run.")
+		rd.note("For a step's tasks and hosts, call job_timing with its run. A step counts once it has ended.")
 	case r.hasTasks():
 		rd.timePlay(ctx, r, &full)
 	default:

@@ -26,6 +26,9 @@ func Tools(instance *api.Instance, resolve Resolve) []*tool.Tool {
 			ctx, cancel := context.WithTimeout(ctx, readingTime)
 			defer cancel()
 			rd := &reader{session: instance.As(call.Token), resolve: resolve, rules: scrub.RulesOf(ctx), now: time.Now()}
+			if user, err := instance.User(ctx, call.Token); err == nil && user.Limited {
+				rd.note("This user is no superuser, so AAP may silently leave out runs, edits and schedules.")
+			}
 			found, err := ask(ctx, rd, call)
 			if err != nil {
 				return tool.Result{}, err

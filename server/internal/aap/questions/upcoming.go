@@ -83,6 +83,9 @@ func upcomingRuns(ctx context.Context, rd *reader, call *tool.Call) (answer, err
 	if err != nil {
 		return nil, err
 	}
+	if from.Before(rd.now) {
+		rd.note("Times that have passed are what today's rules give; summarize_runs tells what really ran.")
+	}
 	query := filter("enabled", "true", "order_by", "next_run,id")
 	schedules, total, err := list[schedule](ctx, rd, "schedules/", query, maxSchedulePages)
 	if len(schedules) == 0 && err != nil {

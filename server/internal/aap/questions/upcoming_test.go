@@ -7,7 +7,8 @@ import (
 )
 
 func (m *mock) schedule(rule string, more fields) {
-	row := fields{"id": len(m.lists["schedules/"]) + 1, "name": "A schedule", "enabled": true, "rrule": rule, "unified_job_template": 1}
+	row := fields{"id": len(m.lists["schedules/"]) + 1, "name": "A schedule", "enabled": true, "rrule": rule,
+		"unified_job_template": 1}
 	for name, value := range more {
 		row[name] = value
 	}
@@ -36,7 +37,8 @@ func TestFirings(t *testing.T) {
 			m := newMock()
 			m.schedule(rule, fields{"next_run": "2027-03-26T14:00:00Z"})
 			m.schedule(berlin, fields{"enabled": false})
-			m.connect(t).ask("upcoming_runs", `{"from":"2027-03-26T12:00:00Z","until":"3d"}`).is("runs.#.[time,count,last]", want)
+			m.connect(t).ask("upcoming_runs", `{"from":"2027-03-26T12:00:00Z","until":"3d"}`).
+				is("runs.#.[time,count,last]", want)
 		})
 	}
 }
@@ -45,12 +47,14 @@ func TestAScheduleOverridesOnlyWhatItsTemplatePromptsFor(t *testing.T) {
 	m := newMock()
 	inventory := func(name string) fields { return fields{"inventory": fields{"name": name}} }
 	for id, asks := range []bool{false, true} {
-		m.add("unified_job_templates/", fields{"id": id + 1, "limit": "web", "job_type": "run", "summary_fields": inventory("Production"),
+		m.add("unified_job_templates/", fields{"id": id + 1, "limit": "web", "job_type": "run",
+			"summary_fields":      inventory("Production"),
 			"ask_limit_on_launch": asks, "ask_inventory_on_launch": asks, "ask_job_type_on_launch": asks})
 	}
 	const daily = "DTSTART:20200101T120000Z RRULE:FREQ=DAILY;INTERVAL=1"
 	m.schedule(daily, fields{"limit": "db", "inventory": 2, "job_type": "check", "summary_fields": inventory("Staging")})
-	m.schedule(daily, fields{"limit": "db", "inventory": 2, "job_type": "check", "summary_fields": inventory("Staging"), "unified_job_template": 2})
+	m.schedule(daily, fields{"limit": "db", "inventory": 2, "job_type": "check",
+		"summary_fields": inventory("Staging"), "unified_job_template": 2})
 	m.schedule(daily, fields{"unified_job_template": 2})
 	m.connect(t).ask("upcoming_runs", `{}`).is("runs.#.[inventory,limit,dry_run]",
 		`[["Production","web"],["Staging","db",true],["Production","web"]]`)

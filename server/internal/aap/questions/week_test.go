@@ -21,7 +21,8 @@ func TestOnARecordedWeek(t *testing.T) {
 	night.is("causes.#(unreachable==true)#.runs", `[[14,8]]`)
 	night.is("repeatedly_failing_hosts.#.host", `["stg-web03","rep-node1","stg-lb02"]`)
 	c.ask("summarize_runs", `{"since":"2026-12-26","until":"2026-12-27"}`).is("statuses", `{"failed":34,"successful":43}`)
-	one := c.ask("summarize_runs", `{"since":"2026-12-26T08:54:38","until":"2026-12-27","template":"Deploy web (staging)"}`)
+	one := c.ask("summarize_runs",
+		`{"since":"2026-12-26T08:54:38","until":"2026-12-27","template":"Deploy web (staging)"}`)
 	one.is("causes.#.[trend,runs]", `[["new",[10]],["recurring",[10]]]`) // the disk was full in run 7, before the period
 
 	compared := c.ask("compare_runs", `{"id":10}`)
@@ -34,7 +35,8 @@ func TestOnARecordedWeek(t *testing.T) {
 	c.ask("compare_runs", `{"id":7,"with":10}`).is("edits.#.entry", `[144,145]`)
 	c.ask("compare_runs", `{"id":45}`).is("with.id", "5") // 44 is a dry run
 	c.ask("compare_runs", `{"id":"Deploy web (staging)"}`).is("[run.id,with.id]", "[67,45]")
-	c.ask("compare_runs", `{"id":84,"with":81}`).is("steps.0", `{"old":"not in the run","new":"failed","count":1,"names":["lab rescue"]}`)
+	c.ask("compare_runs", `{"id":84,"with":81}`).is("steps.0",
+		`{"old":"not in the run","new":"failed","count":1,"names":["lab rescue"]}`)
 
 	// Depth comes before priority, so the canary's value loses.
 	host := c.ask("describe_host", `{"id":"stg-web01"}`)
@@ -46,8 +48,9 @@ func TestOnARecordedWeek(t *testing.T) {
 	host.says("notes", "Playbook and role variables are not included")
 
 	tonight := c.ask("upcoming_runs", `{"from":"2026-12-26T23:00:00Z","until":"3h"}`)
-	tonight.is("runs.#.[time,schedule,inventory]", `[["2026-12-27T00:00:00Z",8,"Staging"],["2026-12-27T00:30:00Z",6,"Staging"],`+
-		`["2026-12-27T02:00:00Z",7,"Staging"],["2026-12-27T02:00:00Z",8,"Staging"]]`)
+	tonight.is("runs.#.[time,schedule,inventory]",
+		`[["2026-12-27T00:00:00Z",8,"Staging"],["2026-12-27T00:30:00Z",6,"Staging"],`+
+			`["2026-12-27T02:00:00Z",7,"Staging"],["2026-12-27T02:00:00Z",8,"Staging"]]`)
 
 	timing := c.ask("job_timing", `{"id":10}`)
 	timing.is("slowest_tasks.0.[task,seconds,hosts]", `["webapp : Write app config",9.3,7]`)
@@ -67,14 +70,16 @@ func TestAnEditOfVariablesIsADiff(t *testing.T) {
 	for id, want := range map[string]string{
 		"254": `{"variables":[{"field":"knob_077.size","old":"539","new":"540"}]}`, // in 9 kB
 		"145": `{"extra_vars":[{"field":"warm_seconds","new":"1"}],"forks":[0,3]}`,
-		"348": `{"description":["","x"],"variables":[{"field":"db_password","old":"$masked$"},{"field":"rack","old":"1","new":"2"}]}`,
+		"348": `{"description":["","x"],` +
+			`"variables":[{"field":"db_password","old":"$masked$"},{"field":"rack","old":"1","new":"2"}]}`,
 	} {
 		answer{gjson.Parse(c.OK("activity_stream_list", `{"id":`+id+`}`)), t}.is("results.0.changes", want)
 		answer{gjson.Parse(c.OK("activity_stream_retrieve", `{"id":`+id+`}`)), t}.is("changes", want)
 	}
 	survey := answer{gjson.Parse(c.OK("activity_stream_retrieve", `{"id":373}`)), t}
 	survey.is("changes.survey_spec.#.field", `["spec.k","spec.v"]`)
-	if whole := c.OK("activity_stream_retrieve", `{"id":254,"select":["changes"]}`); !strings.Contains(whole, "Do not reorder") {
+	whole := c.OK("activity_stream_retrieve", `{"id":254,"select":["changes"]}`)
+	if !strings.Contains(whole, "Do not reorder") {
 		t.Errorf("select does not give the whole texts: %.300s", whole)
 	}
 	if edits := c.OK("activity_stream_list", `{"operation":"update","page_size":200}`); strings.Contains(edits, "FAKE-") {
