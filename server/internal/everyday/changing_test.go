@@ -6,6 +6,10 @@ import (
 )
 
 func onboard(m *model, w *world) {
+	web, db := numbered("~pay-web", 24), numbered("~pay-db", 6)
+	m.isAsked(`Onboard ~pay in ~shop: the project ~pay-code, the inventory ~pay-hosts with %v and %v in two groups,
+		the Machine credential ~pay-login, a survey for the release, and the schedule ~pay-nightly.
+		Tell ~chat of failures, and give ~ops the role JobTemplate Execute.`, web, db)
 	m.searchWidely("create a project, a credential and a job template")
 	m.searchWidely("create an inventory with groups and hosts")
 	m.searchWidely("add a survey and a schedule to a job template")
@@ -29,15 +33,18 @@ func onboard(m *model, w *world) {
 		{"tool":"job_templates_credentials_create","arguments":{"id":"$id:pay","requestBody":{"id":"$id:login"}}},
 		{"tool":"job_templates_survey_spec_create","arguments":{"id":"$id:pay","name":"","description":"",
 			"spec":[{"question_name":"Release","variable":"release","type":"text","required":true,"default":"1"}]}},
-		{"tool":"job_templates_schedules_create","arguments":{"id":"$id:pay","name":"~pay-nightly","extra_data":{"release":"1"},
+		{"tool":"job_templates_schedules_create","arguments":{"id":"$id:pay","name":"~pay-nightly",
+		"extra_data":{"release":"1"},
 			"rrule":"DTSTART;TZID=Europe/Berlin:20900101T030000 RRULE:FREQ=DAILY;INTERVAL=1"}},
-		{"tool":"job_templates_notification_templates_error_create","arguments":{"id":"$id:pay","requestBody":{"id":"~chat"}}},
+		{"tool":"job_templates_notification_templates_error_create",
+		"arguments":{"id":"$id:pay","requestBody":{"id":"~chat"}}},
 		{"tool":"role_team_assignments_create",
 			"arguments":{"team":"~ops","role_definition":"JobTemplate Execute","object_id":"$id:pay"}}]}`,
-		w.playbooks, each(`{"name":%q}`, numbered("~pay-web", 24)), each(`{"name":%q}`, numbered("~pay-db", 6)))
+		w.playbooks, each(`{"name":%q}`, web), each(`{"name":%q}`, db))
 
 	template := w.find("job_templates", "pay")
-	m.expect(template, "summary_fields.[project.name,inventory.name,credentials.0.name]", `["~pay-code","~pay-hosts","~pay-login"]`)
+	m.expect(template, "summary_fields.[project.name,inventory.name,credentials.0.name]",
+		`["~pay-code","~pay-hosts","~pay-login"]`)
 	m.expect(w.get("inventories/%s/script/", template.Get("inventory")), "[pay_web.hosts.#,pay_db.hosts.#]", "[24,6]")
 	m.expect(w.find("credentials", "pay-login"), "inputs.password", `"$encrypted$"`)
 	path := fmt.Sprintf("job_templates/%s/", template.Get("id"))
@@ -48,6 +55,7 @@ func onboard(m *model, w *world) {
 }
 
 func changeVariable(m *model, w *world) {
+	m.isAsked("Set workers to 8 in the group ~web.")
 	m.call("edit_variables", `{"kind":"group","id":"~web","set":{"workers":8}}`)
 	if got := w.get("%s", w.at("groups", "web")).Get("variables").Str; strings.TrimSpace(got) !=
 		strings.TrimSpace(strings.Replace(tuning(), "workers: 4", "workers: 8", 1)) {
@@ -56,12 +64,13 @@ func changeVariable(m *model, w *world) {
 }
 
 func disableRack(m *model, w *world) {
+	m.isAsked("Disable the hosts of the group ~rack4, and then enable them again.")
 	enabled := w.at("groups", "rack4") + "hosts/?enabled=true"
 	hosts := m.call("hosts_list", `{"host_filter":"groups__name=~rack4","page_size":200,"select":["name"]}`)
-	m.search("disable a host")
-	m.discover("hosts_partial_update")
+	m.find("disable a host", "hosts_partial_update")
 	out := m.call("apply_changes", `{"summary":"Take rack 4 out","steps":[
-		{"tool":"hosts_partial_update","arguments":{"enabled":false},%s}]}`, each(`{"id":%s}`, hosts.Get("results.#.id").Array()))
+		{"tool":"hosts_partial_update","arguments":{"enabled":false},%s}]}`,
+		each(`{"id":%s}`, hosts.Get("results.#.id").Array()))
 	m.expect(w.get("%s", enabled), "count", "0")
 	m.call("undo_change", `{"id":%s}`, out.Get("change_id").Raw)
 	m.expect(w.get("%s", enabled), "count", "40")
@@ -86,6 +95,7 @@ func undoDelete(m *model, name string) {
 }
 
 func restoreHost(m *model, w *world) {
+	m.isAsked("The host ~db01 was deleted by mistake. Get it back.")
 	before := w.find("hosts", "db01")
 	deleteByMistake(m, "hosts", "db01")
 	undoDelete(m, "db01")
@@ -94,6 +104,7 @@ func restoreHost(m *model, w *world) {
 }
 
 func restoreTemplate(m *model, w *world) {
+	m.isAsked("The template ~backup was deleted by mistake. Get it back, with its schedule.")
 	before, schedule := w.find("job_templates", "backup"), w.find("schedules", "nightly")
 	deleteByMistake(m, "job_templates", "backup")
 	undoDelete(m, "backup")
@@ -104,13 +115,15 @@ func restoreTemplate(m *model, w *world) {
 }
 
 func copyForProduction(m *model, w *world) {
+	m.isAsked("Copy ~rollback as ~rollback-production, for ~rack4 in the inventory ~production.")
 	m.search("copy a job template, and edit the copy")
 	if !strings.Contains(m.read, "without its schedules, notifications") {
 		m.t.Fatal("nothing says that a copy loses its notifications")
 	}
-	m.search("a job template's failure notifications")
+	m.find("a job template's failure notifications", "job_templates_notification_templates_error_list")
 	notified := m.call("job_templates_notification_templates_error_list", `{"id":"~rollback"}`)
-	m.discover("job_templates_copy_create", "job_templates_partial_update", "job_templates_notification_templates_error_create")
+	m.discover("job_templates_copy_create", "job_templates_partial_update",
+		"job_templates_notification_templates_error_create")
 	m.call("apply_changes", `{"summary":"Copy the rollback for production","steps":[
 		{"name":"copy","tool":"job_templates_copy_create","arguments":{"id":"~rollback","name":"~rollback-production"}},
 		{"tool":"job_templates_partial_update","arguments":{"id":"$id:copy","inventory":"~production","limit":"~rack4"}},
@@ -121,10 +134,10 @@ func copyForProduction(m *model, w *world) {
 	m.expect(w.get("job_templates/%s/notification_templates_error/", copied.Get("id")), "results.#.name", `["~chat"]`)
 }
 
-// deleteUnused is asked to delete the legacy templates that have never run.
 func deleteUnused(m *model, w *world) {
+	m.isAsked("Delete those of the ~legacy templates that have never run.")
 	legacy := m.call("job_templates_list", `{"search":"~legacy"}`)
-	m.search("delete a job template")
+	m.find("delete a job template", "job_templates_destroy")
 	m.call("apply_changes", `{"summary":"Delete the unused templates","steps":[{"tool":"job_templates_destroy",%s}]}`,
 		each(`{"id":%s}`, legacy.Get(`results.#(status=="never updated")#.id`).Array()))
 	m.expect(w.get("job_templates/?name__startswith=~legacy"), "results.#.name", `["~legacy-report"]`)

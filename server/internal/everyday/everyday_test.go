@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	disposable = flag.Bool("this-instance-is-disposable", false, "work on the AWX at AAP_MCP_LIVE_URL, and not on the demo")
+	disposable = flag.Bool("this-instance-is-disposable", false, "work on the AWX at AAP_MCP_LIVE_URL")
 	playbooks  = flag.String("playbooks", "", "the Git `address` of a repository with the files of packaging/everyday")
 	prefix     = flag.String("prefix", "day", "the `word` with which the name of all that is made begins")
 	transcript = flag.Bool("transcript", false, "print every call and its answer")

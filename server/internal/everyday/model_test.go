@@ -3,36 +3,43 @@ package everyday
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/servertest"
 )
 
-// model is one conversation. It starts with the list of tools and nothing else, and
-// fails the job if it uses a tool or an argument that it cannot know of.
+// model is one conversation. It starts with the list of tools and the person's request, and fails
+// the job if it uses a tool, an argument, a name or an id that neither those nor an answer gave it.
 type model struct {
 	t      *testing.T
 	client *servertest.Client
 	window *servertest.Window
 	world  *world
 
-	listed     []string
-	discovered []string
-	read       string // all answers so far
-	spent      cost
+	listed  map[string]*mcp.Tool
+	schemas map[string]gjson.Result // of the tools that are listed or discovered
+	read    string                  // the request, and all answers so far
+	spent   cost
 }
 
 func newModel(t *testing.T, s *servertest.Server, window *servertest.Window, w *world) *model {
-	m := &model{t: t, client: s.Connect("/mcp", servertest.Key), window: window, world: w}
-	for name := range m.client.Listed() {
-		m.listed = append(m.listed, name)
+	client := s.Connect("/mcp", servertest.Key)
+	m := &model{t: t, client: client, window: window, world: w, listed: client.Listed()}
+	m.schemas = map[string]gjson.Result{}
+	for name, tool := range m.listed {
+		schema, _ := json.Marshal(tool.InputSchema) // it came as JSON
+		m.schemas[name] = gjson.ParseBytes(schema)
 	}
 	return m
 }
+
+// isAsked is what the person says.
+func (m *model) isAsked(format string, args ...any) { m.read += named(fmt.Sprintf(format, args...)) }
 
 // send makes one call, and counts it.
 func (m *model) send(tool, arguments string) servertest.Result {
@@ -52,13 +59,12 @@ func (m *model) send(tool, arguments string) servertest.Result {
 func (m *model) call(tool, format string, args ...any) gjson.Result {
 	m.t.Helper()
 	arguments := named(fmt.Sprintf(format, args...))
-	m.mustKnow(tool, gjson.Parse(arguments))
-	if tool == "apply_changes" {
-		for _, step := range gjson.Get(arguments, "steps").Array() {
-			m.mustKnow(step.Get("tool").Str, append(step.Get("each").Array(), step.Get("arguments"))...)
-		}
+	m.mustKnowValues(arguments)
+	m.mustKnowArguments(tool, gjson.Parse(arguments))
+	for _, step := range gjson.Get(arguments, "steps").Array() {
+		m.mustKnowArguments(step.Get("tool").Str, append(step.Get("each").Array(), step.Get("arguments"))...)
 	}
-	if !slices.Contains(m.listed, tool) {
+	if m.listed[tool] == nil {
 		arguments = fmt.Sprintf(`{"tool_name":%q,"arguments":%s}`, tool, arguments)
 		tool = "call_tool"
 	}
@@ -72,21 +78,48 @@ func (m *model) call(tool, format string, args ...any) gjson.Result {
 	return gjson.Parse(result.Text)
 }
 
-// mustKnow lets a tool that is not listed be used once an answer has named it, and with
-// more than an id once discover has given its arguments.
-func (m *model) mustKnow(tool string, arguments ...gjson.Result) {
+// mustKnowArguments holds a call to the schema that the list or discover gave.
+func (m *model) mustKnowArguments(tool string, calls ...gjson.Result) {
 	m.t.Helper()
-	if slices.Contains(m.listed, tool) || slices.Contains(m.discovered, tool) {
-		return
+	schema, known := m.schemas[tool]
+	if !known {
+		m.t.Fatalf("%s is neither listed nor discovered", tool)
 	}
-	if !strings.Contains(m.read, `"`+tool+`"`) {
-		m.t.Fatalf("no answer has named %s", tool)
-	}
-	for _, given := range arguments {
-		for name := range given.Map() {
-			if name != "id" {
+	body := schema.Get("properties.requestBody")
+	isFlat := strings.Contains(body.Get("description").Str, "also work at the top level")
+	for _, arguments := range calls {
+		for name := range arguments.Map() {
+			if !schema.Get("properties."+name).Exists() && (!isFlat || !body.Get("properties."+name).Exists()) {
 				m.t.Fatalf("nothing has said that %s takes %s", tool, name)
 			}
+		}
+		for name := range arguments.Get("requestBody").Map() {
+			if !body.Get("properties." + name).Exists() {
+				m.t.Fatalf("nothing has said that the body of %s takes %s", tool, name)
+			}
+		}
+	}
+}
+
+var (
+	numericID = regexp.MustCompile(`"id":(\d+)`)
+	lookup    = regexp.MustCompile(`\w+__\w+=`) // in a host_filter
+)
+
+// mustKnowValues refuses the ids, names and filters that the model has not come across.
+func (m *model) mustKnowValues(arguments string) {
+	m.t.Helper()
+	var patterns []string
+	for _, id := range numericID.FindAllStringSubmatch(arguments, -1) {
+		patterns = append(patterns, `("id":|job )`+id[1]+`\b`)
+	}
+	for _, name := range regexp.MustCompile(named(`(~|chg-)[\w-]+`)).FindAllString(arguments, -1) {
+		patterns = append(patterns, name+`([^\w-]|$)`)
+	}
+	patterns = append(patterns, lookup.FindAllString(arguments, -1)...)
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).MatchString(m.read + m.schemas["hosts_list"].Raw) {
+			m.t.Fatalf("the model was never told of %s", pattern)
 		}
 	}
 }
@@ -95,13 +128,22 @@ func (m *model) mustKnow(tool string, arguments ...gjson.Result) {
 func (m *model) search(task string)       { m.call("search_tools", `{"query":%q,"limit":5}`, task) }
 func (m *model) searchWidely(task string) { m.call("search_tools", `{"query":%q}`, task) }
 
+// discover reads the schemas of tools that a search has named.
 func (m *model) discover(tools ...string) {
 	m.t.Helper()
 	for _, tool := range tools {
-		m.mustKnow(tool)
-		m.call("discover", `{"tool_name":%q}`, tool)
-		m.discovered = append(m.discovered, tool)
+		if !strings.Contains(m.read, `"`+tool+`"`) {
+			m.t.Fatalf("no answer has named %s: %s", tool, m.read)
+		}
+		m.schemas[tool] = m.call("discover", `{"tool_name":%q}`, tool).Get("inputSchema")
 	}
+}
+
+// find searches for the one tool that a task needs, and reads its schema.
+func (m *model) find(task, tool string) {
+	m.t.Helper()
+	m.call("search_tools", `{"query":%q,"limit":3}`, task)
+	m.discover(tool)
 }
 
 // follow waits until a run has ended or waits for a person.

@@ -5,9 +5,10 @@ import (
 	"time"
 )
 
-// These jobs only read. Each starts from what a person would say: names, and a failed run's id.
+// These jobs only read.
 
 func whatFailed(m *model, w *world) {
+	m.isAsked("What failed overnight, and why?")
 	night := m.call("summarize_runs", `{}`)
 	disk := night.Get(`causes.#(task=="Check the free space")`)
 	m.expect(disk, "[message,trend,run_count,templates,hosts]",
@@ -17,11 +18,13 @@ func whatFailed(m *model, w *world) {
 }
 
 func whichHostsFail(m *model, _ *world) {
+	m.isAsked("Which hosts have failed again and again this week?")
 	week := m.call("summarize_runs", `{"since":"7d"}`)
 	m.expect(week, `repeatedly_failing_hosts.#(host%"`+named("~*")+`")#.[host,failures]`, `[["~db01",5]]`)
 }
 
 func compareWithGood(m *model, w *world) {
+	m.isAsked("What was different in job %d from the last good one?", w.ids["run of deploy"])
 	compared := m.call("compare_runs", `{"id":%d}`, w.ids["run of deploy"])
 	m.expect(compared, "[with.id,variables]", `[%d,[{"field":"release","old":"1","new":"2"}]]`, w.ids["good deploy"])
 	m.expect(compared, `hosts.#(new=="failed").names`, `["~web03","~web04"]`)
@@ -30,38 +33,44 @@ func compareWithGood(m *model, w *world) {
 }
 
 func whichRunCentOS(m *model, _ *world) {
+	m.isAsked("Which hosts of ~staging run CentOS?")
 	hosts := m.call("hosts_list", `{"inventory":"~staging","host_filter":"ansible_facts__ansible_distribution=CentOS"}`)
 	m.expect(hosts, "results.#.name", `["~db02"]`)
 }
 
 func effectiveVariables(m *model, _ *world) {
+	m.isAsked("Which variables does ~web03 get, and from where?")
 	host := m.call("describe_host", `{"id":"~web03"}`)
 	m.expect(host, "variables.0.[source,values,overrides.#.value]", `["group ~eu",{"http_port":8083},[8081,8080]]`)
 	m.expect(host, "variables.1.[values.workers,values.db_password,left_out]", `[8,"$masked$"]`)
 }
 
 func scheduledTonight(m *model, w *world) {
-	m.search("what is scheduled to run tonight")
+	m.isAsked("What is scheduled tonight?")
+	m.find("what is scheduled to run tonight", "upcoming_runs")
 	ours := m.call("upcoming_runs", `{}`).Get(`runs.#(name%"` + named("~*") + `")#`)
 	m.expect(ours, "#.[time,template,inventory,limit,count]",
 		`[[%q,"~backup","~staging","~db"],[%[1]q,"~check","~staging",30]]`, w.tonight.Format(time.RFC3339))
 }
 
 func whoChanged(m *model, w *world) {
-	m.search("who changed a job template")
-	history := m.call("job_templates_activity_stream_list", `{"id":"~deploy"}`)
-	m.expect(history, `results.#(operation=="update").[actor,changes]`,
-		`[%s,{"extra_vars":[{"field":"release","old":"1","new":"2"}]}]`, w.get("me/").Get("results.0.username").Raw)
+	m.isAsked("Who changed the template ~deploy?")
+	m.find("who changed a job template", "job_templates_activity_stream_list")
+	history := m.call("job_templates_activity_stream_list", `{"id":"~deploy","operation":"update"}`)
+	m.expect(history, "results.#.[actor,changes]",
+		`[[%s,{"extra_vars":[{"field":"release","old":"1","new":"2"}]}]]`, w.get("me/").Get("results.0.username").Raw)
 }
 
 func whoCanRun(m *model, _ *world) {
-	m.search("who can run a job template")
+	m.isAsked("Who can run ~deploy?")
+	m.find("who can run a job template", "job_templates_access_list_list")
 	users := m.call("job_templates_access_list_list", `{"id":"~deploy"}`)
 	m.expect(users, `results.#(username=="`+named("~operator")+`").access.#.[name,team_name]`, `[["Execute","~ops"]]`)
 }
 
 func slowestTasks(m *model, _ *world) {
-	m.search("find the slowest tasks of a job")
+	m.isAsked("Which tasks made ~migrate so slow?")
+	m.find("find the slowest tasks of a job", "job_timing")
 	timing := m.call("job_timing", `{"id":"~migrate"}`)
 	m.expect(timing, "slowest_tasks.#.task", `["Rebuild the indexes","Change the tables"]`)
 	if took := timing.Get("slowest_tasks.0.seconds").Float(); took < 90 || took > timing.Get("ran_seconds").Float() {

@@ -133,7 +133,8 @@ func (w *world) build() {
 
 // tuning is a commented document of 9 kB.
 func tuning() string {
-	text := "# The web tier. Do not reorder.\nhttp_port: 8081 # behind the proxy\nworkers: 4\ndb_password: made-up-password\n"
+	text := "# The web tier. Do not reorder.\nhttp_port: 8081 # behind the proxy\n" +
+		"workers: 4\ndb_password: made-up-password\n"
 	for i := 0; len(text) < 9000; i++ {
 		text += fmt.Sprintf("# Knob %d is explained in section %[1]d of the runbook.\nknob_%03[1]d: {size: %[1]d}\n", i)
 	}
@@ -191,13 +192,15 @@ func (w *world) buildTemplates() {
 	w.tonight = time.Now().Add(5 * time.Hour).Truncate(time.Hour).UTC()
 	start := "DTSTART;TZID=Asia/Tokyo:" + w.tonight.In(tokyo).Format("20060102T150405")
 	w.create(w.at("job_templates", "backup")+"schedules/", "nightly", `"rrule":"%s RRULE:FREQ=DAILY;INTERVAL=1"`, start)
-	w.create(w.at("job_templates", "check")+"schedules/", "often", `"rrule":"%s RRULE:FREQ=MINUTELY;INTERVAL=10;COUNT=30"`, start)
+	w.create(w.at("job_templates", "check")+"schedules/", "often",
+		`"rrule":"%s RRULE:FREQ=MINUTELY;INTERVAL=10;COUNT=30"`, start)
 
 	w.create("workflow_job_templates/", "release", `"organization":%d`, w.ids["shop"])
 	nodes := w.at("workflow_job_templates", "release") + "workflow_nodes/"
 	gate := fmt.Sprintf("workflow_job_template_nodes/%s/", w.do("POST "+nodes, "{}").Get("id"))
 	w.do("POST "+gate+"create_approval_template/", `{"name":"~go-ahead"}`)
-	w.do("POST "+gate+"success_nodes/", `{"id":%s}`, w.do("POST "+nodes, `{"unified_job_template":%d}`, w.ids["check"]).Get("id"))
+	check := w.do("POST "+nodes, `{"unified_job_template":%d}`, w.ids["check"])
+	w.do("POST "+gate+"success_nodes/", `{"id":%s}`, check.Get("id"))
 }
 
 func (w *world) buildAccess() {
