@@ -20,7 +20,8 @@ import (
 
 var (
 	example  = regexp.MustCompile("`([a-z_.]+) (\\{(?:\"[^`]*)?\\})`")
-	toolName = regexp.MustCompile("`([a-z_.]+_(?:list|retrieve|create|job|output|tool|tools|runs|host|changes|change|update))`")
+	toolName = regexp.MustCompile(
+		"`([a-z_.]+_(?:list|retrieve|create|job|output|tool|tools|runs|host|changes|change|update))`")
 	// The replay keeps no write, lacks two filters, and has no run with a good one before it.
 	demoOnly = regexp.MustCompile(`apply_changes|undo_change|host_filter|summarize_runs \{"template"|compare_runs`)
 	blank    = regexp.MustCompile(`\b[A-Z]{3,}\b`)
@@ -29,11 +30,14 @@ var (
 // The values for the blanks in the skills' calls.
 var (
 	inDemo = map[string]string{
-		"JOB": "7", "TEMPLATE": "3", "WORKFLOW": "8", "HOST": "3", "GROUP": "1", "INVENTORY": "1", "PROJECT": "1", "CREDENTIAL": "1",
-		"USER": "2", "TEAM": "1", "ORGANIZATION": "1", "DEFINITION": "1", "ENTRY": "1", "WORDS": "deploy", "HOSTNAME": "web01",
-		"SINCE": time.Now().AddDate(0, 0, -2).Format(time.DateOnly),
+		"JOB": "7", "TEMPLATE": "3", "WORKFLOW": "8", "HOST": "3", "GROUP": "1", "INVENTORY": "1",
+		"PROJECT": "1", "CREDENTIAL": "1",
+		"USER": "2", "TEAM": "1", "ORGANIZATION": "1", "DEFINITION": "1", "ENTRY": "1", "WORDS": "deploy",
+		"HOSTNAME": "web01", "RESUME": "web03,web04",
+		"SINCE":    time.Now().AddDate(0, 0, -2).Format(time.DateOnly),
 	}
-	inReplay = map[string]string{"JOB": "4", "TEMPLATE": "22", "WORKFLOW": "29", "PROJECT": "6", "CREDENTIAL": "3", "HOSTNAME": "stage01"}
+	inReplay = map[string]string{"JOB": "4", "TEMPLATE": "22", "WORKFLOW": "29", "PROJECT": "6", "CREDENTIAL": "3",
+		"HOSTNAME": "stage01"}
 )
 
 // eachSkill visits the bundled skills as a client reads them.
@@ -125,10 +129,12 @@ func TestTheSkillsLeadToTheAnswers(t *testing.T) {
 	}
 	failed := call("summarize_runs", `{"template":"Deploy web shop"}`, "port 80").Get("causes.0.runs.0").Raw
 	call("diagnose_job", `{"id":`+failed+`}`, "web03", "port 80")
-	call("hosts_activity_stream_list", `{"id":"web03","order_by":"-id"}`, `"field":"http_port","new":"80"`, "demo-operator")
+	call("hosts_activity_stream_list", `{"id":"web03","order_by":"-id"}`,
+		`"field":"http_port","new":"80"`, "demo-operator")
 	call("compare_runs", `{"id":`+failed+`}`, `"field":"variables.http_port","new":"80"`, "demo-operator")
 	call("describe_host", `{"id":"web03"}`, `"name":"http_port","value":8080`)
-	call("credentials_access_list_list", `{"id":"Production SSH","select":["username","summary_fields.direct_access"]}`, "demo-contractor", `"Admin"`)
+	call("credentials_access_list_list", `{"id":"Production SSH","select":["username","summary_fields.direct_access"]}`,
+		"demo-contractor", `"Admin"`)
 	call("instances_list", `{}`, "worker-2", "unavailable")
 
 	call("hosts_partial_update", `{"id":3,"variables":"ansible_host: 192.0.2.13"}`)
@@ -137,7 +143,8 @@ func TestTheSkillsLeadToTheAnswers(t *testing.T) {
 	call("wait_for_job", `{"id":`+dry+`}`, `"successful"`)
 	call("job_output", `{"id":`+dry+`,"search":"changed: ["}`, "Write the configuration")
 	call("wait_for_job", `{"id":`+wet+`}`, `"successful"`)
-	equal(t, "hosts", call("jobs_job_host_summaries_list", `{"id":`+wet+`}`).Get("results.#.host_name").Raw, `["web02","web03","web04"]`)
+	equal(t, "hosts", call("jobs_job_host_summaries_list", `{"id":`+wet+`}`).Get("results.#.host_name").Raw,
+		`["web02","web03","web04"]`)
 }
 
 func TestTheOnboardingPlanWorks(t *testing.T) {
@@ -146,8 +153,10 @@ func TestTheOnboardingPlanWorks(t *testing.T) {
 	window := &servertest.Window{Answer: func(_ context.Context, r approval.Request) approval.Decision {
 		return approval.Decision{Allow: true, Secrets: map[string]string{r.Secrets[0].Name: "made-up-password"}}
 	}}
-	c := servertest.Start(t, server.Options{Settings: settings, Approver: window, Demo: true}).Connect("/mcp", servertest.Key)
-	plan := regexp.MustCompile("(?s)```json\n(.*?)```").FindStringSubmatch(c.OK("read_skill", `{"name":"onboard-an-app"}`))[1]
+	c := servertest.Start(t, server.Options{Settings: settings, Approver: window, Demo: true}).
+		Connect("/mcp", servertest.Key)
+	plan := regexp.MustCompile("(?s)```json\n(.*?)```").
+		FindStringSubmatch(c.OK("read_skill", `{"name":"onboard-an-app"}`))[1]
 	c.OK("apply_changes", strings.NewReplacer("ORGANIZATION", "1", "NOTIFIER", "1", "TEAM", "1").Replace(plan))
 	contains(t, c.OK("describe_host", `{"id":"pay02"}`), `"name":"Payments"`, `"groups":["web"]`)
 	contains(t, c.OK("job_templates_launch_retrieve", `{"id":"Deploy Payments"}`), "Payments login", "release")

@@ -47,13 +47,17 @@ type manifestLine struct {
 // addMethod registers one of the extension's methods, which is not found while skills are off.
 func (l *Library) addMethod(server *mcp.Server, method string, answer func(s *shelf, uri string) (*result, error)) {
 	// This fails only for the name of a standard method.
-	_ = mcp.AddReceivingCustomMethod(server, method, func(_ context.Context, _ *mcp.ServerSession, p *params) (*result, error) {
+	_ = mcp.AddReceivingCustomMethod(server, method, func(
+		_ context.Context, _ *mcp.ServerSession, p *params,
+	) (*result, error) {
 		now := l.current.Load()
 		if p == nil {
 			p = &params{}
 		}
 		if !now.on {
-			return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: method + " is not available, since skills are off"}
+			return nil, &jsonrpc.Error{
+				Code: jsonrpc.CodeMethodNotFound, Message: method + " is not available, since skills are off",
+			}
 		}
 		if p.Cursor != "" {
 			return nil, badParams("this server gives no cursor; leave it out")

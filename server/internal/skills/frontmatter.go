@@ -45,7 +45,8 @@ func header(data []byte) ([]byte, error) {
 	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")):
 		// Clients verify the raw bytes and want --- first, so the mark can be neither dropped nor served.
 		return nil, atLine(1, "the file starts with a byte-order mark; save it as UTF-8 without BOM")
-	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")), bytes.IndexByte(data[:min(2, len(data))], 0) >= 0:
+	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")),
+		bytes.IndexByte(data[:min(2, len(data))], 0) >= 0:
 		return nil, atLine(1, "the file is in UTF-16; save it as UTF-8 without BOM")
 	case bytes.HasPrefix(data, []byte("---\r")) && !opening.Match(data):
 		return nil, atLine(1, "lines end in a bare CR; save the file with LF or CRLF")
@@ -106,7 +107,8 @@ func frontmatter(folder string, data []byte) (whole json.RawMessage, description
 	case name != folder:
 		err = atLine(lines["name"], "the name %.80q differs from the folder's, %q; make them the same", name, folder)
 	case len(name) > maxName || !validName.MatchString(name):
-		err = atLine(lines["name"], "the name must be at most %d lower-case letters and digits, with single hyphens between words", maxName)
+		err = atLine(lines["name"],
+			"the name must be at most %d lower-case letters and digits, with single hyphens between words", maxName)
 	case strings.TrimSpace(description) == "":
 		err = atLine(lines["description"], "the frontmatter needs a description, as text")
 	case utf8.RuneCountInString(description) > maxDescription:
@@ -123,7 +125,8 @@ func invisible(source []byte) error {
 		return nil
 	}
 	r, _ := utf8.DecodeRune(source[i:])
-	return atLine(1+bytes.Count(source[:i], []byte("\n")), "it holds the invisible character %U; remove it, or type a plain space (the frontmatter is not valid YAML)", r)
+	return atLine(1+bytes.Count(source[:i], []byte("\n")),
+		"it holds the invisible character %U; remove it, or type a plain space (the frontmatter is not valid YAML)", r)
 }
 
 func badYAML(err error) error {

@@ -135,7 +135,8 @@ func (s *skill) add(f *file, info fs.FileInfo) error {
 func servable(name string, entry fs.DirEntry) error {
 	switch {
 	case shown(name) != name:
-		return fmt.Errorf("%s: no URI can hold this name; rename it without backslashes, control characters or bytes that are not UTF-8", shown(name))
+		return fmt.Errorf("%s: no URI can hold this name; rename it "+
+			"without backslashes, control characters or bytes that are not UTF-8", shown(name))
 	case entry.Type()&fs.ModeSymlink != 0:
 		return fmt.Errorf("%s: it is a symlink; copy what it points to instead", name)
 	case !entry.IsDir() && !entry.Type().IsRegular():
@@ -146,7 +147,8 @@ func servable(name string, entry fs.DirEntry) error {
 
 // shown quotes a name that is unfit for a URI, and so for a log line or a window.
 func shown(name string) string {
-	if !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
+	if !utf8.ValidString(name) ||
+		strings.ContainsFunc(name, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
 		return fmt.Sprintf("%q", name)
 	}
 	return name

@@ -123,7 +123,9 @@ func (l *Library) publish(server *mcp.Server, previous, next *shelf) {
 		}
 	}
 	if next.on {
-		server.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: everyFile, Name: "skill-file", Description: "Any file of a skill"}, l.readResource)
+		server.AddResourceTemplate(&mcp.ResourceTemplate{
+			URITemplate: everyFile, Name: "skill-file", Description: "Any file of a skill",
+		}, l.readResource)
 	} else {
 		server.RemoveResourceTemplates(everyFile)
 	}
@@ -139,7 +141,9 @@ func (l *Library) readResource(_ context.Context, request *mcp.ReadResourceReque
 	if f.isText() && f.size > 0 { // an empty text would be left out of the JSON
 		contents.Text, contents.Blob = string(f.data), nil
 	}
-	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}, Cacheable: mcp.Cacheable{CacheScope: "private"}}, nil
+	return &mcp.ReadResourceResult{
+		Contents: []*mcp.ResourceContents{contents}, Cacheable: mcp.Cacheable{CacheScope: "private"},
+	}, nil
 }
 
 // partialRequest allows for Claude Code, which passes one word for each argument.

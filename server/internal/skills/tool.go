@@ -28,8 +28,9 @@ func (l *Library) Tool() *tool.Tool {
 	}
 	return &tool.Tool{
 		Service: "skills", Name: "read_skill", Risk: approval.Read, Schema: toolSchema,
-		Description: now.index("Read a skill, the procedure to follow for a task, before starting on that task.", func(it *skill) string { return it.Name }),
-		Plan:        tool.Reading(l.readSkill),
+		Description: now.index("Read a skill, the procedure to follow for a task, before starting on that task.",
+			func(it *skill) string { return it.Name }),
+		Plan: tool.Reading(l.readSkill),
 	}
 }
 
@@ -56,9 +57,11 @@ func (l *Library) readSkill(_ context.Context, call *tool.Call) (tool.Result, er
 	f := it.file(cmp.Or(strings.TrimPrefix(args.File, "./"), name, mainFile))
 	switch {
 	case f == nil:
-		return tool.Result{}, fmt.Errorf("%s has no such file; it has %s", it.Name, shorten(strings.Join(it.Files, ", "), 2000))
+		return tool.Result{}, fmt.Errorf("%s has no such file; it has %s",
+			it.Name, shorten(strings.Join(it.Files, ", "), 2000))
 	case !f.isText():
-		return tool.Result{}, fmt.Errorf("this file is not text; a client can read it as the resource %s", now.uri(it, f.name))
+		return tool.Result{}, fmt.Errorf("this file is not text; a client can read it as the resource %s",
+			now.uri(it, f.name))
 	}
 	return page(string(f.data), args.Page)
 }
@@ -67,7 +70,8 @@ func (l *Library) readSkill(_ context.Context, call *tool.Call) (tool.Result, er
 func (s *shelf) contents() string {
 	var text strings.Builder
 	for _, it := range s.served {
-		fmt.Fprintf(&text, "%s: %s\n  files: %s\n", it.Name, shorten(it.Description, maxDescription), strings.Join(it.Files, ", "))
+		fmt.Fprintf(&text, "%s: %s\n  files: %s\n",
+			it.Name, shorten(it.Description, maxDescription), strings.Join(it.Files, ", "))
 	}
 	return cmp.Or(text.String(), "No skill is served.")
 }
