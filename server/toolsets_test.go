@@ -75,7 +75,7 @@ func TestOnDemandToolAnswersByName(t *testing.T) {
 		if relayed := client.OK("call_tool", `{"tool_name":"credential_types_list"}`); byName != relayed {
 			t.Errorf("by name: %s\nthrough call_tool: %s", byName, relayed)
 		}
-		client.Fails("hosts_destroy", `{"id":1}`, "switched off")
+		client.Fails("projects_destroy", `{"id":1}`, "switched off")
 	}
 	for _, path := range []string{"/mcp/essentials", "/mcp/discover"} {
 		s.Connect(path, server.DemoToken).Fails("credential_types_list", `{}`, "through call_tool")

@@ -25,7 +25,7 @@ func measureTray() {
 	free := must(net.Listen("tcp", "127.0.0.1:0"))
 	check(free.Close())
 
-	ours := start([]string{fmt.Sprint("MCP_PORT=", free.Addr().(*net.TCPAddr).Port)}, "./aap-mcp")
+	ours := start([]string{fmt.Sprint("MCP_PORT=", free.Addr().(*net.TCPAddr).Port)}, "./aap-mcp", "--background")
 	defer ours.stop()
 	bare := start(nil, "./baretray")
 	defer bare.stop()

@@ -16,8 +16,8 @@ import (
 // builtInToolsets are the toolsets that exist without a settings file.
 var builtInToolsets = strings.Fields(`essentials everything job_management inventory_management system_monitoring
 	user_management security_compliance platform_configuration content_discovery workflows templates updates
-	hosts_and_groups health history access_review event_driven upkeep woodpecker woodpecker_pipelines
-	woodpecker_repositories woodpecker_secrets woodpecker_accounts woodpecker_admin shell`)
+	hosts_and_groups health history access_review event_driven upkeep timing woodpecker
+	woodpecker_pipelines woodpecker_repositories woodpecker_secrets woodpecker_accounts woodpecker_admin shell`)
 
 // limitingLists are the keys, beside those about tools, whose absence allows more.
 var limitingLists = []string{"services", "mask_names", "skills_disabled", "shell.banned_commands"}

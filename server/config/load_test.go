@@ -87,6 +87,7 @@ func TestStoredInstancesOpen(t *testing.T) {
 	want.InstanceName = "production"
 	want.Production = true
 	want.Proxy = "http://proxy.example.com:3128"
+	want.Notifications = false
 	want.MaskNames = []string{"customer_*"}
 	want.ShowNames = []string{"demo_password"}
 	want.Instances = []InstanceSettings{

@@ -3,6 +3,7 @@ base_url: https://aap.example.com
 instance_name: production
 production: true
 proxy: http://proxy.example.com:3128
+notifications: false
 mask_names: ["customer_*"]
 show_names: [demo_password]
 instances:

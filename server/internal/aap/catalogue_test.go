@@ -96,6 +96,10 @@ func TestEveryOperationGoesToItsURL(t *testing.T) {
 	}
 }
 
+// ownControllerTools mirror no route. Two more, for changes, come only with a journal.
+var ownControllerTools = strings.Fields(`diagnose_job wait_for_job job_output job_changes edit_variables apply_changes
+	summarize_runs compare_runs describe_host upcoming_runs job_timing`)
+
 func TestDroppedOperationsAreNoTools(t *testing.T) {
 	var got, want []string
 	for _, each := range offline(t, published(t)) {
@@ -104,9 +108,9 @@ func TestDroppedOperationsAreNoTools(t *testing.T) {
 	for _, row := range table(t, "aap/upstream/operations.tsv") {
 		want = append(want, row["config_name"])
 	}
-	want = append(want, "controller.diagnose_job", "controller.wait_for_job", "controller.job_output", "controller.edit_variables")
-	want = append(want, "controller.summarize_runs", "controller.compare_runs", "controller.describe_host")
-	want = append(want, "controller.upcoming_runs", "controller.job_timing")
+	for _, name := range ownControllerTools {
+		want = append(want, "controller."+name)
+	}
 	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" {
 		t.Error(diff)
 	}
@@ -369,6 +373,7 @@ func TestOwnToolsets(t *testing.T) {
 		for _, each := range offline(t, services) {
 			names = append(names, each.ConfigName())
 		}
+		names = append(names, "controller.list_changes", "controller.undo_change")
 		return append(names, "aap.search_tools", "aap.discover", "aap.call_tool", "aap.call_read_tool")
 	}
 	everywhere, onAWX := names(published(t)), names(builtIn(t))
@@ -382,7 +387,8 @@ func TestOwnToolsets(t *testing.T) {
 			if !slices.Contains(everywhere, name) || strings.HasPrefix(name, "controller.") && !slices.Contains(onAWX, name) {
 				t.Errorf("%s names %s, which some instance lacks", set.Name, name)
 			}
-			if classic := i >= 1 && i <= 7; !classic && (strings.Contains(name, "destroy") || strings.Contains(name, "delete")) {
+			mayDelete := i >= 1 && i <= 7 || set.Name == "upkeep" // the classic seven, and ours
+			if !mayDelete && (strings.Contains(name, "destroy") || strings.Contains(name, "delete")) {
 				t.Errorf("%s holds %s", set.Name, name)
 			}
 		}

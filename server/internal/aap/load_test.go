@@ -69,7 +69,7 @@ func TestGatewayServesItsOwnDocuments(t *testing.T) {
 			t.Errorf("%+v", report)
 		}
 	}
-	if diff := cmp.Diff([]int{632 + 4, 206, 120, 59, 22}, counts); diff != "" {
+	if diff := cmp.Diff([]int{632 + len(ownControllerTools), 206, 120, 59, 22}, counts); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -69,7 +69,7 @@ func TestChoicesGivenAsLinesCanBeAnswered(t *testing.T) {
 		{"question_name": "Where?", "variable": "site", "type": "multiplechoice", "required": true, "choices": "north\nsouth"}]}`)
 	client.OK("job_templates_partial_update", `{"id": 7, "survey_enabled": true}`)
 	client.OK("job_templates_launch_create", `{"id": 7, "extra_vars": {"site": "south"}}`)
-	client.Fails("job_templates_launch_create", `{"id": 7, "extra_vars": {"site": "east"}}`, "one of")
+	client.Fails("job_templates_launch_create", `{"id": 7, "extra_vars": {"site": "east"}}`, "east", "site")
 }
 
 func TestAVariableNamedVariablesIsNotUnwrapped(t *testing.T) {
