@@ -76,7 +76,7 @@ func compareRuns(ctx context.Context, rd *reader, call *tool.Call) (answer, erro
 		rd.note("One of the runs has not ended, so its hosts and tasks are not all known.")
 	}
 	rd.note("Not seen here: what a sync changed, a new image under the same tag, and work done on a host by hand.")
-	full.lead = full.sentences()
+	full.lead = rd.hedged(full.sentences())
 	full.Notes = rd.notes
 	return full.cut, nil
 }

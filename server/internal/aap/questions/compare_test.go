@@ -123,6 +123,7 @@ func TestADeletedHostIsAnEdit(t *testing.T) {
 	got = c.ask("compare_runs", `{"id":2}`)
 	got.is("hosts", "") // what could not be read is no difference
 	got.says("notes", "The hosts of run 2 could not be read")
+	got.says("summary", "This is incomplete", "Call again")
 }
 
 func TestWhatARunGetsAtItsStartIsNoDifferenceBeforeThen(t *testing.T) {

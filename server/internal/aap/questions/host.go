@@ -97,7 +97,7 @@ func describeHost(ctx context.Context, rd *reader, call *tool.Call) (answer, err
 		rd.note("The host's own variables are not valid YAML or JSON, and are left out; hosts_retrieve has their text.")
 	}
 	full.Variables = effective(scrubbed(rd.rules, append(layers, layer{kind: "host", name: full.Name, values: own})))
-	full.lead = full.sentences(layers != nil)
+	full.lead = rd.hedged(full.sentences(layers != nil))
 	full.Notes = rd.notes
 	return full.cut, nil
 }

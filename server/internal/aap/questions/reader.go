@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
@@ -31,6 +32,8 @@ type reader struct {
 
 	mu    sync.Mutex
 	notes notes
+
+	incomplete atomic.Bool // a read has failed
 }
 
 // note adds to the answer's notes. Reads that run side by side may call it.
@@ -43,9 +46,18 @@ func (rd *reader) note(format string, args ...any) {
 // missed notes that a part of the answer could not be read, if there is an error.
 func (rd *reader) missed(what string, err error) bool {
 	if err != nil {
+		rd.incomplete.Store(true)
 		rd.note("%s could not be read: %s.", what, strings.TrimSuffix(rd.short(err.Error(), 200), "."))
 	}
 	return err != nil
+}
+
+// hedged keeps the first sentences from passing for the whole truth after a read has failed.
+func (rd *reader) hedged(l lead) lead {
+	if rd.incomplete.Load() {
+		l.Summary += " This is incomplete: notes say what could not be read. Call again, unless the user lacks the rights."
+	}
+	return l
 }
 
 // short scrubs a text and then cuts it.

@@ -95,7 +95,7 @@ func summarizeRuns(ctx context.Context, rd *reader, call *tool.Call) (answer, er
 		full.Statuses[rd.short(r.Status, 20)]++
 	}
 	full.Causes = each(causes, rd.causeRow)
-	full.lead = full.sentences(len(all))
+	full.lead = rd.hedged(full.sentences(len(all)))
 	return full.cut, nil
 }
 

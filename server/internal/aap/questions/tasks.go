@@ -58,7 +58,8 @@ func (rd *reader) readTasks(ctx context.Context, r *detailedRun) (tasks []*task,
 	query := filter("event__in", taskStart+",playbook_on_play_start,playbook_on_stats", "order_by", "counter")
 	starts, total, err := list[event](ctx, rd, r.eventsPath(), query, maxStartPages)
 	end := cmp.Or(r.Finished, rd.now)
-	if rd.missed("The tasks of run "+digits(r.ID), err) || len(starts) < total {
+	rd.missed("The tasks of run "+digits(r.ID), err)
+	if len(starts) < total {
 		rd.note("Only the first %d of the tasks that run %d started are timed.", len(starts), r.ID)
 		end = time.Time{}
 	}

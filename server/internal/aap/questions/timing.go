@@ -77,7 +77,7 @@ func jobTiming(ctx context.Context, rd *reader, call *tool.Call) (answer, error)
 	if !r.Started.IsZero() && r.Finished.IsZero() {
 		rd.note("It is still running, so these are its times so far.")
 	}
-	full.lead = full.sentences(r, rd.name(r.Name))
+	full.lead = rd.hedged(full.sentences(r, rd.name(r.Name)))
 	full.Notes = rd.notes
 	return full.cut, nil
 }

@@ -118,7 +118,7 @@ func upcomingRuns(ctx context.Context, rd *reader, call *tool.Call) (answer, err
 	slices.SortStableFunc(full.Runs, func(a, b firing) int {
 		return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.Schedule, b.Schedule))
 	})
-	full.lead = full.sentences(len(schedules))
+	full.lead = rd.hedged(full.sentences(len(schedules)))
 	full.Notes = rd.notes
 	return full.cut, nil
 }
