@@ -159,6 +159,9 @@ func (c *builder) resolve(ctx context.Context, arg, route, value string) (string
 		return "", fmt.Errorf("cannot look up the name in %s: %w", arg, err)
 	case len(rows) == 1 && !more && asID(string(rows[0].ID)) != "":
 		return asID(string(rows[0].ID)), nil
+	case slices.ContainsFunc(rows, func(row model.Row) bool { return plan.IsPlaceholder(string(row.ID)) }):
+		return "", fmt.Errorf(`%s: %.80q matches several %s: %s. For a new one, give "$id:" and the name of a step `+
+			`that makes it alone, or a name such as web++INVENTORY`, arg, value, collection, listing(rows, field, more))
 	case len(rows) > 0 || more:
 		return "", fmt.Errorf("%s: %.80q matches several %s. Call again with the id of one: %s",
 			arg, value, collection, listing(rows, field, more))

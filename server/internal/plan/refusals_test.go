@@ -47,6 +47,13 @@ func TestAllErrorsComeBackTogetherBeforeAnyoneIsAsked(t *testing.T) {
 		{edit + `{"id":1,"variables":"group: x$id:many"}}`, "whole value of a field"},
 		{edit + `{"id":8877660000000001}}`, "keeps for its own use"},
 		{`{"tool":"groups_partial_update","arguments":{"id":"$id:many"}}`, "several objects"},
+		{`{"tool":"hosts_create","arguments":{"name":"web01","inventory":1}}`, "already a host"},
+		{`{"tool":"groups_create","arguments":{"name":"fine","inventory":1}}`, "already a group"},
+		{`{"tool":"job_templates_create","arguments":{"name":"Check the site","project":1,"playbook":"a"}}`, "already a job"},
+		{`{"tool":"groups_create","arguments":{"name":"fine","inventory":2}}`, ""},
+		{`{"tool":"groups_hosts_create","arguments":{"id":"fine","name":"x"}}`, "For a new one"},
+		{`{"tool":"groups_hosts_create","arguments":{"id":"fine++Staging","name":"x"}}`, ""},
+		{`{"tool":"groups_hosts_create","arguments":{"id":1,"requestBody":{"id":"$id:g"}}}`, "makes a group"},
 		{`{"name":"later","tool":"job_templates_launch_create","arguments":{"id":7,"limit":"db"}}`, "Prompt on launch"},
 	}
 	var steps []string

@@ -77,6 +77,14 @@ func TestOurOwnEarlierStepsAreNoReasonToAskAgain(t *testing.T) {
 			{"tool":"job_templates_launch_create","arguments":{"id":"$id:c","extra_vars":{"service":"shop"}}}`,
 			"stage-web01",
 		},
+		"schedules, old and new": {
+			`{"name":"s","tool":"job_templates_schedules_create","arguments":{"id":7,"name":"Nightly",
+				"rrule":"DTSTART:20400101T030000Z RRULE:FREQ=DAILY;INTERVAL=1"}},
+			{"tool":"schedules_partial_update","arguments":{"enabled":false},"each":[{"id":1},{"id":2},{"id":"$id:s"}]},
+			{"tool":"schedules_partial_update","arguments":{"id":"Nightly","description":"by name"}},
+			{"tool":"job_templates_destroy","arguments":{"id":7}}`,
+			`Schedules deleted with it`,
+		},
 		"a group that is emptied first": {
 			`{"tool":"groups_hosts_create","arguments":{"id":3,"requestBody":{"id":5,"disassociate":true}}},
 			{"tool":"groups_destroy","arguments":{"id":3}}`, `"items":["db02"]`,

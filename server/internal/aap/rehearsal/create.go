@@ -5,11 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"net/url"
-	"strconv"
 	"strings"
 
-	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
@@ -68,30 +65,17 @@ func (p *player) createBelow(ctx context.Context, w write) {
 	case nodes:
 		given["workflow_job_template"] = parent["workflow_job_template"]
 	}
-	if hosts := p.namesakes(ctx, w); len(hosts) > 0 {
+	if hosts := p.namesakes(ctx, w); len(hosts) > 0 { // Check lets only a host in a group have one
 		p.link(ctx, linked, w, ref{w.Service, "hosts", textOf(hosts[0]["id"])})
 		return
 	}
 	p.link(ctx, linked, w, p.create(ctx, in, w.body, given))
 }
 
-// namesakes are for a host that is to be created in a group. AAP adds one of that name instead, if the inventory has it.
-func (s *stage) namesakes(ctx context.Context, w write) []object {
-	if w.Signature != "controller POST groups/#/hosts" || w.attaches() {
-		return nil
-	}
-	group, _ := s.fields(ctx, subjectOf(w.Operation)) // a failure shows as a difference at the step's turn
-	query := url.Values{"name": {textOf(w.body["name"])}, "inventory": {textOf(group["inventory"])}}
-	query.Set("order_by", "id") // as the snapshot asks, so that one read serves both
-	query.Set("page_size", strconv.Itoa(pageSize))
-	rows, _ := s.rows(ctx, api.Request{Service: w.Service, Path: api.Controller + "hosts/", Query: query})
-	return rows
-}
-
 // ownerField is the field by which the members of a sub-list point to its object. It is empty for a list of links.
 func ownerField(op operation.Operation) string {
 	switch {
-	case op.Sub == "schedules":
+	case op.Sub == "schedules" && op.Object != "":
 		return "unified_job_template"
 	case op.Pattern == "workflow_job_templates/#/workflow_nodes":
 		return "workflow_job_template"

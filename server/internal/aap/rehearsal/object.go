@@ -176,6 +176,11 @@ func (s *stage) summarize(ctx context.Context, r ref, fields object) {
 	switch r.collection {
 	case model.JobTemplates:
 		summary["credentials"] = s.members(ctx, r, "credentials", nil, objectsIn(summary["credentials"]))
+	case "schedules": // one with no inventory of its own names that of its template
+		template := ref{r.service, runnables, textOf(fields["unified_job_template"])}
+		if fields["inventory"] == nil {
+			s.summarizeInventoryOf(ctx, template, summary)
+		}
 	case "hosts":
 		const named = 5
 		listed, _ := summary["groups"].(map[string]any)
@@ -183,6 +188,13 @@ func (s *stage) summarize(ctx context.Context, r ref, fields object) {
 		groups := s.members(ctx, r, "groups", nil, before)
 		count, _ := strconv.Atoi(textOf(listed["count"]))
 		summary["groups"] = object{"count": count + len(groups) - len(before), "results": groups[:min(len(groups), named)]}
+	}
+}
+
+func (s *stage) summarizeInventoryOf(ctx context.Context, template ref, summary object) {
+	fields, _ := s.fields(ctx, template) // a failure shows as a difference at the step's turn
+	if id := textOf(fields["inventory"]); model.ID(id).Numeric() {
+		summary["inventory"] = s.brief(ctx, ref{template.service, "inventories", id})
 	}
 }
 

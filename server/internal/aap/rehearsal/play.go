@@ -1,20 +1,14 @@
 package rehearsal
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
-	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/plan"
-	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
@@ -46,48 +40,6 @@ var (
 	copying             = operation.AnyOf(`controller POST \w+/#/copy`)
 	newApproval         = operation.AnyOf(`controller POST workflow_job_template_nodes/#/create_approval_template`)
 )
-
-// Check implements plan.Stage. An object that cannot be read for another reason is left for AAP to judge.
-func (s *stage) Check(ctx context.Context, step *tool.Step) error {
-	w := writeOf(step)
-	s.namesakes(ctx, w) // After needs them, and only here are reads made side by side
-	named := w.named()
-	errs := make([]error, len(named))
-	lookup.SideBySide(len(named), func(i int) {
-		_, err := s.fields(ctx, named[i])
-		what := operation.Noun(named[i].collection) + " " + named[i].id
-		if errors.Is(err, errGone) {
-			errs[i] = fmt.Errorf("an earlier step deletes the %s", what)
-		} else if rest.Status(err) == http.StatusNotFound {
-			errs[i] = fmt.Errorf("AAP has no %s that this user can see", what)
-		}
-	})
-	return cmp.Or(errs...)
-}
-
-// named lists the objects that a write needs.
-func (w write) named() (named []ref) {
-	if w.Service != "controller" && w.Service != "gateway" || !isRehearsed(w.Operation) && !w.Is(operation.BulkDelete) {
-		return nil
-	}
-	named = append(named, subjectOf(w.Operation))
-	if w.attaches() {
-		named = append(named, w.member())
-	}
-	if w.Is(operation.BulkDelete) {
-		for _, id := range model.ValueOf(w.body["hosts"]).IDs() {
-			named = append(named, ref{w.Service, "hosts", string(id)})
-		}
-	}
-	for _, reference := range model.References {
-		if !w.ReplacesDocument() {
-			named = append(named, ref{w.Service, reference.Collection, textOf(w.body[reference.Field])})
-		}
-	}
-	return slices.DeleteFunc(named, func(r ref) bool {
-		return !model.ID(r.id).Numeric() || operation.Noun(r.collection) == operation.Noun("")
-	})
-}
 
 // player turns one write into events.
 type player struct {

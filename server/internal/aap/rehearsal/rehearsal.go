@@ -90,6 +90,8 @@ func (s *stage) answer(ctx context.Context, op operation.Operation, request api.
 	subject := subjectOf(op)
 	origin := s.origin(subject)
 	switch {
+	case origin != nil && origin.opaque && origin.fields["name"] == nil: // a run
+		return nil, errUnknown
 	case op.Sub == "":
 		return s.object(ctx, subject)
 	case s.isGone(subject):
