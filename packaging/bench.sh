@@ -11,6 +11,7 @@ work=$(mktemp -d)
 trap 'kill $(jobs -p) 2>/dev/null || true; wait; rm -rf "$work"' EXIT
 CGO_ENABLED=0 go build -o "$work/" ./packaging/bench ./packaging/bench/bare
 CGO_ENABLED=0 go build -o "$work/headless" ./cmd/aap-mcp
+CGO_ENABLED=0 go test -c -o "$work/runs.test" ./server/internal/aap/runs
 CGO_ENABLED=1 go build -o "$work/" ./cmd/aap-mcp ./packaging/bench/baretray
 
 shared=$PWD/../shared

@@ -28,6 +28,7 @@ func main() {
 	flag.Parse()
 	fmt.Println("| Measure | aap-mcp | Baseline | Target | Holds |\n|---|---|---|---|---|")
 	measureServer()
+	measureLog()
 	if *idle > 0 {
 		measureTray()
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
@@ -22,8 +21,6 @@ const (
 	budget = 36000
 	// wideLine is the most of a line that is shown among others.
 	wideLine = 2000
-	// countingTime is how long a log is read on, once a range is in hand, to count its lines.
-	countingTime = 500 * time.Millisecond
 )
 
 // Query picks a part of a log. The zero value is its tail.
@@ -71,35 +68,21 @@ func (l Log) Read(ctx context.Context, q Query) (Excerpt, error) {
 		width = budget
 	}
 	w := window{most: q.Most}
-	total := 0
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	inHand := false
-	err := l.Each(ctx, "", func(line Line) {
-		total++
-		if start < 0 {
-			w.slide(line.Number, shorten(line.Text, width), -start)
-		} else if line.Number >= start && line.Number < end && !w.full {
-			w.add(line.Number, shorten(line.Text, width))
-			inHand = w.full || line.Number == end-1
-			if inHand {
-				time.AfterFunc(countingTime, stop)
-			}
-		}
-	})
-	e := w.excerpt(total)
-	if err != nil && inHand {
-		e.Unread = true
-		err = nil
+	var e Excerpt
+	var err error
+	if start < 0 {
+		e, err = l.tail(ctx, -start, width)
+	} else {
+		e, err = l.between(ctx, &w, start, end, width)
 	}
 	switch {
 	case start < 0 && e.Start > 0:
 		e.More = EarlierLines
 	case w.full:
 		e.More = fmt.Sprintf("Cut to fit. Go on with start_line=%d.", e.End)
-	case total == 0:
+	case e.Total == 0:
 		e.More = "There is no output."
-	case start >= total:
+	case start >= e.Total:
 		e.More = "start_line is past the end of the output."
 	}
 	return e, err

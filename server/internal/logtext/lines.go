@@ -24,6 +24,9 @@ type Log struct {
 	Open func(context.Context) (io.ReadCloser, error)
 	// Known are secret values that it may repeat. The rules for masking come with the context.
 	Known []string
+	// First is the number of the first line that Open gives, for a log too long to read from its start.
+	// It must lie well before any line that is shown.
+	First int
 }
 
 // Line is one scrubbed line. Lines count from 0.
@@ -41,15 +44,19 @@ func (l Log) Each(ctx context.Context, search string, visit func(Line)) error {
 		return err
 	}
 	defer body.Close()
-	lines := splitter{search: strings.ToLower(search), visit: visit}
+	lines := splitter{Line: Line{Number: l.First}, search: strings.ToLower(search), visit: visit}
 	if err := scrub.RulesOf(ctx).Stream(body, l.Known, lines.write); err != nil {
-		return fmt.Errorf("the output broke off after %d lines; "+
-			"try again, or raise request_timeout for a very long one: %w", lines.Number, err)
+		return brokeOff(lines.Number, err)
 	}
 	if lines.Text != "" {
 		lines.end()
 	}
 	return nil
+}
+
+func brokeOff(lines int, err error) error {
+	return fmt.Errorf("the output broke off after %d lines; "+
+		"try again, or raise request_timeout for a very long one: %w", lines, err)
 }
 
 // splitter makes lines of pieces.

@@ -216,6 +216,7 @@ func BenchmarkChangesOf3000Hosts(b *testing.B) {
 	live := func() float64 {
 		var stats runtime.MemStats
 		runtime.GC()
+		runtime.GC() // the first only ages the stand-in's pooled buffers
 		runtime.ReadMemStats(&stats)
 		return float64(stats.HeapAlloc) / (1 << 20)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -119,4 +120,42 @@ func BenchmarkTenTimesTheLog(b *testing.B) {
 		small, large = small+searchSmall(), large+searchLarge()
 	}
 	b.ReportMetric(large/small, "20MB/2MB")
+}
+
+// BenchmarkLogOf200MB gives two rows of packaging/bench.sh. The stand-in AAP's work counts too.
+func BenchmarkLogOf200MB(b *testing.B) {
+	const line = "ok: [web01] => {\"msg\": \"all is well here today\"}\n"
+	megabyte := []byte(strings.Repeat(line, 1e6/len(line)))
+	c := (&mock{output: func(w io.Writer) {
+		for range 200 {
+			if _, err := w.Write(megabyte); err != nil {
+				return
+			}
+		}
+	}}).connect(b)
+	// timed gives the fastest of some calls, which other work has disturbed least.
+	timed := func(args string, calls int) float64 {
+		var times []float64
+		for range calls {
+			var got runlog.Excerpt
+			start := time.Now()
+			if text := c.call("job_output", args, &got); !strings.Contains(got.Content, line) {
+				b.Fatal(text)
+			}
+			times = append(times, time.Since(start).Seconds()*1000)
+		}
+		return slices.Min(times)
+	}
+	const tails = 5
+	for b.Loop() {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		tail := timed(`{"id":1}`, tails)
+		runtime.ReadMemStats(&after)
+		near := timed(`{"id":1,"start_line":100,"end_line":110}`, 50)
+		b.ReportMetric(float64(after.TotalAlloc-before.TotalAlloc)/tails/1e6, "tail-MB")
+		b.ReportMetric(tail, "tail-ms")
+		b.ReportMetric(near, "range-ms")
+		b.ReportMetric(near/tail, "range/tail")
+	}
 }
