@@ -27,6 +27,7 @@ type sorter struct {
 	byFreed   map[Ref][]*Action // by key
 	parents   map[Ref][]*Action // by node, the edges that are added above it
 	parts     map[Ref][]Ref     // by key, the nodes of a workflow that comes back
+	contents  map[Ref][]*Action // by inventory that comes back, those that fill it
 
 	started map[*Action]bool
 	reached rank // every action of a lower rank has been started, but for plain deletions
@@ -40,7 +41,8 @@ func (p *planner) order() ([]*Action, error) {
 	})
 	s := &sorter{
 		planner: p, bySubject: map[Ref][]*Action{}, byFreed: map[Ref][]*Action{},
-		parents: map[Ref][]*Action{}, parts: map[Ref][]Ref{}, started: map[*Action]bool{},
+		parents: map[Ref][]*Action{}, parts: map[Ref][]Ref{}, contents: map[Ref][]*Action{},
+		started: map[*Action]bool{},
 	}
 	for _, a := range p.actions {
 		s.bySubject[a.subject.key()] = append(s.bySubject[a.subject.key()], a)
@@ -54,11 +56,25 @@ func (p *planner) order() ([]*Action, error) {
 			workflow := ownerOf(nodes, a.body).key()
 			s.parts[workflow] = append(s.parts[workflow], a.subject)
 		}
+		if inventory := p.inventoryFilledBy(a); p.restores(inventory) {
+			s.contents[inventory] = append(s.contents[inventory], a)
+		}
 	}
 	for _, a := range p.actions {
 		s.place(a)
 	}
 	return s.sorted, s.err
+}
+
+// inventoryFilledBy is the inventory to which a request gives back a host, a group or a link, or zero.
+func (p *planner) inventoryFilledBy(a *Action) Ref {
+	switch kind := a.subject.Kind; {
+	case kind == inventories && a.Verb == Link:
+		return a.subject
+	case (kind == hosts || kind == groups) && p.restores(a.subject):
+		return ownerOf(kind, p.objects[a.subject].Before)
+	}
+	return Ref{}
 }
 
 func (s *sorter) place(actions ...*Action) {
@@ -100,6 +116,9 @@ func (s *sorter) placeEarlier(a *Action) {
 		s.placeOf(ref, func(other *Action) bool { return other.Verb == Create })
 		if ref != a.subject.key() { // a schedule needs its template's prompts and survey
 			s.placeOf(ref, func(other *Action) bool { return other.Verb == Edit && other.rank == ordinary })
+		}
+		if s.inventoryFilledBy(a) != ref { // a limit such as all:!db is wider while db is still empty
+			s.place(s.contents[ref]...)
 		}
 	}
 	s.place(a.after...)
@@ -157,66 +176,6 @@ func (s *sorter) placeFillsAbove(a *Action) {
 	if a.Verb != Edit { // a node takes no credential before it has a template
 		s.placeOf(a.subject, func(other *Action) bool { return other.Verb == Edit && other.rank == fill })
 	}
-}
-
-// makeWay removes early the edges that AAP would not have beside a new one: another
-// between the same nodes, or one on a way back. All others stay until the new ones are in place.
-func (s *sorter) makeWay(edge *Action) {
-	removals := map[linkKey]*Action{}
-	for _, a := range s.actions {
-		for _, removal := range append([]*Action{a}, a.spares...) {
-			if removal.Verb == Unlink && isEdge(removal.sub) && !s.started[removal] {
-				removals[linkKey{removal.subject, removal.sub, removal.member}] = removal
-			}
-		}
-	}
-	if len(removals) == 0 {
-		return
-	}
-	graph := s.graphAround(edge)
-	leads := func(from, to Ref) bool {
-		seen := map[Ref]bool{from: true}
-		for next := []Ref{from}; len(next) > 0; next = next[1:] {
-			for _, key := range graph {
-				if key.Owner == next[0] && !seen[key.Member] {
-					seen[key.Member] = true
-					next = append(next, key.Member)
-				}
-			}
-		}
-		return seen[to]
-	}
-	for _, key := range slices.Clone(graph) {
-		parallel := key.Owner == edge.subject && key.Member == edge.member
-		removal := removals[key]
-		if removal != nil && (parallel || leads(edge.member, key.Owner) && leads(key.Member, edge.subject)) {
-			s.started[removal] = true
-			s.sorted = append(s.sorted, removal)
-			graph = slices.DeleteFunc(graph, func(other linkKey) bool { return other == key })
-		}
-	}
-}
-
-// graphAround lists the edges of a new edge's workflow, as the actions placed so far leave them.
-func (s *sorter) graphAround(edge *Action) (graph []linkKey) {
-	node := s.now[edge.subject]
-	if s.restores(edge.subject) {
-		node = s.objects[edge.subject].Before
-	}
-	rows, err := s.nodesBeside(node)
-	s.err = cmp.Or(s.err, err)
-	for _, l := range edgesOf(rows) {
-		graph = append(graph, l.linkKey)
-	}
-	for _, a := range s.sorted {
-		key := linkKey{a.subject, a.sub, a.member}
-		if isEdge(a.sub) && a.Verb == Link {
-			graph = append(graph, key)
-		} else if isEdge(a.sub) {
-			graph = slices.DeleteFunc(graph, func(other linkKey) bool { return other == key })
-		}
-	}
-	return graph
 }
 
 // vacate moves an object out of a name that another needs before the object's own request can be sent.

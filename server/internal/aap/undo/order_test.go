@@ -75,6 +75,20 @@ func TestNothingRunsWiderMidway(t *testing.T) {
 	}
 }
 
+func TestAnInventoryIsWholeBeforeAnythingUsesIt(t *testing.T) {
+	w := start(t, &servertest.Window{})
+	change := w.change(reversible["delete inventory"])
+	w.take()
+	w.undo(change)
+	_, writes := w.take()
+	firstUse := slices.IndexFunc(writes, func(write string) bool { return strings.HasPrefix(write, "PATCH") })
+	for _, write := range writes[firstUse:] {
+		if strings.HasPrefix(write, "POST groups/") || strings.HasPrefix(write, "POST hosts/") {
+			t.Fatalf("the undo wrote %q", writes)
+		}
+	}
+}
+
 func TestAPlanIsUndoneInReverseWithOneReadAStep(t *testing.T) {
 	w := start(t, &servertest.Window{})
 	var hosts, each, want []string
