@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
@@ -57,7 +58,7 @@ func (f failure) reply() Reply {
 	fit.Halve(tool.DefaultBudget-errorEnvelopeLen, func(limit int) bool {
 		f.Error = fit.Text(f.Error, limit)
 		encoded = scrub.Marshal(f)
-		return len(encoded) <= tool.DefaultBudget
+		return utf8.RuneCount(encoded) <= tool.DefaultBudget
 	})
 	return Reply{Text: string(encoded), IsError: true}
 }
