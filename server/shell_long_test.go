@@ -4,10 +4,14 @@ package server_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -114,13 +118,83 @@ func TestAllThatACommandPrintsIsKept(t *testing.T) {
 	if !failed.IsError || strings.Count(failed.Text, "finding ") != 101 {
 		t.Errorf("a failure kept %d findings", strings.Count(failed.Text, "finding "))
 	}
+	// The room is counted in characters, as that of a success is.
+	if kept := strings.Count(s.run(`yes 検査検査検査 | head -n 4000; exit 2`).Text, "検査検査検査"); kept != 4000 {
+		t.Errorf("a failure kept %d lines of 4000", kept)
+	}
 	for command, want := range map[string]string{
-		`echo '{}'; echo 'cannot parse it' >&2`:            `{"value":"{}\n","stderr":"cannot parse it\n"}`,
-		`printf -- '-a: 1\n+a: 1\r\n+b\033[41m\r\033[m\n'`: `{"value":"-a: 1\n+a: 1␍\n+b␍\n"}`,
-		`printf 'a\r\nb\r\n'`:                              `{"value":"a\nb\n"}`,
+		`printf 'token: |\n  madeup-1\n  madeup-2\nb\nb\r\n'`: `{"value":"token: |\n  $masked$\nb\nb␍\n"}`,
+		`echo '{}'; echo 'cannot parse it' >&2`:               `{"value":"{}\n","stderr":"cannot parse it\n"}`,
+		`printf -- '-a: 1\n+a: 1\r\n+b\033[41m\r\033[m\n'`:    `{"value":"-a: 1\n+a: 1␍\n+b␍\n"}`,
+		`printf 'a\r\nb\r\n'`:                                 `{"value":"a\nb\n"}`,
 	} {
 		if got := s.run(command).Text; got != want {
 			t.Errorf("%s gave %s", command, got)
 		}
+	}
+}
+
+func TestATimeoutSaysHowToGetMoreTime(t *testing.T) {
+	const args = `{"shell_path":"/bin/sh","command":"sleep 60","cwd":"/","timeout_seconds":1}`
+	newShellInTray(t).Connect("/mcp", servertest.Key).Fails("execute_command", args, "after 1s", "up to 1800")
+}
+
+func TestFourLongCommandsHoldEveryPlace(t *testing.T) {
+	s := newShellInTray(t)
+	waits := func(n int) string { return fmt.Sprintf("echo first; until [ -e go%d ]; do sleep 0.1; done", n) }
+	for n := range 4 {
+		s.callUntil(waits(n), hasFirstLine)
+	}
+	const fifth = "[ -e go0 ] && echo after"
+	s.callUntil(fifth, func(text string) bool { return gjson.Get(text, "running").Bool() })
+	if err := os.WriteFile(filepath.Join(s.dir, "go0"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got := s.run(fifth).Text; got != `{"value":"after\n"}` {
+		t.Errorf("the fifth command gave %s", got)
+	}
+}
+
+// shellAlone serves what `aap-mcp shell` does, in this process, and gives its address.
+func shellAlone(t *testing.T) string {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("XDG_CONFIG_HOME", home)
+	env := config.Env{"USE_STREAMABLE_HTTP": "true", "HTTP_PORT": "0", "SOME_TOKEN": shellSecret}
+	var log logBuffer
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		if err := server.ServeShell(t.Context(), env, nil, slog.New(slog.NewTextHandler(&log, nil))); err != nil {
+			t.Error(err)
+		}
+	})
+	t.Cleanup(serving.Wait)
+	eventually(t, "it listens", func() bool { return log.has("/mcp") })
+	log.mu.Lock()
+	defer log.mu.Unlock()
+	return regexp.MustCompile(`http://127\.0\.0\.1:\d+`).FindString(log.text.String())
+}
+
+func TestALongCommandIsConfirmedOnceWithNoWindow(t *testing.T) {
+	client := servertest.DialImpatient(t, shellAlone(t)+"/mcp", shellSecret, servertest.Modern)
+	dir := t.TempDir()
+	command := fmt.Sprintf("cd %q; %s", dir, waitsForFile)
+	var token string
+	for token == "" { // even the question may outlast so short a call
+		token = gjson.Get(client.Fails("execute_command", shellArgs(command, "")), "confirm_token").Str
+	}
+	confirmed := shellArgs(command, token)
+	eventually(t, "it runs", func() bool { return hasFirstLine(client.Call("execute_command", confirmed).Text) })
+	for _, args := range []string{confirmed, shellArgs(command, "")} {
+		if text := client.OK("execute_command", args); !gjson.Get(text, "running").Bool() || strings.Contains(text, "list_changes") {
+			t.Errorf("%s gave %s", args, text)
+		}
+	}
+	if err := os.WriteFile(filepath.Join(dir, "go"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	eventually(t, "it ends", func() bool { return gjson.Get(client.OK("execute_command", confirmed), "value").Exists() })
+	if runs, _ := os.ReadFile(filepath.Join(dir, "runs")); string(runs) != "started\n" || len(client.Listed()) != 2 {
+		t.Errorf("it has the runs %q, and lists %d tools", runs, len(client.Listed()))
 	}
 }

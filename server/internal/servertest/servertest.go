@@ -126,7 +126,13 @@ func Dial(t testing.TB, url, bearer, revision string, options *mcp.ClientOptions
 // Impatient connects a client whose calls wait only briefly for a change.
 func (s *Server) Impatient(bearer, revision string) *Client {
 	s.t.Helper()
-	return dial(s.t, s.URL+"/mcp", withBearer{bearer: bearer, prefer: "wait=0.2"}, revision, nil)
+	return DialImpatient(s.t, s.URL+"/mcp", bearer, revision)
+}
+
+// DialImpatient is Impatient for any server.
+func DialImpatient(t testing.TB, url, bearer, revision string) *Client {
+	t.Helper()
+	return dial(t, url, withBearer{bearer: bearer, prefer: "wait=0.2"}, revision, nil)
 }
 
 func dial(t testing.TB, url string, headers withBearer, revision string, options *mcp.ClientOptions) *Client {

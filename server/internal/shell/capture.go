@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
 const (
@@ -46,7 +44,7 @@ type stream struct {
 }
 
 // scrubbed gives what has been captured. Of a stream that goes on, it leaves out what is unfinished.
-func (c *capture) scrubbed(scrubber *scrub.Scrubber, goesOn bool) stream {
+func (c *capture) scrubbed(show func(text string) []rune, goesOn bool) stream {
 	c.mu.Lock()
 	s := stream{total: c.total, gap: c.total > int64(len(c.head)+len(c.tail))}
 	start := string(c.head)
@@ -59,9 +57,9 @@ func (c *capture) scrubbed(scrubber *scrub.Scrubber, goesOn bool) stream {
 	if goesOn {
 		end = finished(end)
 	}
-	last := scrubShowingReturns(scrubber, string(end))
+	last := show(string(end))
 	if s.gap {
-		first := scrubShowingReturns(scrubber, start)
+		first := show(start)
 		s.head = first[:len(first)-min(margin, len(first)/2)]
 		s.tail = last[min(margin, len(last)/2):]
 	} else {
@@ -89,16 +87,16 @@ var endsInReturn = regexp.MustCompile(`\r(\x1b\[[0-9;]*m)*$`)
 
 // scrubShowingReturns marks the lines that end in CRLF, where others end in LF alone.
 // Scrubbing drops the difference, which may be all that a diff is about.
-func scrubShowingReturns(scrubber *scrub.Scrubber, text string) []rune {
-	scrubbed := scrubber.Text(text)
+func (o *output) scrubShowingReturns(text string) []rune {
+	scrubbed := o.rules.Text(text, o.secrets...)
 	if !strings.Contains(text, "\r") {
 		return []rune(scrubbed)
 	}
-	raw := strings.Split(text, "\n")
+	raw := o.rules.Lines(text)
 	lines := strings.Split(scrubbed, "\n")
 	whole := raw[:len(raw)-1]
 	mixed := slices.ContainsFunc(whole, func(line string) bool { return !endsInReturn.MatchString(line) })
-	if !mixed || len(lines) != len(raw) { // a masked key takes its lines with it
+	if !mixed || len(lines) != len(raw) { // one of o.secrets has taken lines with it
 		return []rune(scrubbed)
 	}
 	for i, line := range whole {

@@ -31,9 +31,8 @@ type printed struct {
 
 // fitted gives as much of both ends of each stream as fits. A short one leaves its room to the other.
 func (o *output) fitted(room int, goesOn bool) (p printed) {
-	scrubber := o.rules.New(o.secrets...)
-	stdout := o.stdout.scrubbed(scrubber, goesOn)
-	stderr := o.stderr.scrubbed(scrubber, goesOn)
+	stdout := o.stdout.scrubbed(o.scrubShowingReturns, goesOn)
+	stderr := o.stderr.scrubbed(o.scrubShowingReturns, goesOn)
 	longest := max(len(stdout.head), len(stdout.tail), len(stderr.head), len(stderr.tail))
 	fit.Scale(min(room/2, longest), room, func(keep int) int {
 		p = printed{Stdout: stdout.ends(keep), Stderr: stderr.ends(keep)}

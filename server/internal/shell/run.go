@@ -61,8 +61,8 @@ func (s *service) run(ctx context.Context, c command, out *output) tool.Outcome 
 		result := tool.Result{Data: out.result(), Document: true, Known: out.secrets}
 		return tool.Outcome{Status: tool.Done, Result: result}
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		after := timeout.Round(100 * time.Millisecond)
-		what = fmt.Sprintf("timed out after %s and was stopped; it may have done part of its work", after)
+		what = fmt.Sprintf("timed out after %s and was stopped; it may have done part of its work. "+
+			"timeout_seconds may be up to %d", timeout, maxSeconds)
 	case ctx.Err() != nil:
 		what = "was canceled and stopped; it may have done part of its work"
 	case cmd.ProcessState.Exited():
