@@ -67,7 +67,7 @@ func diagnose(ctx context.Context, c *call) (object, error) {
 	about["message"] = firstLine(pipeline.Message)
 
 	failures := findFailures(pipeline)
-	summary := verdict(pipeline, len(failures))
+	summary := verdict(pipeline)
 	switch {
 	case pipeline.Active():
 		summary += c.whyWaiting(ctx, pipeline)

@@ -9,16 +9,18 @@ import (
 )
 
 // verdict says in our own words where a pipeline stands. It takes a scrubbed pipeline.
-func verdict(pipeline model.Pipeline, failures int) string {
+func verdict(pipeline model.Pipeline) string {
 	words := standing(pipeline)
-	ignored := 0
+	failed, ignored := 0, 0
 	for _, f := range findFailures(pipeline) {
 		if f.Ignored {
 			ignored++
+		} else {
+			failed++
 		}
 	}
-	if failures > ignored {
-		words += fmt.Sprintf(" Failed steps: %d.", failures-ignored)
+	if failed > 0 {
+		words += fmt.Sprintf(" Failed steps: %d.", failed)
 	}
 	if ignored > 0 {
 		words += fmt.Sprintf(` Steps whose failure is ignored, as with "failure: ignore": %d.`, ignored)

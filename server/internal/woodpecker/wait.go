@@ -49,8 +49,7 @@ func wait(ctx context.Context, c *call) (object, error) {
 	}
 
 	reply = c.scrubbed(reply)
-	failures := len(findFailures(pipeline))
-	c.note("%s", verdict(loosely[model.Pipeline](reply), failures))
+	c.note("%s", verdict(loosely[model.Pipeline](reply)))
 	if outage != nil {
 		c.note("Woodpecker has stopped answering, so this status may be old.")
 	}
@@ -59,7 +58,7 @@ func wait(ctx context.Context, c *call) (object, error) {
 		c.note("Call again to wait longer. diagnose_pipeline tells what it waits for.")
 	case pipeline.Active():
 		c.note("Call again to wait longer.")
-	case failures > 0 || pipeline.Status == "error":
+	case len(findFailures(pipeline)) > 0 || pipeline.Status == "error":
 		c.note("diagnose_pipeline tells why.")
 	}
 	finished := !pipeline.Active() && pipeline.Status != "blocked"

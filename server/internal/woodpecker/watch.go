@@ -124,7 +124,7 @@ func (s Source) Explain(ctx context.Context, token, key string) (watch.Finding, 
 		blocks = append(blocks, block)
 	}
 	text := c.rules.Text(strings.Join(blocks, "\n\n"), c.secrets()...)
-	return watch.Finding{Summary: verdict(pipeline, len(failures)), Text: text}, nil
+	return watch.Finding{Summary: verdict(pipeline), Text: text}, nil
 }
 
 // Recent implements watch.Source. It lists the pipelines of the user's repositories.
