@@ -308,3 +308,19 @@ func TestOAuthMetadata(t *testing.T) {
 	send(t, "GET", s.URL+path+"/other", "").expect(t, 404)
 	send(t, "POST", s.URL+path, "").expect(t, 405)
 }
+
+func TestOAuthIsDiscoveredWhereTheRouteEndsInASlash(t *testing.T) {
+	routes := http.NewServeMux() // like the gateway, it redirects the form with no slash
+	routes.Handle("/", demo.Handler())
+	routes.HandleFunc("/o/.well-known/openid-configuration/", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `{"issuer":"http://%s/o"}`, r.Host)
+	})
+	gateway := httptest.NewServer(routes)
+	defer gateway.Close()
+	settings := servertest.Settings(gateway.URL)
+	settings.OAuth.Enabled = true
+	s := servertest.Start(t, server.Options{Settings: settings})
+	metadata := s.URL + "/.well-known/oauth-protected-resource"
+	eventually(t, "discovery", func() bool { return send(t, "GET", metadata, "").status == 200 })
+	send(t, "GET", metadata, "").expect(t, 200, gateway.URL+"/o")
+}

@@ -99,7 +99,7 @@ func Remedy(instance config.Instance, state server.State) string {
 	case server.Untrusted:
 		return "Choose the PEM file of the authority that signed the certificate, on the app's Instances page."
 	}
-	return "Check the address, the network and any VPN. " +
+	return "Unless the error names another cause, check the address, the network and any VPN. " +
 		"If you reach it through a proxy, name that on the app's Instances page."
 }
 

@@ -4,10 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
 )
+
+// webPages start the paths of AAP's web interface. Any other path may be where a server is installed.
+var webPages = []string{
+	"overview", "execution", "decisions", "content", "access", "analytics", "settings",
+	"quickstarts", "login", "ui_next",
+}
 
 // CleanAddress accepts an address as people paste it from a browser.
 func CleanAddress(text string) (string, error) {
@@ -20,6 +27,9 @@ func CleanAddress(text string) (string, error) {
 		return "", errors.New("enter an address such as https://aap.example.com, with no user or password in it")
 	}
 	path, _, _ := strings.Cut(u.EscapedPath()+"/", "/api/")
+	if first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/"); slices.Contains(webPages, first) {
+		path = ""
+	}
 	origin := url.URL{Scheme: u.Scheme, Host: strings.ToLower(u.Host)}
 	return origin.String() + strings.TrimRight(path, "/"), nil
 }

@@ -151,8 +151,9 @@ func instanceProblems(view InstanceView, stored credential) []Problem {
 		add("Certificate not trusted"+whose, c.Detail, ChooseCA,
 			"Choose the certificate of the authority that signed "+label+"'s.")
 	case server.Unreachable:
-		add(label+" unreachable", c.Detail, Retry, "Check the address, the network and any VPN. "+
-			"If you reach it through a proxy, name that on the Instances page. It reconnects by itself.")
+		add(label+" unreachable", c.Detail, Retry,
+			"Unless the error names another cause, check the address, the network and any VPN. "+
+				"If you reach it through a proxy, name that on the Instances page. It reconnects by itself.")
 	}
 	return list
 }

@@ -65,6 +65,9 @@ func TestCleanAddress(t *testing.T) {
 		"http://awx/#/jobs/4":                "http://awx",
 		"https://example.com/awx/api/v2/?x=": "https://example.com/awx",
 		"":                                   "",
+		"https://aap/overview":               "https://aap",
+		"aap/execution/jobs?page=1":          "https://aap",
+		"https://example.com/executions":     "https://example.com/executions",
 		"ftp://awx":                          "",
 		"https://me:secret@awx":              "",
 	} {

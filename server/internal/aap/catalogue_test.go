@@ -111,6 +111,7 @@ func TestDroppedOperationsAreNoTools(t *testing.T) {
 	for _, name := range ownControllerTools {
 		want = append(want, "controller."+name)
 	}
+	want = append(want, "eda.diagnose_activation")
 	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" {
 		t.Error(diff)
 	}

@@ -73,6 +73,9 @@ func Load(ctx context.Context, o Options) ([]*tool.Tool, []Loaded) {
 			tools = append(tools, changeTools(o)...)
 			tools = append(tools, questionTools(o.Instance)...)
 		}
+		if service.Name == "eda" && service.Enabled && (!reports[i].Absent || l.advertised["eda"]) {
+			tools = append(tools, activationDiagnosis(o.Instance))
+		}
 		reports[i].Tools = len(tools)
 		all = append(all, tools...)
 	}
@@ -81,16 +84,17 @@ func Load(ctx context.Context, o Options) ([]*tool.Tool, []Loaded) {
 
 type loader struct {
 	Options
-	down error // why the instance could not be reached, so that it is tried once
+	down       error           // why the instance could not be reached, so that it is tried once
+	advertised map[string]bool // the services that a gateway names, with or without a document
 }
 
-// ownDocuments are where a gateway serves each service's document.
-var ownDocuments = map[string]string{
-	"controller": api.Controller + "schema/",
-	"gateway":    "/api/gateway/v1/docs/schema/",
-	"eda":        "/api/eda/v1/openapi.json",
-	"galaxy":     "/api/galaxy/v3/openapi.json",
-	"lightspeed": "/api/lightspeed/v1/openapi.json",
+// ownDocuments are where a gateway may serve each service's document.
+var ownDocuments = map[string][]string{
+	"controller": {api.Controller + "schema/", api.Controller + "docs/schema/"},
+	"gateway":    {api.Gateway + "docs/schema/"},
+	"eda":        {api.EDA + "openapi.json"},
+	"galaxy":     {"/api/galaxy/v3/openapi.json"},
+	"lightspeed": {"/api/lightspeed/v1/openapi.json"},
 }
 
 func (l *loader) load(ctx context.Context, service config.Service, report *Loaded) (operations []spec.Operation) {
@@ -147,16 +151,12 @@ func (l *loader) fromInstance(ctx context.Context, name string, report *Loaded) 
 		report.Retry = true
 		return nil, l.down
 	}
+	l.advertised = layout.Services
 	if !layout.Gateway && name != "controller" {
 		report.Absent = true
 		return nil, nil
 	}
-	address, err := l.Instance.URL(ctx, ownDocuments[name])
-	if err != nil {
-		return nil, err
-	}
-	report.Source = shown(address)
-	operations, err := l.fromURL(ctx, name, address, 0, report)
+	operations, err := l.ownDocument(ctx, name, report)
 	// A gateway need not advertise every service that it has, so each is tried.
 	unadvertised := err != nil && layout.Gateway && !layout.Services[name]
 	if rest.Status(err) == http.StatusNotFound || unadvertised {
@@ -165,6 +165,23 @@ func (l *loader) fromInstance(ctx context.Context, name string, report *Loaded) 
 		return nil, nil
 	}
 	return operations, err
+}
+
+// ownDocument reads the first of a service's addresses that exists.
+func (l *loader) ownDocument(ctx context.Context, name string, report *Loaded) (found []spec.Operation, err error) {
+	for _, path := range ownDocuments[name] {
+		var address string
+		address, err = l.Instance.URL(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		report.Source = shown(address)
+		found, err = l.fromURL(ctx, name, address, 0, report)
+		if rest.Status(err) != http.StatusNotFound {
+			break
+		}
+	}
+	return found, err
 }
 
 const maxRedirects = 5

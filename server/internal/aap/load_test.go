@@ -55,7 +55,7 @@ func TestPlainAWXHasTheBuiltInDescriptionAlone(t *testing.T) {
 	for _, r := range replay.Take() {
 		paths = append(paths, r.Path)
 	}
-	if diff := cmp.Diff([]string{"/api/", "/api/v2/schema/"}, paths); diff != "" {
+	if diff := cmp.Diff([]string{"/api/", "/api/v2/schema/", "/api/v2/docs/schema/"}, paths); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -69,7 +69,7 @@ func TestGatewayServesItsOwnDocuments(t *testing.T) {
 			t.Errorf("%+v", report)
 		}
 	}
-	if diff := cmp.Diff([]int{632 + len(ownControllerTools), 206, 120, 59, 22}, counts); diff != "" {
+	if diff := cmp.Diff([]int{632 + len(ownControllerTools), 206, 120 + 1, 59, 22}, counts); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -135,7 +135,7 @@ func TestOnlyTheBaseOriginGetsTheToken(t *testing.T) {
 	if want := []string{"elsewhere ", "base Bearer token", "elsewhere "}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if reports[0].Tools != 1 || reports[1].Tools != 1 || strings.Contains(reports[0].Source, "private") {
+	if reports[0].Tools != 1+1 || reports[1].Tools != 1 || strings.Contains(reports[0].Source, "private") {
 		t.Errorf("%+v", reports)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/eda"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/shape"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/spec"
@@ -131,7 +132,7 @@ func (c *builder) request(ctx context.Context, args map[string]any) (api.Request
 			return r, err
 		}
 	}
-	if size := c.binding.PageArg; size != "" && c.pageSize > 0 && !c.query.Has(size) {
+	if size := c.binding.PageArg; size != "" && c.pageSize > 0 && !c.query.Has(size) && !eda.WantsExcerpt(r) {
 		c.query.Set(size, fmt.Sprint(c.pageSize))
 	}
 	if c.binding.Newest && c.query.Get("order_by")+c.query.Get("order") == "" {

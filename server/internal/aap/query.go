@@ -44,12 +44,21 @@ func (c *builder) addQuery(p spec.Param, value any) error {
 	if err := c.checkStatus(p.Name, texts); err != nil {
 		return err
 	}
+	if field := c.userFilter(p.Name, texts); field != "" {
+		if len(texts) == 1 {
+			c.query.Add(field, texts[0])
+			return nil
+		}
+		return c.addJoined(field+"__in", texts)
+	}
 	switch {
 	case len(texts) == 0 && isList && c.binding.Lookups && p.Name != "order_by" && p.Name != "order":
 		return fmt.Errorf("%.80s is an empty list, which nothing can match; leave it out to filter by nothing", p.Name)
 	case len(texts) == 0:
 	case len(texts) == 1 && p.Name == "host_filter" && c.op.Route == api.Controller+"hosts/":
 		c.query.Add(p.Name, shape.TypedFacts(texts[0]))
+	case len(texts) == 1 && p.Name == "search" && c.ignoresSearch():
+		return c.addSearch(texts[0])
 	case len(texts) == 1:
 		c.query.Add(p.Name, texts[0])
 	case c.binding.Lookups && p.Name == "search":
@@ -61,30 +70,6 @@ func (c *builder) addQuery(p spec.Param, value any) error {
 		return c.addJoined(p.Name+"__in", texts)
 	default:
 		c.query[p.Name] = append(c.query[p.Name], texts...)
-	}
-	return nil
-}
-
-// statuses are those of runs, then those that only templates and projects have.
-var statuses = []string{
-	"new", "pending", "waiting", "running", "successful", "failed", "error", "canceled",
-	"never updated", "ok", "missing", "none", "updating",
-}
-
-// checkStatus refuses a status that the controller would answer with an empty
-// list, which reads as "nothing failed".
-func (c *builder) checkStatus(name string, texts []string) error {
-	if c.service != "controller" || !c.binding.Lookups || name != "status" && name != "status__in" {
-		return nil
-	}
-	for _, text := range texts {
-		values := []string{text}
-		if name == "status__in" {
-			values = strings.Split(text, ",")
-		}
-		if slices.ContainsFunc(values, func(value string) bool { return !slices.Contains(statuses, value) }) {
-			return fmt.Errorf("%s cannot be %.80q. A run's status is one of %s; give several as status__in=failed,error", name, text, strings.Join(statuses[:8], ", "))
-		}
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/eda"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/questions"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -16,4 +17,12 @@ func questionTools(instance *api.Instance) []*tool.Tool {
 		return names.resolve(ctx, arg, api.Controller+collection+"/", value)
 	}
 	return questions.Tools(instance, resolve)
+}
+
+// activationDiagnosis is diagnose_activation, which takes a name too.
+func activationDiagnosis(instance *api.Instance) *tool.Tool {
+	return eda.Diagnosis(instance, func(ctx context.Context, session *api.Session, value string) (string, error) {
+		names := &builder{backend: &backend{instance: instance, service: "eda"}, session: session}
+		return names.resolve(ctx, "id", api.EDA+"activations/", value)
+	})
 }

@@ -82,7 +82,7 @@ func (c *builder) resolveRelated(ctx context.Context, body any) (err error) {
 	for _, name := range slices.Sorted(maps.Keys(c.query)) {
 		route := spec.Related(c.service, name)
 		for i, value := range c.query[name] {
-			if c.binding.Lookups && route != "" && !slices.Contains([]string{"none", "null"}, strings.ToLower(value)) {
+			if c.binding.Lookups && route != "" && !meansNull(value) {
 				c.query[name][i], err = c.resolve(ctx, name, route, value)
 				if err != nil {
 					return err

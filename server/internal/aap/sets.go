@@ -114,10 +114,11 @@ func furtherSets() []tool.Set {
 			projects_access_list_list projects_object_roles_list
 			credentials_access_list_list credentials_object_roles_list
 			organizations_access_list_list teams_access_list_list`),
-		onDemand("event_driven", "Rulebook activations, and the rules that fired.", `
-			eda: activations_list activations_retrieve activations_instances_list activations_enable_create
-			activations_disable_create activations_restart_create audit_rules_list audit_rules_retrieve
-			audit_rules_actions_list rulebooks_list`),
+		onDemand("event_driven", "Rulebook activations, why they fail, their logs, events and fired rules.", `
+			eda: diagnose_activation activations_list activations_retrieve activations_instances_list
+			activations_enable_create activations_disable_create activations_restart_create audit_rules_list
+			audit_rules_retrieve audit_rules_actions_list rulebooks_list activation_instances_logs_list
+			audit_rules_events_list event_streams_list event_streams_retrieve`),
 	}
 }
 
@@ -152,5 +153,6 @@ var keywords = map[string]string{
 	"controller.instances_list":           "cluster health load",
 	"controller.credentials_create":       "ssh machine cloud token",
 	"controller.inventory_sources_create": "dynamic cloud aws azure vmware",
+	"eda.activation_instances_logs_list":  "output tail grep",
 	"lightspeed.aap_rag_search":           "install configure help",
 }

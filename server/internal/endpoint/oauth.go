@@ -19,6 +19,10 @@ const metadataPath = "/.well-known/oauth-protected-resource"
 func DiscoverIssuer(ctx context.Context, client *rest.Client, base string) (string, error) {
 	const path = "/o/.well-known/openid-configuration"
 	reply, err := client.Do(ctx, rest.Request{URL: base + path, Service: "gateway", Route: path})
+	if err == nil && (reply.Status/100 == 3 || reply.Status == http.StatusNotFound) {
+		// Some gateways have the route only with a final slash. No redirect is followed.
+		reply, err = client.Do(ctx, rest.Request{URL: base + path + "/", Service: "gateway", Route: path})
+	}
 	if err != nil {
 		return "", err
 	}

@@ -91,7 +91,7 @@ func (l Log) Read(ctx context.Context, q Query) (Excerpt, error) {
 func (l Log) search(ctx context.Context, q Query, start, end int) (Excerpt, error) {
 	w := window{most: q.Most}
 	var before []Line
-	total, matches, after := 0, 0, 0
+	total, matches, after := l.First, 0, 0
 	masked := false
 	show := func(line Line, mark string) {
 		text := line.Text

@@ -5,7 +5,9 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
+	"syscall"
 )
 
 // Error is a failed request, in words for the model. Services make one for a
@@ -39,16 +41,28 @@ func Untrusted(err error) bool {
 	return ok
 }
 
+const plainHTTP = "for plain HTTP, which sends the token unencrypted, start the address with http://"
+
+// refused reports that a host was reached, and nothing listens on the port.
+func refused(err error) bool {
+	const onWindows = syscall.Errno(10061)
+	return errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, onWindows)
+}
+
 func (c *Client) failure(r Request, cause error, mayHaveArrived bool) error {
 	host := "the server"
+	usualHTTPS := false // as an address is taken that was typed with no scheme and no port
 	if u, err := url.Parse(r.URL); err == nil {
 		host = u.Host
+		usualHTTPS = u.Scheme == "https" && u.Port() == ""
 	}
 	proxy := c.proxyHost(r)
 	var message string
 	switch {
 	case Untrusted(cause):
 		message = "the certificate of " + host + " is not trusted; set a CA file that holds its issuer"
+	case proxy == "" && (errors.Is(cause, http.ErrSchemeMismatch) || errors.As(cause, new(tls.RecordHeaderError))):
+		message = host + " does not speak HTTPS; " + plainHTTP
 	case errors.Is(cause, context.DeadlineExceeded):
 		message = host + " did not answer in time"
 		if proxy != "" {
@@ -61,6 +75,8 @@ func (c *Client) failure(r Request, cause error, mayHaveArrived bool) error {
 	case proxy != "":
 		message = host + " cannot be reached through the proxy " + proxy +
 			"; check both addresses, the network and any VPN"
+	case usualHTTPS && refused(cause):
+		message = host + " refuses HTTPS connections, so it is down or serves only plain HTTP; " + plainHTTP
 	default:
 		message = host + " is down or unreachable; " +
 			"check the address, the network and any VPN, and whether it needs a proxy"

@@ -50,6 +50,8 @@ func (z zone) member(name string, level secrecy, list bool) place {
 		return place{zone: closed}
 	case name == "notification_configuration":
 		return place{zone: notifier}
+	case name == "test_headers": // an event stream's, as one text; any of them may be the one with its token
+		return place{level: sure}
 	case name == "changes":
 		return place{zone: changes}
 	case z == secretData, z == closed && level == secretKey:

@@ -2,6 +2,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -22,6 +23,12 @@ import (
 // Controller is the root under which all code here names the controller's
 // paths. Instance.URL moves it to where the instance really has it.
 const Controller = "/api/controller/v2/"
+
+// The roots of the gateway's own API and of Event-Driven Ansible's.
+const (
+	Gateway = "/api/gateway/v1/"
+	EDA     = "/api/eda/v1/"
+)
 
 // Instance is one AWX or AAP. It is safe for concurrent use.
 type Instance struct {
@@ -78,6 +85,9 @@ func (in *Instance) Layout(ctx context.Context) (*Layout, error) {
 		return nil, errors.New("no AAP address is set; enter one in the aap-mcp window, or set BASE_URL")
 	}
 	root, err := in.root(ctx, "/api/")
+	if errors.As(err, new(notAAPError)) {
+		return nil, cmp.Or(in.misplaced(ctx), err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -114,15 +124,39 @@ func (in *Instance) root(ctx context.Context, path string) (root apiRoot, err er
 	}
 	if err != nil {
 		// Flattened, so that a proxy's 401 here is never taken for a bad token.
-		if rest.Status(err) != 0 {
-			err = fmt.Errorf("AAP is down, or is not at this address: %s", err.Error())
+		message := "AAP is down, or is not at this address: " + err.Error()
+		switch status := rest.Status(err); {
+		case status >= http.StatusInternalServerError:
+			err = errors.New(message)
+		case status != 0:
+			err = notAAPError(message)
 		}
 		return root, err
 	}
 	if json.Unmarshal(reply.Body, &root) != nil {
-		return root, fmt.Errorf("%s%s does not look like AWX or AAP; check the address", in.Base, path)
+		return root, notAAPError(in.Base + path + " does not look like AWX or AAP; check the address")
 	}
 	return root, nil
+}
+
+// notAAPError says that a server answered, but not as AAP's API does.
+type notAAPError string
+
+func (e notAAPError) Error() string { return string(e) }
+
+// misplaced is the error for an address that is a page of AAP's web interface, or nil.
+// It only names the right address, since a token belongs to the one that it was stored for.
+func (in *Instance) misplaced(ctx context.Context) error {
+	const origin, deepest = 3, 5 // in parts of scheme://host/a/b
+	parts := strings.Split(in.Base, "/")
+	for n := origin; n < len(parts) && n <= deepest; n++ {
+		shorter := New(strings.Join(parts[:n], "/"), in.Client)
+		root, err := shorter.root(ctx, "/api/")
+		if err == nil && (root.CurrentVersion != "" || len(root.APIs) > 0) {
+			return fmt.Errorf("%s is not where AAP's API is; change the address to %s", in.Base, shorter.Base)
+		}
+	}
+	return nil
 }
 
 // belowBase reduces a link from the instance to its part from /api/ on, so that

@@ -18,7 +18,7 @@ import (
 // outside the controller the kind starts with the service, as in "gateway.teams".
 func refOf(service, collection string, id model.ID, name string) tool.Ref {
 	if service != "controller" {
-		collection = service + "." + collection
+		collection = service + "." + strings.ReplaceAll(collection, "-", "_")
 	}
 	return tool.Ref{Kind: collection, ID: string(id), Name: name}
 }
@@ -61,7 +61,7 @@ func touches(r *lookup.Reader, w *check.Write, run *verify.Run) []tool.Ref {
 		add("inventories", run.Inventory)
 		add("credentials", run.Credentials...)
 	}
-	for _, reference := range model.References {
+	for _, reference := range model.ReferencesOf(op.Service) {
 		add(reference.Collection, model.ValueOf(w.Fields[reference.Field]).ID())
 	}
 	add("role_definitions", sent.RoleDefinition.ID())

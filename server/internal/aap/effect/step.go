@@ -53,7 +53,7 @@ func before(r *lookup.Reader, w *check.Write) json.RawMessage {
 		return nil
 	}
 	edit := predict.EditOf(w.Op, w.Fields, stored)
-	if w.Op.Method == http.MethodPatch || w.Op.ReplacesDocument() {
+	if w.Op.KeepsOmitted() || w.Op.ReplacesDocument() {
 		return scrub.Marshal(edit.Before)
 	}
 	// A PUT may reset any field, and a deletion takes them all.

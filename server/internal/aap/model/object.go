@@ -103,7 +103,7 @@ type Summary struct {
 // Reference is a field that holds another object's id.
 type Reference struct {
 	Field, Collection string
-	In                func(Summary) Named // the object that a stored one points to
+	In                func(Summary) Named // the object that a stored one points to; nil where no summary has it
 }
 
 // References are those that objects of several kinds have.
@@ -126,13 +126,6 @@ type Row struct {
 	Object
 	Status  string `json:"status"`
 	Started string `json:"started"`
-}
-
-// Owned is one of EDA's objects, which give their organization in one of two ways.
-type Owned struct {
-	Named
-	Organization   ID `json:"organization"`
-	OrganizationID ID `json:"organization_id"`
 }
 
 // Inventory is an inventory of any kind.

@@ -44,7 +44,8 @@ func (s service) tools() []*tool.Tool {
 		Name: "diagnose_job",
 		Description: "Say why an Ansible (AAP, AWX) run failed, or what it waits for: " +
 			"the cause, the failed hosts and tasks, and what to do next. " +
-			"Takes a job, workflow, ad hoc command, project update or inventory update. Use it before reading output or events.",
+			"Takes the id of a job, workflow, ad hoc command, project or inventory update, " +
+			"never an EDA activation's. Use it before reading output.",
 		Keywords: "why fail failure error broke wrong root cause explain troubleshoot debug stuck unreachable",
 		Schema: tool.Object(map[string]*tool.Schema{
 			"id": id, "skip": integer("Reasons to pass over, when an answer says that more exist", 0, 0),

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/eda"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -17,11 +18,11 @@ var (
 	guarded = strings.Fields(`variables ansible_facts facts extra_vars extra_var extra_data source_vars artifacts
 		artifact_data survey_spec survey_passwords inputs injectors configuration notification_configuration messages
 		recipients body error changes value scm_url proxy_url job_env job_args start_args module_args host_filter
-		headers`)
+		headers payload`)
 	// output fields hold what a playbook printed.
 	output = strings.Fields(`stdout event_data result_stdout result_stdout_text result_traceback log`)
 	// searchesText matches the lists and relations whose search reaches such fields.
-	searchesText = regexp.MustCompile(`events(/|$)|activity_?stream|notifications(/|$)|logs/`)
+	searchesText = regexp.MustCompile(`events(/|$)|activity_?stream|notifications(/|$)`)
 	// filterName matches the names in a host_filter: what has a lookup, or stands before "=".
 	filterName = regexp.MustCompile(`\w*__\w*|\w+[^\w=]*=`)
 	word       = regexp.MustCompile(`\w+`)
@@ -30,6 +31,9 @@ var (
 // Check refuses filters, ordering and search that could give a masked value
 // away a letter at a time. A filter names fields, which show_names does not reach.
 func Check(rules *scrub.Rules, r api.Request) error {
+	if eda.WantsExcerpt(r) { // none of its query is sent
+		return nil
+	}
 	for _, key := range slices.Sorted(maps.Keys(r.Query)) {
 		names := []string{key}
 		switch values := strings.Join(r.Query[key], " "); key {

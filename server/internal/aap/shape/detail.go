@@ -10,8 +10,8 @@ import (
 )
 
 // extras are the facts about an object that only summary_fields has.
-func extras(kind string, summary object) (out object) {
-	switch kind {
+func extras(fields, summary object) (out object) {
+	switch fields.get("type").Str {
 	case "workflow_job_node":
 		out = object{{"job_status", summary.get("job").Get("status").Raw}}
 	case "workflow_approval":
@@ -36,6 +36,9 @@ func extras(kind string, summary object) (out object) {
 		out = object{{"access", list(slices.DeleteFunc(roles, empty))}}
 	default:
 		out = object{{"object_name", nameOf(summary.get("content_object"))}}
+		if fields.get("operation").Exists() { // the gateway's activity stream
+			out = append(out, member{"actor", nameOf(summary.get("created_by"))})
+		}
 	}
 	return out.withoutEmpty()
 }
@@ -78,7 +81,7 @@ func detail(fields object) object {
 			out.set("job_env_note", "Ansible's and AAP's own settings are left out; select job_env gives them.")
 		}
 	}
-	out = append(out, extras(fields.get("type").Str, summary)...)
+	out = append(out, extras(fields, summary)...)
 	kept = kept.withoutEmpty()
 	if len(kept) > 0 {
 		out = append(out, member{"summary_fields", kept.raw()})

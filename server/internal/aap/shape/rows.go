@@ -51,7 +51,7 @@ var columns = map[string]string{
 }
 
 // unlisted fields are left out of every other type's rows.
-var unlisted = strings.Fields(`related summary_fields url modified modified_by created_by
+var unlisted = strings.Fields(`related summary_fields modified modified_by created_by
 	variables extra_vars source_vars job_env custom_virtualenv`)
 
 // row is an object as a line of a list.
@@ -77,7 +77,9 @@ func cells(fields object) (out object) {
 		}
 	} else {
 		out = slices.DeleteFunc(slices.Clone(fields), func(m member) bool {
-			return slices.Contains(unlisted, m.name) || strings.HasPrefix(m.name, "ask_") && m.raw == "false"
+			// Any other url is a fact, such as the job that a rule started.
+			ownPath := m.name == "url" && strings.HasPrefix(m.raw, `"/`)
+			return ownPath || slices.Contains(unlisted, m.name) || strings.HasPrefix(m.name, "ask_") && m.raw == "false"
 		})
 	}
 	for i, m := range out {
@@ -91,7 +93,7 @@ func cells(fields object) (out object) {
 // withSummaries adds to a row what only the object's summary_fields tell.
 func withSummaries(row, fields object) object {
 	summary := members(fields.get("summary_fields"))
-	return append(withNames(row, summary), extras(fields.get("type").Str, summary)...)
+	return append(withNames(row, summary), extras(fields, summary)...)
 }
 
 func empty(raw string) bool {
@@ -103,9 +105,10 @@ func empty(raw string) bool {
 func shorten(m member) string {
 	width := cellWidth
 	switch m.name {
-	case "stdout", "changes", "log", "message", "error":
+	case "stdout", "changes", "log", "message", "error",
+		"status_message", "import_error", "test_error_message", "payload", "url":
 		width = textWidth
-	case "name", "id", "pulp_href", "href": // needed whole, to ask for the object
+	case "name", "id", "pulp_href", "href", "link": // needed whole, to ask for the object
 		return m.raw
 	}
 	switch v := gjson.Parse(m.raw); {

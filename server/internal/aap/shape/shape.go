@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/eda"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
@@ -31,16 +32,22 @@ func Read(ctx context.Context, s *api.Session, r api.Request, selected []string)
 	if run, ok := strings.CutSuffix(r.Path, "/stdout/"); ok && controller {
 		return readOutput(ctx, s, run+"/", r.Query)
 	}
+	if eda.WantsExcerpt(r) {
+		return readActivationLog(ctx, s, r)
+	}
 	reply, err := s.Do(ctx, withoutMaxPageSize(r))
 	if err != nil {
 		return tool.Result{}, err
 	}
-	body := reply.Body
-	if controller && strings.Contains(r.Path, "events/") {
+	body := withLinks(s.Base, r, reply.Body)
+	switch {
+	case controller && strings.Contains(r.Path, "events/"):
 		body, err = scrubEvents(ctx, s, body)
-		if err != nil {
-			return tool.Result{}, err
-		}
+	case eda.IsLog(r.Route):
+		body, err = scrubLogRows(ctx, s, r, body)
+	}
+	if err != nil {
+		return tool.Result{}, err
 	}
 	data := shape(rules, r, reply.Status, body, selected).json()
 	return tool.Result{Data: data, Status: reply.Status, Document: isDocument(r)}, nil
@@ -76,7 +83,8 @@ func Reply(
 	if result.Link != "" && len(selected) == 0 && json.Valid(reply.Body) {
 		result.Data = append(remarks, started(members(doc))...).json()
 	} else {
-		result.Data = append(remarks, shape(rules, r, reply.Status, reply.Body, selected)...).json()
+		body := withLinks(s.Base, r, reply.Body)
+		result.Data = append(remarks, shape(rules, r, reply.Status, body, selected)...).json()
 	}
 	return result, nil
 }

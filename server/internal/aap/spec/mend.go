@@ -203,6 +203,7 @@ func (d *draft) mend() {
 	if size := d.pageParam(); size != nil {
 		*size.schema = tool.Schema{Type: "integer", Description: "Rows on a page.", Minimum: new(int64(1)), Maximum: new(int64(200))}
 	}
+	d.mendPlatform()
 	for _, p := range d.params {
 		if !p.Path && d.takesLookups() && Related(d.service, p.Name) != "" && p.schema.Type == "integer" {
 			*p.schema = *typed(tool.ID, "Its id, or its exact name.")

@@ -90,7 +90,8 @@ func All(r *lookup.Reader, w *Write, window bool) error {
 	}
 	c := checker{write: w, op: w.Op, body: w.Fields, reader: r, rules: scrub.RulesOf(r.Context()), window: window}
 	checks := []func() error{
-		c.uncut, c.minting, c.disassociation, c.testedInputs, c.restoreStored, c.runs, c.strayMasks, c.laterRuns,
+		c.uncut, c.minting, c.disassociation, c.testedInputs, c.mirror, c.signInMap,
+		c.restoreStored, c.runs, c.strayMasks, c.laterRuns,
 	}
 	for _, check := range checks {
 		if err := check(); err != nil {

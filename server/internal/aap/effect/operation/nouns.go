@@ -25,9 +25,11 @@ var homes = map[string]string{
 // a word from a route never goes into a title.
 var nouns = map[string]string{
 	"activations":                 "rulebook activation",
+	"activation_instances":        "activation instance",
 	"ad_hoc_commands":             "ad hoc command",
 	"admins":                      "administrator",
 	"applications":                "OAuth application",
+	"audit_rules":                 "rule audit",
 	"authenticator_maps":          "authenticator map",
 	"authenticator_users":         "authenticator user",
 	"authenticators":              "authenticator",
@@ -69,6 +71,7 @@ var nouns = map[string]string{
 	"role_user_assignments":       "role assignment",
 	"roles":                       "role",
 	"routes":                      "route",
+	"rulebooks":                   "rulebook",
 	"schedules":                   "schedule",
 	"service_clusters":            "service cluster",
 	"service_keys":                "service key",
@@ -95,6 +98,7 @@ const unknownNoun = "object"
 
 // Noun is the word for one object of a collection.
 func Noun(collection string) string {
+	collection = strings.ReplaceAll(collection, "-", "_") // as EDA's paths have it
 	return cmp.Or(nouns[collection], nouns[homes[collection]], unknownNoun)
 }
 

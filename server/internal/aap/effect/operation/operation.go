@@ -82,6 +82,9 @@ func (o Operation) Creates() bool {
 // Edits reports a PUT or a PATCH.
 func (o Operation) Edits() bool { return o.Method == http.MethodPut || o.Method == http.MethodPatch }
 
+// KeepsOmitted reports an edit that leaves alone the fields that it does not give.
+func (o Operation) KeepsOmitted() bool { return o.Method == http.MethodPatch || o.Is(partialPut) }
+
 // Replaces reports a write whose body takes the place of what its path holds.
 func (o Operation) Replaces() bool { return o.Edits() || o.Is(SurveyEdit) }
 

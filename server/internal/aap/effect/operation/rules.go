@@ -77,9 +77,13 @@ var (
 	Probe          = AnyOf(`\w+ POST (.*/test|config/subscriptions)`)
 	CredentialTest = AnyOf(`\w+ POST (eda_)?credentials/#/test`)
 	SurveyEdit     = AnyOf(`controller POST \w+/#/survey_spec`)
+	// Mirror is a sync of the hub, which removes what its remote does not have.
+	Mirror = AnyOf(`galaxy POST (.*/)?sync`)
 )
 
 var (
+	// partialPut changes only the keys that it sends. The gateway's settings have no PATCH.
+	partialPut = AnyOf(`gateway PUT settings/#`)
 	// A subList takes a "disassociate" key. So does any later one, hence the rule by shape.
 	subList = AnyOf(`controller POST \w+/#/\w+`)
 	verb    = AnyOf(

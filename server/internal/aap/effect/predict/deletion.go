@@ -96,17 +96,6 @@ var dependents = map[string][]Dependents{
 	},
 }
 
-const eda = "/api/eda/v1/"
-
-// inEDA is what an organization has there. The gateway deletes it in every service.
-var inEDA = []Dependents{
-	{"EDA activations", Deleted, eda + "activations/", ""},
-	{"EDA projects", Deleted, eda + "projects/", ""},
-	{"EDA credentials", Deleted, eda + "eda-credentials/", ""},
-	{"EDA decision environments", Deleted, eda + "decision-environments/", ""},
-	{"EDA event streams", Deleted, eda + "event-streams/", ""},
-}
-
 // Copy lists what a copy of an object of a collection lacks, apart from roles.
 func Copy(collection string) []Dependents {
 	notifications := func(when, event string) Dependents {
@@ -154,6 +143,9 @@ func Grants(r *lookup.Reader, collection string, id model.ID) (all []model.Objec
 
 // Deletion lists what deleting an object of a service's collection reaches.
 func Deletion(service, collection string, object model.Object) []Dependents {
+	if service == "eda" {
+		return edaDependents[collection]
+	}
 	if service == "gateway" && collection == "organizations" {
 		return slices.Concat(dependents[collection], inEDA)
 	}
@@ -169,8 +161,8 @@ func SourceDeletion(subList string) Dependents {
 
 // Find reads the first page of the dependents of an object, and how many there are.
 func (d Dependents) Find(r *lookup.Reader, object model.Object) (first []model.Named, total int, err error) {
-	if strings.HasPrefix(d.path, eda) {
-		first, err = d.findInEDA(r, object.Label())
+	if strings.HasPrefix(d.path, api.EDA) {
+		first, err = d.findInEDA(r, object)
 		return first, len(first), err
 	}
 	var query []string
@@ -211,23 +203,4 @@ func (d Dependents) name(row model.Object) model.Named {
 		return model.Named{ID: row.ID, Name: row.Label() + " in " + row.Summary.Workflow.Label()}
 	}
 	return model.Named{ID: row.ID, Name: row.Label()}
-}
-
-// findInEDA reads the whole list, since EDA has no filter by organization.
-func (d Dependents) findInEDA(r *lookup.Reader, organization string) (found []model.Named, err error) {
-	organizations, err := lookup.All[model.Named](r, eda+"organizations/", "name", organization) // a prefix
-	if rest.Status(err) == http.StatusNotFound {
-		return nil, nil // the platform has no EDA
-	}
-	at := slices.IndexFunc(organizations, func(o model.Named) bool { return o.Name == organization })
-	if at < 0 {
-		return nil, err
-	}
-	rows, err := lookup.All[model.Owned](r, d.path)
-	for _, row := range rows {
-		if cmp.Or(row.OrganizationID, row.Organization) == organizations[at].ID {
-			found = append(found, row.Named)
-		}
-	}
-	return found, err
 }

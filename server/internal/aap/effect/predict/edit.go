@@ -42,6 +42,9 @@ func EditOf(op operation.Operation, body, stored map[string]any) Edit {
 	if op.Service == "controller" {
 		maps.DeleteFunc(edit.After, func(field string, _ any) bool { return operation.ReadOnly(field) })
 	}
+	if op.Service == "eda" {
+		stored = withIDs(stored, body)
+	}
 	for _, field := range slices.Sorted(maps.Keys(stored)) {
 		if _, sent := edit.After[field]; sent {
 			edit.Before[field] = stored[field]

@@ -16,18 +16,26 @@ import (
 // contentTypes are where the objects that a role can be on live. Shared ones
 // have another id on each service, so they are read where the request goes.
 var contentTypes = map[string]string{
-	"shared.organization":      "organizations",
-	"shared.team":              "teams",
-	"awx.credential":           api.Controller + "credentials",
-	"awx.executionenvironment": api.Controller + "execution_environments",
-	"awx.instancegroup":        api.Controller + "instance_groups",
-	"awx.inventory":            api.Controller + "inventories",
-	"awx.jobtemplate":          api.Controller + "job_templates",
-	"awx.notificationtemplate": api.Controller + "notification_templates",
-	"awx.project":              api.Controller + "projects",
-	"awx.workflowjobtemplate":  api.Controller + "workflow_job_templates",
-	"eda.activation":           "/api/eda/v1/activations",
-	"eda.project":              "/api/eda/v1/projects",
+	"shared.organization":       "organizations",
+	"shared.team":               "teams",
+	"awx.credential":            api.Controller + "credentials",
+	"awx.executionenvironment":  api.Controller + "execution_environments",
+	"awx.instancegroup":         api.Controller + "instance_groups",
+	"awx.inventory":             api.Controller + "inventories",
+	"awx.jobtemplate":           api.Controller + "job_templates",
+	"awx.notificationtemplate":  api.Controller + "notification_templates",
+	"awx.project":               api.Controller + "projects",
+	"awx.workflowjobtemplate":   api.Controller + "workflow_job_templates",
+	"eda.activation":            api.EDA + "activations",
+	"eda.auditrule":             api.EDA + "audit-rules",
+	"eda.credentialinputsource": api.EDA + "credential-input-sources",
+	"eda.credentialtype":        api.EDA + "credential-types",
+	"eda.decisionenvironment":   api.EDA + "decision-environments",
+	"eda.edacredential":         api.EDA + "eda-credentials",
+	"eda.eventstream":           api.EDA + "event-streams",
+	"eda.project":               api.EDA + "projects",
+	"eda.rulebook":              api.EDA + "rulebooks",
+	"eda.rulebookprocess":       api.EDA + "activation-instances",
 }
 
 func revokes(w *check.Write) bool {

@@ -52,6 +52,15 @@ var dependentWarnings = map[[2]string]string{
 	{model.Projects, "Job templates that use it"}:         "Its job templates lose their playbook, and cannot start.",
 	{model.Projects, "Inventory sources deleted with it"}: sourcesWarning,
 	{"inventories", "Sources deleted with it"}:            sourcesWarning,
+
+	{model.Projects, "Activations that use it"}: "Its activations are left with no project and no rulebook, " +
+		"so no later change to their rules can reach them.",
+	{"decision_environments", "Activations that use it"}:     needsForce + "its activations cannot start again.",
+	{"eda_credentials", "Activations that use it"}:           needsForce + "its activations may fail to start.",
+	{"eda_credentials", "Projects that use it"}:              needsForce + "its projects sync without it.",
+	{"eda_credentials", "Decision environments that use it"}: needsForce + "their images are pulled without it.",
+	{"eda_credentials", "Event streams that use it"}:         "EDA refuses this while an event stream uses it.",
+	{"event_streams", "Activations that use it"}:             "EDA refuses this while an activation uses it.",
 }
 
 func (v *view) deletion() {
@@ -76,6 +85,10 @@ func (v *view) deletion() {
 
 // losses says what the deletion of an object takes with it.
 func (v *view) losses(collection string, object model.Object) {
+	if v.op.Service == "eda" {
+		v.edaLosses(collection, object)
+		return
+	}
 	shared := slices.Contains([]string{"organizations", "users", "teams", "tokens"}, collection)
 	reachesController := v.op.Service == "controller" || v.op.Service == "gateway" && shared
 	if !reachesController {

@@ -2,7 +2,6 @@ package preview
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -51,6 +50,9 @@ func (v *view) edit() {
 	if removesLimit && !v.op.Is(operation.HolderEdit) { // such as a constructed inventory's
 		v.warn("The limit is removed, so later runs may reach more hosts.")
 	}
+	if _, given := v.write.Fields[model.EDACredentials]; given && v.op.Service == "eda" {
+		v.edaCredentials()
+	}
 	if v.op.Is(operation.SurveyEdit) {
 		template, err := lookup.Get[model.Template](v.reader, v.op.Object)
 		if v.known(err, "Whether the survey is turned on") && !template.SurveyEnabled {
@@ -89,7 +91,7 @@ func (v *view) editedFields(edit predict.Edit) {
 	if v.known(err, "The comments in the stored text") && comments > 0 {
 		v.warn("This drops " + count(comments, "comment line") + " from the stored text.")
 	}
-	if v.op.Method == http.MethodPut && len(edit.Omitted) > 0 {
+	if v.op.Edits() && !v.op.KeepsOmitted() && len(edit.Omitted) > 0 {
 		v.warn("A PUT may set the fields that it leaves out back to their defaults.")
 		v.list("Left out", "", edit.Omitted)
 	} else if len(changes) == 0 && comments == 0 {
@@ -99,19 +101,27 @@ func (v *view) editedFields(edit predict.Edit) {
 
 // withNames turns a change of ids into one of names.
 func (v *view) withNames(change approval.Change, object model.Object) approval.Change {
-	for _, reference := range model.References {
+	for _, reference := range model.ReferencesOf(v.op.Service) {
 		if reference.Field != change.Field {
 			continue
 		}
-		if name := reference.In(object.Summary).Label(); name != "" {
+		if reference.In == nil {
+			change.Old = v.nameAndID(reference.Collection, change.Old)
+		} else if name := reference.In(object.Summary).Label(); name != "" {
 			change.Old = name + " (id " + change.Old + ")"
 		}
-		if id := model.ID(change.New); id.Numeric() {
-			next, _ := lookup.ByID[model.Object](v.reader, reference.Collection, id)
-			change.New = cmp.Or(next.Label(), "name unknown") + " (id " + change.New + ")"
-		}
+		change.New = v.nameAndID(reference.Collection, change.New)
 	}
 	return change
+}
+
+// nameAndID leaves a value that is no id as it is.
+func (v *view) nameAndID(collection, value string) string {
+	if !model.ID(value).Numeric() {
+		return value
+	}
+	object, _ := lookup.ByID[model.Object](v.reader, collection, model.ID(value))
+	return cmp.Or(object.Label(), "name unknown") + " (id " + value + ")"
 }
 
 func (v *view) diff(before, after map[string]any) []approval.Change {

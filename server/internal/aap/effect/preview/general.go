@@ -45,11 +45,15 @@ func (v *view) parent() model.Object {
 }
 
 // referenceLabels are for the fields that their collection's noun does not describe.
-var referenceLabels = map[string]string{"webhook_credential": "Webhook credential", "workflow_job_template": "Workflow"}
+var referenceLabels = map[string]string{
+	"webhook_credential": "Webhook credential", "workflow_job_template": "Workflow",
+	"source_credential": "Source credential", "target_credential": "Target credential",
+	"signature_validation_credential_id": "Signature credential", "rule_engine_credential_id": "Rule engine credential",
+}
 
 // details puts names to the ids in a body.
 func (v *view) details() {
-	for _, reference := range model.References {
+	for _, reference := range model.ReferencesOf(v.op.Service) {
 		id := model.ValueOf(v.write.Fields[reference.Field]).ID()
 		shownWithItsRun := reference.Field == "inventory" && v.op.Is(operation.StoresLaunch)
 		if id.Numeric() && !shownWithItsRun {

@@ -48,7 +48,8 @@ var (
 	)
 
 	destructive = []operation.Rule{
-		operation.Minting, operation.Removing, operation.AdHoc, operation.Cleanup, operation.Approve, access, platform,
+		operation.Minting, operation.Removing, operation.AdHoc, operation.Cleanup, operation.Approve,
+		operation.Mirror, access, platform,
 	}
 	escalating = []operation.Rule{
 		operation.JobLaunch, operation.WorkflowLaunch, operation.WorkflowRelaunch, operation.BulkLaunch,
