@@ -101,44 +101,6 @@ func (c *capture) extent(root *object, found *record) approval.Undo {
 	return (&snapshot{record: found}).extent()
 }
 
-// manyRows is the number of objects from which a list is the quicker read.
-const manyRows = 8
-
-// readAll reads objects by their keys. One that is gone is nil, and one that this user cannot read is empty.
-func (s source) readAll(refs []Ref) (map[Ref]fields, error) {
-	slices.SortFunc(refs, compareRefs)
-	refs = slices.Compact(refs)
-	ids := map[string][]string{}
-	for _, ref := range refs {
-		ids[ref.Kind] = append(ids[ref.Kind], ref.ID)
-	}
-	listed := map[string]map[string]fields{}
-	for kind, some := range ids {
-		if len(some) > manyRows && kind != inventories {
-			listed[kind], _ = s.byIDs(listPath(kind), some) // what it lacks is read by itself
-		}
-	}
-	rows := make([]fields, len(refs))
-	err := each(refs, func(i int, ref Ref) (err error) {
-		rows[i] = listed[ref.Kind][ref.ID]
-		if rows[i] == nil {
-			rows[i], err = s.row(ref)
-		}
-		if forbidden(err) {
-			rows[i] = fields{}
-			return nil
-		}
-		return err
-	})
-	found := map[Ref]fields{}
-	for i, ref := range refs {
-		if found[ref.key()] == nil {
-			found[ref.key()] = rows[i]
-		}
-	}
-	return found, err
-}
-
 // uniqueName is a name that only one object can have.
 type uniqueName struct{ kind, scope, name string }
 
@@ -188,7 +150,7 @@ func (p *planner) takenNames() (conflicts, error) {
 				}
 				holder := describe(Ref{within.kind, ""}, held.name)
 				if row["pending_deletion"] == true {
-					return nil, fmt.Errorf("AAP is still deleting the %s; call again in a moment", holder)
+					return nil, errStillDeleting(holder)
 				}
 				taken = append(taken, fmt.Sprintf("there is a new %s (id %s)", holder, scrub.Marshal(row["id"])))
 			}

@@ -3,7 +3,6 @@ package undo
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
@@ -118,12 +117,6 @@ func (r *record) addContents(s source, kind string, row fields) {
 	}
 }
 
-// AAP fills the copy of a workflow or an inventory in the background, all at once.
-const (
-	copyTime = 15 * time.Second
-	copyPoll = 250 * time.Millisecond
-)
-
 func (k *Keeper) copying(s source) (*snapshot, error) {
 	kind := k.op.Kind
 	if _, known := kinds[kind]; !known {
@@ -147,8 +140,11 @@ func (k *Keeper) copying(s source) (*snapshot, error) {
 		if reply["id"] == nil {
 			return nil
 		}
-		if parts > 0 {
-			s.awaitParts(Ref{kind, text(reply["id"])})
+		if parts > 0 { // AAP fills the copy of a workflow or an inventory in the background, all at once
+			s.await(func(anew source) bool {
+				count, err := anew.countParts(Ref{kind, text(reply["id"])})
+				return count > 0 || err != nil
+			})
 		}
 		left := kept.with([]fields{reply})
 		left.addContents(s, kind, reply)
@@ -171,19 +167,4 @@ func (s source) countParts(ref Ref) (int, error) {
 		count += page.Count
 	}
 	return count, nil
-}
-
-func (s source) awaitParts(ref Ref) {
-	timeout := time.After(copyTime)
-	for {
-		count, err := source{s.reader.Anew()}.countParts(ref)
-		if count > 0 || err != nil {
-			return
-		}
-		select {
-		case <-time.After(copyPoll):
-		case <-timeout:
-			return
-		}
-	}
 }

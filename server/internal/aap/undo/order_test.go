@@ -3,8 +3,10 @@ package undo_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -87,6 +89,35 @@ func TestAnInventoryIsWholeBeforeAnythingUsesIt(t *testing.T) {
 			t.Fatalf("the undo wrote %q", writes)
 		}
 	}
+}
+
+func TestAnUndoWaitsForAAPToFinishDeletingAnInventory(t *testing.T) {
+	w := start(t, &servertest.Window{})
+	before := w.dump()
+	path := w.fill("/api/v2/inventories/<inventories undo-inv>/")
+	inner := w.aap
+	var deletion atomic.Pointer[http.Request]
+	var mayFinish atomic.Bool
+	w.aap = http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == path && r.Method == http.MethodDelete:
+			later := httptest.NewRequest(r.Method, path, nil)
+			later.Header = r.Header.Clone()
+			deletion.Store(later)
+			out.WriteHeader(http.StatusAccepted)
+		case r.URL.Path == path && deletion.Load() != nil:
+			fmt.Fprint(out, `{"pending_deletion":true}`)
+			if mayFinish.Load() {
+				inner.ServeHTTP(httptest.NewRecorder(), deletion.Swap(nil))
+			}
+		default:
+			inner.ServeHTTP(out, r)
+		}
+	})
+	change := w.change(reversible["delete inventory"])
+	mayFinish.Store(true)
+	w.undo(change)
+	w.is("after the undo", before)
 }
 
 func TestAPlanIsUndoneInReverseWithOneReadAStep(t *testing.T) {

@@ -44,7 +44,8 @@ func Reverse(r *lookup.Reader, change journal.Change, later []journal.Change) (*
 		absorbed: map[linkKey]bool{}, emptied: map[Ref]bool{},
 	}
 	p.keepWhatDiffers()
-	for _, stage := range []func() error{p.readPresent, p.deleteMade, p.restoreObjects, p.restoreLinks} {
+	stages := []func() error{p.awaitDeletions, p.readPresent, p.deleteMade, p.restoreObjects, p.restoreLinks}
+	for _, stage := range stages {
 		if err := stage(); err != nil {
 			return nil, err
 		}
@@ -95,28 +96,6 @@ func (p *planner) keepWhatDiffers() {
 func (p *planner) restores(ref Ref) bool {
 	o := p.objects[ref.key()]
 	return o != nil && o.deleted()
-}
-
-// isGone reports an object that neither exists nor comes back.
-func (p *planner) isGone(ref Ref) bool {
-	row, wasRead := p.now[ref.key()]
-	return wasRead && row == nil
-}
-
-func (p *planner) readPresent() (err error) {
-	var refs []Ref
-	for _, o := range p.Objects {
-		refs = append(refs, o.Ref)
-		refs = append(refs, targetsIn(o.Kind, o.Before)...)
-	}
-	for _, l := range p.Links {
-		if l.Before {
-			refs = append(refs, l.Owner, l.Member)
-		}
-	}
-	refs = slices.DeleteFunc(refs, func(ref Ref) bool { return p.restores(ref) || ref.Kind == labels })
-	p.now, err = p.readAll(refs)
-	return err
 }
 
 func (p *planner) do(a *Action) *Action {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
@@ -138,6 +139,24 @@ func (s source) highest(kind string) (string, error) {
 		return "0", err
 	}
 	return string(page.Results[0].ID), nil
+}
+
+// How long, and how often, to look for the end of what AAP does in the background.
+const (
+	backgroundTime = 15 * time.Second
+	backgroundPoll = 250 * time.Millisecond
+)
+
+// await repeats some reading until that is satisfied, and reports whether it was in time.
+func (s source) await(satisfied func(anew source) bool) bool {
+	deadline := time.Now().Add(backgroundTime)
+	for !satisfied(source{s.reader.Anew()}) {
+		if time.Now().After(deadline) {
+			return false
+		}
+		time.Sleep(backgroundPoll)
+	}
+	return true
 }
 
 // above compares two ids.
