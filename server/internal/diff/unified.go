@@ -49,14 +49,41 @@ func (f File) Unified(rules *scrub.Rules, known []string) string {
 		writeHunk(&out, edits[:n], before, after)
 		edits = edits[n:]
 	}
-	return out.String()
+	return steady(out.String(), rules)
+}
+
+// steady masks each line that would make a later scrub swallow the lines after it, with their signs.
+// The first line of a private key does that, and the key would then seem not to have changed.
+func steady(hunks string, rules *scrub.Rules) string {
+	const maxMasked = 50
+	lines := splitLines(hunks)
+	for range maxMasked {
+		again := splitLines(rules.Text(strings.Join(lines, "")))
+		if len(again) >= len(lines) {
+			break
+		}
+		at := 0
+		for at < len(again) && again[at] == lines[at] {
+			at++
+		}
+		// The cause is the last line before that with text of its own.
+		for at--; at >= 0 && strings.TrimSpace(lines[at][1:]) == scrub.Mask; {
+			at--
+		}
+		if at < 0 {
+			break
+		}
+		lines[at] = lines[at][:1] + scrub.Mask + "\n"
+	}
+	return strings.Join(lines, "")
 }
 
 func writeHunk(out *strings.Builder, edits []lcs.Diff, before, after []string) {
 	first, last := edits[0], edits[len(edits)-1]
 	lead := min(contextLines, first.Start)
 	trail := min(contextLines, len(before)-last.End)
-	fmt.Fprintf(out, "@@ -%s +%s @@\n", span(first.Start-lead, last.End+trail), span(first.ReplStart-lead, last.ReplEnd+trail))
+	fmt.Fprintf(out, "@@ -%s +%s @@\n",
+		span(first.Start-lead, last.End+trail), span(first.ReplStart-lead, last.ReplEnd+trail))
 
 	// A line that stays may be a secret on one side only, as when the line that names it goes.
 	writeKept := func(from, to, fromAfter int) {
@@ -132,5 +159,5 @@ func Prepared(text string, rules *scrub.Rules, known []string) string {
 	for i, line := range (File{}).shownLines(strings.Join(lines, ""), rules, known) {
 		out.WriteString(signs[i] + line)
 	}
-	return out.String()
+	return steady(out.String(), rules)
 }

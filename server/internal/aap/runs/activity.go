@@ -46,31 +46,45 @@ func (rd *reader) activity(ctx context.Context, r *run, withHosts bool) (Activit
 	}
 	now.Task = r.short(start.task(), 150)
 	if withHosts && r.hasHosts() {
-		now.RunningHosts = rd.busyHosts(ctx, r, start.Counter)
+		busy, known := rd.underWay(ctx, r, start.Counter)
+		if known && len(busy) == 0 { // under the free strategy, a slow host is at an earlier task
+			busy, _ = rd.underWay(ctx, r, max(start.Counter-fewPages*pageSize, 0))
+		}
+		if len(busy) > 0 {
+			now.Task = r.short(busy[0].task(), 150)
+		}
+		for _, e := range busy {
+			if e.task() == busy[0].task() {
+				now.RunningHosts = append(now.RunningHosts, e.host())
+			}
+		}
+		slices.Sort(now.RunningHosts)
 	}
 	return now, nil
 }
 
-// busyHosts gives the hosts whose last event after a counter is the start of a task, or nil if that is not known.
-func (rd *reader) busyHosts(ctx context.Context, r *run, after int64) []string {
+// underWay gives the starts of tasks after a counter that have no result yet, the oldest first.
+func (rd *reader) underWay(ctx context.Context, r *run, after int64) (starts []*record, known bool) {
 	const pages = 40
-	began := map[string]bool{}
-	ended := map[string]bool{}
+	began := map[string]*record{}
+	newest := map[string]int64{}
 	covered, err := rd.scan(ctx, r, search{
 		kinds: []string{hostStarted, taskOK, taskSkipped, taskFailed, unreachable}, after: after,
 		pages: pages, enough: func(total int) bool { return total > pages*pageSize },
 	}, func(e *record) {
+		if e.Counter < newest[e.host()] {
+			return
+		}
+		newest[e.host()] = e.Counter
+		delete(began, e.host())
 		if e.Kind == hostStarted {
-			began[e.host()] = true
-		} else {
-			ended[e.host()] = true
+			began[e.host()] = e
 		}
 	})
 	if err != nil || covered.unseen() > 0 {
-		return nil
+		return nil, false
 	}
-	maps.DeleteFunc(began, func(host string, _ bool) bool { return ended[host] })
-	return slices.Sorted(maps.Keys(began))
+	return slices.SortedFunc(maps.Values(began), func(a, b *record) int { return cmp.Compare(a.Counter, b.Counter) }), true
 }
 
 // workflowActivity is that of the first node that runs.

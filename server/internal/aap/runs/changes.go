@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -184,11 +184,32 @@ func (g *gathering) readJob(ctx context.Context, job *run, scope int64) error {
 	if err != nil {
 		return err
 	}
+	if course.recap == nil || !g.selection.whole() || course.recap.changes() > counted {
+		counted += g.readHidden(ctx, job, scope)
+	}
 	g.addCourse(job, course, counted)
 	if job.JobType == "check" {
 		return g.readSkipped(ctx, job)
 	}
 	return nil
+}
+
+// readHidden finds the changes under no_log that AAP did not mark as changes, and counts them as the recap does.
+// With ansible-core 2.20, only the line that was printed tells.
+func (g *gathering) readHidden(ctx context.Context, job *run, scope int64) int {
+	const printed = "changed: ["
+	hidden := search{kinds: []string{taskOK, itemOK}, filters: g.selection.filters(job), pages: allPages}
+	hidden.filters.Set("changed", "false")
+	hidden.filters.Set("stdout__contains", printed)
+	found := map[[2]string]bool{}
+	// If this fails, the recap still shows that changes are missing.
+	_, _ = g.rd.scan(ctx, job, hidden, func(e *record) {
+		if result := gjson.ParseBytes(e.Data.Result); result.Get("censored").Exists() && strings.Contains(e.Stdout, printed) {
+			found[[2]string{e.host(), e.Data.TaskID}] = true
+			g.addChange(job, scope, e, result)
+		}
+	})
+	return len(found)
 }
 
 func (g *gathering) addChange(job *run, scope int64, e *record, result gjson.Result) {
@@ -230,11 +251,7 @@ func (g *gathering) addCourse(job *run, course outline, counted int) {
 			g.failed[host] = true
 		}
 	}
-	inRecap := 0
-	for n := range maps.Values(course.recap.Changed) {
-		inRecap += n
-	}
-	if g.selection.whole() && inRecap > counted {
+	if inRecap := course.recap.changes(); g.selection.whole() && inRecap > counted {
 		g.gap(fmt.Sprintf("The recap of run %d counts %s more than AAP has results for; it drops very large ones. "+
 			"job_output may have them.", job.ID, plural(inRecap-counted, "change")))
 	}

@@ -100,6 +100,9 @@ func TestFilesAreScrubbedWhole(t *testing.T) {
 		"value":       "port = 80\ndb_password = FAKE-%s\n",
 		"yaml":        "api_token: |\n" + far + "  FAKE-%s\n" + far + "port: 80\n",
 		"pem":         "-----BEGIN PRIVATE KEY-----\n" + far + "FAKE%s\n" + far + "-----END PRIVATE KEY-----\n",
+		"short-pem":   "-----BEGIN PRIVATE KEY-----\nFAKEsame\nFAKE%s\n-----END PRIVATE KEY-----\n",
+		"pem-value":   "key: |\n  -----BEGIN RSA PRIVATE KEY-----\n  FAKE%s\n  -----END RSA PRIVATE KEY-----\n",
+		"list":        "passwords:\n  - FAKE-same\n  - FAKE-%s\n",
 		"repeated":    "password: FAKE-%[1]s-pw\n" + strings.Repeat("#\n", 9) + "greeting FAKE-%[1]s-pw\n",
 		"url":         "db = postgres://app:FAKE-%s@db/shop\n",
 		"tls.key":     "FAKE%s\n",
@@ -119,7 +122,8 @@ func TestFilesAreScrubbedWhole(t *testing.T) {
 }
 
 func TestAMaskHidesNoOtherChange(t *testing.T) {
-	for _, secret := range []string{"password:\n  FAKE-value\n", "token: |\n  FAKE-a\n  FAKE-b\n", "secrets:\n  - FAKE-a\n", "password =\n"} {
+	for _, secret := range []string{"password:\n  FAKE-value\n", "token: |\n  FAKE-a\n  FAKE-b\n", "secrets:\n  - FAKE-a\n", "password =\n",
+		"-----BEGIN PRIVATE KEY-----\nFAKEa\n-----END PRIVATE KEY-----\n"} {
 		m := dryRun()
 		m.change("web", "app", secret+"workers: 4\nport: 80\n", secret+"workers: 8\nport: 80\n")
 		rep, _ := m.connect(t).changes(`{"id":1}`)
@@ -156,6 +160,23 @@ func TestUncheckedIsNotUnchanged(t *testing.T) {
 	m.fail("failures", "web", "Check", fields{"msg": "no"})
 	_, text := m.connect(t).changes(`{"id":1}`)
 	contains(t, text, "what was still to come is unchecked", `"task":"all later tasks"`)
+}
+
+func TestAHiddenChangeThatOnlyItsLineTellsOf(t *testing.T) {
+	m := dryRun()
+	for _, printed := range []string{"\x1b[0;33mchanged: [web] => (item=a)", "\x1b[0;33mchanged: [web] => (item=b)"} {
+		m.add(itemOK, "web", "Keys", fields{"censored": "hidden"})
+		m.events[len(m.events)-1]["stdout"] = printed
+	}
+	m.add(taskOK, "web", "Keys", fields{"censored": "hidden"})
+	m.add(taskOK, "web", "Same", fields{"censored": "hidden"})
+	m.recap["changed"]["web"] = 1
+	for _, args := range []string{`{"id":1}`, `{"id":1,"host":"web"}`} {
+		rep, text := m.connect(t).changes(args)
+		if len(rep.Changes) != 1 || rep.Changes[0].NoDiff != diffHidden || strings.Contains(text, "recap") {
+			t.Error(text)
+		}
+	}
 }
 
 func TestEveryChangeAndLineCanBeReached(t *testing.T) {

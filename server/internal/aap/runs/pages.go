@@ -79,6 +79,10 @@ func (e *record) failed() bool { return e.Kind == taskFailed || e.Kind == itemFa
 // source is the task's file and line.
 func (e *record) source() string { return strings.TrimPrefix(e.Data.TaskPath, "/runner/project/") }
 
+func (e *record) sameTask(other *record) bool {
+	return e.source() == other.source() && e.task() == other.task()
+}
+
 func (e *record) time() (time.Time, error) { return time.Parse(time.RFC3339, e.Created) }
 
 // recap counts, for each host, how its tasks ended.
@@ -88,6 +92,13 @@ type recap struct {
 	Rescued   map[string]int `json:"rescued"`
 	Changed   map[string]int `json:"changed"`
 	Processed map[string]int `json:"processed"`
+}
+
+func (r *recap) changes() (total int) {
+	for _, n := range r.Changed {
+		total += n
+	}
+	return total
 }
 
 // search picks some of a run's events.

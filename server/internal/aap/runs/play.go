@@ -196,10 +196,11 @@ func (rep *Report) hostAdvice(r *run) string {
 	}
 	rep.remedy = remedies(messages...)
 	var advice string
+	lost := slices.IndexFunc(rep.Failures, func(e Failure) bool { return e.Unreachable && e.Delegate != "" })
 	switch first := rep.Failures[0]; {
-	case first.Unreachable && first.Delegate != "":
-		advice = sentences(fmt.Sprintf("Look at the delegate %s, not at the hosts that delegated to it.", first.Delegate),
-			rep.remedy)
+	case lost >= 0:
+		advice = sentences(fmt.Sprintf("Look at the delegate %s, not at the hosts that delegated to it.",
+			rep.Failures[lost].Delegate), rep.remedy)
 	case rep.remedy != "":
 		advice = rep.remedy
 	case first.NoLog:

@@ -169,7 +169,7 @@ func (ro *rollout) advice() string {
 	}
 	return fmt.Sprintf("Then call jobs_relaunch_create with id %d and resume_limit as its limit, "+
 		"which covers the failed, stopped and unreached hosts. If the template does not prompt for a limit, "+
-		"relaunch it whole.", ro.job)
+		"relaunch it whole. Any later plays have still to run on the other hosts too.", ro.job)
 }
 
 // addRollout fills the report's fields.

@@ -20,6 +20,8 @@ type rollout struct {
 	unreached []string // nil if they are not known
 	limit     string   // picks the failed, stopped and unreached hosts; empty if none can be given
 	notes     []string
+
+	interrupted string // a task that a stopped host was in
 }
 
 // inquiry finds out what became of the last play of a job that did not succeed.
@@ -101,7 +103,7 @@ func (q *inquiry) place(ctx context.Context, announced bool) (*rollout, error) {
 	position := unknownPosition
 	var lastTask *record
 	if len(survivors) > 0 {
-		lastTask, err = q.rd.newest(ctx, q.job, taskStarted)
+		lastTask, err = q.furthestTask(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -117,13 +119,17 @@ func (q *inquiry) place(ctx context.Context, announced bool) (*rollout, error) {
 	}
 	atLastTask := false
 	for _, host := range survivors {
-		passed := lastTask != nil && progress[host].lastResult > lastTask.Counter
+		got := progress[host]
+		passed := lastTask != nil && got.lastResult.Counter > lastTask.Counter && got.lastResult.sameTask(lastTask)
 		if passed && position == atTheEnd {
 			found.finished = append(found.finished, host)
 			continue
 		}
 		atLastTask = atLastTask || passed
-		found.stopped = append(found.stopped, StoppedHost{Host: host, LastTask: q.job.short(progress[host].lastDone, 100)})
+		found.stopped = append(found.stopped, StoppedHost{Host: host, LastTask: q.job.short(got.lastDone.task(), 100)})
+		if got.lastStart.Counter > got.lastResult.Counter {
+			found.interrupted = q.job.short(got.lastStart.task(), 150)
+		}
 	}
 	if len(found.stopped) == 0 && unknown == "" && len(found.unreached) == 0 {
 		return q.doubt(nil, position, ""), nil

@@ -1,7 +1,6 @@
 package runs
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,12 +53,8 @@ func (q *inquiry) members(ctx context.Context) (earlier, current []string, err e
 	return earlier, current, err
 }
 
-// hostProgress is how far a host got.
-type hostProgress struct {
-	lastResult int64 // a counter
-	lastDone   string
-	doneAt     int64
-}
+// hostProgress is how far a host got. What it has not done yet is an empty record.
+type hostProgress struct{ lastStart, lastResult, lastDone record }
 
 // progress reads the last batch backwards, until it has seen each host complete a task.
 func (q *inquiry) progress(ctx context.Context, names []string) (map[string]hostProgress, error) {
@@ -68,19 +63,29 @@ func (q *inquiry) progress(ctx context.Context, names []string) (map[string]host
 		return found, nil
 	}
 	_, err := q.rd.scan(ctx, q.job, search{
-		kinds: []string{taskOK, taskSkipped, taskFailed}, after: q.lastBatch().counter, newestFirst: true, pages: manyPages,
+		kinds: []string{hostStarted, taskOK, taskSkipped, taskFailed},
+		after: q.lastBatch().counter, newestFirst: true, pages: manyPages,
 		enough: func(int) bool {
-			return !slices.ContainsFunc(names, func(host string) bool { return found[host].doneAt == 0 })
+			return !slices.ContainsFunc(names, func(host string) bool { return found[host].lastDone.Counter == 0 })
 		},
 	}, func(e *record) {
-		if e.Kind == taskOK && slices.Contains([]string{"include_role", "include_tasks"}, moduleOf(e)) {
-			return // Ansible reports an include as ok before it has loaded it
+		keepNewer := func(kept *record) {
+			if e.Counter > kept.Counter {
+				*kept = *e
+				kept.Stdout, kept.Data.Result = "", nil
+			}
 		}
 		host := found[e.host()]
-		host.lastResult = max(host.lastResult, e.Counter)
-		if (e.Kind == taskOK || e.Data.IgnoreErrors) && e.Counter > host.doneAt {
-			host.doneAt = e.Counter
-			host.lastDone = e.task()
+		switch {
+		case e.Kind == hostStarted:
+			keepNewer(&host.lastStart)
+		case e.Kind == taskOK && slices.Contains([]string{"include_role", "include_tasks"}, moduleOf(e)):
+			// Ansible reports an include as ok before it has loaded it.
+		case e.Kind == taskOK || e.Data.IgnoreErrors:
+			keepNewer(&host.lastDone)
+			keepNewer(&host.lastResult)
+		default:
+			keepNewer(&host.lastResult)
 		}
 		found[e.host()] = host
 	})
@@ -156,75 +161,4 @@ func without(names, others []string) []string {
 		drop[name] = true
 	}
 	return slices.DeleteFunc(append([]string{}, names...), func(name string) bool { return drop[name] })
-}
-
-// position is where in its play a task stands.
-type position int
-
-const (
-	unknownPosition position = iota
-	beforeTheEnd
-	atTheEnd
-)
-
-// position looks the task up in a pass of the play that got to its end, since AAP records no list of tasks.
-// That is the batch before, or else the last good run of the same revision.
-func (q *inquiry) position(ctx context.Context, task *record) position {
-	if task == nil || task.Counter < q.lastBatch().counter {
-		return beforeTheEnd
-	}
-	whole := q.job
-	pass := search{kinds: []string{playStarted, taskStarted}, newestFirst: true}
-	if len(q.batches) > 1 {
-		pass.before = q.lastBatch().counter
-	} else {
-		whole = q.lastGoodRun(ctx)
-		pass.filters = url.Values{"play": {q.lastBatch().name}}
-	}
-	if whole == nil {
-		return unknownPosition
-	}
-	var tasks []*record // from the last to the first
-	complete := false
-	_, err := q.rd.scan(ctx, whole, pass, func(e *record) {
-		complete = complete || e.Kind == playStarted
-		if !complete {
-			tasks = append(tasks, e)
-		}
-	})
-	same := func(e *record) bool { return e.source() == task.source() && e.task() == task.task() }
-	at := slices.IndexFunc(tasks, same)
-	switch {
-	case err != nil, at < 0:
-		return unknownPosition
-	case slices.ContainsFunc(tasks[:at], func(e *record) bool { return !e.Data.IsHandler }):
-		return beforeTheEnd
-	case slices.ContainsFunc(tasks[at+1:], same): // as in a file that a loop includes
-		return unknownPosition
-	case at > 0 && q.history.gaveUp: // handlers were still to come
-		return beforeTheEnd
-	case at > 0:
-		return unknownPosition
-	}
-	return atTheEnd
-}
-
-// lastGoodRun is the newest successful job that went through the same tasks, or nil.
-func (q *inquiry) lastGoodRun(ctx context.Context) *run {
-	r := q.job
-	if r.Template == 0 || r.Revision == "" {
-		return nil
-	}
-	var page api.Page[*run]
-	err := q.rd.Get(ctx, "jobs/", url.Values{
-		"job_template": {strconv.FormatInt(r.Template, 10)}, "status": {"successful"}, "scm_revision": {r.Revision},
-		"order_by": {"-id"}, "page_size": {"5"},
-	}, &page)
-	at := slices.IndexFunc(page.Results, func(good *run) bool {
-		return good.Playbook == r.Playbook && good.Tags == r.Tags && good.SkipTags == r.SkipTags
-	})
-	if err != nil || at < 0 {
-		return nil
-	}
-	return &run{ID: page.Results[at].ID, Type: cmp.Or(page.Results[at].Type, "job")}
 }

@@ -14,6 +14,10 @@ func (rep *Report) explainStop(ctx context.Context, r *run, timedOut bool) {
 	if err != nil {
 		rep.Notes = append(rep.Notes, "Its output could not be read: "+gist(err.Error())+".")
 	}
+	// Under the free strategy, the log's last task need not be one that was under way.
+	if ro := rep.rollout; ro != nil && !strings.HasSuffix(end.task, ro.interrupted) {
+		end.task = ro.interrupted
+	}
 	during := " before any task ran"
 	if end.task != "" {
 		during = fmt.Sprintf(" during the task %q", end.task)
