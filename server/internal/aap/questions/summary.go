@@ -132,8 +132,12 @@ func (s summary) sentences(runs int) lead {
 	sentences := []string{ran}
 	if len(s.Causes) > 0 {
 		top := s.Causes[0]
-		sentences = append(sentences, fmt.Sprintf("The most widespread of %s struck %s of %s and is %s: %q.",
-			count(len(s.Causes), "cause"), count(top.RunCount, "run"), count(len(top.Templates), "template"),
+		which := "The cause"
+		if len(s.Causes) > 1 {
+			which = fmt.Sprintf("The most widespread of %d causes", len(s.Causes))
+		}
+		sentences = append(sentences, fmt.Sprintf("%s struck %s of %s and is %s: %q.",
+			which, count(top.RunCount, "run"), count(len(top.Templates), "template"),
 			top.Trend, fit.Phrase(top.Message, 120)))
 	}
 	var others []string
