@@ -94,6 +94,9 @@ func TestTwentyJobs(t *testing.T) {
 	fmt.Fprintf(table, "\tIn all\t%d\t%d\t%d\t%d of %d\n", total.calls, total.bytes, total.questions, right, len(jobs))
 	_ = table.Flush() // to memory
 	t.Log("\n" + report.String())
+	if *disposable {
+		return // a busy AWX takes more calls to wait for, and its other runs make summaries longer
+	}
 	if total.calls > target.calls || total.bytes > target.bytes || total.questions > target.questions {
 		t.Errorf("the jobs may cost at most %+v", target)
 	}

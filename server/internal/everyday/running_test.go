@@ -1,5 +1,7 @@
 package everyday
 
+import "fmt"
+
 func runAgain(m *model, w *world) {
 	m.isAsked("Run job %d again on the hosts that failed.", w.ids["run of deploy"])
 	w.do("PATCH "+w.at("groups", "eu"), `{"variables":"http_port: 8083"}`) // the person has mended the cause
@@ -15,8 +17,9 @@ func dryRunFirst(m *model, w *world) {
 	dry := m.call("job_templates_launch_create", `{"id":"~deploy","requestBody":{"job_type":"check","diff_mode":true}}`)
 	m.expect(m.follow(dry), "status", `"successful"`)
 	changes := m.call("job_changes", `{"id":%s}`, dry.Get("id"))
-	for port, hosts := range map[string]string{"8081": `["~web01","~web02"]`, "8083": `["~web03","~web04"]`} {
-		m.expect(changes, `changes.#(diff%"*+port = `+port+`*").[task,hosts]`, `["Write the configuration",%s]`, hosts)
+	for host, port := range map[string]int{"~web01": 8081, "~web02": 8081, "~web03": 8083, "~web04": 8083} {
+		change := changes.Get(fmt.Sprintf(`changes.#(diff%%"*+port = %d*")`, port))
+		m.expect(change, named(`[task,host_count,hosts.#(=="`+host+`")]`), `["Write the configuration",2,%q]`, host)
 	}
 	wet := m.call("jobs_relaunch_create", `{"id":%s,"requestBody":{"job_type":"run"}}`, dry.Get("id"))
 	m.expect(m.follow(wet), "status", `"successful"`)

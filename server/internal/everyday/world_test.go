@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
@@ -182,8 +183,10 @@ func (w *world) buildTemplates() {
 	for _, name := range []string{"legacy-report", "legacy-a", "legacy-b", "legacy-c"} {
 		template(name, "check.yml", "~web01", "")
 	}
+	chat := httptest.NewServer(http.NotFoundHandler())
+	w.t.Cleanup(chat.Close)
 	w.create("notification_templates/", "chat", `"organization":%d,"notification_type":"webhook",`+
-		`"notification_configuration":{"url":"https://chat.invalid/hook","headers":{}}`, w.ids["shop"])
+		`"notification_configuration":{"url":%q,"headers":{}}`, w.ids["shop"], chat.URL)
 	// On a template that never runs here, so that nothing is sent.
 	template("rollback", "deploy.yml", "~web", "")
 	w.attach(w.at("job_templates", "rollback")+"notification_templates_error/", "chat")
