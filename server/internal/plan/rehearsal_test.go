@@ -85,6 +85,11 @@ func TestOurOwnEarlierStepsAreNoReasonToAskAgain(t *testing.T) {
 			{"tool":"job_templates_destroy","arguments":{"id":7}}`,
 			`Schedules deleted with it`,
 		},
+		"what AAP works out from a schedule's rule": {
+			`{"tool":"schedules_partial_update","arguments":{"id":1,
+				"rrule":"DTSTART;TZID=Asia/Tokyo:20400101T030000 RRULE:FREQ=DAILY;INTERVAL=1;UNTIL=20410101T000000Z"}},
+			{"tool":"schedules_destroy","arguments":{"id":1}}`, "Asia/Tokyo",
+		},
 		"a group that is emptied first": {
 			`{"tool":"groups_hosts_create","arguments":{"id":3,"requestBody":{"id":5,"disassociate":true}}},
 			{"tool":"groups_destroy","arguments":{"id":3}}`, `"items":["db02"]`,

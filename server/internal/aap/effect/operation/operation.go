@@ -101,7 +101,7 @@ func (o Operation) VariablesField() string {
 
 // readOnly are the fields that AAP keeps up by itself, and ignores in a body.
 var readOnly = Lazy(`^(id|type|url|related|summary_fields|created.*|modified.*|status|managed|last_.*|next_.*|` +
-	`total_.*|has_.*|.*_with_.*failures|.*_modified|scm_revision|dtstart|dtend|pending_deletion)$`)
+	`total_.*|has_.*|.*_with_.*failures|.*_modified|scm_revision|dtstart|dtend|timezone|until|pending_deletion)$`)
 
 // ReadOnly reports a field that the controller ignores in a body.
 func ReadOnly(field string) bool { return readOnly().MatchString(field) }
