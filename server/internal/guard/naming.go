@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
@@ -35,7 +36,7 @@ func (i Instance) inQuestion() string {
 }
 
 // hintMembers are the members of a result that may advise another call, in a text or a list of texts.
-var hintMembers = []string{"next", "more", "more_failures", "note", "notes"}
+var hintMembers = []string{"error", "next", "more", "more_failures", "note", "notes"}
 
 // advisesCall tells such advice from a service's own data of the same name, such as a host's fact.
 var advisesCall = regexp.MustCompile(`\bCall (again|[a-z]+_[a-z_]+)|\b(start_line|call_tool)\b`)
@@ -46,7 +47,7 @@ func withInstanceInHints(object []byte, name string) []byte {
 	// The paths are fixed words and lead to values that exist, so setting them cannot fail.
 	remind := func(path string, hint gjson.Result) {
 		if advisesCall.MatchString(hint.Str) {
-			reminded := fmt.Sprintf("%s Pass %s=%s.", hint.Str, tool.InstanceArg, name)
+			reminded := fmt.Sprintf("%s. Pass %s=%s.", strings.TrimSuffix(hint.Str, "."), tool.InstanceArg, name)
 			object, _ = sjson.SetRawBytes(object, path, []byte(scrub.Quote(reminded)))
 		}
 	}

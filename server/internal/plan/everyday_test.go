@@ -139,8 +139,10 @@ func TestReadsAreSharedBetweenSteps(t *testing.T) {
 		names = append(names, fmt.Sprintf("rack%03d", i))
 	}
 	trips := countRoundTrips(r)
+	began := time.Now()
 	var beforeWindow atomic.Int64
 	r.answerWith(func(approval.Request) bool {
+		t.Log("the window opened after", time.Since(began).Round(100*time.Millisecond))
 		beforeWindow.Store(int64(trips()))
 		r.intercept(nil)
 		return true

@@ -157,6 +157,7 @@ func TestAnUnaskedPlanAsksOnceAStepHasBecomeDestructive(t *testing.T) {
 }
 
 func TestAPlanGoesToTheInstanceThatItNames(t *testing.T) {
+	t.Parallel()
 	other := start(t)
 	r := start(t, func(o *server.Options) {
 		o.Settings.Instances = []config.InstanceSettings{{Name: "staging", URL: other.settings.BaseURL, AllowWrites: true}}
@@ -169,4 +170,7 @@ func TestAPlanGoesToTheInstanceThatItNames(t *testing.T) {
 	}
 	r.expectWrites()
 	other.expectWrites("PATCH hosts/1/", "PATCH hosts/2/", "PATCH hosts/3/")
+
+	failing := planOf(`{"tool":"job_templates_launch_create","arguments":{"id":3,"limit":"web03"},"wait":true}`)
+	r.Fails("apply_changes", `{"aap_instance":"staging",`+failing[1:], "for the cause. Pass aap_instance=staging.")
 }

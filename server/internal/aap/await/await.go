@@ -112,7 +112,7 @@ func (w waiter) succeeds(ctx context.Context, started tool.Ref) error {
 	first := run{ID: model.ID(started.ID), Type: strings.TrimSuffix(started.Kind, "s")}
 	var all tally
 	if err := w.judge(ctx, first, &all); err != nil {
-		return fmt.Errorf("%w. diagnose_job with the id %s tells more", err, started.ID)
+		return fmt.Errorf("%w. Call diagnose_job with the id %s for the cause", err, started.ID)
 	}
 	if all.plays > 0 && all.reachedHosts == 0 {
 		return fmt.Errorf("%s succeeded, but reached no host", first)
