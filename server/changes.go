@@ -123,8 +123,8 @@ type Call struct {
 // ErrDenied is the error of a Call that was not allowed.
 var ErrDenied = errors.New("the call was denied")
 
-// ownCaller is the caller's ID of every Call. No client's ID has a space.
-const ownCaller = "the window"
+// OwnCaller is the ClientID of every Call. No client's ID has a space.
+const OwnCaller = "the window"
 
 // Call goes through the guard like any call, except that the Approver is asked about every write.
 // It returns the tool's result once the change has ended.
@@ -139,7 +139,7 @@ func (s *Server) Call(ctx context.Context, call Call) (string, error) {
 	if args == nil {
 		args = map[string]any{}
 	}
-	caller := endpoint.Caller{ID: ownCaller, Name: call.Client, AlwaysAsked: true}
+	caller := endpoint.Caller{ID: OwnCaller, Name: call.Client, AlwaysAsked: true}
 	switch reply := s.endpoint.Call(ctx, caller, call.InstanceID, call.Tool, args); {
 	case reply.Denied:
 		return "", ErrDenied

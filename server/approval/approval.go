@@ -50,7 +50,7 @@ type Preview struct {
 	Undo    Undo     `json:"undo,omitzero"`
 	// DryRun is the newest dry run of this same launch, or nil.
 	DryRun *DryRunReport `json:"dry_run,omitempty"`
-	// Rows are the steps of a plan. Facts, Changes and Sends then repeat what they hold.
+	// Rows are the steps of a plan. Changes, Sends and the minor Facts then repeat what they hold.
 	Rows []Row `json:"rows,omitempty"`
 
 	// TargetLabel introduces a Target that is no name, such as a model's summary of its plan.

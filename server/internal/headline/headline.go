@@ -2,6 +2,7 @@
 package headline
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,7 +40,7 @@ func (s Sentence) And(words string, names ...string) Sentence {
 // Lead makes the sentence the headline of p. verb is for the button that allows it, such as "Run on 4 hosts".
 // Long names are cut, so that they cannot push a count or the mode out of sight.
 func (s Sentence) Lead(p *approval.Preview, verb string) {
-	p.Verb = verb
+	p.Verb = s.withObject(verb)
 	for limit := maxLength; ; limit-- {
 		p.Phrases = s.cut(limit)
 		p.Headline = plain(p.Phrases)
@@ -47,6 +48,22 @@ func (s Sentence) Lead(p *approval.Preview, verb string) {
 			return
 		}
 	}
+}
+
+// objectEnd is where the object of a sentence's verb has ended.
+var objectEnd = regexp.MustCompile(`[,:]| (of|in|on|to|from|for) `)
+
+// withObject gives a bare verb its object from the sentence. A button that said only "Cancel" would read as a no.
+func (s Sentence) withObject(verb string) string {
+	const longest = 28
+	if len(s) == 0 || s[0].Outside || strings.Contains(verb, " ") || !strings.HasPrefix(s[0].Text, verb+" ") {
+		return verb
+	}
+	words := strings.TrimSpace(objectEnd.Split(s[0].Text, 2)[0])
+	if len(words) > longest {
+		return verb
+	}
+	return words
 }
 
 // Masked is the headline of p for a record. Each name is masked before it is cut, or half a secret would be left.

@@ -37,6 +37,23 @@ func TestATitleTakesItsTargetsName(t *testing.T) {
 	}
 }
 
+func TestTheButtonSaysWhatItsVerbActsOn(t *testing.T) {
+	for words, want := range map[string]string{
+		"Cancel the job %s":                        "Cancel the job",
+		"Change 2 values of the host %s":           "Change 2 values",
+		"Delete the survey of the job template %s": "Delete the survey",
+		"Undo a change: bring back %s":             "Undo a change",
+		"Change %s of the host":                    "Change",
+		"Delete the workflow job template node %s": "Delete",
+	} {
+		var p approval.Preview
+		Of(words, "x").Lead(&p, strings.Fields(words)[0])
+		if p.Verb != want {
+			t.Errorf("%s has the button %q", words, p.Verb)
+		}
+	}
+}
+
 func TestASecretIsMaskedBeforeItsNameIsCut(t *testing.T) {
 	secret := strings.Repeat("s3", 100)
 	var p approval.Preview

@@ -14,9 +14,11 @@ func Noun(p approval.Preview) string {
 	return noun
 }
 
-// findTarget finds "the NOUN TARGET" in the headline. at is the phrase that ends with the noun, and before is its start.
+// findTarget finds "the NOUN TARGET" in the headline. at is the phrase that ends with the noun,
+// and before is its start.
 func findTarget(p approval.Preview) (at int, before, noun string) {
-	at = slices.IndexFunc(p.Phrases, func(phrase approval.Phrase) bool { return phrase.Outside && phrase.Whole == p.Target }) - 1
+	isTarget := func(phrase approval.Phrase) bool { return phrase.Outside && phrase.Whole == p.Target }
+	at = slices.IndexFunc(p.Phrases, isTarget) - 1
 	if at < 0 || p.Phrases[at].Outside {
 		return 0, "", ""
 	}

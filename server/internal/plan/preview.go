@@ -30,7 +30,10 @@ func (s *sequence) preview(ctx context.Context) approval.Preview {
 	whole.Unknown = gather(rows, func(p approval.Preview) []string { return p.Unknown })
 	var requests []string
 	for _, row := range rows {
-		whole.Facts = append(whole.Facts, factsOf(row)...)
+		for _, fact := range factsOf(row) {
+			fact.Minor = true // its row has it
+			whole.Facts = append(whole.Facts, fact)
+		}
 		for _, change := range row.Preview.Changes {
 			change.Field = "step " + row.Steps + "." + change.Field
 			whole.Changes = append(whole.Changes, change)

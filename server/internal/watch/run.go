@@ -56,7 +56,8 @@ type Sighting struct {
 // Finding is what came of a run.
 type Finding struct {
 	Summary string // one sentence
-	Text    string // all of it, with any diffs
+	Advice  string // what to do about a failure, in our own words but for names
+	Text    string // the rest, with any diffs
 }
 
 // Run is all that is known of one run.

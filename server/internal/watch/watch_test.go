@@ -72,7 +72,8 @@ func (r *rig) launch(id, at string) {
 	r.set(id, watch.Running, nil)
 	change := journal.Change{ID: id, Time: time.Now(), Client: "Cursor", Instance: "qa", Address: at}
 	step := journal.Step{Status: tool.Done, Run: &tool.Ref{ID: id}}
-	if err := errors.Join(r.journal.Begin(change), r.journal.SetStep(id, 0, step), r.journal.End(id, journal.Done)); err != nil {
+	if err := errors.Join(r.journal.Begin(change), r.journal.SetStep(id, 0, step),
+		r.journal.End(id, journal.Done)); err != nil {
 		r.t.Fatal(err)
 	}
 	if r.Watcher != nil {
@@ -116,7 +117,8 @@ func TestPollingBacksOffAndEndsWithTheRun(t *testing.T) {
 		r.Attend(watch.Looking)
 		watched := r.readsIn(time.Minute)
 		if early < 4 || late > 11 || watched < 11 || watched > 14 {
-			r.t.Errorf("%d reads in the first 10 s, %d in 5 later minutes, %d in a watched minute", early, late, watched)
+			r.t.Errorf("%d reads in the first 10 s, %d in 5 later minutes, %d in a watched minute", early, late,
+				watched)
 		}
 
 		r.Attend(watch.Away)
@@ -163,7 +165,8 @@ func TestAFailedLookIsToldWithoutTheTokenAndADeletedRunIsLeftAlone(t *testing.T)
 		r.set("1", "", errors.New("no route for "+token))
 		time.Sleep(time.Hour)
 		got := r.run("1")
-		if got.State != watch.Running || !strings.Contains(got.Trouble, "no route") || strings.Contains(got.Trouble, token) {
+		if got.State != watch.Running || !strings.Contains(got.Trouble, "no route") ||
+			strings.Contains(got.Trouble, token) {
 			r.t.Errorf("the run is %+v", got)
 		}
 		if n := r.readsIn(time.Hour); n < 1 || n > 13 {

@@ -22,7 +22,8 @@ func (p *preview) sentence() headline.Sentence {
 		step := strings.TrimPrefix(p.names[len(p.names)-1], "step ")
 		return headline.Of(c.say("Delete the log of the step %s in pipeline {number} of %s"), step, p.names[0])
 	case c.has("number"):
-		words := strings.NewReplacer("a pipeline's logs", "the logs of pipeline {number}", "a pipeline", "pipeline {number}")
+		words := strings.NewReplacer("a pipeline's logs", "the logs of pipeline {number}", "a pipeline",
+			"pipeline {number}")
 		return headline.Of(c.say(words.Replace(p.Title))+" of %s", p.names[0])
 	case noun == "pipeline" && len(p.names) == 2:
 		return headline.Of(p.Title+" of %s on the branch %s", p.names...)

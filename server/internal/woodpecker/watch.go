@@ -57,7 +57,7 @@ func (s Source) Look(ctx context.Context, token, key string, _ bool) (watch.Sigh
 func (c *call) sighting(p listedPipeline) watch.Sighting {
 	seen := watch.Sighting{
 		Key: fmt.Sprintf("%d/%d", p.RepoID, p.Number), Number: fmt.Sprint("pipeline ", p.Number),
-		Name:  fit.Start(c.rules.Text(strings.TrimSuffix(p.Repository+", "+p.Branch, ", "), c.secrets()...), 150),
+		Name:  fit.Phrase(c.rules.Text(strings.TrimSuffix(p.Repository+", "+p.Branch, ", "), c.secrets()...), 150),
 		Link:  fmt.Sprintf("%s/repos/%d/pipeline/%d", c.root, p.RepoID, p.Number),
 		State: watch.Canceled, Started: time.Unix(cmp.Or(p.Started, p.Created), 0),
 
@@ -87,7 +87,7 @@ func (c *call) sighting(p listedPipeline) watch.Sighting {
 			if step.State == "success" {
 				done++
 			} else if step.State == "running" && seen.State == watch.Running {
-				seen.Task = fit.Start(step.Name, 60)
+				seen.Task = fit.Phrase(step.Name, 60)
 			}
 		}
 	}

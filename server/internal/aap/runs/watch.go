@@ -14,6 +14,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
+	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 	"github.com/aap-mcp/aap-mcp/server/internal/watch"
@@ -64,7 +65,7 @@ func (s Source) sighting(ctx context.Context, r *run, detail []byte) watch.Sight
 	var times lifetime
 	_ = json.Unmarshal(detail, &times) // a time that cannot be read is not shown
 	seen := watch.Sighting{
-		Key: fmt.Sprintf("%s/%d", r.Type, r.ID), Name: r.short(r.Name, 150), Number: fmt.Sprintf("%s %d", r.noun(), r.ID),
+		Key: fmt.Sprintf("%s/%d", r.Type, r.ID), Name: r.oneLine(r.Name), Number: fmt.Sprintf("%s %d", r.noun(), r.ID),
 		Link: runlog.Link(ctx, s.Instance, r.Type, r.ID), DryRun: r.JobType == "check" && r.hasHosts(),
 		State: watch.Failed, Started: cmp.Or(times.Started, times.Created), Ended: times.Finished,
 		Hosts:      hostCounts(r.HostCounts),
@@ -82,6 +83,9 @@ func (s Source) sighting(ctx context.Context, r *run, detail []byte) watch.Sight
 	}
 	return seen
 }
+
+// oneLine is a name for a row of the window, which has no room for a note of what was cut.
+func (r *run) oneLine(name string) string { return fit.Phrase(r.secrets.Text(name), 150) }
 
 // hostCounts puts AAP's counts in words. AAP counts each host once, under the worst that befell it.
 func hostCounts(counts map[string]int) string {
@@ -118,7 +122,7 @@ func (rd *reader) addProgress(ctx context.Context, r *run, seen *watch.Sighting)
 	if start == nil {
 		return
 	}
-	seen.Task = r.short(start.task(), 150)
+	seen.Task = r.oneLine(start.task())
 	count := func(s search) int {
 		s.size = 1
 		covered, _ := rd.scan(ctx, r, s, func(*record) {})
@@ -151,7 +155,9 @@ func (s Source) Explain(ctx context.Context, token, key string) (watch.Finding, 
 	if err != nil {
 		return watch.Finding{}, err
 	}
-	return finding(ctx, token, report.Cause, report.text()), nil
+	found := finding(ctx, token, report.Cause, report.text())
+	found.Advice = report.remedy
+	return found, nil
 }
 
 func finding(ctx context.Context, token, summary, text string) watch.Finding {
@@ -179,7 +185,7 @@ func (rep *Report) text() string {
 	if rep.ResumeLimit != "" {
 		blocks = append(blocks, "To resume, use the limit "+rep.ResumeLimit)
 	}
-	blocks = slices.Concat(blocks, []string{rep.Output, rep.remedy}, rep.Notes)
+	blocks = slices.Concat(blocks, []string{rep.Output}, rep.Notes)
 	return strings.Join(slices.DeleteFunc(blocks, func(block string) bool { return block == "" }), "\n\n")
 }
 

@@ -102,6 +102,8 @@ func (v *view) editHeadline(p *approval.Preview) (_ headline.Sentence, verb stri
 		return headline.Of("Enable "+object, p.Target), "Enable"
 	case first.Field == "enabled":
 		return headline.Of("Disable "+object, p.Target), "Disable"
+	case first.Field == "rrule":
+		return headline.Of("Change the times of "+object, p.Target), "Change"
 	default:
 		return headline.Of("Change %s of "+object, first.Field, p.Target), "Change"
 	}

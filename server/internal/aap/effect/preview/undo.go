@@ -68,6 +68,10 @@ func OfUndoPart(r *lookup.Reader, session *api.Session, w *check.Write, action *
 	}
 	p = v.finish(p)
 	headline.Titled(&p, operation.Noun(action.Kind()))
+	if action.Verb == undo.Link || action.Verb == undo.Unlink {
+		verb, _, _ := strings.Cut(p.Title, " a link")
+		headline.Of(verb+" the link %s", p.Target).Lead(&p, p.Verb)
+	}
 	return p
 }
 
@@ -77,7 +81,7 @@ func OfUndo(p approval.Preview, reversal *undo.Reversal) approval.Preview {
 		p.Warnings = slices.Insert(p.Warnings, 0, "Some of what the change replaced does not come back.")
 		p.Facts = slices.Insert(p.Facts, 0, approval.Fact{Label: "Does not come back", Items: reversal.Lost})
 	}
-	undoHeadline(reversal.Actions).Lead(&p, "Undo")
+	undoHeadline(reversal.Actions).Lead(&p, "Undo the change")
 	return p
 }
 
