@@ -73,7 +73,8 @@ func connect(t *testing.T, e entry) *client {
 		return conn, err
 	}
 	var transport mcp.Transport = &mcp.StreamableClientTransport{
-		Endpoint: e.URL, MaxRetries: -1, HTTPClient: &http.Client{Transport: withHeaders{&http.Transport{DialContext: dial}, e.Headers}},
+		Endpoint: e.URL, MaxRetries: -1,
+		HTTPClient: &http.Client{Transport: withHeaders{&http.Transport{DialContext: dial}, e.Headers}},
 	}
 	if e.Command != "" {
 		cmd := command(t, e.Command, e.Args...)
@@ -83,7 +84,8 @@ func connect(t *testing.T, e entry) *client {
 		}
 		transport = &mcp.CommandTransport{Command: cmd}
 	}
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), transport, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), transport,
+		nil)
 	check(t, err)
 	t.Cleanup(func() { _ = session.Close() })
 	return &client{session, t, hangUp}

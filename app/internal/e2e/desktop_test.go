@@ -219,7 +219,8 @@ func (d *desktop) confirm(done func() bool) {
 		pixels := d.pixels()
 		for i := screenWidth*screenHeight - 1; i >= 0; i-- {
 			if x, y := i%screenWidth, i/screenWidth; x > screenWidth/2 && bytes.HasPrefix(pixels[4*i:], danger) {
-				d.run("", "xdotool", "mousemove", strconv.Itoa(x-20), strconv.Itoa(y-10), "sleep", "0.1", "click", "1", "sleep", "0.2")
+				d.run("", "xdotool", "mousemove", strconv.Itoa(x-20), strconv.Itoa(y-10), "sleep", "0.1", "click", "1",
+					"sleep", "0.2")
 				break
 			}
 		}
@@ -248,7 +249,8 @@ func (d *desktop) showsBand(colour uint32, width int) bool {
 }
 
 func (d *desktop) click(id string, x, y int) {
-	d.run("", "xdotool", "mousemove", "--window", id, strconv.Itoa(x), strconv.Itoa(y), "sleep", "0.1", "click", "1", "sleep", "0.2")
+	d.run("", "xdotool", "mousemove", "--window", id, strconv.Itoa(x), strconv.Itoa(y), "sleep", "0.1", "click", "1",
+		"sleep", "0.2")
 }
 
 func eventually(t *testing.T, what string, done func() bool) {

@@ -18,7 +18,8 @@ const (
 // startNotifier plays the desktop's notification service. It passes on each title with its body.
 func (d *desktop) startNotifier() <-chan string {
 	shown := make(chan string, 10)
-	notify := func(_ string, _ uint32, _, title, body string, _ []string, _ map[string]dbus.Variant, _ int32) (uint32, *dbus.Error) {
+	notify := func(_ string, _ uint32, _, title, body string, _ []string, _ map[string]dbus.Variant, _ int32) (uint32,
+		*dbus.Error) {
 		shown <- title + "\n" + body
 		return 7, nil
 	}
@@ -47,7 +48,8 @@ func TestAPlanIsAllowedItsFailedRunIsToldAndItIsUndoneByKeyboardAlone(t *testing
 	d.waitTray("2 instances connected")
 	c := connect(t, d.copyConfig())
 	enabled := func() bool {
-		return strings.Contains(c.call("hosts_retrieve", `{"id": "web04", "aap_instance": "staging"}`).text, `"enabled":true`)
+		return strings.Contains(c.call("hosts_retrieve", `{"id": "web04", "aap_instance": "staging"}`).text,
+			`"enabled":true`)
 	}
 
 	t.Log("write access is switched on for an hour")
@@ -79,7 +81,7 @@ func TestAPlanIsAllowedItsFailedRunIsToldAndItIsUndoneByKeyboardAlone(t *testing
 
 	t.Log("Undo shows its preview, and then takes the edit back")
 	d.focus(mainWindow)
-	d.press("Tab", "Tab", "space") // past Details, to Undo
+	d.press("Tab", "space") // Undo
 	d.allowByKeyboard()
 	eventually(t, "the host to be enabled again", enabled)
 

@@ -56,7 +56,8 @@ func TestQuittingDoesNotDependOnFyne(t *testing.T) {
 				thaw()
 				check(t, <-ended)
 			}
-			if left, _ := os.ReadFile(d.file("run/app.json")); json.Unmarshal(left, &running) != nil || running.Port != 0 {
+			if left, _ := os.ReadFile(d.file("run/app.json")); json.Unmarshal(left, &running) != nil ||
+				running.Port != 0 {
 				t.Errorf("the server was not stopped in good order: bridges are still sent to port %d", running.Port)
 			}
 		})

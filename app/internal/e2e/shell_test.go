@@ -13,7 +13,8 @@ func TestTheShellTakesAYesToSwitchOnAndOneForEachCommand(t *testing.T) {
 	d := startConnected(t, "")
 	c := connect(t, d.copyConfig())
 	run := func(command string) <-chan result {
-		return c.begin("execute_command", fmt.Sprintf(`{"shell_path": "/bin/sh", "command": %q, "cwd": %q}`, command, d.Home))
+		return c.begin("execute_command",
+			fmt.Sprintf(`{"shell_path": "/bin/sh", "command": %q, "cwd": %q}`, command, d.Home))
 	}
 	exists := func(name string) bool {
 		_, err := os.Stat(filepath.Join(d.Home, name))

@@ -34,7 +34,8 @@ func (d *desktop) menu() dbus.BusObject {
 func (d *desktop) trayItem(path ...string) (id int32, found bool) {
 	var node menuNode
 	var revision uint32
-	if d.menu().Call("com.canonical.dbusmenu.GetLayout", 0, int32(0), int32(-1), []string{}).Store(&revision, &node) != nil {
+	if d.menu().Call("com.canonical.dbusmenu.GetLayout", 0, int32(0), int32(-1), []string{}).Store(&revision,
+		&node) != nil {
 		return 0, false
 	}
 next:

@@ -106,7 +106,8 @@ func TestTheDemoRunsWithNoSessionBus(t *testing.T) {
 func TestWithNoDisplayItPointsToServe(t *testing.T) {
 	d := newDesktop(t, "")
 	t.Setenv("DISPLAY", "")
-	if out, err := command(t, d.binary).CombinedOutput(); err == nil || !strings.Contains(string(out), "aap-mcp serve") {
+	if out, err := command(t, d.binary).CombinedOutput(); err == nil ||
+		!strings.Contains(string(out), "aap-mcp serve") {
 		t.Errorf("got %v:\n%s", err, out)
 	}
 }

@@ -44,7 +44,8 @@ func CanHaveTray() bool {
 func HasTrayHost() bool {
 	return onBus(func(conn *dbus.Conn) bool {
 		var shown bool
-		err := conn.Object(watcher, "/StatusNotifierWatcher").StoreProperty(watcher+".IsStatusNotifierHostRegistered", &shown)
+		err := conn.Object(watcher, "/StatusNotifierWatcher").StoreProperty(watcher+".IsStatusNotifierHostRegistered",
+			&shown)
 		return err == nil && shown
 	})
 }

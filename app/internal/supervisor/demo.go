@@ -22,16 +22,16 @@ instances:
 // The calls behind the demo's two buttons. The launch fails on one host, so that there is a diagnosis to read.
 var (
 	DemoLaunch = server.Call{
-		Client: "Demo client", InstanceID: config.DefaultInstance, Tool: "job_templates_launch_create",
+		Client: "Demo client", InstanceID: "production", Tool: "job_templates_launch_create",
 		Arguments: `{"id": "Deploy web shop", "requestBody": {"extra_vars": {"release": "2.4.2"}}}`,
 	}
 	DemoPlan = server.Call{
 		Client: "Demo client", InstanceID: config.DefaultInstance, Tool: "apply_changes",
-		Arguments: `{"summary": "Take two web servers out for maintenance", "steps": [
-			{"name": "out", "tool": "groups_create", "arguments": {"name": "maintenance", "inventory": 1}},
+		Arguments: `{"summary": "Take the staging servers out for maintenance", "steps": [
+			{"name": "out", "tool": "groups_create", "arguments": {"name": "maintenance", "inventory": 2}},
 			{"tool": "groups_hosts_create", "arguments": {"id": "$id:out"},
-				"each": [{"requestBody": {"id": 2}}, {"requestBody": {"id": 4}}]},
-			{"tool": "hosts_partial_update", "arguments": {"enabled": false}, "each": [{"id": 2}, {"id": 4}]}]}`,
+				"each": [{"requestBody": {"id": 7}}, {"requestBody": {"id": 8}}]},
+			{"tool": "hosts_partial_update", "arguments": {"enabled": false}, "each": [{"id": 7}, {"id": 8}]}]}`,
 	}
 )
 

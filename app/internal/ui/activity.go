@@ -72,14 +72,16 @@ func newActivityView(w *window) *activityView {
 		v.filter.WritesOnly = on
 		v.read()
 	})
-	v.list = newList(func() int { return len(v.records) }, newRecordRow, func(i int, o object) { w.fillRecordRow(o, v.records[i]) })
+	v.list = newList(func() int { return len(v.records) }, newRecordRow,
+		func(i int, o object) { w.fillRecordRow(o, v.records[i]) })
 	v.list.OnSelected = func(i int) {
 		v.list.UnselectAll()
 		w.showRecord(v.records[i])
 	}
 	top := pad(4, 0, column(12, spread(title.line("Activity"), newButton("Export…", v.export)),
 		spread(search, outlined(140, v.client), outlined(130, outcome), writes, plain.word("Writes only"))))
-	v.content = pad(14, 22, container.New(layout.NewBorderLayout(top, v.footer, nil, nil), top, pad(4, 0, v.body), v.footer))
+	v.content = pad(14, 22, container.New(layout.NewBorderLayout(top, v.footer, nil, nil), top, pad(4, 0, v.body),
+		v.footer))
 	return v
 }
 
@@ -136,15 +138,20 @@ func (v *activityView) show(records []activity.Record, err error) {
 	}
 	note := count(len(records), "call") + ", newest first. Choose one to see it whole."
 	v.body.Objects = []object{newFill(colorCard, theme.ColorNameSeparator, 10), pad(4, 4, v.list)}
+	var instead object
 	switch {
 	case err != nil:
-		note, v.body.Objects = "", []object{column(0, notice(danger, column(4, strong.line("The audit log cannot be read"), explanation(err.Error()))))}
+		instead = notice(danger, column(4, strong.line("The audit log cannot be read"), explanation(err.Error())))
 	case len(records) == 0 && v.shown.filter != activity.Filter{}:
-		note, v.body.Objects = "", []object{column(0, empty("No call matches", "Try fewer filters."))}
+		instead = empty("No call matches", "Try fewer filters.")
 	case len(records) == 0:
-		note, v.body.Objects = "", []object{column(0, empty("No calls yet", "Each call appears here as it happens, with what you were shown and what you answered."))}
+		instead = empty("No calls yet", "Each call appears here, with what you were shown and what you answered.")
 	case len(records) == activityLimit:
 		note = "The newest " + count(activityLimit, "call") + ". Filter or export to reach older ones."
+	}
+	if instead != nil {
+		note = ""
+		v.body.Objects = []object{column(0, instead)}
 	}
 	caption.set(v.footer, note)
 	settle(v.body)

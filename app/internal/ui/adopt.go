@@ -100,7 +100,8 @@ func alike(old, fresh object) bool {
 		freshKey, _ := ownKey(fresh)
 		return oldKey == freshKey && reflect.TypeOf(old.Layout) == reflect.TypeOf(fresh.(*fyne.Container).Layout)
 	case *widget.RichText:
-		return old.Wrapping == fresh.(*widget.RichText).Wrapping && old.Truncation == fresh.(*widget.RichText).Truncation
+		return old.Wrapping == fresh.(*widget.RichText).Wrapping &&
+			old.Truncation == fresh.(*widget.RichText).Truncation
 	case *button:
 		other := fresh.(*button)
 		return old.identity == other.identity && (old.identity != "" || old.Text == other.Text)

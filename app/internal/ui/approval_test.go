@@ -80,11 +80,23 @@ func TestWhatMattersStaysInViewWhateverTheCallHolds(t *testing.T) {
 		"Asked by Claude Desktop", "The limit is removed.", "32 more warnings below", "1:", " left", "Run on 286 hosts")
 }
 
+func TestWhatTheHeadlineCutsIsGivenWholeBelow(t *testing.T) {
+	s := newScreen(t, false)
+	r := launch(approval.RealRun)
+	inventory := strings.Repeat("Production ", 10) + "east"
+	r.Preview.Phrases = []approval.Phrase{{Text: "Run in "}, {Text: "Production …", Whole: inventory, Outside: true}}
+	r.Preview.Facts = []approval.Fact{{Label: "Inventory", Value: inventory + " (Shop)", Minor: true}}
+	s.ask(t.Context(), r)
+	wantAll(t, words(s.top), inventory+" (Shop)")
+	wantAll(t, s.pinned(), "Run in Production", "…", " east")
+}
+
 func TestEachKindHasItsOwnLooks(t *testing.T) {
 	shell := request("Cursor", "")
 	shell.Preview.Local = true
 	var seen []looks
-	for _, r := range []approval.Request{launch(approval.DryRun), launch(approval.RealRun), request("Cursor", "web1"), shell} {
+	for _, r := range []approval.Request{launch(approval.DryRun), launch(approval.RealRun), request("Cursor", "web1"),
+		shell} {
 		for _, other := range seen {
 			if now := looksOf(r); now.paper == other.paper || now.button == other.button {
 				t.Errorf("%+v looks like another kind", r.Preview)
@@ -127,13 +139,14 @@ func TestDryRunFirstIsAnAnswerLikeAllow(t *testing.T) {
 
 	r.CanDryRun = false
 	r.Preview.DryRun = &approval.DryRunReport{
-		ID: "44", Finished: time.Now().Add(-4 * time.Minute), Summary: "It would change 3 files.", Text: "+listen 8080",
+		ID: "44", Finished: time.Now().Add(-4 * time.Minute), Summary: "It would change 3 files.",
+		Text:   "It would change 3 files.\n\nWrite it, on web01\n/etc/a.conf\n@@ -0,0 +1 @@\n+listen 8080",
 		Doubts: []string{"The project syncs first."},
 	}
 	s.ask(t.Context(), r)
 	wantAll(t, words(s.top), "4 minutes ago", "It would change 3 files.", "The project syncs first.")
 	test.Tap(s.button(s.top, "Diffs"))
-	wantAll(t, words(s.top), "+listen 8080")
+	wantAll(t, words(s.top), "Write it, on web01", "/etc/a.conf", "+listen 8080")
 }
 
 func TestAQuestionPickedFromTheQueueStartsDisabledAndIsTheOneAnswered(t *testing.T) {
@@ -218,12 +231,27 @@ func TestGoErrorsAreReworded(t *testing.T) {
 	}
 }
 
-// BenchmarkPlan reports how long a plan of 500 different steps takes to show.
-func BenchmarkPlan(b *testing.B) {
+// BenchmarkApproval reports how long the largest approvals take to lay out.
+func BenchmarkApproval(b *testing.B) {
 	u := New(b.Context(), test.NewTempApp(b), Options{})
 	window := u.app.NewWindow("")
-	q := &question{Request: longPlan(500)}
-	for b.Loop() {
-		newPrompt(u, q).fill(window)
+	listing := func(n int, item string) approval.Request {
+		r := launch(approval.RealRun)
+		r.Preview.Facts = []approval.Fact{{Label: "List"}}
+		for i := range n {
+			r.Preview.Facts[0].Items = append(r.Preview.Facts[0].Items, fmt.Sprintf(item, i))
+		}
+		return r
+	}
+	for name, r := range map[string]approval.Request{
+		"500 steps":  longPlan(500),
+		"150 nodes":  listing(150, "%d. if 1 succeeds: Deploy (deploy.yml), real run on 4 of 6 hosts in Production"),
+		"5000 hosts": listing(5000, "web%04d.example.com"),
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				newPrompt(u, &question{Request: r}).fill(window)
+			}
+		})
 	}
 }

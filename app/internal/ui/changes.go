@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -102,18 +103,29 @@ func (w *window) changeRow(c server.Change) object {
 	if running {
 		progress = dotted(progress, sentence(c.Progress))
 	}
-	if !isOpen(c) && c.UndoneBy == "" && c.Undo.Extent != approval.Fully {
-		wayBack, _ = undoWords(approval.Preview{Undo: c.Undo})
+	if !isOpen(c) && c.UndoneBy == "" && c.Done > 0 && c.Undo.Extent != approval.Fully {
+		wayBack, _ = undoWords(c.Undo)
 	}
-	words := column(3,
-		strong.wrap(shorten(c.Summary, 220)),
+	what, purpose := splitSummary(c.Summary)
+	details := when(len(c.Steps) > 0, newButton("Details", func() { w.showChange(c) }))
+	first := spread(strong.wrap(shorten(what, 220)), w.changeAction(c), details)
+	return stateRow(badge(state, t), first,
+		when(purpose != "", plain.wrap("“"+shorten(purpose, 200)+"”")),
 		when(running && c.Total > 1, progressBar(c.Done, c.Total)),
 		when(progress != "", plain.wrap(shorten(progress, 200))),
 		faults(unexpectedOf(c), errorOf(c)),
-		caption.wrap(dotted(sentence(ago(c.Time)), shorten(c.Instance, 30), shorten(c.Client, 30), wayBack)))
+		w.footnote(c.InstanceID, c.Instance, sentence(ago(c.Time)), shorten(c.Client, 30), wayBack))
+}
 
-	details := newLink("Details", func() { w.showChange(c) })
-	return stateRow(badge(state, t), words, when(len(c.Steps) > 0, details), w.changeAction(c))
+// splitSummary parts what a plan does from what its model said it was for, which follows in brackets and quotes.
+func splitSummary(summary string) (what, purpose string) {
+	phrases := parseHeadline(summary)
+	n := len(phrases)
+	if n < 3 || phrases[n-1].Text != ")" || !strings.HasSuffix(phrases[n-3].Text, " (") {
+		return summary, ""
+	}
+	purpose = phrases[n-2].Text
+	return strings.TrimSuffix(summary, " ("+strconv.Quote(purpose)+")"), purpose
 }
 
 func (w *window) changeAction(c server.Change) object {
@@ -122,7 +134,7 @@ func (w *window) changeAction(c server.Change) object {
 		return newButton("Review…", w.raiseQueue)
 	case isOpen(c):
 		return newButton("Stop", func() { w.act(func() error { return w.sup.StopChange(c.ID) }) })
-	case c.UndoneBy == "" && (c.Undo.Extent == approval.Fully || c.Undo.Extent == approval.Partly):
+	case c.UndoneBy == "" && canUndo(c.Undo):
 		return newButton("Undo…", func() { w.undo(c) })
 	}
 	return nil
@@ -131,7 +143,7 @@ func (w *window) changeAction(c server.Change) object {
 // undo only asks. The guard shows its preview, as for any call of the window's.
 func (w *window) undo(c server.Change) {
 	arguments, _ := json.Marshal(map[string]string{"id": c.ID})
-	w.call(server.Call{Client: you, InstanceID: c.InstanceID, Tool: "undo_change", Arguments: string(arguments)})
+	w.write(server.Call{Client: you, InstanceID: c.InstanceID, Tool: "undo_change", Arguments: string(arguments)})
 }
 
 // faults shows the first of what went wrong. Details has the rest.
@@ -147,29 +159,33 @@ var stepStates = map[string]struct {
 	word string
 	tone tone
 }{
-	"done": {"Done", good}, "failed": {"Failed", danger}, "not_sent": {"Not sent", neutral}, "unknown": {"No reply", caution},
+	"done": {"Done", good}, "failed": {"Failed", danger},
+	"not_sent": {"Not sent", neutral}, "unknown": {"No reply", caution},
 }
 
 func (w *window) showChange(c server.Change) {
-	steps := manyRows(len(c.Steps), 8, func(i int) object {
+	steps := manyRows(len(c.Steps), 4, func(i int) object {
 		step := c.Steps[i]
-		words := column(2, plain.wrap(fmt.Sprintf("%d. %s", i+1, dotted(step.Title, step.Target))))
+		var troubles []object
 		for _, text := range append(slices.Clone(step.Unexpected), inPlainWords(step.Error)) {
 			if text != "" {
-				words.Add(plain.in(danger).wrap(sentence(text)))
+				troubles = append(troubles, plain.in(danger).wrap(sentence(text)))
 			}
 		}
 		state := stepStates[step.Status]
-		return stateRow(badge(cmp.Or(state.word, step.Status), state.tone), words)
+		words := middle(plain.wrap(fmt.Sprintf("%d. %s", i+1, dotted(step.Title, step.Target))))
+		return stateRow(badge(cmp.Or(state.word, step.Status), state.tone), words, troubles...)
 	})
-	wayBack, _ := undoWords(approval.Preview{Undo: c.Undo})
+	wayBack, _ := undoWords(c.Undo)
 	if c.UndoneBy != "" {
 		wayBack = "It has been undone"
 	}
 	left := c.Total - len(c.Steps)
+	what, purpose := splitSummary(c.Summary)
 	w.dialog("One change", 720, column(10,
-		headlineOf(parseHeadline(c.Summary), strong),
+		headlineOf(parseHeadline(what), strong),
 		column(0,
+			when(purpose != "", labelled("The model said", value(purpose))),
 			labelled("Made", value(dotted(clock(c.Time), c.Instance, c.Client, c.ID))),
 			labelled("Undo", column(0, value(wayBack), lineList(c.Undo.Lost)))),
 		steps,

@@ -14,14 +14,16 @@ func (w *window) clients() object {
 		known = append(known, w.clientRow(c))
 	}
 	for _, c := range w.snap.HTTPClients {
-		http = append(http, spread(column(2, strong.line(c.Name), w.callsOf(c.ID, c.Name, "Key made "+clock(c.Created))),
+		http = append(http, spread(column(2, strong.line(c.Name),
+			w.callsOf(c.ID, c.Name, "Key made "+clock(c.Created))),
 			w.pauseButton(c.ID),
 			newButton("Revoke", func() { w.act(func() error { return w.sup.RevokeKey(c.ID) }) })))
 	}
-	http = append(http, row("Any other client", "Each copy holds a new key, which you can revoke here. It never holds your token.",
+	http = append(http, row("Any other client",
+		"Each copy holds a new key, which you can revoke here. It never holds your token.",
 		newButton("Copy an HTTP config", w.copyHTTPConfig)))
 	return frame("Clients",
-		muted.wrap("Registering adds one entry, with no secret in it, to the client's config. Restart the client afterwards."),
+		muted.wrap("Registering adds one entry, with no secret in it, to the client's config."),
 		card(known...),
 		section("Over HTTP", card(http...)),
 	)
@@ -45,7 +47,8 @@ func (w *window) clientRow(c clients.Status) object {
 	case clients.Stale:
 		controls = []object{badge("Stale", caution), newButton("Repair", register).as(widget.HighImportance), remove}
 	case clients.Broken:
-		controls = []object{badge("Config unreadable", danger), newButton("Open the file", func() { w.openPath(c.Path) })}
+		controls = []object{badge("Config unreadable", danger),
+			newButton("Open the file", func() { w.openPath(c.Path) })}
 	case clients.Found:
 		controls = []object{badge("Found", info), newButton("Register", register).as(widget.HighImportance)}
 	default:

@@ -32,7 +32,8 @@ func startTokenMaker(t *testing.T, expires time.Time) (address string, requests 
 			return
 		}
 		w.WriteHeader(http.StatusCreated)
-		fmt.Fprintf(w, `{"id":3,"token":%q,"scope":%q,"expires":%q}`, apptest.Token, body.Scope, expires.Format(time.RFC3339))
+		fmt.Fprintf(w, `{"id":3,"token":%q,"scope":%q,"expires":%q}`, apptest.Token, body.Scope,
+			expires.Format(time.RFC3339))
 	})
 	mux.HandleFunc("DELETE /api/v2/tokens/3/", func(w http.ResponseWriter, _ *http.Request) {
 		requests <- "revoke"

@@ -5,7 +5,6 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
 	"github.com/aap-mcp/aap-mcp/server"
-	"github.com/aap-mcp/aap-mcp/server/config"
 )
 
 // demoCalls lets a newcomer see an approval, a run and an undo with no client.
@@ -23,18 +22,11 @@ func (w *window) demoCalls() object {
 }
 
 func (w *window) callInDemo(call server.Call) {
-	writesOff := w.snap.Instance(config.DefaultInstance).Writes == supervisor.WritesOff
 	w.act(func() error {
 		// The demo may have been left since the click, and these calls are for nothing else.
 		if !w.sup.Snapshot().Demo {
 			return nil
 		}
-		if writesOff {
-			if err := w.sup.SetWrites(config.DefaultInstance, supervisor.WritesForAnHour); err != nil {
-				return err
-			}
-		}
-		w.call(call)
-		return nil
+		return w.callWithWrites(call)
 	})
 }

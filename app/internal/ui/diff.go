@@ -66,10 +66,29 @@ func textDiff(before, after string) (lines []codeLine) {
 	return lines
 }
 
-// quotedDiff shows a text that has unified diffs in it.
+// findings shows what a run changed. Each paragraph of text is a task, some notes, and perhaps a unified diff.
+func findings(text string) object {
+	paragraphs := strings.Split(strings.TrimSpace(text), "\n\n")
+	return manyRows(len(paragraphs), 10, func(i int) object {
+		words, hunks, hasDiff := strings.Cut(paragraphs[i], "\n@@")
+		task, notes, hasNotes := strings.Cut(words, "\n")
+		if !hasDiff && !hasNotes {
+			return plain.wrap(task)
+		}
+		lines := column(3, strong.wrap(task))
+		for note := range strings.Lines(notes) {
+			lines.Add(muted.wrap(strings.TrimSuffix(note, "\n")))
+		}
+		if hasDiff {
+			lines.Add(quotedDiff("@@" + hunks))
+		}
+		return lines
+	})
+}
+
 func quotedDiff(text string) *quote {
 	var lines []codeLine
-	for line := range strings.SplitSeq(strings.TrimRight(text, "\n"), "\n") {
+	for line := range strings.SplitSeq(text, "\n") {
 		var t tone
 		switch {
 		case strings.HasPrefix(line, "@@"):

@@ -136,8 +136,9 @@ func (u *UI) free(key string) bool { return u.snap.Fixed[key] == "" }
 func (w *window) grants() object {
 	var rows []object
 	for _, g := range w.snap.Grants {
-		rows = append(rows, keyed(g.ID, row(dotted(g.Title, g.Target), dotted(g.Instance, g.Client, g.Tool, "until "+clock(g.Expires)),
-			newButton("Revoke", func() { w.act(func() error { return w.sup.RevokeGrant(g.ID) }) }))))
+		rows = append(rows, keyed(g.ID,
+			row(dotted(g.Title, g.Target), dotted(g.Instance, g.Client, g.Tool, "until "+clock(g.Expires)),
+				newButton("Revoke", func() { w.act(func() error { return w.sup.RevokeGrant(g.ID) }) }))))
 	}
 	name := fmt.Sprintf("Allowed again for %.0f minutes", approval.GrantTime.Minutes())
 	return when(len(rows) > 0, section(name, card(rows...)))

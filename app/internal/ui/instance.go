@@ -80,7 +80,8 @@ func whoAndWhere(i instance) string {
 // nameplate is an instance's name, with its mark and its state beside it.
 func nameplate(i instance, look style) object {
 	state, t := stateOf(i)
-	return plate(i.Label, look, when(i.Production, badge("Production", alarm)), when(i.Enabled, badge(sentence(state), t)))
+	return plate(i.Label, look, when(i.Production, badge("Production", alarm)),
+		when(i.Enabled, badge(sentence(state), t)))
 }
 
 // plate is a name on one line, with badges just after it.

@@ -48,7 +48,8 @@ func (w *window) instanceCard(i instance) object {
 	connect := newButton("Connect…", func() { w.enterToken(i.ID) }).as(widget.HighImportance)
 	words := column(3, nameplate(i, heading), caption.wrap(about))
 	head := spread(words, when(needsToken, connect), w.foldButton(i), power)
-	rows := []object{column(10, append([]object{head, w.restartNotice("service " + i.ID)}, problems...)...), w.writesRow(i)}
+	rows := []object{column(10, append([]object{head, w.restartNotice("service " + i.ID)}, problems...)...),
+		w.writesRow(i)}
 	if w.isUnfolded(i) {
 		rows = append(rows,
 			w.confirmRow(i), w.productionRow(i), w.tokenRow(i), w.certificateRow(i), w.proxyRow(i), w.nameRow(i))

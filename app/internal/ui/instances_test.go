@@ -32,7 +32,8 @@ func withInstances(t *testing.T, names ...string) *screen {
 	s.openPage("Instances")()
 	s.until(func() bool {
 		state, _ := s.headline()
-		return state == "Connected as admin" && len(names) == 1 || state == fmt.Sprint(len(names), " instances connected")
+		return state == "Connected as admin" && len(names) == 1 ||
+			state == fmt.Sprint(len(names), " instances connected")
 	})
 	return s
 }
@@ -63,7 +64,8 @@ func TestAddingAnInstanceKeepsWhatWasTypedUntilItIsRight(t *testing.T) {
 	test.Tap(all[*toggle](s.window)[0])
 	s.tap("Add")
 	s.until(func() bool { return !s.button(s.window, "Add").Disabled() })
-	if got := strings.ToLower(words(s.window)); !strings.Contains(got, `"staging"`) || len(s.snap.Settings.Instances) > 0 {
+	if got := strings.ToLower(words(s.window)); !strings.Contains(got, `"staging"`) ||
+		len(s.snap.Settings.Instances) > 0 {
 		t.Fatalf("a name that is taken was not refused:\n%s", got)
 	}
 
@@ -74,7 +76,8 @@ func TestAddingAnInstanceKeepsWhatWasTypedUntilItIsRight(t *testing.T) {
 	press(s.window, fyne.KeyReturn)
 	s.see("2 instances connected")
 	live := s.snap.Instance("live")
-	if live.URL != address || !live.Production || live.AllowWrites || s.rig.StoredFor("live", address) != apptest.Token {
+	if live.URL != address || !live.Production || live.AllowWrites ||
+		s.rig.StoredFor("live", address) != apptest.Token {
 		t.Errorf("got %+v, want production with its own token and writes off", live)
 	}
 }

@@ -81,7 +81,7 @@ func row(name, note string, controls ...object) object {
 
 // labelled sets a value beside its label, as a line of a table.
 func labelled(label string, value object) object {
-	left := atLeast(118, 0, column(0, pad(quotePad, 0, padSides(0, 6, muted.wrap(label)))))
+	left := atLeast(132, 0, column(0, pad(quotePad, 0, padSides(0, 6, muted.wrap(label)))))
 	return container.NewBorder(nil, nil, left, nil, column(0, value))
 }
 

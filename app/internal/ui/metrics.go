@@ -19,7 +19,8 @@ func (w *window) metrics(s activity.Summary) object {
 	}
 	busiest := column(5, caption.line("Busiest tools"))
 	for _, t := range s.Busiest[:min(5, len(s.Busiest))] {
-		busiest.Objects = append(busiest.Objects, spread(plain.line(toolWords(t.Tool)), muted.word(english.Sprint(t.Calls))))
+		busiest.Objects = append(busiest.Objects,
+			spread(plain.line(toolWords(t.Tool)), muted.word(english.Sprint(t.Calls))))
 	}
 	peak := slices.Max(append([]int{0}, s.PerMinute...))
 	chart := container.NewBorder(
@@ -55,7 +56,8 @@ func (w *window) figures(total activity.Summary) object {
 	for _, i := range inUse {
 		each.Objects = append(each.Objects, values(i.Label, w.sup.SummaryOf(i.ID), plain))
 	}
-	return card(column(1, line(caption.line("Instance"), headings...), values("All", total, title)), when(several, each))
+	return card(column(1, line(caption.line("Instance"), headings...), values("All", total, title)),
+		when(several, each))
 }
 
 // latency has a dash where no call has been timed.

@@ -92,7 +92,8 @@ func runNews(r server.Run) news {
 		name = "The dry run of " + name
 	}
 	return news{
-		title: name + ending + inert(r.Instance, 24), body: strings.TrimSuffix(sentence(r.Number)+", "+r.Hosts, ", ") + ".",
+		title: name + ending + inert(r.Instance, 24), body: strings.TrimSuffix(sentence(r.Number)+", "+r.Hosts, ", ") +
+			".",
 		page: "Runs", bad: r.State == server.RunFailed,
 	}
 }

@@ -31,7 +31,8 @@ func rerunWithNotes(t *testing.T) {
 	if err := os.WriteFile(overlay, added, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-v", "-run", "^"+t.Name()+"$")
+	cmd := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-v", "-run",
+		"^"+t.Name()+"$")
 	cmd.Env = append(os.Environ(), withNotes+"=1")
 	out, err := cmd.CombinedOutput()
 	if err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {

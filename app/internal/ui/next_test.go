@@ -52,12 +52,12 @@ func TestTheDemosLaunchIsFollowedToItsDiagnosis(t *testing.T) {
 	s.window.open()
 	s.tap("Launch a job")
 	s.allowNext("Run Deploy web shop on", "REAL RUN", "Asked by Demo client", "+ extra_vars.release: 2.4.2")
-	s.until(func() bool { return s.trayHas("Running: Deploy web shop on staging") && s.trayIcon == "running" })
+	s.until(func() bool { return s.trayHas("Running: Deploy web shop on production") && s.trayIcon == "running" })
 	s.see("Cancel")
 
-	s.until(func() bool { return s.trayHas("Failed: Deploy web shop on staging") && s.trayIcon == "failed" })
+	s.until(func() bool { return s.trayHas("Failed: Deploy web shop on production") && s.trayIcon == "failed" })
 	s.aSecondPasses()
-	if len(s.told) != 1 || !strings.HasPrefix(s.told[0].title, "Deploy web shop failed on staging") {
+	if len(s.told) != 1 || !strings.HasPrefix(s.told[0].title, "Deploy web shop failed on production") {
 		t.Fatalf("the notifications are %+v", s.told)
 	}
 	s.told[0].click()
@@ -80,13 +80,19 @@ func TestTheDemosPlanIsUndoneFromChangesWithAPreviewEvenWhereWritesRunUnasked(t 
 	s.must(s.sup.SetField(config.DefaultInstance, config.FieldConfirm, string(config.ConfirmDestructive)))
 	s.window.open()
 	s.tap("Propose a plan")
-	s.allowNext("Make 5 changes", "Can be undone", "The model says", "Disable 2 hosts in Production", "web02, web04")
+	s.allowNext("Make 5 changes", "Can be undone", "The model says", "Disable 2 hosts in Staging",
+		"stage-web01, stage-db01")
 	s.window.goTo("Changes")
 	s.see("Undo…")
+	s.must(s.sup.SetWrites(config.DefaultInstance, supervisor.WritesOff))
+	s.until(func() bool { return !s.snap.WritesOn() })
 	s.tap("Undo…")
-	s.allowNext("Undo", "Asked by You")
+	wantAll(t, words(s.window), "Write access to staging is off", unaskedWarning)
+	s.agree("Switch on for an hour")
+	s.allowNext("Undo", "Asked by you", "Remove 2 links")
 	s.see("Undone")
-	if reply := s.rig.Call("hosts_retrieve", `{"id":2,"aap_instance":"staging"}`); !strings.Contains(reply, `enabled\":true`) &&
+	if reply := s.rig.Call("hosts_retrieve", `{"id":7,"aap_instance":"staging"}`); !strings.Contains(reply,
+		`enabled\":true`) &&
 		!strings.Contains(reply, `"enabled":true`) {
 		t.Errorf("the host is %s", reply)
 	}
@@ -100,11 +106,59 @@ func TestCancelGoesThroughTheGuard(t *testing.T) {
 	s.see("Cancel")
 	s.tap("Cancel")
 	s.until(func() bool { return s.queue.prompt != nil })
-	wantAll(t, words(s.top), "Cancel the job Deploy web shop", "Asked by You")
+	wantAll(t, words(s.top), "Cancel the job Deploy web shop", "Asked by you")
+	if s.queue.prompt.allow.Text != "Cancel the job" || strings.Contains(words(s.top), "Deny with a note") {
+		t.Errorf("the button reads as a no, or the window could pause itself:\n%s", words(s.top))
+	}
 	press(s.top, fyne.KeyEscape)
 	s.until(func() bool { return !slices.ContainsFunc(s.snap.Changes, isOpen) })
 	if len(s.snap.Changes) != 1 || len(s.window.dialogs) > 0 {
 		t.Errorf("a denied cancel left %+v, and %d dialogs", s.snap.Changes, len(s.window.dialogs))
+	}
+}
+
+func TestAnUndoNamesWhatDoesNotComeBack(t *testing.T) {
+	s := newScreen(t, true)
+	s.must(s.sup.SetWrites(config.DefaultInstance, supervisor.WritesOn))
+	s.UI.call(server.Call{Client: "Cursor", InstanceID: config.DefaultInstance, Tool: "hosts_destroy",
+		Arguments: `{"id": 2}`})
+	s.allowNext("Can be partly undone", "past runs")
+	s.openPage("Changes")()
+	s.see("Undo…")
+	s.tap("Undo…")
+	s.allowNext("bring back the host web02", "Does not come back", "past runs")
+}
+
+func TestALongCommandShowsItsTimeLimitAndIsStoppedFromChanges(t *testing.T) {
+	if _, err := os.Stat("/bin/sh"); err != nil {
+		t.Skip(err)
+	}
+	s := newScreen(t, false)
+	s.must(s.sup.SetField("shell", config.FieldEnabled, true))
+	command := "sleep 600 # " + strings.Repeat("and more ", 10)
+	go s.rig.Call("execute_command", fmt.Sprintf(`{"shell_path": "/bin/sh", "command": %q, "timeout_seconds": 900}`,
+		command))
+	s.allowNext("Run the command below on this computer", "sleep 600 #", "15 minutes", "Cannot be undone")
+	s.openPage("Activity")()
+	s.see("Running")
+	s.window.goTo("Changes")
+	s.see("Stop")
+	s.tap("Stop")
+	s.until(func() bool { return !slices.ContainsFunc(s.snap.Changes, isOpen) })
+}
+
+func TestAnUnexpectedEffectIsShownOnHomeAndOnChanges(t *testing.T) {
+	s := withInstances(t, "qa")
+	const surprise = "The limit is all, not web."
+	for _, page := range []string{"Home", "Changes"} {
+		s.window.goTo(page)
+		s.showWith(func(snap *supervisor.Snapshot) {
+			snap.Changes = []server.Change{{
+				ID: "1", Summary: `Make 2 changes ("Tidy \" (\"up")`, State: server.ChangeDone,
+				Steps: []server.ChangeStep{{Unexpected: []string{surprise}}},
+			}}
+		})
+		wantAll(t, words(s.window), "Unexpected", surprise, "Make 2 changes\n", `“Tidy " ("up”`)
 	}
 }
 

@@ -42,7 +42,8 @@ func (v previewer) row(row approval.Row, numbersWidth float32) object {
 	if len(row.Targets) > 1 || !namesInFull(phrases, strings.Join(row.Targets, ""), plain) {
 		targets = v.items(row.Targets)
 	}
-	waits := when(row.Waits, pad(quotePad, 0, muted.wrap("The plan waits for this run, and goes on only if it succeeds.")))
+	const waiting = "The plan waits for this run, and goes on only if it succeeds."
+	waits := when(row.Waits, pad(quotePad, 0, muted.wrap(waiting)))
 	always := indented(targets, v.facts(shown), changeDiff(p.Changes), waits)
 	return v.fold("step "+row.Steps, face, always, func() object {
 		return indented(v.facts(folded), v.lost(p), quoted(p.Sends))

@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -27,12 +28,13 @@ type previewer struct {
 // body has what a person must weigh first, then last, and then Details, which ends with more.
 func (v previewer) body(p approval.Preview, last object, more ...approval.Fact) object {
 	if len(p.Rows) > 0 {
-		return column(12, fullTarget(p), v.rows(p.Rows), v.lost(p), last, v.details(more, ""))
+		own := slices.DeleteFunc(slices.Clone(p.Facts), func(f approval.Fact) bool { return f.Minor })
+		return column(12, fullTarget(p), v.facts(own), v.rows(p.Rows), v.lost(p), last, v.details(more, ""))
 	}
 	var short, long, minor []approval.Fact
 	for _, fact := range p.Facts {
 		switch {
-		case fact.Minor:
+		case isMinor(fact, p):
 			minor = append(minor, fact)
 		case len(fact.Items) > fewRows && !areNames(fact.Items):
 			long = append(long, fact)
@@ -52,16 +54,37 @@ func (v previewer) body(p approval.Preview, last object, more ...approval.Fact) 
 	default:
 		folded = p.Sends
 	}
-	return column(10, command, fullTarget(p), v.lost(p), v.facts(short), v.changes(p), v.facts(long), request, last,
+	// An edit is read for what it changes, and a run for where it goes.
+	first, second := v.changes(p), v.facts(short)
+	if p.Mode != "" {
+		first, second = second, first
+	}
+	return column(8, command, fullTarget(p), first, second, v.lost(p), v.facts(long), request, last,
 		v.details(append(minor, more...), folded))
+}
+
+// isMinor folds a fact away if the headline says it, and brings it out if the headline cuts it.
+func isMinor(f approval.Fact, p approval.Preview) bool {
+	for _, phrase := range p.Phrases {
+		if !phrase.Outside || phrase.Whole == "" || len(f.Items) > 0 || !strings.HasPrefix(f.Value, phrase.Whole) {
+			continue
+		}
+		if !fits(phrase.Whole, leading) {
+			return false
+		}
+		// Another fact, such as a limit, may have the same value by chance.
+		if f.Value == phrase.Whole && (f.Label == "Inventory" || f.Label == "Folder") {
+			return true
+		}
+	}
+	return f.Minor
 }
 
 // fullTarget is for a target that the headline leaves out or cuts.
 func fullTarget(p approval.Preview) object {
-	isCut := func(phrase approval.Phrase) bool {
-		return phrase.Outside && !namesInFull(p.Phrases, phrase.Whole, leading)
-	}
-	saidWhole := len(p.Phrases) > 0 && !slices.ContainsFunc(p.Phrases, isCut) || namesInFull(phrasesOf(p), p.Target, leading)
+	phrases := phrasesOf(p)
+	isCut := func(phrase approval.Phrase) bool { return phrase.Outside && !fits(wholeOf(phrase), leading) }
+	saidWhole := len(p.Phrases) > 0 && !slices.ContainsFunc(phrases, isCut) || namesInFull(phrases, p.Target, leading)
 	if p.Target == "" || p.TargetLabel == "" && saidWhole {
 		return nil
 	}
@@ -91,7 +114,14 @@ func (v previewer) facts(facts []approval.Fact) object {
 	if len(facts) == 0 {
 		return nil
 	}
-	return manyRows(len(facts), 2, func(i int) object { return labelled(facts[i].Label, v.fact(facts[i])) })
+	return manyRows(len(facts), 2, func(i int) object {
+		f := facts[i]
+		if len(f.Items) > 0 && f.Value == strconv.Itoa(len(f.Items)) { // a bare count needs no line of its own
+			f.Label += " (" + f.Value + ")"
+			f.Value = ""
+		}
+		return labelled(f.Label, v.fact(f))
+	})
 }
 
 func (v previewer) fact(f approval.Fact) object {
@@ -116,7 +146,8 @@ func value(text string) object {
 
 // areNames reports whether items can share a line and still be told apart.
 func areNames(items []string) bool {
-	return !slices.ContainsFunc(items, func(item string) bool { return len(item) > 100 || strings.ContainsAny(item, " ,") })
+	isPhrase := func(item string) bool { return len(item) > 100 || strings.ContainsAny(item, " ,") }
+	return !slices.ContainsFunc(items, isPhrase)
 }
 
 func (v previewer) items(items []string) object {

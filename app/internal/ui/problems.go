@@ -35,7 +35,8 @@ func problemTone(p supervisor.Problem) tone {
 }
 
 func (u *UI) problemsOf(i instance) []supervisor.Problem {
-	return slices.DeleteFunc(slices.Clone(u.snap.Problems), func(p supervisor.Problem) bool { return p.Instance != i.ID })
+	elsewhere := func(p supervisor.Problem) bool { return p.Instance != i.ID }
+	return slices.DeleteFunc(slices.Clone(u.snap.Problems), elsewhere)
 }
 
 // inRow reports whether Home has a problem in its instance's row, and not in

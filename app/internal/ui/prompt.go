@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/approval"
 )
 
@@ -81,8 +82,10 @@ func (p *prompt) dryRunFinding() object {
 	for _, doubt := range run.Doubts {
 		line.Add(plain.in(caution).wrap(doubt))
 	}
-	finding := p.fold("Diffs", line, nil, func() object { return quotedDiff(run.Text) })
-	return container.NewStack(newFill(info.paper, "", 8), pad(4, 10, finding))
+	finding := p.fold("Diffs", line, nil, func() object {
+		return padSides(22, 0, padBelow(4, findings(strings.TrimPrefix(run.Text, run.Summary))))
+	})
+	return container.NewStack(newFill(colorCard, theme.ColorNameSeparator, 8), pad(4, 10, finding))
 }
 
 // maskedValues lets the person read what the client sent under a mask. Nothing records that they did.
@@ -120,17 +123,22 @@ func (p *prompt) foot() object {
 	p.note.OnSubmitted = func(string) { p.deny() }
 	p.note.OnChanged = func(string) { p.disarm() }
 
-	const dryRunLimits = "In a dry run, a task marked check_mode: false still really runs, and AAP stores the diffs in clear."
+	const dryRunLimits = "In a dry run, a task marked check_mode: false still really runs, " +
+		"and AAP stores diffs in clear."
 	again := fmt.Sprintf("Allow this again for %.0f minutes", approval.GrantTime.Minutes())
+	// The window's own calls have no model to read a note, and no client to pause or to trust with a grant.
+	byClient := p.ClientID != server.OwnCaller
+	grant := across(8, p.grant, plain.word(again), caption.word("same client, same arguments"))
+	note := when(byClient, flush(newLink("Deny with a note…", p.openNote)))
 	answers := across(8,
 		when(p.CanDryRun, atLeast(0, 36, p.dryRun)),
 		atLeast(84, 36, newButton("Deny", p.deny)),
 		atLeast(140, 36, p.allow))
 	return bar(column(0,
-		when(p.CanDryRun, padBelow(8, caption.wrap(dryRunLimits))),
-		when(p.CanGrant, padBelow(10, across(8, p.grant, plain.word(again), caption.word("same client, same arguments")))),
+		when(p.CanGrant && byClient, padBelow(10, grant)),
 		p.denial,
-		container.NewHBox(flush(newLink("Deny with a note…", p.openNote)), layout.NewSpacer(), answers)))
+		when(p.CanDryRun || p.Preview.Mode == approval.DryRun, padBelow(8, caption.wrap(dryRunLimits))),
+		container.NewHBox(present([]object{note, layout.NewSpacer(), answers})...)))
 }
 
 func (p *prompt) openNote() {

@@ -6,6 +6,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/approval"
 )
 
@@ -49,18 +50,30 @@ func instanceBand(r approval.Request, demo bool, controls ...object) object {
 	address := bandStyle(r)
 	address.size = theme.SizeNameCaptionText
 	words := column(0, name.wrap(shorten(r.Instance, 80)), address.wrap(shorten(r.Preview.Instance, 200)))
-	marks := []object{when(r.Production, badge("PRODUCTION", danger)), when(demo, badge("Demo", info))}
+	production := badge("PRODUCTION", tone{ink: alarm.paper, paper: alarm.ink})
+	marks := []object{when(r.Production, production), when(demo, badge("Demo", info))}
 	return container.NewStack(newFill(paper, "", 0), pad(8, 20, spread(words, append(marks, controls...)...)))
 }
 
 // summaryOf is the headline, and under it the mode, the way back and who asks.
 func summaryOf(r approval.Request) object {
 	p := r.Preview
-	undo, undoTone := undoWords(p)
+	undo, undoTone := undoWords(p.Undo)
+	wayBack := strong.in(undoTone).word(undo)
+	asker := shorten(r.Client, 26)
+	if r.ClientID == server.OwnCaller && r.Client == you {
+		asker = "you"
+	}
+	var purpose object
+	if p.Mode == approval.DryRun && !canUndo(p.Undo) {
+		purpose = strong.in(good).word("Reports what would change")
+		wayBack = muted.word(undo)
+	}
 	facts := container.New(&flowLayout{gap: 12}, present([]object{
 		modeBadge(p.Mode),
-		strong.in(undoTone).word(undo),
-		muted.word("Asked by " + shorten(r.Client, 26)),
+		purpose,
+		wayBack,
+		muted.word("Asked by " + asker),
 	})...)
 	words := column(9, headlineOf(phrasesOf(p), leading), facts)
 	return container.NewStack(pad(0, -1, newFill(looksOf(r).paper, theme.ColorNameSeparator, 0)), pad(16, 20, words))
@@ -77,16 +90,18 @@ func modeBadge(mode approval.Mode) object {
 }
 
 // undoWords says whether a change can be undone. A preview that promises nothing cannot be.
-func undoWords(p approval.Preview) (string, tone) {
-	switch {
-	case p.Undo.Extent == approval.Fully:
+func undoWords(undo approval.Undo) (string, tone) {
+	switch undo.Extent {
+	case approval.Fully:
 		return "Can be undone", good
-	case p.Undo.Extent == approval.Partly:
+	case approval.Partly:
 		return "Can be partly undone", caution
-	case p.Mode == approval.DryRun && len(p.Rows) == 0:
-		return "Only reports what would change", good
 	}
 	return "Cannot be undone", tone{}
+}
+
+func canUndo(undo approval.Undo) bool {
+	return undo.Extent == approval.Fully || undo.Extent == approval.Partly
 }
 
 type warning struct {
@@ -129,11 +144,13 @@ func warningsOf(r approval.Request) (pinned, overflow object) {
 	}
 	shown := all[:fit:fit]
 	if rest := all[fit:]; len(rest) > 0 {
-		shown = append(shown, warning{count(len(rest), "more warning") + " below. Read them before you allow this.", danger})
+		shown = append(shown, warning{count(len(rest), "more warning") + " below. Read them before you allow this.",
+			danger})
 		overflow = warningList(rest)
 	}
 	if len(shown) > 0 {
-		pinned = container.NewStack(pad(-0.5, -1, newFill(colorCard, theme.ColorNameSeparator, 0)), pad(9, 20, warningList(shown)))
+		pinned = container.NewStack(pad(-0.5, -1, newFill(colorCard, theme.ColorNameSeparator, 0)),
+			pad(9, 20, warningList(shown)))
 	}
 	return pinned, overflow
 }

@@ -20,9 +20,11 @@ import (
 )
 
 func request(client, target string) approval.Request {
-	return approval.Request{ClientID: client, Client: client, Tool: "hosts_destroy", Risk: approval.Destructive, Preview: approval.Preview{
-		Title: "Delete a host", Target: target, Instance: "https://aap.example.com", Sends: "DELETE /api/v2/hosts/1/",
-	}}
+	return approval.Request{ClientID: client, Client: client, Tool: "hosts_destroy", Risk: approval.Destructive,
+		Preview: approval.Preview{
+			Title: "Delete a host", Target: target, Instance: "https://aap.example.com",
+			Sends: "DELETE /api/v2/hosts/1/",
+		}}
 }
 
 // ask returns once the question is in the queue.
@@ -44,7 +46,8 @@ func TestAllowIsDisabledAtFirstForEachQuestionAndWhileTypingGoesOn(t *testing.T)
 	s := newScreen(t, false)
 	first, second := s.ask(t.Context(), request("Cursor", "web1")), s.ask(t.Context(), request("Cursor", "web2"))
 	test.Tap(s.button(s.top, "Details"))
-	for _, want := range []string{"Cursor", "Delete a host web1", "https://aap.example.com", "DELETE /api/v2/hosts/1/", "1 of 2"} {
+	for _, want := range []string{"Cursor", "Delete a host web1", "https://aap.example.com", "DELETE /api/v2/hosts/1/",
+		"1 of 2"} {
 		if !strings.Contains(words(s.top), want) {
 			t.Errorf("the window lacks %q:\n%s", want, words(s.top))
 		}
@@ -100,7 +103,8 @@ func TestAnApprovalLeadsWithItsInstanceAndKeepsItInView(t *testing.T) {
 func TestEscapeDeniesWhereverTheFocusIs(t *testing.T) {
 	s := newScreen(t, false)
 	r := request("Cursor", "web1")
-	r.CanGrant, r.Secrets, r.Preview.Sends = true, []approval.SecretField{{Name: "key", Multiline: true}}, strings.Repeat("line\n", 50)
+	r.CanGrant, r.Secrets, r.Preview.Sends = true, []approval.SecretField{{Name: "key", Multiline: true}},
+		strings.Repeat("line\n", 50)
 	for tabs := range 8 {
 		answer := s.ask(t.Context(), r)
 		s.aSecondPasses()
@@ -143,11 +147,13 @@ func TestTheDecisionCarriesSecretsGrantAndNote(t *testing.T) {
 	}
 	s.app.Clipboard().SetContent(key)
 	all[*entry](s.top)[1].TypedShortcut(&fyne.ShortcutPaste{Clipboard: s.app.Clipboard()})
-	if markup := test.RenderToMarkup(s.top.Canvas()); strings.Contains(markup, "hunter2") || strings.Contains(markup, "BEGIN") {
+	if markup := test.RenderToMarkup(s.top.Canvas()); strings.Contains(markup, "hunter2") ||
+		strings.Contains(markup, "BEGIN") {
 		t.Error("a secret is drawn in clear")
 	}
 	s.tryAllow()
-	if got, want := <-answer, (approval.Decision{Allow: true, Secrets: map[string]string{"password": "hunter2", "key": key}}); !reflect.DeepEqual(got, want) {
+	if got, want := <-answer, (approval.Decision{Allow: true,
+		Secrets: map[string]string{"password": "hunter2", "key": key}}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 
@@ -207,10 +213,12 @@ func TestOutsideTextIsEscaped(t *testing.T) {
 	}
 	s := newScreen(t, false)
 	const bad = "x\u202ey"
-	s.ask(t.Context(), approval.Request{Instance: bad, Client: bad, Tool: bad, Risk: approval.Write, Secrets: []approval.SecretField{{Name: bad}}, Preview: approval.Preview{
-		Title: bad, Target: bad, Instance: bad, Warnings: []string{bad}, Unknown: []string{bad}, Sends: bad,
-		Facts: []approval.Fact{{Label: bad, Value: bad, Items: []string{bad}}}, Changes: []approval.Change{{Field: bad, Old: bad, New: bad}},
-	}})
+	s.ask(t.Context(), approval.Request{Instance: bad, Client: bad, Tool: bad, Risk: approval.Write,
+		Secrets: []approval.SecretField{{Name: bad}}, Preview: approval.Preview{
+			Title: bad, Target: bad, Instance: bad, Warnings: []string{bad}, Unknown: []string{bad}, Sends: bad,
+			Facts:   []approval.Fact{{Label: bad, Value: bad, Items: []string{bad}}},
+			Changes: []approval.Change{{Field: bad, Old: bad, New: bad}},
+		}})
 	test.Tap(s.button(s.top, "Details"))
 	if got := words(s.top); strings.Contains(got, "\u202e") || strings.Count(got, `x\u202ey`) != 17 {
 		t.Errorf("want the text escaped, in all 17 places:\n%s", got)
@@ -220,7 +228,8 @@ func TestOutsideTextIsEscaped(t *testing.T) {
 func TestWrappingLosesNothing(t *testing.T) {
 	test.NewTempApp(t)
 	rapid.Check(t, func(t *rapid.T) {
-		line, room := rapid.StringMatching(`[a-z é東]{0,300}`).Draw(t, "line"), rapid.Float32Range(50, 400).Draw(t, "room")
+		line, room := rapid.StringMatching(`[a-z é東]{0,300}`).Draw(t, "line"),
+			rapid.Float32Range(50, 400).Draw(t, "room")
 		lines := wrapLine(line, room)
 		for _, piece := range lines {
 			if width := fyne.MeasureText(piece, quoteSize, mono).Width; width > room+2 {

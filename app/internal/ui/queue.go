@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
+	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/approval"
 )
 
@@ -160,7 +161,10 @@ func (p *prompt) listQueue(open bool) {
 		})
 		list.Add(pick.over(spread(line, when(q.Production, badge("Production", alarm)))))
 	}
-	list.Add(padSides(6, 0, flush(newLink("Pause "+shorten(p.Client, 30)+", and deny all that it asks", p.pauseClient))))
+	if p.ClientID != server.OwnCaller {
+		pause := newLink("Pause "+shorten(p.Client, 30)+", and deny all that it asks", p.pauseClient)
+		list.Add(padSides(6, 0, flush(pause)))
+	}
 	p.others.Objects = []object{container.NewStack(newFill(colorSidebar, "", 0), pad(8, 14, list))}
 }
 

@@ -140,7 +140,8 @@ func (l sheetLayout) Layout([]object, fyne.Size) {
 	first := min(len(q.lines), q.first)
 	drawn := q.lines[first:min(len(q.lines), q.end)]
 	for len(q.sheet.Objects) < 2*len(drawn) {
-		q.sheet.Objects = append(q.sheet.Objects, new(canvas.Rectangle), &canvas.Text{TextSize: quoteSize, TextStyle: mono})
+		q.sheet.Objects = append(q.sheet.Objects, new(canvas.Rectangle),
+			&canvas.Text{TextSize: quoteSize, TextStyle: mono})
 	}
 	q.sheet.Objects = q.sheet.Objects[:2*len(drawn)]
 	for i, line := range drawn {

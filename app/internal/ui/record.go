@@ -1,7 +1,9 @@
 package ui
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
+	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/activity"
 )
 
@@ -67,6 +70,8 @@ func (u *UI) outcomeOf(r activity.Record) (string, tone) {
 		return "Done", good
 	case r.Outcome == activity.Failed:
 		return "Failed", danger
+	case r.Outcome == activity.Sending && u.stillRuns(r.Change):
+		return "Running", info
 	case r.Outcome == activity.Sending:
 		return "Sent, no reply", caution
 	case r.Decision == activity.Denied:
@@ -77,6 +82,26 @@ func (u *UI) outcomeOf(r activity.Record) (string, tone) {
 	return "Not run", neutral
 }
 
+func (u *UI) stillRuns(changeID string) bool {
+	return slices.ContainsFunc(u.snap.Changes, func(c server.Change) bool { return c.ID == changeID && isOpen(c) })
+}
+
+// deciders puts the audit log's words for who decided into a person's.
+var deciders = map[string]string{
+	"window": "you, in the window", "grant": "an earlier yes that covered repeats", "stop": "Stop, in the window",
+	"elicitation": "you, in the client", "timeout": "the time limit", "quit": "quitting the app",
+	"hang-up": "the client hanging up", "client-cancel": "the client canceling", "switch-off": "a switch",
+}
+
+// indented sets JSON out on several lines, unless it is short.
+func indented(arguments []byte) string {
+	var text bytes.Buffer
+	if len(arguments) <= 60 || json.Indent(&text, arguments, "", "  ") != nil {
+		return string(arguments)
+	}
+	return text.String()
+}
+
 func (w *window) showRecord(r activity.Record) {
 	fact := func(label, text string) object { return when(text != "", labelled(label, value(text))) }
 	outcome, _ := w.outcomeOf(r)
@@ -85,7 +110,7 @@ func (w *window) showRecord(r activity.Record) {
 	}
 	decision := sentence(r.Decision)
 	if r.DecidedBy != "" {
-		decision += " by " + r.DecidedBy
+		decision += " by " + cmp.Or(deciders[r.DecidedBy], r.DecidedBy)
 	}
 	address := r.Instance
 	var shown, warnings object
@@ -102,7 +127,8 @@ func (w *window) showRecord(r activity.Record) {
 		warnings = warningList(all)
 	}
 	body := column(10, lead,
-		when(len(r.Unexpected) > 0, notice(danger, column(0, strong.line("Unexpected effect"), lineList(r.Unexpected)))),
+		when(len(r.Unexpected) > 0, notice(danger,
+			column(0, strong.line("Unexpected effect"), lineList(r.Unexpected)))),
 		warnings,
 		column(0,
 			fact("Outcome", dotted(outcome, duration(r.Duration), byteSize(int64(r.Bytes))+" to the model")),
@@ -110,12 +136,13 @@ func (w *window) showRecord(r activity.Record) {
 			fact("Decision", decision),
 			fact("Instance", dotted(r.InstanceName, address)),
 			fact("Client", r.Client),
-			fact("Time", r.Time.Local().Format(time.DateTime)),
+			fact("Time", r.Time.Local().Format(time.DateTime))),
+		shown,
+		column(0,
 			fact("Tool", dotted(r.Tool, r.Service, r.Risk)),
-			when(len(r.Arguments) > 0, labelled("Arguments", quoted(string(r.Arguments)))),
+			when(len(r.Arguments) > 0, labelled("Arguments", quoted(indented(r.Arguments)))),
 			fact("Link", r.Link),
-			fact("Record", dotted(r.ID, r.Change))),
-		shown)
+			fact("Record", dotted(r.ID, r.Change))))
 	open := newButton("Open in the browser", func() { w.openLink(r.Link) }).as(widget.HighImportance)
 	d = w.dialog("One call", 720, body, "Close", when(r.Link != "", open))
 }

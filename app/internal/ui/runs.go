@@ -82,7 +82,7 @@ func (w *window) runRows(runs []server.Run) (rows []object) {
 
 func (w *window) runRow(r server.Run) object {
 	state, t := runState(r)
-	name := plate(cmp.Or(r.Name, sentence(r.Number)), strong, when(r.DryRun, modeBadge(approval.DryRun)), w.productionMark(r.InstanceID))
+	name := plate(cmp.Or(r.Name, sentence(r.Number)), strong, when(r.DryRun, modeBadge(approval.DryRun)))
 	var now string
 	switch {
 	case r.State == server.RunWaiting && r.Task != "":
@@ -92,39 +92,47 @@ func (w *window) runRow(r server.Run) object {
 	case !r.State.Active():
 		now = r.Summary
 	}
-	words := column(2, name,
-		when(now != "", plain.wrap(shorten(now, 220))),
-		when(r.Hosts != "", caption.wrap(r.Hosts)),
-		caption.wrap(dotted(runTime(r), shorten(r.Instance, 30), r.Number, shorten(r.Client, 30))),
-		when(r.Trouble != "", caption.in(caution).wrap("This may be out of date: "+inPlainWords(r.Trouble))))
 
 	var action object
 	switch {
 	case r.State.Active():
 		action = newButton("Cancel", func() {
-			w.call(server.Call{Client: you, InstanceID: r.InstanceID, Tool: r.CancelTool, Arguments: r.CancelArguments})
+			w.write(server.Call{Client: you, InstanceID: r.InstanceID, Tool: r.CancelTool,
+				Arguments: r.CancelArguments})
 		})
 	case r.State == server.RunSucceeded:
 		action = newButton("Details", func() { w.explainRun(r) })
 	case r.State == server.RunFailed || r.State == server.RunCanceled:
 		action = newButton("Why?", func() { w.explainRun(r) })
 	}
-	return stateRow(badge(state, t), words, action, w.openButton(r))
+	return stateRow(badge(state, t), spread(name, action, w.openButton(r)),
+		when(now != "", plain.wrap(shorten(now, 320))),
+		w.footnote(r.InstanceID, r.Instance, runTime(r), r.Hosts, r.Number, shorten(r.Client, 30)),
+		when(r.Trouble != "", caption.in(caution).wrap("This may be out of date: "+inPlainWords(r.Trouble))))
 }
 
 func (w *window) openButton(r server.Run) object {
 	return when(r.Link != "", newButton("Open in "+r.Service, func() { w.openLink(r.Link) }))
 }
 
-func (u *UI) productionMark(instanceID string) object {
-	return when(u.snap.Instance(instanceID).Production, badge("Production", alarm))
+// footnote is the last line of a row. It begins with the instance, which is red for production.
+func (u *UI) footnote(instanceID, name string, notes ...string) object {
+	look := caption
+	if i := u.snap.Instance(instanceID); i.Production {
+		name = trayName(i)
+		look = caption.in(danger)
+	}
+	look.bold = true
+	where := column(0, padSides(0, 4, look.word(shorten(name, 40))))
+	return container.NewBorder(nil, nil, where, nil, caption.wrap(dotted(notes...)))
 }
 
-// stateRow is a line of the Runs or the Changes page.
-func stateRow(state, words object, controls ...object) object {
-	left := atLeast(92, 0, column(0, across(0, state)))
-	right := column(0, padSides(10, 0, across(6, controls...)))
-	return container.NewBorder(nil, nil, left, right, column(0, words))
+// stateRow is a row of the Runs or the Changes page. Its first line is as tall as a button, and holds any.
+func stateRow(state, first object, rest ...object) object {
+	const lineHeight = 30
+	left := column(0, atLeast(92, lineHeight, across(0, state)))
+	lines := column(2, append([]object{atLeast(0, lineHeight, first)}, rest...)...)
+	return pad(-2, 0, container.NewBorder(nil, nil, left, nil, lines))
 }
 
 // runTime is how long a run has gone on, or how long it took and when.
@@ -147,11 +155,11 @@ func (w *window) explainRun(r server.Run) {
 	if b, ok := open.(*button); ok {
 		b.as(widget.HighImportance)
 	}
-	d := w.dialog(dotted(shorten(r.Name, 80), r.Number), 760, body, "Close", open)
+	d := w.dialog(dotted(shorten(r.Name, 60), r.Number), 760, body, "Close", open)
 	go func() {
 		found, err := w.sup.ExplainRun(r.ID)
 		w.post(func() {
-			body.Objects = present([]object{plain.wrap(found.Summary), when(found.Text != "", quotedDiff(found.Text))})
+			body.Objects = findingParts(found, r.State == server.RunSucceeded)
 			if err != nil {
 				body.Objects = []object{refusal(err)}
 			}
@@ -160,4 +168,17 @@ func (w *window) explainRun(r server.Run) {
 			}
 		})
 	}()
+}
+
+// findingParts keeps a diagnosis in a box, since it is mostly a run's own output.
+func findingParts(found server.Finding, succeeded bool) []object {
+	parts := []object{plain.wrap(found.Summary), when(found.Advice != "", notice(info, plain.wrap(found.Advice)))}
+	switch {
+	case found.Text == "":
+	case succeeded:
+		parts = append(parts, findings(found.Text))
+	default:
+		parts = append(parts, quoted(found.Text))
+	}
+	return present(parts)
 }

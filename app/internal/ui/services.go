@@ -56,7 +56,8 @@ func (u *UI) setEnabled(i instance, on bool) {
 }
 
 func (u *UI) localWarning(i instance) object {
-	const reach = " It acts as you, with all your files in reach. You see each call before it runs. There is no sandbox."
+	const reach = " It acts as you, with all your files in reach. You see each call before it runs. " +
+		"There is no sandbox."
 	commands, folders := u.snap.Settings.Unasked(i.Instance)
 	return column(10,
 		plain.wrap(i.Kind.Summary+reach),

@@ -33,9 +33,11 @@ func (w *window) skills() object {
 		w.openPath(folder)
 	}
 	return frame("",
-		spread(title.line("Skills"), muted.word(s.SkillCount()), newButton("Reload", func() { w.slowly(w.sup.Reload) })),
+		spread(title.line("Skills"), muted.word(s.SkillCount()),
+			newButton("Reload", func() { w.slowly(w.sup.Reload) })),
 		muted.wrap("A skill is a written procedure that a client can read and follow."),
-		when(s.SkillsErr != "", notice(danger, column(3, strong.line("The skills folder cannot be read"), explanation(s.SkillsErr)))),
+		when(s.SkillsErr != "", notice(danger,
+			column(3, strong.line("The skills folder cannot be read"), explanation(s.SkillsErr)))),
 		section("Your own", card(append([]object{row(folder, w.fixedNote(key, ""),
 			newButton("Open", open), newButton("Choose a folder…", w.chooseSkills).enabled(w.free(key)))}, own...)...)),
 		when(len(bundled) > 0, section("Bundled", card(bundled...))),
@@ -56,7 +58,8 @@ func (w *window) skillRow(s server.SkillStatus) object {
 	files := newButton(size, func() { w.dialog(s.Name, 560, quotedList(s.Files), "Close") }).as(widget.LowImportance)
 	return column(6,
 		row(s.Name, shorten(s.Description, 200), when(len(s.Files) > 0, files), badge(state, t),
-			newToggle(!s.Disabled && s.Skipped == "", s.Skipped == "", func(on bool) { w.act(func() error { return w.sup.SetSkill(s.Name, on) }) })),
+			newToggle(!s.Disabled && s.Skipped == "", s.Skipped == "",
+				func(on bool) { w.act(func() error { return w.sup.SetSkill(s.Name, on) }) })),
 		when(reason != "", cause(reason)))
 }
 

@@ -8,7 +8,6 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/supervisor"
 	"github.com/aap-mcp/aap-mcp/server"
@@ -67,15 +66,15 @@ func (w *window) tools() object {
 
 func (w *window) presetRow(preset supervisor.Preset, chosen bool) object {
 	words := presetWords[preset]
-	mark := theme.NewColoredResource(theme.RadioButtonIcon(), colorMuted)
+	mark := container.NewCenter(atLeast(16, 16, newFill("", colorMuted, 8)))
 	if chosen {
-		mark = theme.NewColoredResource(theme.ConfirmIcon(), info.ink)
+		mark = container.NewCenter(atLeast(16, 16, newFill(info.ink, "", 8)), atLeast(6, 6, newFill(colorCard, "", 3)))
 	}
 	choose := newArea(words.name, func() {
 		w.switching(words.name)
 		w.setPreset(preset)
 	})
-	face := container.NewBorder(nil, nil, padSides(0, 8, container.NewCenter(widget.NewIcon(mark))), nil,
+	face := container.NewBorder(nil, nil, padSides(0, 8, mark), nil,
 		row(words.name, words.about))
 	return column(8, pad(-5, -6, choose.over(face)), w.restartNotice(words.name))
 }
@@ -90,10 +89,11 @@ func (w *window) toolsets() object {
 			w.switching(place)
 			w.setToolset(set.Name, modes[i])
 		})
-		list := newLink("List", func() { w.showTools(set) }).enabled(len(set.Tools) > 0)
+		list := newLink("Its tools…", func() { w.showTools(set) }).enabled(len(set.Tools) > 0)
 		rows = append(rows, keyed(set.Name, column(8, spread(words, list, mode), w.restartNotice(place))))
 	}
-	const meaning = "A listed tool takes room in every chat. One on demand is found by search, and one that is off is refused."
+	const meaning = "A listed tool takes room in every chat. " +
+		"One on demand is found by search, and one that is off is refused."
 	return column(10, muted.wrap(meaning), card(rows...))
 }
 

@@ -51,7 +51,8 @@ func sameMenu(a, b *fyne.Menu) bool {
 		return a == b
 	}
 	return slices.EqualFunc(a.Items, b.Items, func(a, b *fyne.MenuItem) bool {
-		return a.Label == b.Label && a.Checked == b.Checked && a.Disabled == b.Disabled && sameMenu(a.ChildMenu, b.ChildMenu)
+		return a.Label == b.Label && a.Checked == b.Checked && a.Disabled == b.Disabled &&
+			sameMenu(a.ChildMenu, b.ChildMenu)
 	})
 }
 
@@ -140,7 +141,8 @@ func (u *UI) trayMenu() *fyne.Menu {
 func (u *UI) runningItems() (items []*fyne.MenuItem) {
 	for _, c := range u.snap.Changes {
 		if c.State == server.ChangeRunning {
-			items = append(items, item("Running: "+c.Summary, false, u.openPage("Changes")))
+			what, _ := splitSummary(c.Summary)
+			items = append(items, item("Running: "+what, false, u.openPage("Changes")))
 		}
 	}
 	for _, r := range u.snap.Runs {
@@ -160,7 +162,8 @@ func (u *UI) failureItems() (items []*fyne.MenuItem) {
 	}
 	for _, c := range u.snap.Changes {
 		if state, _ := changeState(c); u.news.unseen[c.ID] {
-			items = append(items, item(state+": "+c.Summary, false, u.openPage("Changes")))
+			what, _ := splitSummary(c.Summary)
+			items = append(items, item(state+": "+what, false, u.openPage("Changes")))
 		}
 	}
 	return items
@@ -211,7 +214,8 @@ func (u *UI) instanceMenus() []*fyne.MenuItem {
 	for _, i := range servers {
 		state, _ := stateOf(i)
 		label := trayName(i) + ": " + state + ", writes " + writesPosition(i)
-		about := []*fyne.MenuItem{item(i.URL, false, nil), fyne.NewMenuItemSeparator(), item("Write access", false, nil)}
+		about := []*fyne.MenuItem{item(i.URL, false, nil), fyne.NewMenuItemSeparator(),
+			item("Write access", false, nil)}
 		menus = append(menus, submenu(label, append(about, u.writesItems(i)...)...))
 	}
 	return menus

@@ -87,10 +87,12 @@ func (w *window) build() {
 
 	brand := pad(6, 4, across(9, logo(30), heading.word(Name)))
 	foot := pad(2, 6, column(4, w.state, caption.line("Version "+server.Version)))
-	sidebar := container.NewStack(newFill(colorSidebar, "", 0), pad(12, 10, column(10, brand, links, layout.NewSpacer(), foot)))
+	sidebar := container.NewStack(newFill(colorSidebar, "", 0),
+		pad(12, 10, column(10, brand, links, layout.NewSpacer(), foot)))
 	content := container.NewBorder(w.banners, nil, nil, nil, w.body)
 	w.SetPadded(false)
-	w.SetContent(container.NewBorder(nil, nil, atLeast(184, 0, sidebar), nil, padSides(-theme.Padding(), 0, atLeast(620, 480, content))))
+	w.SetContent(container.NewBorder(nil, nil, atLeast(184, 0, sidebar), nil,
+		padSides(-theme.Padding(), 0, atLeast(620, 480, content))))
 	w.Resize(fyne.NewSize(940, 680))
 	w.CenterOnScreen()
 }
@@ -102,7 +104,8 @@ func logo(size float32) object {
 }
 
 func (w *window) shortcut(key fyne.KeyName, action func()) {
-	w.Canvas().AddShortcut(&desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) { action() })
+	keys := &desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}
+	w.Canvas().AddShortcut(keys, func(fyne.Shortcut) { action() })
 }
 
 func (w *window) typedKey(key *fyne.KeyEvent) {
@@ -214,11 +217,13 @@ func (w *window) bannerList() []object {
 	strip := func(t tone, text string, action *button) object {
 		return container.NewStack(newFill(t.paper, "", 0), pad(6, 22, spread(plain.wrap(text), action)))
 	}
+	const demo = "This is the demo. Your settings and keychain are left alone."
+	const noTray = "This desktop shows no tray icons; on GNOME, the AppIndicator extension adds them. " +
+		"The server keeps running when you close this window. Start the app again to get it back."
 	return present([]object{
-		when(w.snap.Demo, strip(info, "This is the demo. Its data is made up, and your settings and keychain are left alone.",
+		when(w.snap.Demo, strip(info, demo,
 			newButton("Leave the demo", func() { w.act(func() error { return w.sup.SetDemo(false) }) }))),
-		when(w.trayMissing, strip(tone{paper: colorSidebar}, "This desktop shows no tray icons; on GNOME, the AppIndicator extension adds them. "+
-			"The server keeps running when you close this window. Start the app again to get it back.", newButton("Quit", w.Quit))),
+		when(w.trayMissing, strip(tone{paper: colorSidebar}, noTray, newButton("Quit", w.Quit))),
 	})
 }
 

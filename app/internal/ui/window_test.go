@@ -188,7 +188,8 @@ func TestNoTrayClickApprovesOrLetsAWriteRunUnasked(t *testing.T) {
 				item.Action()
 				s.aSecondPasses()
 				<-s.lastAct
-				if now := s.rig.Snapshot().Settings; now.AllowWrites || now.Woodpecker.AllowWrites || now.Shell.Enabled || len(answer) > 0 {
+				if now := s.rig.Snapshot().Settings; now.AllowWrites || now.Woodpecker.AllowWrites ||
+					now.Shell.Enabled || len(answer) > 0 {
 					t.Fatalf("%q loosened or answered", item.Label)
 				}
 			}
@@ -224,7 +225,8 @@ func TestActivityFollowsTheLogFiltersItAndShowsOneWhole(t *testing.T) {
 	defer log.Close()
 	deleted := request("Cursor", "web1").Preview
 	for i := range activityLimit + 1 {
-		r := activity.Record{ID: fmt.Sprint(i), Time: time.Now(), Client: "Cursor", Tool: "jobs_list", Risk: "read", Outcome: activity.OK}
+		r := activity.Record{ID: fmt.Sprint(i), Time: time.Now(), Client: "Cursor", Tool: "jobs_list", Risk: "read",
+			Outcome: activity.OK}
 		if i == 0 {
 			r.Tool, r.Risk, r.Preview, r.Link = "hosts_destroy", "destructive", &deleted, "file:///etc/passwd"
 			r.Instance = deleted.Instance
@@ -277,8 +279,10 @@ func TestGrantsAreListedUntilRevoked(t *testing.T) {
 // call calls a tool with the config on the clipboard. The channel closes when the call ends.
 func (s *screen) call(tool, arguments string) <-chan struct{} {
 	entry := gjson.Get(s.app.Clipboard().Content(), "mcpServers.aap")
-	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, tool, arguments)
-	request, _ := http.NewRequestWithContext(s.t.Context(), http.MethodPost, entry.Get("url").Str, strings.NewReader(body))
+	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, tool,
+		arguments)
+	request, _ := http.NewRequestWithContext(s.t.Context(), http.MethodPost, entry.Get("url").Str,
+		strings.NewReader(body))
 	request.Header = http.Header{
 		"Authorization": {entry.Get("headers.Authorization").Str},
 		"Content-Type":  {"application/json"}, "Accept": {"application/json, text/event-stream"},

@@ -129,7 +129,8 @@ func (w *window) productionRow(i instance) object {
 	}
 	note := w.fixedNote(key, productionMeaning)
 	if i.MarkedBy != "" {
-		note = "The mark comes from " + w.snap.Instance(i.MarkedBy).Label + ", which has the same address. Change it there."
+		note = "The mark comes from " + w.snap.Instance(i.MarkedBy).Label +
+			", which has the same address. Change it there."
 	}
 	return row("Production", note, newToggle(i.Production, w.free(key) && i.MarkedBy == "", func(on bool) {
 		set := func() { w.setField(i.ID, config.FieldProduction, on) }
@@ -151,4 +152,36 @@ func (w *window) productionRow(i instance) object {
 // markedBy returns the instances that are production because i is.
 func (u *UI) markedBy(i instance) []instance {
 	return u.instancesWhere(func(other instance) bool { return other.MarkedBy == i.ID })
+}
+
+// write makes a call that changes something. If write access is off, it first offers to switch that on.
+func (w *window) write(call server.Call) {
+	i := w.snap.Instance(call.InstanceID)
+	key := i.Key(config.FieldWrites)
+	if i.AllowWrites || !i.InUse() {
+		w.call(call)
+		return
+	}
+	off := "Write access to " + i.Label + " is off"
+	if !w.free(key) {
+		w.dialog(off, 520, plain.wrap(w.fixedNote(key, "")), "Close")
+		return
+	}
+	body := column(10,
+		plain.wrap("This needs it, and shows its preview next. Clients have write access for that hour too."),
+		when(writesUnasked(i), notice(caution, plain.wrap(unaskedWarning))))
+	w.confirm(off, body, "Switch on for an hour", func() {
+		w.act(func() error { return w.callWithWrites(call) })
+	})
+}
+
+// callWithWrites switches write access on for an hour, if it is off, and makes the call. It runs in an action.
+func (u *UI) callWithWrites(call server.Call) error {
+	if !u.sup.Snapshot().Instance(call.InstanceID).AllowWrites {
+		if err := u.sup.SetWrites(call.InstanceID, supervisor.WritesForAnHour); err != nil {
+			return err
+		}
+	}
+	u.call(call)
+	return nil
 }
