@@ -42,6 +42,9 @@ func differences(before, after dump) (found []difference) {
 	for k, o := range after {
 		if before[k] == nil {
 			found = append(found, difference{how: created, object: o})
+			for _, id := range o.links["hosts"] { // a plan can fill the group that it makes
+				found = append(found, difference{how: attached, object: o, field: "hosts", member: after[key{hosts, id}]})
+			}
 		}
 	}
 	for k, o := range before {

@@ -91,7 +91,7 @@ func (j *judge) isTarget(o *object) bool {
 // names reports an object that has a fact of its own, such as the group that a host is added to.
 func (j *judge) names(o *object) bool {
 	return slices.ContainsFunc(j.preview.Facts, func(f approval.Fact) bool {
-		return strings.EqualFold(f.Label, nouns[o.kind]) && f.Value == o.label
+		return strings.EqualFold(f.Label, nouns[o.kind]) && strings.HasPrefix(f.Value+" ", o.label+" ")
 	})
 }
 
@@ -104,6 +104,15 @@ func (j *judge) sent() (body fields) {
 
 // objects judges what a write did to the organization.
 func (j *judge) objects() []string {
+	j.claims()
+	j.laterRuns(j.fact(laterRunsLabel).Items)
+	j.order()
+	j.nextRun()
+	return j.unshown()
+}
+
+// claims looks for what the preview says of objects.
+func (j *judge) claims() {
 	title := j.preview.Title
 	switch verb, _, _ := strings.Cut(title, " "); {
 	case strings.Contains(title, "access"):
@@ -124,10 +133,6 @@ func (j *judge) objects() []string {
 		j.sync()
 	}
 	j.consequences()
-	j.laterRuns()
-	j.order()
-	j.nextRun()
-	return j.unshown()
 }
 
 func (j *judge) edit() {

@@ -77,12 +77,14 @@ func (d dump) laterRuns() map[string]laterRun {
 	return runs
 }
 
+const laterRunsLabel = "Later runs that change"
+
 var wayNouns = regexp.MustCompile(`(schedule|workflow template|job template) `)
 
 // laterRuns judges lines such as "schedule A > job template B: limit from web to (none); ...".
-func (j *judge) laterRuns() {
+func (j *judge) laterRuns(lines []string) {
 	var shown, real []string
-	for _, line := range j.fact("Later runs that change").Items {
+	for _, line := range lines {
 		way, changes, _ := strings.Cut(line, ": ")
 		changes, _, _ = strings.Cut(changes, "; ")
 		for change := range strings.SplitSeq(changes, ", ") {

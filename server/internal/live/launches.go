@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 )
@@ -32,6 +33,10 @@ func (t *trial) relaunch(run *record) write {
 	again := write{tool: run.Type + "s_relaunch_create", id: run.ID}
 	if run.Type == "job" && run.Status == "failed" && len(run.hosts) > 0 {
 		again.body = fields{"hosts": pick(t.dice, "all", "failed")}
+	}
+	if template := t.state[key{templates, run.Template}]; template != nil && run.Type == "job" && t.oneIn(3) {
+		again.body = t.given(t.state, template, "extra_vars")
+		maps.DeleteFunc(again.body, func(field string, _ any) bool { return field == "inventory" })
 	}
 	return again
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -134,8 +135,8 @@ func (a answer) question() approval.Request {
 
 // call sees a call to its end, and repeats one whose preview was incomplete.
 func (s *session) call(ctx context.Context, tool string, arguments fields) (answer, error) {
-	const attempts = 8
-	for range attempts {
+	const attempts = 15
+	for attempt := range attempts {
 		a, err := s.callOnce(ctx, tool, arguments)
 		for err == nil && a.openChange() != "" {
 			a, err = s.callOnce(ctx, "list_changes", fields{"id": a.openChange()})
@@ -144,6 +145,7 @@ func (s *session) call(ctx context.Context, tool string, arguments fields) (answ
 		if err != nil || !a.failed || !strings.Contains(a.text, incomplete) {
 			return a, err
 		}
+		time.Sleep(time.Duration(attempt) * time.Second)
 	}
 	return answer{}, errors.New("the instance is too slow for a whole preview of " + tool)
 }

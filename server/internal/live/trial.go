@@ -155,10 +155,11 @@ func (t *trial) change(ctx context.Context, w write) (*change, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case w.tool == planTool:
-		t.report(w, a, j.plan(a.failed))
+	case w.tool == planTool && a.failed: // AWX refused a step, and those before it are still to be undone
 	case a.failed:
 		t.report(w, a, j.unshown())
+	case w.tool == planTool:
+		t.report(w, a, j.plan())
 	default:
 		t.report(w, a, j.objects())
 	}

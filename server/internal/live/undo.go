@@ -10,10 +10,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/approval"
 )
 
-const (
-	undoTool = "undo_change"
-	planTool = "apply_changes"
-)
+const undoTool = "undo_change"
 
 // undo takes a change back, and reports whether the world then is as it was.
 func (t *trial) undo(ctx context.Context, done *change) (restored bool, err error) {
@@ -72,49 +69,4 @@ func (t *trial) changeID(ctx context.Context, a answer) (any, error) {
 		return nil, fmt.Errorf("list_changes has no change: %.300s: %w", recent.text, err)
 	}
 	return reply.Results[0].ID, nil
-}
-
-// plan makes a group and fills it, and makes a few changes to other objects.
-func plan(w *world, d dump) write {
-	inventory := pick(w.dice, d.all(inventories)...)
-	var members, switched []fields
-	for _, host := range d.within(hosts, "inventory", inventory) {
-		members = append(members, fields{"requestBody": fields{"id": host.id}})
-		switched = append(switched, fields{"id": host.id})
-	}
-	if len(members) < 2 {
-		return write{}
-	}
-	steps := []fields{
-		{"name": "rack", "tool": "groups_create", "arguments": fields{"name": w.shortName("rack"), "inventory": inventory.id}},
-		{"tool": "groups_hosts_create", "arguments": fields{"id": "$id:rack"}, "each": members[:2]},
-		{"tool": "hosts_partial_update", "arguments": fields{"description": w.shortName("note")}, "each": switched[1:]},
-	}
-	for _, next := range []move{pick(w.dice, editOption, editText, setSurvey), pick(w.dice, createSchedule, addGrant)} {
-		if step := next(w, d); step.tool != "" {
-			steps = append(steps, fields{"tool": step.tool, "arguments": step.arguments()})
-		}
-	}
-	return write{tool: planTool, body: fields{"summary": "A random plan", "steps": steps}, flat: true}
-}
-
-// plan judges a plan less closely than its steps are judged alone: its preview must name
-// each object that changed.
-func (j *judge) plan(stopped bool) []string {
-	text := encode(j.preview)
-	j.allow(func(d difference) bool {
-		switch {
-		case d.object.kind == grants:
-			return strings.Contains(text, show(d.object.fields["role"]))
-		case d.member != nil:
-			return strings.Contains(text, d.object.label) && strings.Contains(text, d.member.label)
-		case strings.HasSuffix(d.field, commentLines):
-			return true
-		}
-		return strings.Contains(text, d.object.label)
-	})
-	if len(j.all) == 0 && !stopped {
-		j.fault("shown, but did not happen: the whole plan")
-	}
-	return j.unshown()
 }
