@@ -86,7 +86,7 @@ func (d dump) byName() map[string]string {
 func (d dump) withNames(o *object) map[string]string {
 	values := map[string]string{}
 	for field, value := range o.fields {
-		values[field] = show(value)
+		flattenInto(values, field, value)
 		if other := d.follow(o, field); other != nil {
 			values[field] = other.name
 		}

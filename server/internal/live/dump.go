@@ -8,6 +8,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -102,22 +103,30 @@ func (w *world) dump(ctx context.Context) (dump, error) {
 		{sources, ours}, {projects, ours}, {credentials, ours}, {labels, ours}, {templates, ours}, {workflows, ours},
 		{nodes, "workflow_job_template__" + ours}, {schedules, ours}, {teams, ours}, {grants, "team__" + ours},
 	}
+	parts := make([]dump, len(lists))
+	errs := make([]error, len(lists))
+	var reads sync.WaitGroup
+	for i, l := range lists {
+		reads.Go(func() { parts[i], errs[i] = w.read(ctx, l[0], l[1]) })
+	}
+	reads.Wait()
 	d := dump{}
-	for _, l := range lists {
-		rows, err := list[json.RawMessage](ctx, w.awx, l[0], l[1])
-		for _, data := range rows {
-			err = cmp.Or(err, w.add(ctx, d, l[0], data))
-		}
-		if err != nil {
-			return nil, err
-		}
+	for _, part := range parts {
+		maps.Copy(d, part)
 	}
 	for _, inventory := range d.all(inventories) {
-		if err := w.addMembers(ctx, d, inventory); err != nil {
-			return nil, err
-		}
+		errs = append(errs, w.addMembers(ctx, d, inventory))
 	}
-	return d, nil
+	return d, cmp.Or(errs...)
+}
+
+func (w *world) read(ctx context.Context, kind, query string) (dump, error) {
+	d := dump{}
+	rows, err := list[json.RawMessage](ctx, w.awx, kind, query)
+	for _, data := range rows {
+		err = cmp.Or(err, w.add(ctx, d, kind, data))
+	}
+	return d, err
 }
 
 func (w *world) add(ctx context.Context, d dump, kind string, data []byte) error {

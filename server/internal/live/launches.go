@@ -74,7 +74,7 @@ func (t *trial) launch(ctx context.Context, w write) error {
 		return err
 	}
 	if strings.HasSuffix(w.tool, "_launch_create") {
-		j.account(run, j.before, w.body)
+		j.account(run, j.before, j.sent())
 	}
 	t.started = append(t.started, run)
 	t.report(w, a, j.unshown())

@@ -26,7 +26,7 @@ func onDemo(t *testing.T, handler http.Handler, seed uint64, writes int) options
 	t.Cleanup(instance.Close)
 	return options{
 		url: instance.URL, token: demo.Token, playbooks: "https://git.example.com/playbooks.git",
-		seed: seed, writes: writes, out: io.Discard, poll: time.Millisecond,
+		seed: seed, writes: writes, undo: true, out: io.Discard, poll: time.Millisecond,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,6 +17,9 @@ const undoTool = "undo_change"
 func (t *trial) undo(ctx context.Context, done *change) (restored bool, err error) {
 	if !t.options.undo {
 		return false, nil
+	}
+	if maps.Equal(done.before.byName(), t.state.byName()) { // the write repeated what was there
+		return true, nil
 	}
 	promised := done.answer.question().Preview.Undo
 	if promised.Extent != approval.Fully && promised.Extent != approval.Partly {
@@ -45,14 +49,13 @@ func (t *trial) undo(ctx context.Context, done *change) (restored bool, err erro
 	return len(changed) == 0, nil
 }
 
-// isLost reports a value of dump.byName that the preview gave up beforehand, by its field or its kind of object.
+// isLost reports a value of dump.byName that the preview gave up beforehand.
+// It must have named the field, or the variable of a survey's question.
 func isLost(promised approval.Undo, name string) bool {
-	whole, field, _ := strings.Cut(name, ": ")
-	kind, _, _ := strings.Cut(whole, " ")
-	return slices.ContainsFunc(promised.Lost, func(lost string) bool {
-		lost = strings.ToLower(lost)
-		return field != "" && strings.Contains(lost, field) || kind == sources && strings.Contains(lost, "source")
-	})
+	_, field, _ := strings.Cut(name, ": ")
+	field = strings.TrimSuffix(field, ".default")
+	word := field[strings.LastIndex(field, ".")+1:]
+	return word != "" && slices.ContainsFunc(promised.Lost, func(lost string) bool { return strings.Contains(lost, word) })
 }
 
 // changeID finds the id of the write that was just made. Not every result has room for it.
