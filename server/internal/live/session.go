@@ -9,10 +9,10 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -40,9 +40,12 @@ type window struct {
 // incomplete is the note of a denial. A preview that a slow server cut short claims too little to be judged.
 const incomplete = "the preview is incomplete"
 
+var cutShort = regexp.MustCompile(`[^"]*(answer in time|could not be read, so there is no snapshot)`)
+
 func (w *window) Ask(_ context.Context, r approval.Request) approval.Decision {
-	if strings.Contains(encode(r.Preview), "in time") {
-		return approval.Decision{Note: incomplete}
+	// An undo is judged by the dumps alone.
+	if gap := cutShort.FindString(encode(r.Preview)); gap != "" && r.Tool != undoTool {
+		return approval.Decision{Note: incomplete + ": " + gap}
 	}
 	if w.falsify != nil {
 		w.falsify(&r.Preview)
@@ -135,19 +138,17 @@ func (a answer) question() approval.Request {
 
 // call sees a call to its end, and repeats one whose preview was incomplete.
 func (s *session) call(ctx context.Context, tool string, arguments fields) (answer, error) {
-	const attempts = 15
-	for attempt := range attempts {
+	const attempts = 3
+	for attempt := 1; ; attempt++ {
 		a, err := s.callOnce(ctx, tool, arguments)
 		for err == nil && a.openChange() != "" {
 			a, err = s.callOnce(ctx, "list_changes", fields{"id": a.openChange()})
 		}
 		a.asked = s.window.take()
-		if err != nil || !a.failed || !strings.Contains(a.text, incomplete) {
+		if err != nil || !a.failed || !strings.Contains(a.text, incomplete) || attempt == attempts {
 			return a, err
 		}
-		time.Sleep(time.Duration(attempt) * time.Second)
 	}
-	return answer{}, errors.New("the instance is too slow for a whole preview of " + tool)
 }
 
 func (s *session) callOnce(ctx context.Context, tool string, arguments fields) (answer, error) {
