@@ -67,6 +67,10 @@ func TestWhatIsSureToFailIsRefusedBeforeAsking(t *testing.T) {
 		"GET workflow_job_templates/29/":     barred,
 		"GET workflow_jobs/37/":              barred,
 		"GET jobs/4/":                        barred,
+		"GET ad_hoc_commands/45/":            `{"id":45,"module_name":"ping","inventory":null}`,
+		"GET ad_hoc_commands/46/":            `{"id":46,"module_name":"ping","inventory":1}`,
+		"POST ad_hoc_commands/45/relaunch/":  `{}`,
+		"POST ad_hoc_commands/46/relaunch/":  `{}`,
 		"GET hosts/1/":                       barred,
 		"GET inventories/1/":                 barred,
 		"GET schedules/6/":                   `{"summary_fields":{"unified_job_template":{"id":21,"unified_job_type":"job"}}}`,
@@ -96,6 +100,8 @@ func TestWhatIsSureToFailIsRefusedBeforeAsking(t *testing.T) {
 		{"workflow_job_templates_launch_create", `{"id":29}`, "cannot start the workflow"},
 		{"jobs_relaunch_create", `{"id":4}`, "cannot start the job"},
 		{"workflow_jobs_relaunch_create", `{"id":37}`, asked}, // AWX says no for a sliced job, and then allows it
+		{"ad_hoc_commands_relaunch_create", `{"id":45}`, "inventory was deleted"},
+		{"ad_hoc_commands_relaunch_create", `{"id":46}`, asked},
 		{"hosts_partial_update", `{"id":1,"enabled":false}`, "cannot change the host"},
 		{"hosts_destroy", `{"id":1}`, "cannot change the host"},
 		{"inventories_destroy", `{"id":1}`, asked}, // a role can allow this alone

@@ -19,7 +19,9 @@ import (
 // not rest on it: where a read fails or leaves a doubt, the write passes and AAP is the judge.
 func Doomed(r *lookup.Reader, w *Write) error {
 	c := checker{write: w, op: w.Op, body: w.Fields, reader: r, rules: scrub.RulesOf(r.Context()), window: true}
-	for _, check := range []func() error{c.permitted, c.scheduleAnswers, c.launchCredentials, c.attachedCredential} {
+	for _, check := range []func() error{
+		c.permitted, c.commandInventory, c.scheduleAnswers, c.launchCredentials, c.attachedCredential,
+	} {
 		if err := check(); err != nil {
 			return err
 		}
@@ -65,6 +67,19 @@ func (c checker) permitted() error {
 		why += ", or the project has no source control"
 	}
 	return fmt.Errorf("AAP says that this user cannot %s the %s: %s", verb, operation.Noun(c.op.Kind), why)
+}
+
+func (c checker) commandInventory() error {
+	if !c.op.Is(operation.AdHoc) || c.op.Kind != "ad_hoc_commands" || c.op.ID == "" {
+		return nil
+	}
+	command, _ := lookup.Get[struct {
+		Inventory model.Value `json:"inventory"`
+	}](c.reader, c.op.Object)
+	if command.Inventory.Present && command.Inventory.Raw == nil {
+		return errors.New("the command's inventory was deleted; start a new one with ad_hoc_commands_create")
+	}
+	return nil
 }
 
 // scheduleAnswers wants even those that have a default. A workflow node may get its answers at launch.
