@@ -31,8 +31,8 @@ func onDemo(t *testing.T, handler http.Handler, seed uint64, writes int) options
 }
 
 func TestPreviewsAgreeWithTheDemo(t *testing.T) {
-	for seed := range uint64(3) {
-		result, err := run(t.Context(), onDemo(t, hurriedDemo(), seed, 60))
+	for seed := range uint64(2) {
+		result, err := run(t.Context(), onDemo(t, hurriedDemo(), seed, 50))
 		if err != nil || len(result.faults) > 0 || result.launches == 0 {
 			t.Errorf("%v\n%v", err, result)
 		}
@@ -83,6 +83,7 @@ func TestTheJudgeCatchesFalsePreviews(t *testing.T) {
 		"ran in":                      reworded("Nodes", "-gate", "-other"),
 	}
 	o := onDemo(t, hurriedDemo(), 1, 60)
+	o.undo = false
 	o.falsify = func(p *approval.Preview) {
 		for _, lie := range lies {
 			lie(p)

@@ -34,7 +34,8 @@ type move func(*world, dump) write
 
 // changes are the moves that leave every object in place. One that is listed twice is twice as likely.
 var changes = []move{
-	editHost, editCredential, editText, editVariables, editVariables, editOption, editOption, editOption, flipPrompt, flipPrompt,
+	editHost, editCredential, editText, editVariables, editVariables,
+	editOption, editOption, editOption, flipPrompt, flipPrompt,
 	editStored, editStored, editStored, editSchedule, editNode, setSurvey, flipSurvey, deleteSurvey,
 	linkMember, linkMember, linkToTemplate, linkNodes, linkNodes, addGrant,
 	createHost, createGroup, createTemplate, createSchedule, createNode, createNode, makeApproval,
@@ -217,10 +218,14 @@ func addGrant(w *world, d dump) write {
 
 func createHost(w *world, d dump) write {
 	return w.on(d.all(inventories), func(inventory *object) write {
-		switch w.IntN(3) {
+		switch w.IntN(4) {
 		case 0:
 			return post(inventory, "hosts", w.host())
 		case 1:
+			return w.on(d.within(groups, "inventory", inventory), func(group *object) write {
+				return post(group, "hosts", w.host())
+			})
+		case 2:
 			body := fields{"inventory": inventory.id, "hosts": []fields{w.host(), w.host()}}
 			return write{tool: "bulk_host_create_create", body: body}
 		}

@@ -12,8 +12,8 @@ import (
 func (w *world) remove(ctx context.Context) (err error) {
 	ours := "name__startswith=" + w.prefix
 	for _, kind := range []string{
-		schedules, "workflow_jobs", "jobs", "ad_hoc_commands", "inventory_updates", "project_updates",
-		workflows, templates, sources, projects, inventories, credentials, teams, organizations,
+		schedules, "workflow_jobs", "workflow_approvals", "jobs", "ad_hoc_commands", "inventory_updates",
+		"project_updates", workflows, templates, sources, projects, inventories, credentials, teams, organizations,
 	} {
 		query := ours
 		if kind == "ad_hoc_commands" { // which are named after their module
