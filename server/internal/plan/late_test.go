@@ -1,11 +1,15 @@
 package plan_test
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server"
@@ -99,6 +103,40 @@ func TestALateAllowSendsAPlanWhoseResultIsCollectedOnce(t *testing.T) {
 	r.expectWrites("PATCH hosts/1/", "PATCH hosts/2/", "PATCH hosts/3/")
 	has(t, r.OK("apply_changes", arguments), "!"+id, "!joined")
 	r.expectQuestions(2)
+}
+
+func TestACancelDeniesAPlanOnlyUntilItIsAllowed(t *testing.T) {
+	r := start(t)
+	call := func(ctx context.Context) {
+		_, _ = r.CallTool(ctx, &mcp.CallToolParams{Name: "apply_changes", Arguments: json.RawMessage(deleteThenDisable)})
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	denied := make(chan struct{})
+	r.window.Answer = func(open context.Context, _ approval.Request) approval.Decision {
+		defer close(denied)
+		cancel()
+		<-open.Done()
+		return approval.Decision{Allow: true}
+	}
+	call(ctx)
+	<-denied
+	r.expectWrites()
+
+	ctx, cancel = context.WithCancel(t.Context())
+	finished := make(chan struct{})
+	r.window.Answer = r.decide
+	r.intercept(func(request string, _ http.ResponseWriter, pass func()) {
+		pass()
+		switch request {
+		case "DELETE hosts/3/":
+			cancel()
+		case "PATCH hosts/2/":
+			close(finished)
+		}
+	})
+	call(ctx)
+	<-finished
+	r.expectWrites("DELETE hosts/3/", "PATCH hosts/1/", "PATCH hosts/2/")
 }
 
 func TestACallJoinsAPlanOfThatOneWrite(t *testing.T) {
