@@ -51,6 +51,7 @@ func TestAFailedActivationIsGivenItsReason(t *testing.T) {
 	text := diagnose(`"Kafka feed"`, `"status":"failed"`, `"restart_coming":false`,
 		"activation_instances_logs_list with id 5")
 	expect(t, gjson.Get(text, "reason").Str, "KafkaConnectionError", "Terminating", "!Waiting", "!Restart policy")
+	expect(t, text, "as svc with $masked$", "!FAKE")
 	p.take()
 	diagnose("3", `"reason":"Activation 3 failed to start. Reason: Image registry.example.com/de-missing:1 not found`)
 	expect(t, p.take(), "!/logs/")

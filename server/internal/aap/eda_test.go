@@ -17,7 +17,9 @@ func TestAnActivationsLogHasATailAndASearch(t *testing.T) {
 	p := recordedPlatform(t)
 	client, _ := p.connect("eda." + activationLog)
 	for args, want := range map[string][]string{
-		``:                                 {"KafkaConnectionError", `"total_lines":129`, `"untrusted"`},
+		``:                                 {"KafkaConnectionError", `"total_lines":129`, `"untrusted"`, "!FAKE"},
+		`, "search": "fake-kafka"`:         {`"matches":0`},
+		`, "page_size": 1`:                 {"Pulling image", "!Starting"},
 		`, "page": "last"`:                 {"KafkaConnectionError"},
 		`, "page": "last", "page_size": 4`: {`"start_line":125`},
 		`, "tail": 3`:                      {`"start_line":126`, "Terminating", "!Kafka"},
@@ -55,6 +57,10 @@ func TestAnActivationsLogIsMaskedBeforeItIsSearched(t *testing.T) {
 	expect(t, client.OK(activationLog, `{"id": 5, "search": "last", "context": 0}`), "1007: last")
 	expect(t, client.OK(activationLog, `{"id": 5, "search": "FAKE-extra"}`), `"matches":0`, "masked")
 	expect(t, client.OK(activationLog, `{"id": 5, "page": 202, "page_size": 5}`), "!FAKE", "sent $masked$")
+	// A page of rows may begin inside the key.
+	for _, page := range []string{`"page": 200, "page_size": 5`, `"page": 1001, "page_size": 1`} {
+		expect(t, client.OK(activationLog, `{"id": 5, `+page+`}`), `"count":1008`, "!FAKE")
+	}
 }
 
 func TestAHugeLogIsReadOnlyInPart(t *testing.T) {

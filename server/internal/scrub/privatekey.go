@@ -69,14 +69,25 @@ func (t *scanner) throughKey(start, end int) int {
 }
 
 // puttyKey masks the lines that follow "Private-Lines: 14", whose name ends at i.
+// If the key was cut off, it ends where the text stops looking like one.
 func (t *scanner) puttyKey(i int) int {
 	start := t.skip(i, ": 0123456789\n")
 	n := strings.Index(t.s[start:min(start+maxKey, len(t.s))], "Private-")
-	if n < 0 || !t.has(start+n, "Private-MAC") {
+	var body string
+	switch {
+	case n >= 0 && t.has(start+n, "Private-MAC"):
+		body = strings.TrimRight(t.s[start:start+n], " \n")
+	case strings.Contains(t.s[i:start], "\n") || t.has(start, `\n`):
+		body = strings.TrimRight(t.s[start:t.skip(start, alphanumeric+"+/=\\\n")], "\\\n")
+	default:
 		return i
 	}
-	return t.judge(sure, start, start+len(strings.TrimRight(t.s[start:start+n], " \n")))
+	return t.judge(sure, start, start+len(body))
 }
+
+// Finished leaves out the last line of a text and a PEM block if they have not ended,
+// since half a secret is not known for one.
+func Finished(s string) string { return s[:beforeOpenKey(s, strings.LastIndexByte(s, '\n')+1)] }
 
 // beforeOpenKey moves a place to part s back to the line on which a PEM block
 // begins, if that block does not end before it.

@@ -46,7 +46,7 @@ func (t *scanner) fill(slot string, at span) {
 	case slot == "quoted":
 		secret = inQuotes
 	case slot == "guess":
-		secret = looksRandom(value) && !strings.Contains(value, "://")
+		secret = looksRandom(value) && !strings.Contains(value, "://") && t.spared.end != at.end
 	case slot == "random":
 		secret = !isCode(value) && secretValue(hint, value)
 	case slot == "generated":

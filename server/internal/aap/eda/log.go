@@ -20,6 +20,8 @@ import (
 const (
 	// pageRows is how many lines one request fetches.
 	pageRows = 1000
+	// defaultRows is the size of EDA's pages where a request gives none.
+	defaultRows = 20
 	// mostLines bounds one call. An activation runs for months, so its log has no end.
 	mostLines = 50_000
 	// margin is read on each side of the lines that are wanted, so that a secret is seen with the name that marks it.
@@ -53,24 +55,37 @@ func ReadLog(ctx context.Context, session *api.Session, r api.Request) (logtext.
 	return rd.log(ctx, strings.TrimPrefix(r.Path, api.EDA), q)
 }
 
-// LogSecrets are those of the activation whose log r reads.
-func LogSecrets(ctx context.Context, session *api.Session, r api.Request) ([]string, error) {
+// MaskedRows gives the text of each row on the page of a log that r asked for. It reads the rows
+// around them too, since a secret may lie on another row, or page, than the name that marks it.
+func MaskedRows(ctx context.Context, session *api.Session, r api.Request, rows int) ([]string, error) {
 	rd, err := logReader(ctx, session, r)
-	return rd.known, err
+	if err != nil {
+		return nil, err
+	}
+	page, _ := strconv.Atoi(r.Query.Get("page"))
+	size, _ := strconv.Atoi(r.Query.Get("page_size"))
+	from := max(page-1, 0) * cmp.Or(size, defaultRows)
+	texts := make([]string, rows)
+	log := rd.around(strings.TrimPrefix(r.Path, api.EDA), from, from+rows)
+	return texts, log.Each(ctx, "", func(line logtext.Line) {
+		if row := line.Number - from; row >= 0 && row < rows {
+			texts[row] = line.Text
+		}
+	})
 }
 
 func logReader(ctx context.Context, session *api.Session, r api.Request) (*reader, error) {
 	rd := newReader(ctx, session)
 	start, err := get[instance](ctx, rd, strings.TrimSuffix(strings.TrimPrefix(r.Path, api.EDA), "logs/"), nil)
 	if hidden(err) {
-		return rd, fmt.Errorf("%w. Give the id of an instance, not of its activation; "+
+		return nil, fmt.Errorf("%w. Give the id of an instance, not of its activation; "+
 			"activations_instances_list has them", err)
 	}
 	if err == nil && start.Activation.Numeric() {
 		_, err = rd.activation(ctx, start.Activation)
 	}
 	if err != nil && !hidden(err) {
-		return rd, fmt.Errorf("a log is shown only with its activation's secrets masked: %w", err)
+		return nil, fmt.Errorf("a log is shown only with its activation's secrets masked: %w", err)
 	}
 	return rd, nil
 }
@@ -130,13 +145,7 @@ func (rd *reader) log(ctx context.Context, path string, q logtext.Query) (logtex
 	if skipsStart {
 		q.Start = &from
 	}
-	page := max(from-margin, 0)/pageRows + 1
-	first := (page - 1) * pageRows
-	lines := min(to+margin, counted.Count) - first
-	open := func(ctx context.Context) (io.ReadCloser, error) {
-		return io.NopCloser(&logLines{ctx: ctx, rd: rd, path: path, page: page, left: lines}), nil
-	}
-	excerpt, err := logtext.Log{Open: open, Known: rd.known, First: first}.Read(ctx, q)
+	excerpt, err := rd.around(path, from, to).Read(ctx, q)
 	excerpt.Total = counted.Count
 	excerpt.Unread = false
 	switch {
@@ -149,6 +158,16 @@ func (rd *reader) log(ctx context.Context, path string, q logtext.Query) (logtex
 	}
 	excerpt.More = strings.TrimSpace(excerpt.More)
 	return excerpt, err
+}
+
+// around is the part of a log that holds the lines from from to to, and their margins.
+func (rd *reader) around(path string, from, to int) logtext.Log {
+	page := max(from-margin, 0)/pageRows + 1
+	first := (page - 1) * pageRows
+	open := func(ctx context.Context) (io.ReadCloser, error) {
+		return io.NopCloser(&logLines{ctx: ctx, rd: rd, path: path, page: page, left: to + margin - first}), nil
+	}
+	return logtext.Log{Open: open, Known: rd.known, First: first}
 }
 
 // span gives the lines that a query covers in a log of count lines, and at most mostLines of them.

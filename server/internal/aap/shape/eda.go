@@ -10,6 +10,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/eda"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -21,10 +22,21 @@ func readActivationLog(ctx context.Context, s *api.Session, r api.Request) (tool
 	return tool.Result{Data: scrub.Marshal(marked), Status: http.StatusOK}, err
 }
 
-// scrubLogRows masks the activation's own secrets in a page of its log.
+// scrubLogRows masks a page of an activation's log as a part of the whole log.
 func scrubLogRows(ctx context.Context, s *api.Session, r api.Request, body []byte) ([]byte, error) {
-	known, err := eda.LogSecrets(ctx, s, r)
-	return scrub.RulesOf(ctx).JSON(body, known...), err
+	if !json.Valid(body) {
+		return nil, model.ErrUnexpected
+	}
+	doc := gjson.ParseBytes(body)
+	texts, err := eda.MaskedRows(ctx, s, r, len(doc.Get("results").Array()))
+	if err != nil {
+		return nil, err
+	}
+	return withRows(doc, func(i int, row gjson.Result) string {
+		fields := slices.DeleteFunc(members(row), func(m member) bool { return m.name == "log" })
+		fields.set("log", texts[i])
+		return fields.raw()
+	}), nil
 }
 
 // withLinks gives each of EDA's objects in a reply the link to its web page.
@@ -32,7 +44,7 @@ func withLinks(base string, r api.Request, body []byte) []byte {
 	if r.Service != "eda" || !json.Valid(body) {
 		return body
 	}
-	linked := func(v gjson.Result) string {
+	linked := func(_ int, v gjson.Result) string {
 		link := eda.Link(base, r.Route, v)
 		if link == "" {
 			return v.Raw
@@ -42,15 +54,23 @@ func withLinks(base string, r api.Request, body []byte) []byte {
 		return fields.raw()
 	}
 	doc := gjson.ParseBytes(body)
-	envelope := members(doc)
-	at := slices.IndexFunc(envelope, func(m member) bool { return m.name == "results" })
-	if at < 0 {
-		return []byte(linked(doc))
+	if !doc.Get("results").Exists() {
+		return []byte(linked(0, doc))
 	}
+	return withRows(doc, linked)
+}
+
+// withRows gives a page with each of its rows rewritten.
+func withRows(page gjson.Result, rewrite func(i int, row gjson.Result) string) []byte {
 	var rows []string
-	for _, row := range envelope.get("results").Array() {
-		rows = append(rows, linked(row))
+	for i, row := range page.Get("results").Array() {
+		rows = append(rows, rewrite(i, row))
 	}
-	envelope[at].raw = list(rows)
+	envelope := members(page)
+	for i, m := range envelope {
+		if m.name == "results" {
+			envelope[i].raw = list(rows)
+		}
+	}
 	return envelope.json()
 }
