@@ -112,6 +112,30 @@ func TestWhatEndsALongCommand(t *testing.T) {
 	}
 }
 
+// Half a secret is not known for one.
+func TestACommandThatIsCutOffShowsNothingUnfinished(t *testing.T) {
+	s := newShellInTray(t)
+	for _, unfinished := range []string{
+		`postgres://ann:madeup`,
+		`[1] -----BEGIN RSA PRIVATE KEY-----\n[2] MIIEmadeup\n`,
+		`Private-Lines: 14\nAAABmadeup\n`,
+	} {
+		got := s.run(`printf 'first\n` + unfinished + `'; kill -9 $$`).Text
+		if !strings.Contains(got, "was ended") || !hasFirstLine(got) || strings.Contains(got, "madeup") {
+			t.Errorf("%s gave %s", unfinished, got)
+		}
+	}
+	const waits = `printf 'first\npostgres://ann:madeup'; sleep 60`
+	s.callUntil(waits, hasFirstLine)
+	s.StopChange(s.Changes()[0].ID)
+	if got := s.run(waits).Text; !strings.Contains(got, "unfinished") || strings.Contains(got, "madeup") {
+		t.Errorf("Stop gave %s", got)
+	}
+	if got := s.run(`printf 'its last words'; exit 1`).Text; !strings.Contains(got, "its last words") {
+		t.Errorf("a command that ended by itself gave %s", got)
+	}
+}
+
 func TestAllThatACommandPrintsIsKept(t *testing.T) {
 	s := newShellInTray(t)
 	failed := s.run(`i=0; while [ $i -lt 101 ]; do i=$((i+1)); printf 'finding %s: %0200d\n' $i 0; done; exit 2`)

@@ -1,11 +1,12 @@
 package shell
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
 const (
@@ -40,24 +41,26 @@ func (c *capture) Write(p []byte) (int, error) {
 type stream struct {
 	head, tail []rune
 	gap        bool // between the parts
+	unfinished bool // its end is left out
 	total      int64
 }
 
-// scrubbed gives what has been captured. Of a stream that goes on, it leaves out what is unfinished.
-func (c *capture) scrubbed(show func(text string) []rune, goesOn bool) stream {
+// scrubbed gives what has been captured. Unless that is all of it, it leaves out what is unfinished.
+func (c *capture) scrubbed(show func(text string) []rune, whole bool) stream {
 	c.mu.Lock()
 	s := stream{total: c.total, gap: c.total > int64(len(c.head)+len(c.tail))}
-	start := string(c.head)
-	end := slices.Clone(c.tail)
+	start, end := string(c.head), string(c.tail)
 	c.mu.Unlock()
 
 	if !s.gap {
-		end = append([]byte(start), end...)
+		end = start + end
 	}
-	if goesOn {
-		end = finished(end)
+	if !whole {
+		finished := scrub.Finished(end)
+		s.unfinished = finished != end
+		end = finished
 	}
-	last := show(string(end))
+	last := show(end)
 	if s.gap {
 		first := show(start)
 		s.head = first[:len(first)-min(margin, len(first)/2)]
@@ -67,16 +70,6 @@ func (c *capture) scrubbed(show func(text string) []rune, goesOn bool) stream {
 		s.tail = last[len(last)/2:]
 	}
 	return s
-}
-
-// finished drops a last line and a key that have not ended, since half a secret is not known for one.
-func finished(text []byte) []byte {
-	text = text[:bytes.LastIndexByte(text, '\n')+1]
-	begin := bytes.LastIndex(text, []byte("-----BEGIN "))
-	if begin >= 0 && !bytes.Contains(text[begin:], []byte("-----END ")) {
-		return text[:bytes.LastIndexByte(text[:begin], '\n')+1]
-	}
-	return text
 }
 
 // shownReturn stands for a carriage return at the end of a line.

@@ -56,7 +56,7 @@ func TestSecretCutByTheGapIsNotShown(t *testing.T) {
 	o := &output{secrets: []string{secret}, stdout: capture{
 		head: []byte(filler(keptBytes) + secret[:12]), tail: []byte(secret[12:] + filler(keptBytes)), total: 1 << 30,
 	}}
-	if got := string(o.result()) + o.ofFailure() + string(o.soFar()); strings.Contains(got, "Zq8") {
+	if got := string(o.result()) + o.ofFailure(true) + string(o.soFar()); strings.Contains(got, "Zq8") {
 		t.Errorf("got %s", got)
 	}
 }

@@ -27,17 +27,20 @@ type output struct {
 type printed struct {
 	Stdout string `json:"value"`
 	Stderr string `json:"stderr,omitempty"`
+
+	unfinished bool // a stream's end is left out
 }
 
 // fitted gives as much of both ends of each stream as fits. A short one leaves its room to the other.
-func (o *output) fitted(room int, goesOn bool) (p printed) {
-	stdout := o.stdout.scrubbed(o.scrubShowingReturns, goesOn)
-	stderr := o.stderr.scrubbed(o.scrubShowingReturns, goesOn)
+func (o *output) fitted(room int, whole bool) (p printed) {
+	stdout := o.stdout.scrubbed(o.scrubShowingReturns, whole)
+	stderr := o.stderr.scrubbed(o.scrubShowingReturns, whole)
 	longest := max(len(stdout.head), len(stdout.tail), len(stderr.head), len(stderr.tail))
 	fit.Scale(min(room/2, longest), room, func(keep int) int {
 		p = printed{Stdout: stdout.ends(keep), Stderr: stderr.ends(keep)}
 		return utf8.RuneCount(scrub.Marshal(p))
 	})
+	p.unfinished = stdout.unfinished || stderr.unfinished
 	return p
 }
 
@@ -50,12 +53,16 @@ func (s stream) ends(keep int) string {
 	return string(fit.Items(s.head, keep, fit.Head)) + note + string(fit.Items(s.tail, keep, fit.Tail))
 }
 
-func (o *output) result() []byte { return scrub.Marshal(o.fitted(maxResult, false)) }
+func (o *output) result() []byte { return scrub.Marshal(o.fitted(maxResult, true)) }
 
-// ofFailure gives each stream that is not empty, under its name.
-func (o *output) ofFailure() string {
-	p := o.fitted(maxFailure, false)
-	return section("stderr", p.Stderr) + section("stdout", p.Stdout)
+// ofFailure gives each stream that is not empty, under its name. The output of a command that was cut off is not whole.
+func (o *output) ofFailure(whole bool) string {
+	p := o.fitted(maxFailure, whole)
+	text := section("stderr", p.Stderr) + section("stdout", p.Stdout)
+	if p.unfinished {
+		text += "\n[... an unfinished line or key is left out ...]"
+	}
+	return text
 }
 
 func section(name, text string) string {
@@ -67,9 +74,9 @@ func section(name, text string) string {
 
 // soFar has no member named value, so that no program takes it for the result.
 func (o *output) soFar() []byte {
-	p := o.fitted(maxSoFar, true)
+	p := o.fitted(maxSoFar, false)
 	return scrub.Marshal(struct {
 		Stdout string `json:"stdout"`
 		Stderr string `json:"stderr,omitempty"`
-	}(p))
+	}{p.Stdout, p.Stderr})
 }

@@ -71,7 +71,7 @@ func (s *service) run(ctx context.Context, c command, out *output) tool.Outcome 
 	default:
 		what = fmt.Sprintf("was ended (%s)", cmd.ProcessState)
 	}
-	return tool.Outcome{Status: status, Err: errors.New("the command " + what + out.ofFailure())}
+	return tool.Outcome{Status: status, Err: errors.New("the command " + what + out.ofFailure(status == tool.Failed))}
 }
 
 func notRun(err error) tool.Outcome { return tool.OutcomeOf(tool.Result{}, rest.NotSent(err)) }
