@@ -91,6 +91,10 @@ func (l Log) Read(ctx context.Context, q Query) (Excerpt, error) {
 func (l Log) search(ctx context.Context, q Query, start, end int) (Excerpt, error) {
 	w := window{most: q.Most}
 	var before []Line
+	mostBefore := q.Context
+	if q.Most > 0 {
+		mostBefore = min(mostBefore, q.Most-1) // so that the first match has room
+	}
 	total, matches, after := l.First, 0, 0
 	masked := false
 	show := func(line Line, mark string) {
@@ -121,7 +125,7 @@ func (l Log) search(ctx context.Context, q Query, start, end int) (Excerpt, erro
 			after--
 		default:
 			before = append(before, line)
-			before = before[max(len(before)-q.Context, 0):]
+			before = before[max(len(before)-mostBefore, 0):]
 		}
 	})
 	e := w.excerpt(total)

@@ -27,6 +27,8 @@ type Log struct {
 	// First is the number of the first line that Open gives, for a log too long to read from its start.
 	// It must lie well before any line that is shown.
 	First int
+	// CountsAll has a range read on to the end of the log, however far that is, so that its Total is exact.
+	CountsAll bool
 }
 
 // Line is one scrubbed line. Lines count from 0.

@@ -107,8 +107,12 @@ func (l Log) between(ctx context.Context, w *window, start, end, width int) (Exc
 		return Excerpt{}, err
 	}
 
-	defer time.AfterFunc(countingTime, stop).Stop()
-	_, err = io.CopyN(io.Discard, counted, countingBytes)
+	further := int64(math.MaxInt64)
+	if !l.CountsAll {
+		further = countingBytes
+		defer time.AfterFunc(countingTime, stop).Stop()
+	}
+	_, err = io.CopyN(io.Discard, counted, further)
 	e := w.excerpt(counted.lines)
 	e.Unread = !errors.Is(err, io.EOF)
 	if counted.inLine {

@@ -3,6 +3,7 @@ package woodpecker
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -51,14 +52,16 @@ type failure struct {
 	Log      string            `json:"log,omitempty"`
 	Lines    int               `json:"total_lines,omitempty"`
 	Note     string            `json:"note,omitempty"`
+
+	end logEnd
 }
 
 func diagnose(ctx context.Context, c *call) (object, error) {
-	reply, err := wantObject(c.send(ctx))
+	reply, err := c.scrubbedPipeline(ctx)
 	if err != nil {
 		return nil, err
 	}
-	reply = c.scrubbed(reply)
+	c.result.Status = http.StatusOK
 	pipeline := loosely[model.Pipeline](reply)
 	about := only("number", "status", "event", "cancel_info")(reply)
 	about["branch"] = fit.Start(pipeline.Branch, 100)
@@ -90,8 +93,7 @@ func diagnose(ctx context.Context, c *call) (object, error) {
 	// The logs share what room is left.
 	fit.Tighten(diagnosisRoom, func(share int) bool {
 		for _, f := range failures {
-			f.Log = fit.Lines(f.Log, share, fit.Tail)
-			f.Earlier = logtext.Pick(f.Earlier, share/400)
+			f.Log, f.Earlier = f.end.within(share)
 		}
 		return len(indented(scrub.Marshal(data))) <= diagnosisRoom
 	})
@@ -149,11 +151,10 @@ func (c *call) addLog(ctx context.Context, pipeline model.Pipeline, f *failure) 
 		if err := log.Each(ctx, "", end.add); err != nil {
 			return 0, err
 		}
-		f.Log = strings.Join(end.tail, "\n")
-		f.Earlier = logtext.Pick(end.clues, maxClues)
-		f.Lines = end.lines
+		f.end = end
 		return end.lines, nil
 	})
+	f.Lines = f.end.lines
 	f.Note = logGap(pipeline, step, f.Lines)
 	if err != nil {
 		f.Note = "The log could not be read: " + fit.Start(c.rules.Text(err.Error(), c.secrets()...), 120)
@@ -177,15 +178,30 @@ func (end *logEnd) add(line logtext.Line) {
 	if len(end.tail) <= tailLines {
 		return
 	}
-	leaving := end.tail[0]
+	end.clues = append(end.clues, cluesIn(end.tail[:1])...)
 	end.tail = end.tail[1:]
-	isCommand := strings.HasPrefix(leaving, "+ ")
-	if !isCommand && logtext.Weigh(leaving) == logtext.Trouble {
-		end.clues = append(end.clues, logtext.AroundTrouble(leaving, 200))
-	}
 	if len(end.clues) > keptClues {
 		end.clues = logtext.Pick(end.clues, maxClues)
 	}
+}
+
+// within gives the end of the log in that many bytes, and the most telling of the lines before it.
+func (end *logEnd) within(room int) (log string, earlier []string) {
+	const roomPerClue = 400
+	log = fit.Lines(strings.Join(end.tail, "\n"), room, fit.Tail)
+	cut := max(len(end.tail)-strings.Count(log, "\n")-1, 0)
+	clues := slices.Concat(end.clues, cluesIn(end.tail[:cut]))
+	return log, logtext.Pick(clues, min(room/roomPerClue, maxClues))
+}
+
+func cluesIn(lines []string) (clues []string) {
+	for _, line := range lines {
+		isCommand := strings.HasPrefix(line, "+ ")
+		if !isCommand && logtext.Weigh(line) == logtext.Trouble {
+			clues = append(clues, logtext.AroundTrouble(line, 200))
+		}
+	}
+	return clues
 }
 
 // addConfigErrors keeps errors apart from warnings, which a good run has too.

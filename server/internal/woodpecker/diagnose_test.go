@@ -106,6 +106,13 @@ func TestHarmlessLinesDoNotCrowdOutTheError(t *testing.T) {
 	far := slices.Repeat(quiet, 180)
 	s.play("pipelines:get_failure", logOf(2, 6, slices.Concat(mentions[:9], []string{culprit}, mentions[9:], far)...))
 	s.diagnose(2, "failed_steps.0.earlier_errors.1="+culprit)
+
+	// The error is among the last lines, but those after it take all the room.
+	wide := slices.Repeat([]string{strings.Repeat("uploading ", 50)}, 30)
+	s.play("pipelines:get_failure", logOf(2, 6, append([]string{culprit}, wide...)...))
+	s.diagnose(2, "failed_steps.0.earlier_errors.0="+culprit)
+	s.play("pipelines:get_failure", logOf(2, 6, culprit))
+	s.diagnose(2, "failed_steps.0.log="+culprit, "failed_steps.0.earlier_errors=")
 }
 
 func TestASummarySaysWhatHappened(t *testing.T) {

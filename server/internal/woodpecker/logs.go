@@ -56,7 +56,7 @@ var logOps = []op{
 
 func readStepLog(ctx context.Context, c *call) (object, error) {
 	// The step comes first, so that its state is never newer than its log.
-	pipeline, stepErr := read[model.Pipeline](ctx, c, pipelineRoute)
+	pipeline, stepErr := decode[model.Pipeline](c.scrubbedPipeline(ctx))
 	step := pipeline.Step(c.id("step_id"))
 	query := c.logQuery()
 	var part logtext.Excerpt

@@ -49,6 +49,7 @@ func searchesAndReadsRanges(s *stage) {
 	read(`"search":"FATAL:","context":1`).ok("output=3001- line 3001\n3002: fatal: no such ref\n3003- line 3003",
 		"matches=1", "lines=3", "total_lines=12005", "exit_code=3", "repo_id=1", "pipeline=2", "step_id=6")
 	read(`"search":"fatal"`).ok("lines=5")
+	read(`"search":"fatal","limit":1`).ok("output=3002: fatal: no such ref")
 	read(`"search":"fatal","start_line":3003`).ok("matches=0", "output=")
 	read(`"search":"line 1 "`).ok("matches=0")
 	read(`"search":"line","context":0,"limit":2,"from":"tail"`).
@@ -209,4 +210,25 @@ func TestResultBudgets(t *testing.T) {
 	fits("get_pipeline_config", run(2), true, "configs.#=20", "configs.0.content=a: 1\n", "note~first 20 of 25")
 	s.play(answering("/api/repos/1/pipelines/2/config", []fields{{"name": "large", "data": bytes.Repeat([]byte("a: 1\n"), 50_000)}, files[0]}))
 	fits("get_pipeline_config", run(2), true, "configs.0.name=large", "configs.1.name=small", "note~cut at 200000")
+}
+
+// Woodpecker hides only its own secrets in a log, and not those that a run was given in clear.
+func TestAPipelinesVariablesAreMaskedInItsLogs(t *testing.T) {
+	s := onStdio(t)
+	leg := workflowOf("failure", stepOf(6, "failure", 1, longAgo))
+	leg["environ"] = fields{"API_TOKEN": "FAKE-in-matrix", "GO": "1.26.0"}
+	pipeline := answering("/api/repos/1/pipelines/2", fields{
+		"number": 2, "status": "failure", "variables": fields{"DB_PASSWORD": "FAKE-given"}, "workflows": []fields{leg},
+	})
+	s.play(pipeline, logOf(2, 6, "go 1.26.0 sent FAKE-given and FAKE-in-matrix"))
+	const masked = "go 1.26.0 sent $masked$ and $masked$"
+	s.do("get_step_logs", step(2, 6, "")).ok("output=" + masked)
+	s.do("get_step_logs", step(2, 6, `,"search":"fake-giv"`)).ok("matches=0")
+	s.diagnose(2, "failed_steps.0.log="+masked)
+}
+
+func TestTheStartOfALongLogComesWithItsTrueLength(t *testing.T) {
+	s := onStdio(t)
+	s.play("pipelines:get_failure", logOf(2, 6, slices.Repeat([]string{strings.Repeat(".", 999)}, 1000)...))
+	s.do("get_step_logs", step(2, 6, `,"from":"head","limit":2`)).ok("total_lines=1000", "note~first 2 of 1000")
 }

@@ -31,6 +31,18 @@ const (
 // logPause is a variable for the sake of tests.
 var logPause = time.Second
 
+// scrubbedPipeline reads the call's pipeline, and has its secret variables masked in all that the call gives.
+// In a log, Woodpecker hides only the secrets that it stores as such.
+func (c *call) scrubbedPipeline(ctx context.Context) (gjson.Result, error) {
+	reply, err := c.get(ctx, pipelineRoute)
+	if err != nil {
+		return reply, err
+	}
+	variables := reply.Get("[variables,workflows.#.environ]").Raw
+	c.result.Known = append(c.result.Known, c.rules.Secrets([]byte(variables))...)
+	return c.scrubbed(reply), nil
+}
+
 // openLog streams a step's log. Before 3.18 the web interface answers in place of
 // the download, and the log comes as one list. That route also words any refusal.
 func (c *call) openLog(ctx context.Context) (io.ReadCloser, error) {
@@ -86,7 +98,7 @@ func fromBase64(v gjson.Result) string {
 // awaitLog hands the log of the call's step to read, and again for a few seconds while it is
 // still arriving. Only the first reading has to succeed, so read keeps its result only if it does.
 func (c *call) awaitLog(ctx context.Context, step model.Step, read func(logtext.Log) (lines int, err error)) error {
-	log := logtext.Log{Open: c.openLog, Known: c.secrets()}
+	log := logtext.Log{Open: c.openLog, Known: c.secrets(), CountsAll: true}
 	tooSoon := endedWithin(step, usualDelay)
 	lines, err := read(log)
 	if err != nil {

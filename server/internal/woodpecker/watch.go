@@ -100,11 +100,10 @@ func (c *call) sighting(p listedPipeline) watch.Sighting {
 // Explain implements watch.Source.
 func (s Source) Explain(ctx context.Context, token, key string) (watch.Finding, error) {
 	c := s.about(ctx, token, key)
-	reply, err := c.get(ctx, pipelineRoute)
+	reply, err := c.scrubbedPipeline(ctx)
 	if err != nil {
 		return watch.Finding{}, err
 	}
-	reply = c.scrubbed(reply)
 	pipeline := loosely[model.Pipeline](reply)
 	failures := findFailures(pipeline)
 	var blocks []string
@@ -118,7 +117,8 @@ func (s Source) Explain(ctx context.Context, token, key string) (watch.Finding, 
 			c.addLog(ctx, pipeline, f)
 		}
 		block := cmp.Or(f.Step, f.Workflow) + " failed"
-		for _, part := range []string{f.Error, strings.Join(f.Earlier, "\n"), f.Log, f.Note} {
+		log, earlier := f.end.within(diagnosisRoom)
+		for _, part := range []string{f.Error, strings.Join(earlier, "\n"), log, f.Note} {
 			block = strings.TrimSpace(block + "\n" + part)
 		}
 		blocks = append(blocks, block)
