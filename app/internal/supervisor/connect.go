@@ -1,14 +1,20 @@
 package supervisor
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"strings"
+	"time"
 
 	"github.com/aap-mcp/aap-mcp/app/internal/keychain"
 	"github.com/aap-mcp/aap-mcp/app/internal/tokens"
 	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/config"
 )
+
+// plainHTTPTime is short, since the person has already waited for HTTPS to fail.
+const plainHTTPTime = 5 * time.Second
 
 // Entered is the outcome of entering an address with a token or a password.
 type Entered struct {
@@ -69,6 +75,11 @@ func (s *Supervisor) enter(
 	}
 	err = s.runTask(id, "", check, func(t *task) error {
 		got, err := obtain(t.settings, target)
+		if got.connection.State == server.Unreachable && !strings.Contains(address, "://") {
+			if err := s.checkNotPlainHTTP(t.settings, target); err != nil {
+				return err
+			}
+		}
 		entered.Connection = got.connection
 		if err != nil || got.connection.State != server.Connected {
 			return err
@@ -93,6 +104,22 @@ func (s *Supervisor) enter(
 		return err
 	})
 	return entered, err
+}
+
+// checkNotPlainHTTP finds out whether an AAP that was taken to serve HTTPS answers over plain HTTP.
+// It sends no token, and leaves that choice to the person.
+func (s *Supervisor) checkNotPlainHTTP(settings config.Settings, target config.Instance) error {
+	if !server.CanSignIn(target.Kind) { // the check of any other service sends nothing without a token
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(s.ctx, plainHTTPTime)
+	defer cancel()
+	target.URL = strings.Replace(target.URL, "https://", "http://", 1)
+	if server.Check(ctx, settings, target, "").State != server.NoToken {
+		return nil
+	}
+	return fmt.Errorf("it answers only over plain HTTP, which sends the token unencrypted. "+
+		"If you accept that, enter %s", target.URL)
 }
 
 func (e *Entered) note(leftUndone error) {

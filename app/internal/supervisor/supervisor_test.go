@@ -38,6 +38,20 @@ func problem(name string, fix supervisor.Fix) func(snapshot) bool {
 	}
 }
 
+func TestAHostWithOnlyPlainHTTPIsNotCalledUnreachable(t *testing.T) {
+	aap, r := apptest.StartAAP(t), supervisortest.New(t, "")
+	r.Start(nil)
+	host := strings.TrimPrefix(aap.URL, "http://")
+	c, err := r.Connect(defaultID, host, apptest.Token)
+	if c.State != "" || !strings.HasSuffix(fmt.Sprint(err), "enter "+aap.URL) || r.Stored(aap.URL) != "" {
+		t.Errorf("it gave %+v, %v, and stored %q", c, err, r.Stored(aap.URL))
+	}
+	aap.Close()
+	if c, err = r.Connect(defaultID, host, apptest.Token); c.State != server.Unreachable || err != nil {
+		t.Errorf("a host that is down gave %+v, %v", c, err)
+	}
+}
+
 func TestOnlyATokenThatWorksIsKept(t *testing.T) {
 	aap, r := apptest.StartAAP(t), supervisortest.New(t, "")
 	r.Start(nil)
