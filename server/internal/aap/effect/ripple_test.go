@@ -250,12 +250,14 @@ func TestEveryWayToSendAWideningEditCounts(t *testing.T) {
 }
 
 func TestAnEmptyLimitReachesIntoNestedWorkflows(t *testing.T) {
-	a := shop(t, `PATCH workflow_job_templates/8/ {"ask_limit_on_launch":true}`, `POST workflow_job_templates/ {"name":"Outer"}`)
+	a := shop(t, `PATCH workflow_job_templates/8/ {"ask_limit_on_launch":true}`)
+	a.set("GET workflow_job_templates/99/", `{"id":99,"name":"Outer","limit":null}`)
+	a.set("GET workflow_job_templates/99/schedules/", list())
 	step := func(id, workflow string) string {
 		return `{"id":` + id + `,"unified_job_template":` + workflow + `,"summary_fields":{"unified_job_template":{"id":` + workflow + `,"unified_job_type":"workflow_job"}}}`
 	}
-	a.set("GET workflow_job_templates/10/workflow_nodes/", list(step("20", "8"), step("21", "10"))) // the second is a loop
-	contains(t, "the edit", denied(t, a, `workflow_job_templates_partial_update {"id":10,"limit":""}`),
+	a.set("GET workflow_job_templates/99/workflow_nodes/", list(step("20", "8"), step("21", "99"))) // the second is a loop
+	contains(t, "the edit", denied(t, a, `workflow_job_templates_partial_update {"id":99,"limit":""}`),
 		widens, "Later runs that change: 1 ", "Outer > ", "Release > job template Deploy web shop: limit from canary to (none)")
 }
 
