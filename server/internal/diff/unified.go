@@ -145,7 +145,8 @@ func (f File) shownLines(text string, rules *scrub.Rules, known []string) []stri
 	return lines
 }
 
-// Prepared scrubs a diff that another program made. The signs are set aside meanwhile, since they would hide its layout.
+// Prepared scrubs a diff that another program made.
+// The signs are set aside meanwhile, since they would hide its layout.
 func Prepared(text string, rules *scrub.Rules, known []string) string {
 	lines := splitLines(text)
 	signs := make([]string, len(lines))

@@ -105,6 +105,11 @@ func TestAMatchSaysWhatItCouldNotCompare(t *testing.T) {
 	job, _ := sjson.Set(dryJob, "extra_vars", `{"a":1,"b":"$encrypted$"}`)
 	s.setDryJob(job)
 	contains(t, "the doubts", fmt.Sprint(s.question(launchTool, sameLaunch).Preview.DryRun), "passwords", "newer one")
+
+	s.set("GET jobs/21/create_schedule/", `{"prompts":{"job_type":"check","limit":"canary"}}`)
+	if shown := s.question(launchTool, sameLaunch).Preview.DryRun; shown != nil {
+		t.Errorf("with the default password in the dry run alone: %+v", shown)
+	}
 }
 
 func TestADryRunThatEndedEarly(t *testing.T) {

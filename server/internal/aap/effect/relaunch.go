@@ -27,12 +27,16 @@ type Relaunch struct {
 }
 
 // PlanRelaunch returns the Step that launches a job's template with the job's prompts and the edits.
-func PlanRelaunch(ctx context.Context, s *api.Session, again Relaunch, call *tool.Call, shape Shaper) (*tool.Step, error) {
+func PlanRelaunch(
+	ctx context.Context, s *api.Session, again Relaunch, call *tool.Call, shape Shaper,
+) (*tool.Step, error) {
 	path := api.Controller + "jobs/" + string(again.Job) + "/relaunch/"
-	reader := lookup.New(ctx, s, operation.Parse("controller", http.MethodPost, api.Controller+"jobs/{id}/relaunch/", path))
+	op := operation.Parse("controller", http.MethodPost, api.Controller+"jobs/{id}/relaunch/", path)
+	reader := lookup.New(ctx, s, op)
 	job, err := lookup.ByID[model.Job](reader, "jobs", again.Job)
 	if err != nil {
-		return nil, fmt.Errorf("job %s cannot be read (for a workflow or a sliced job, launch its template): %w", again.Job, err)
+		return nil, fmt.Errorf("job %s cannot be read (for a sliced job, give the id of one slice; "+
+			"for a workflow, launch its template): %w", again.Job, err)
 	}
 	if !job.Template.Numeric() {
 		return nil, errors.New("the job's template is deleted, so it can be relaunched only as it was, with no edits")

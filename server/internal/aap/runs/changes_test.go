@@ -94,6 +94,25 @@ func TestTheItemsOfALoopStayApart(t *testing.T) {
 	}
 }
 
+func TestSlicesWithTheSameChangeAreOneEntry(t *testing.T) {
+	m := &mock{other: map[string]any{
+		"unified_jobs/":    fields{"results": []fields{{"type": "workflow_job"}}},
+		"workflow_jobs/2/": fields{"status": "successful", "is_sliced_job": true},
+	}}
+	var nodes []fields
+	for id := 10; id < 13; id++ {
+		slice, host := &mock{}, fmt.Sprint("web", id)
+		event := slice.add(taskOK, host, "app", fileChange("/etc/app", "", "name "+host+"\n"))
+		event["task_path"] = fmt.Sprintf("/tmp/awx_%d_k2_x/project/site.yml:3", id)
+		m.other[fmt.Sprintf("jobs/%d/", id)] = fields{"status": "successful", "diff_mode": true}
+		m.other[fmt.Sprintf("jobs/%d/job_events/", id)] = fields{"results": slice.events}
+		nodes = append(nodes, fields{"id": id, "summary_fields": fields{"job": fields{"id": id, "type": "job"}}})
+	}
+	m.other["workflow_jobs/2/workflow_nodes/"] = fields{"count": len(nodes), "results": nodes}
+	_, text := m.connect(t).changes(`{"id":2}`)
+	contains(t, text, "3 hosts in 1 task", `"change_count":1`, `"source":"site.yml:3","host_count":3`)
+}
+
 func TestFilesAreScrubbedWhole(t *testing.T) {
 	far := strings.Repeat("  FAKEsameLineOfTheSecret\n", 8)
 	for path, file := range map[string]string{

@@ -69,7 +69,7 @@ func (end *ending) add(text string) {
 
 // last is the end of the log, after any earlier lines that name trouble.
 func (end *ending) last() string {
-	earlier := slices.DeleteFunc(slices.Clone(end.trouble), func(line string) bool { return slices.Contains(end.tail, line) })
+	earlier := without(end.trouble, end.tail)
 	return strings.Join(append(earlier, end.tail...), "\n")
 }
 

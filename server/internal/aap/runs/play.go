@@ -36,6 +36,7 @@ func (rd *reader) explainPlay(ctx context.Context, rep *Report, r *run) error {
 		rep.Notes = append(rep.Notes,
 			"AAP is still storing this run's events, so this may be incomplete. Call again in a few seconds.")
 	}
+	rep.recap = h.recap
 	if h.recap != nil {
 		rep.HostCount = len(h.recap.Processed)
 	} else if len(rep.Failures) > 0 {

@@ -31,7 +31,10 @@ var wellKnown = []struct {
 	"There is no capacity for it. See with instances_list whether the nodes of its instance group are up and how full " +
 		"they are, or check the container group's quota. Fewer forks need less.",
 }, {
-	[]string{"marked as running", "received a shutdown signal", "receiving a shutdown signal", "not present in the job queue"},
+	[]string{
+		"marked as running", "received a shutdown signal", "receiving a shutdown signal",
+		"not present in the job queue",
+	},
 	"The node that ran it was restarted or lost. Check its health with instances_list.",
 }, {
 	[]string{"no vault secrets found", "a vault password must be specified", "vault password is required"},
@@ -46,11 +49,15 @@ var wellKnown = []struct {
 	},
 	"Git could not open the repository. Check its URL, and that the source control credential is valid and may read it.",
 }, {
-	[]string{"couldn't find remote ref", "failed to checkout", "did not match any file(s) known to git", "unknown revision"},
+	[]string{
+		"couldn't find remote ref", "failed to checkout", "did not match any file(s) known to git",
+		"unknown revision",
+	},
 	"Git does not have that branch, tag or commit. Check scm_branch and scm_refspec, and that it was pushed.",
 }, {
 	[]string{"fatal: unable to access", "failed to download remote objects"},
-	"Git could not reach its server. Check the URL, and the name resolution, proxy and trusted certificates of AAP's nodes.",
+	"Git could not reach its server. Check the URL, and the name resolution, proxy and trusted " +
+		"certificates of AAP's nodes.",
 }, {
 	[]string{
 		"failed to resolve the requested dependencies", "when getting collection version metadata", "galaxy server",
@@ -67,7 +74,8 @@ var wellKnown = []struct {
 	[]string{"was not found in either the main handlers list"},
 	"A task notifies a handler that does not exist. Correct the name in its notify.",
 }, {
-	[]string{"' was not found in /", "' was not found in ansible."}, // as in: the role 'web' was not found in /runner/project/roles
+	// as in: the role 'web' was not found in /runner/project/roles
+	[]string{"' was not found in /", "' was not found in ansible."},
 	"A role is missing. Check its spelling. Otherwise add it to the project's roles/requirements.yml " +
 		"(or its collection to collections/requirements.yml) and sync the project.",
 }, {
@@ -75,7 +83,10 @@ var wellKnown = []struct {
 	"A Python library is missing where the module runs. Install it on that host, " +
 		"or for a task on localhost use an execution environment that has it.",
 }, {
-	[]string{"kerberos", "kinit", "cannot find kdc", "cannot contact any kdc", "clock skew too great", "authgssclientstep"},
+	[]string{
+		"kerberos", "kinit", "cannot find kdc", "cannot contact any kdc", "clock skew too great",
+		"authgssclientstep",
+	},
 	"Kerberos sign-in failed. Check that the user is written as user@REALM in capitals, that the execution environment " +
 		"has krb5.conf and reaches the KDC, that the host is addressed by its full DNS name, and that clocks agree.",
 }, {
@@ -90,13 +101,15 @@ var wellKnown = []struct {
 	"That user cannot use sudo there. Check the host's sudoers, and the machine credential's escalation method and user.",
 }, {
 	[]string{"host key verification failed", "remote host identification has changed"},
-	"SSH does not trust the host's key. Find out whether the host was rebuilt, then correct the known hosts that AAP uses.",
+	"SSH does not trust the host's key. Find out whether the host was rebuilt, then correct the known " +
+		"hosts that AAP uses.",
 }, {
 	[]string{
 		"permission denied (", "permission denied, please try again", "invalid/incorrect password",
 		"too many authentication failures", "error in libcrypto",
 	},
-	"SSH refused the sign-in. Check the machine credential's user and key or password, any ansible_user that overrides it, " +
+	"SSH refused the sign-in. Check the machine credential's user and key or password, any " +
+		"ansible_user that overrides it, " +
 		"and the host's authorized_keys.",
 }, {
 	[]string{"could not resolve hostname"},

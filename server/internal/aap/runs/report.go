@@ -47,6 +47,7 @@ type Report struct {
 	Next            string    `json:"next,omitempty"`
 	Link            string    `json:"link"`
 
+	recap       *recap // nil unless one playbook has ended
 	failedHosts []string
 	rollout     *rollout // nil unless the play was cut short, or may have been
 	remedy      string   // for a well-known cause

@@ -144,7 +144,8 @@ func (q *inquiry) withoutFailed(names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(host string) bool { return q.failed[host] })
 }
 
-// doubt is for a play with no sign that it was cut short. It is nil if the failed hosts are surely all that is left to do.
+// doubt is for a play with no sign that it was cut short.
+// It is nil if the failed hosts are surely all that is left to do.
 func (q *inquiry) doubt(survivors []string, position position, unknownHosts string) *rollout {
 	var note string
 	switch {

@@ -108,6 +108,10 @@ func (rd *reader) addDetail(ctx context.Context, answer *progress, r *run) {
 		answer.Next = sentences(answer.advice(), answer.Next)
 	case !broke(r.Status):
 		rep, err := rd.diagnose(ctx, r)
+		// AAP may lack the counts even once it has stored every event.
+		if err == nil && answer.HostCounts == nil && rep.recap != nil {
+			answer.HostCounts = rep.recap.hostCounts()
+		}
 		if err == nil && (rep.hollow || active(r.Status)) {
 			answer.Cause = fit.Phrase(rep.Cause, 700)
 			answer.Next = cmp.Or(sentences(rep.remedy, answer.Next), rep.Next)

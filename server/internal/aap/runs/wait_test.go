@@ -31,6 +31,12 @@ func TestWaitOutlastsAFailedLook(t *testing.T) {
 	contains(t, m.connect(t).call("wait_for_job", `{"id":1}`, &progress{}), `"status":"successful","finished":true`)
 }
 
+func TestWaitCountsTheHostsWhereAAPHasNot(t *testing.T) {
+	m := passing("successful")
+	m.recap = map[string]map[string]int{"processed": {"a": 1, "b": 1}, "ok": {"a": 2, "b": 2}, "changed": {"a": 1}}
+	contains(t, m.connect(t).call("wait_for_job", `{"id":1}`, &progress{}), `"host_status_counts":{"changed":1,"ok":1}`)
+}
+
 func TestWaitEndsOnTime(t *testing.T) {
 	c := passing("running").connect(t)
 	for _, args := range []string{`{"id":1,"timeout":0}`, `{"id":1,"timeout":1}`} {

@@ -126,20 +126,50 @@ func (p launchPlan) sameRevision(job model.Job, found *DryRun) bool {
 }
 
 // sameInDetail compares what a list of jobs does not show. parts are a job, or all its slices.
+// The window waits only briefly, so the look-ups go side by side.
 func (p launchPlan) sameInDetail(parts []model.Job, found *DryRun) (bool, error) {
-	job, err := lookup.ByID[model.Job](p.r, "jobs", parts[0].ID)
+	checks := []func() (bool, error){
+		func() (bool, error) { return p.sameEscalation(parts[0]) },
+		func() (bool, error) { return p.samePlacement(parts[0]) },
+		func() (bool, error) { return p.samePasswordsGiven(parts[0]) },
+		func() (bool, error) { return p.sameHosts(parts, found) },
+	}
+	same := make([]bool, len(checks))
+	failures := make([]error, len(checks))
+	lookup.SideBySide(len(checks), func(i int) { same[i], failures[i] = checks[i]() })
+	if at := slices.Index(same, false); at >= 0 {
+		return false, failures[at]
+	}
+	return true, nil
+}
+
+// sameEscalation reads a job's command line, which alone tells whether it escalated privileges.
+func (p launchPlan) sameEscalation(listed model.Job) (bool, error) {
+	job, err := lookup.ByID[model.Job](p.r, "jobs", listed.ID)
 	if err != nil || job.EventsStored != nil && !*job.EventsStored {
 		return false, err
 	}
-	// Only its command line tells whether a job escalated privileges.
-	if strings.Contains(job.Command, "ansible-playbook") && strings.Contains(job.Command, "--become\"") != p.template.Become {
-		return false, nil
+	known := strings.Contains(job.Command, "ansible-playbook")
+	return !known || strings.Contains(job.Command, `--become"`) == p.template.Become, nil
+}
+
+// samePasswordsGiven compares all that can be known of a survey's passwords: which of them a launch gave.
+func (p launchPlan) samePasswordsGiven(job model.Job) (bool, error) {
+	for name, value := range job.ExtraVars.Variables() {
+		if value != scrub.Encrypted {
+			continue
+		}
+		prompts, err := PromptsOf(p.r, job)
+		if err != nil {
+			return false, err
+		}
+		_, givenThen := model.ReadBody(prompts).ExtraVars.Variables()[name]
+		now, givenNow := p.sent.ExtraVars.Variables()[name]
+		if givenThen != (givenNow && now != scrub.Encrypted) {
+			return false, nil
+		}
 	}
-	same, err := p.samePlacement(job)
-	if !same {
-		return false, err
-	}
-	return p.sameHosts(parts, found)
+	return true, nil
 }
 
 // samePlacement compares the labels, and where a job runs.
