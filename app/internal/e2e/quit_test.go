@@ -41,7 +41,11 @@ func TestQuittingDoesNotDependOnFyne(t *testing.T) {
 				t.Fatal("the app does not serve to begin with")
 			}
 
-			time.Sleep(time.Second) // so that the last frame is drawn, and a click still reaches the app
+			if name == "from the tray" { // a click cannot reach an app that the display has caught drawing
+				d.press("ctrl+w")
+				d.waitClosed(mainWindow)
+			}
+			time.Sleep(time.Second)
 			check(t, d.screen.Signal(syscall.SIGSTOP))
 			thaw := func() { _ = d.screen.Signal(syscall.SIGCONT) }
 			defer thaw()
