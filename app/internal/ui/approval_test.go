@@ -126,7 +126,7 @@ func TestDryRunFirstIsAnAnswerLikeAllow(t *testing.T) {
 	r.CanDryRun = true
 	r.CanGrant = true
 	answer := s.ask(t.Context(), r)
-	wantAll(t, s.pinned(), "No dry run of this launch was made.", "check_mode: false", "in clear")
+	wantAll(t, s.pinned(), "No dry run of this launch was found.", "check_mode: false", "in clear")
 	if !s.button(s.top, "Dry run first").Disabled() {
 		t.Error("it can be chosen in the first moment")
 	}
@@ -223,35 +223,11 @@ func TestGoErrorsAreReworded(t *testing.T) {
 		"dial tcp: lookup aap.invalid on 127.0.0.53:53: no such host":                  "the name aap.invalid could not be found",
 		"cannot read the CA file: open /etc/my ca.pem: no such file or directory":      "cannot read the CA file: /etc/my ca.pem does not exist",
 		"cannot open the log: mkdir /var/x: permission denied":                         "cannot open the log: you have no permission for /var/x",
+		"it is switched off. Only the user can change that":                            "it is switched off. You can switch it on under Tools",
 		"the token was rejected": "the token was rejected",
 	} {
 		if got := inPlainWords(theirs); got != want {
 			t.Errorf("%q became %q", theirs, got)
 		}
-	}
-}
-
-// BenchmarkApproval reports how long the largest approvals take to lay out.
-func BenchmarkApproval(b *testing.B) {
-	u := New(b.Context(), test.NewTempApp(b), Options{})
-	window := u.app.NewWindow("")
-	listing := func(n int, item string) approval.Request {
-		r := launch(approval.RealRun)
-		r.Preview.Facts = []approval.Fact{{Label: "List"}}
-		for i := range n {
-			r.Preview.Facts[0].Items = append(r.Preview.Facts[0].Items, fmt.Sprintf(item, i))
-		}
-		return r
-	}
-	for name, r := range map[string]approval.Request{
-		"500 steps":  longPlan(500),
-		"150 nodes":  listing(150, "%d. if 1 succeeds: Deploy (deploy.yml), real run on 4 of 6 hosts in Production"),
-		"5000 hosts": listing(5000, "web%04d.example.com"),
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				newPrompt(u, &question{Request: r}).fill(window)
-			}
-		})
 	}
 }

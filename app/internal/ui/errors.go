@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// rewording turns the words of Go's libraries into ours.
+// rewording turns the words of Go's libraries, or those meant for a model, into ours.
 type rewording struct {
 	theirs *regexp.Regexp
 	ours   string
@@ -38,6 +38,9 @@ var rewordings = sync.OnceValue(func() (all []rewording) {
 			"it is signed by an authority that this computer does not know"},
 		{`\b(?:tls: failed to verify certificate|x509|yaml|net/http): `, ""},
 		{`exec: "([^"]+)": executable file not found in \$PATH`, "the program $1 is not installed"},
+		{`Only the user can change that`, "You can switch it on under Tools"},
+		{`Only the user can turn write access on`, "You can turn write access on under Home"},
+		{`the user has paused aap-mcp for this client\. Only they can resume it`, "you have paused these calls"},
 		{`context deadline exceeded`, "it took too long"},
 		{`context canceled`, "it was stopped"},
 		{`\b(?:unexpected )?EOF\b`, "it ended too soon"},

@@ -125,7 +125,7 @@ func listWarnings(r approval.Request) (all []warning) {
 		all = append(all, warning{"Not known: " + text, caution})
 	}
 	if r.CanDryRun && r.Preview.DryRun == nil {
-		all = append(all, warning{"No dry run of this launch was made.", caution})
+		all = append(all, warning{"No dry run of this launch was found.", caution})
 	}
 	return all
 }

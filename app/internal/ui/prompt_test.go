@@ -280,14 +280,25 @@ func TestALongListScrollsToItsEndAndDrawsOnlyWhatIsInView(t *testing.T) {
 	}
 }
 
-// BenchmarkPreview reports how much longer ten times the hosts take to show.
+func manyNodes(n int) approval.Request {
+	r := launch(approval.RealRun)
+	nodes := slices.Repeat([]string{"2. if 1 succeeds: Deploy (deploy.yml), real run on 4 of 6 hosts in Production"}, n)
+	r.Preview.Facts = []approval.Fact{{Label: "Nodes", Items: nodes}}
+	return r
+}
+
+// BenchmarkPreview reports how long the largest approvals take to show, and a tenth of each.
 func BenchmarkPreview(b *testing.B) {
 	u := New(b.Context(), test.NewTempApp(b), Options{})
-	for _, n := range []int{500, 5000} {
-		b.Run(fmt.Sprint(n, " hosts"), func(b *testing.B) {
-			window, q := u.app.NewWindow(""), &question{Request: manyHosts(n)}
+	for name, r := range map[string]approval.Request{
+		"500 hosts": manyHosts(500), "5000 hosts": manyHosts(5000),
+		"50 steps": longPlan(50), "500 steps": longPlan(500),
+		"15 nodes": manyNodes(15), "150 nodes": manyNodes(150),
+	} {
+		b.Run(name, func(b *testing.B) {
+			window := u.app.NewWindow("")
 			for b.Loop() {
-				newPrompt(u, q).fill(window)
+				newPrompt(u, &question{Request: r}).fill(window)
 			}
 		})
 	}

@@ -117,6 +117,12 @@ func (s Source) Explain(ctx context.Context, token, key string) (watch.Finding, 
 			c.addLog(ctx, pipeline, f)
 		}
 		block := cmp.Or(f.Step, f.Workflow) + " failed"
+		if f.Killed {
+			block = cmp.Or(f.Step, f.Workflow) + " was killed"
+		}
+		if f.Ignored {
+			block += ", which its workflow ignores"
+		}
 		log, earlier := f.end.within(diagnosisRoom)
 		for _, part := range []string{f.Error, strings.Join(earlier, "\n"), log, f.Note} {
 			block = strings.TrimSpace(block + "\n" + part)
