@@ -10,6 +10,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 const (
@@ -114,12 +115,41 @@ func (s givenStep) parts(number int) (parts []Part) {
 	if s.each == nil {
 		return []Part{part}
 	}
+	unsent := variableTexts(s.arguments)
 	for i, further := range s.each {
+		args := merge(s.arguments, further)
+		for text := range variableTexts(args) {
+			delete(unsent, text)
+		}
 		part.Repeat = i + 1
-		part.Plan = calling(s.tool, merge(s.arguments, further))
+		part.Plan = calling(s.tool, args)
 		parts = append(parts, part)
 	}
+	// No tool sees a variable that every repeat replaces, so none can say that it answers a password question.
+	plan := parts[0].Plan
+	parts[0].Plan = func(ctx context.Context, call *tool.Call) (*tool.Step, error) {
+		for text := range unsent {
+			tool.Hide(ctx, text)
+		}
+		return plan(ctx, call)
+	}
 	return parts
+}
+
+// variableTexts gives the texts that a step's arguments have as the values of variables.
+func variableTexts(args map[string]any) map[string]bool {
+	texts := map[string]bool{}
+	for _, fields := range []map[string]any{args, objectIn(args["requestBody"])} {
+		for _, field := range []string{"extra_vars", "extra_data"} {
+			variables, _ := vars.Read(fields[field]) // what cannot be read has none
+			for _, value := range variables {
+				if text, isText := value.(string); isText {
+					texts[text] = true
+				}
+			}
+		}
+	}
+	return texts
 }
 
 // merge joins objects that both have, such as requestBody. Of any other value, the further one counts.
