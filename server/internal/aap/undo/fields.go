@@ -23,8 +23,7 @@ func stored(kind string, row fields) fields {
 	values := fields{}
 	maps.Copy(values, row)
 	maps.DeleteFunc(values, func(field string, _ any) bool {
-		readOnly := operation.ReadOnly(field) && field != "last_name"
-		return readOnly || operation.ChangesByItself(field) || derived().MatchString(field)
+		return operation.ReadOnly(field) || operation.ChangesByItself(field) || derived().MatchString(field)
 	})
 	if kind == "projects" && values["scm_type"] != "" {
 		delete(values, "local_path")

@@ -104,7 +104,7 @@ var readOnly = Lazy(`^(id|type|url|related|summary_fields|created.*|modified.*|s
 	`total_.*|has_.*|.*_with_.*failures|.*_modified|scm_revision|dtstart|dtend|timezone|until|pending_deletion)$`)
 
 // ReadOnly reports a field that the controller ignores in a body.
-func ReadOnly(field string) bool { return readOnly().MatchString(field) }
+func ReadOnly(field string) bool { return field != "last_name" && readOnly().MatchString(field) }
 
 // changesByItself matches the fields, beside the read-only ones, that change while nobody edits.
 var changesByItself = Lazy("^(" + strings.Join([]string{
