@@ -62,7 +62,7 @@ func (r *run) cancelRun(ctx context.Context, cancel *tool.Step) string {
 		ID: rand.Text(), Time: time.Now(), Client: r.record.Client,
 		Service: r.record.Service, Instance: r.record.Instance, InstanceName: r.record.InstanceName,
 		Tool: cancelTool, Arguments: cancel.Request, Risk: approval.Write.String(),
-		Decision: activity.Allowed, DecidedBy: byCheck, Outcome: activity.Sending,
+		Decision: activity.Allowed, DecidedBy: byCheck, Outcome: activity.Sending, Change: r.record.Change,
 	}
 	r.guard.audit(record)
 

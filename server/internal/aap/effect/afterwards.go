@@ -2,7 +2,6 @@ package effect
 
 import (
 	"context"
-	"maps"
 	"net/http"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -63,11 +62,9 @@ func (a aftercheck) checkObject(ctx context.Context, reply *rest.Reply) []string
 		return verify.Document(a.expected.Fields, found)
 	}
 	object := verify.Object{Sent: a.expected.Fields, New: !a.op.Replaces()}
-	if a.op.Service == "controller" && a.op.Method == http.MethodPatch && a.op.Kind != "settings" {
-		object.Kept, _ = vars.Decode(string(a.stored)).(map[string]any)
-		maps.DeleteFunc(object.Kept, func(field string, _ any) bool {
-			return operation.ReadOnly(field) || operation.ChangesByItself(field)
-		})
+	if a.op.Edits() {
+		object.Stored, _ = vars.Decode(string(a.stored)).(map[string]any)
+		object.Keeps = a.op.Service == "controller" && a.op.Method == http.MethodPatch && a.op.Kind != "settings"
 	}
 	return object.Differences(scrub.RulesOf(ctx), found)
 }

@@ -172,6 +172,11 @@ func TestADifferenceReachesTheModelAndTheLog(t *testing.T) {
 		audit, _ := os.ReadFile(s.AuditFile)
 		contains(t, "the audit log", string(audit), `"unexpected":["The run was wider`,
 			`"tool":"cancel_run"`, `"decided_by":"wider-than-shown","outcome":"ok"`, "!made-up")
+		for line := range strings.Lines(string(audit)) {
+			if gjson.Get(line, "tool").Str == "cancel_run" && gjson.Get(line, "change_id").Str == "" {
+				t.Errorf("the record of the cancel names no change: %s", line)
+			}
+		}
 		if window != nil {
 			if asked, _ := window.Take(); len(asked) != 1 {
 				t.Errorf("there were %d questions", len(asked))

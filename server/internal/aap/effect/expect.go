@@ -70,6 +70,7 @@ func runOf(r *lookup.Reader, w *check.Write) *verify.Run {
 		run = launched(r, w)
 	}
 	slices.Sort(run.Credentials) // AAP lists them in no fixed order
+	run.Credentials = slices.Compact(run.Credentials)
 	return &run
 }
 
@@ -121,7 +122,8 @@ func commanded(op operation.Operation, command model.Command) verify.Run {
 	if op.Kind == "inventories" {
 		run.Inventory = op.ID
 	}
-	if run.Limited {
+	if run.Limited { // AAP takes both from the host or the group
+		run.Inventory = ""
 		run.Limit = model.Optional{}
 	}
 	return run
@@ -139,9 +141,25 @@ func relaunched(r *lookup.Reader, w *check.Write) verify.Run {
 			run.Variables[name] = value
 		}
 	}
+	if w.Op.Is(operation.JobRelaunch) && isSure("credentials") {
+		run.Credentials, run.AllCredentials = credentialsAgain(r, w.Op, rerun)
+	}
 	if w.Sent().Hosts.Raw == "failed" && !rerun.Copy {
 		run.Limit = model.Optional{}
 		run.Limited = true
 	}
 	return run
+}
+
+// credentialsAgain gives those that a job's relaunch is sure to have, and whether it has no others.
+func credentialsAgain(r *lookup.Reader, op operation.Operation, rerun predict.Rerun) (ids []model.ID, all bool) {
+	if len(rerun.Credentials) > 0 { // each replaces the template's of its type
+		return model.IDs(rerun.Credentials), false
+	}
+	job, err := lookup.Get[model.Job](r, op.Object)
+	if err != nil || rerun.Copy {
+		return model.IDs(job.Summary.Credentials), err == nil
+	}
+	template, err := lookup.ByID[model.Template](r, model.JobTemplates, job.Template)
+	return model.IDs(template.Summary.Credentials), err == nil
 }

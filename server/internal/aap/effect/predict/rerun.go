@@ -37,6 +37,12 @@ func readWorkflowRerun(r *lookup.Reader, op operation.Operation) (Rerun, error) 
 		return Rerun{}, err
 	}
 	rerun, _ := template.RelaunchSlices(r, job)
+	// The parent of the slices records all that the first launch gave, even what they no longer take.
+	for _, name := range model.OptionNames {
+		if !template.Takes(name) {
+			rerun.Doubtful = append(rerun.Doubtful, name)
+		}
+	}
 	return rerun, nil
 }
 

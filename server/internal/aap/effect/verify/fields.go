@@ -3,7 +3,6 @@ package verify
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,9 +14,10 @@ import (
 
 // Object is what an object that was made or edited should have.
 type Object struct {
-	Sent map[string]any // the fields that the write gave
-	Kept map[string]any // the others as they were, if the write leaves them alone
-	New  bool
+	Sent   map[string]any // the fields that the write gave
+	Stored map[string]any // all of them as they were, if that is known
+	Keeps  bool           // the write leaves alone the fields that it does not give
+	New    bool
 }
 
 // follows matches the fields that AAP works out from others.
@@ -27,24 +27,28 @@ var follows = operation.Lazy(`^(organization|local_path|custom_virtualenv|webhoo
 
 // Differences compares the object with its fields in AAP's reply. A field that the reply lacks cannot be compared.
 func (o Object) Differences(rules *scrub.Rules, found map[string]any) (differences []string) {
-	sent := o.Sent
-	if movedPort(sent, found) {
-		sent = maps.Clone(sent)
-		delete(sent, "name")
-		delete(sent, "variables")
-		o.Kept = nil
+	sent, stored, found := tidied(o.Sent), tidied(o.Stored), tidied(found)
+	if name, hasPort := nameWithoutPort(sent); hasPort && found["name"] == name {
+		tidiedHost(sent)
+		delete(stored, "variables")
 	}
 	for _, field := range slices.Sorted(maps.Keys(sent)) {
 		value, given := found[field]
-		if given && (!o.New || !isEmpty(sent[field])) { // for nothing, a new object gets a default
+		was, isKnown := stored[field]
+		switch {
+		case !given, operation.ChangesByItself(field):
+		case o.New && isEmpty(sent[field]): // for nothing, a new object gets a default
+		case isKnown && follows().MatchString(field) && same(sent[field], was): // it was read, and only sent back
+		default:
 			differences = append(differences, compareField(rules, field, sent[field], value)...)
 		}
 	}
-	for _, field := range slices.Sorted(maps.Keys(o.Kept)) {
+	for _, field := range slices.Sorted(maps.Keys(stored)) {
 		_, wasSent := sent[field]
 		value, given := found[field]
-		if given && !wasSent && !follows().MatchString(field) {
-			for _, difference := range compareField(rules, field, o.Kept[field], value) {
+		byItself := operation.ReadOnly(field) || operation.ChangesByItself(field) || follows().MatchString(field)
+		if o.Keeps && given && !wasSent && !byItself {
+			for _, difference := range compareField(rules, field, stored[field], value) {
 				differences = append(differences, difference+" The write did not name it.")
 			}
 		}
@@ -57,30 +61,12 @@ func Document(sent, found map[string]any) []string {
 	return variables("the object", sent, found, false)
 }
 
-var withPort = regexp.MustCompile(`^(.+):\d+$`)
-
-// movedPort reports a host that was named with its port, which AAP moves to the variables.
-func movedPort(sent, found map[string]any) bool {
-	name, _ := sent["name"].(string)
-	parts := withPort.FindStringSubmatch(name)
-	return parts != nil && found["name"] == parts[1]
-}
-
-// untilTime is in a schedule's rule. AAP rewrites one with no zone in UTC.
-var untilTime = regexp.MustCompile(`(?i)UNTIL=\w+`)
-
 func compareField(rules *scrub.Rules, field string, expected, found any) []string {
 	if vars.InField(field) && !isHidden(expected, found) {
 		expectedVariables, errExpected := vars.Read(expected)
 		foundVariables, errFound := vars.Read(found)
 		if errExpected == nil && errFound == nil {
 			return variables(field, expectedVariables, foundVariables, false)
-		}
-	}
-	if rule, isText := expected.(string); field == "rrule" && isText {
-		foundRule, _ := found.(string)
-		if same(untilTime.ReplaceAllString(rule, ""), untilTime.ReplaceAllString(foundRule, "")) {
-			return nil
 		}
 	}
 	if same(expected, found) {
@@ -105,6 +91,9 @@ const maxShown = 120
 func shown(rules *scrub.Rules, field string, value any) (string, bool) {
 	if isEmpty(value) {
 		return "empty", true
+	}
+	if _, isObject := value.(map[string]any); isObject { // which of its members is a secret may depend on other fields
+		return "", false
 	}
 	encoded := scrub.Marshal(map[string]any{field: value})
 	text := model.ValueOf(value).Text()

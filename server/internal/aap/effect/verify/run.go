@@ -2,11 +2,13 @@ package verify
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
 // Run is what a new run should go by. What it leaves unset is not known beforehand.
@@ -77,6 +79,8 @@ func (e Run) Differences(record Record) (differences []string, wider bool) {
 		switch {
 		case !expected.Set, !told && !ignored, told && same(expected.Text, found):
 			continue
+		case name == "scm_branch" && record.Type == "job" && found == "" && !ignored:
+			continue // AAP does not record a branch that is the project's own
 		case !told:
 			differences = append(differences, fmt.Sprintf("AAP ignored the %s that was given.", optionWords[name]))
 		case name == "job_type" && expected.Text == "check":
@@ -92,18 +96,22 @@ func (e Run) Differences(record Record) (differences []string, wider bool) {
 		wider = true
 	}
 	differences = append(differences, e.credentials(record)...)
-	if record.ExtraVars.Present {
-		partial := !e.AllVariables || record.Sliced
-		differences = append(differences, variables("the run", e.Variables, record.ExtraVars.Variables(), partial)...)
+	return append(differences, e.variables(record)...), wider
+}
+
+func (e Run) variables(record Record) []string {
+	if !record.ExtraVars.Present {
+		return nil
 	}
-	return differences, wider
+	// A mask asks for the default of a survey's password, and there may be none that AAP takes.
+	expected := maps.Clone(e.Variables)
+	maps.DeleteFunc(expected, func(_ string, value any) bool { return value == scrub.Encrypted })
+	return variables("the run", expected, record.ExtraVars.Variables(), !e.AllVariables || record.Sliced)
 }
 
 func (e Run) credentials(record Record) []string {
 	var found []model.ID
 	switch {
-	case !e.AllCredentials:
-		return nil
 	case record.Type == "ad_hoc_command" && record.Credential.Present:
 		found = record.Credential.IDs()
 	case record.Summary.Credentials != nil:
@@ -112,7 +120,7 @@ func (e Run) credentials(record Record) []string {
 		return nil
 	}
 	slices.Sort(found)
-	if slices.Equal(found, e.Credentials) {
+	if slices.Equal(found, e.Credentials) || !e.AllCredentials && containsAll(found, e.Credentials) {
 		return nil
 	}
 	return []string{fmt.Sprintf("The run has the credentials with the ids %v, not %v.", found, e.Credentials)}
@@ -146,6 +154,6 @@ func tags(list string) []string {
 	return strings.FieldsFunc(list, func(c rune) bool { return c == ',' || c == ' ' })
 }
 
-func containsAll(all, some []string) bool {
-	return !slices.ContainsFunc(some, func(item string) bool { return !slices.Contains(all, item) })
+func containsAll[T comparable](all, some []T) bool {
+	return !slices.ContainsFunc(some, func(item T) bool { return !slices.Contains(all, item) })
 }

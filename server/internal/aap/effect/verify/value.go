@@ -3,6 +3,7 @@
 package verify
 
 import (
+	"encoding/json"
 	"maps"
 	"math/big"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
+	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
 // same reports whether found is what AAP makes of a value that it is sent. AAP trims text,
@@ -59,7 +61,19 @@ func isEmpty(value any) bool {
 // differingKeys names the members of sent that found lacks, or has with another value.
 func differingKeys(sent, found map[string]any) []string {
 	keys := slices.Sorted(maps.Keys(sent))
-	return slices.DeleteFunc(keys, func(key string) bool { return same(sent[key], found[key]) })
+	return slices.DeleteFunc(keys, func(key string) bool { return same(sent[key], found[keyIn(found, key)]) })
+}
+
+// keyIn is the name under which found has a key. AAP gives YAML back as JSON, where the key on is "true".
+func keyIn(found map[string]any, key string) string {
+	if _, has := found[key]; has {
+		return key
+	}
+	switch read, _ := vars.Parse(key); read.(type) {
+	case bool, json.Number:
+		return model.ValueOf(read).Text()
+	}
+	return key
 }
 
 func sameItems(sent, found []any) bool {

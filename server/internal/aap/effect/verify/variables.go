@@ -12,15 +12,19 @@ import (
 // With partial, found may hold more than expected does.
 func variables(holder string, expected, found map[string]any, partial bool) (differences []string) {
 	for _, name := range differingKeys(expected, found) {
-		if _, has := found[name]; has {
+		if _, has := found[keyIn(found, name)]; has {
 			differences = append(differences, fmt.Sprintf("The variable %.80q of %s has another value.", name, holder))
 		} else {
 			differences = append(differences, fmt.Sprintf("The variable %.80q is missing from %s.", name, holder))
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(found)) {
+	others := maps.Clone(found)
+	for name := range expected {
+		delete(others, keyIn(found, name))
+	}
+	for _, name := range slices.Sorted(maps.Keys(others)) {
 		// A run lists every password of its survey, even one that was not answered.
-		if _, has := expected[name]; !has && !partial && found[name] != scrub.Encrypted {
+		if !partial && found[name] != scrub.Encrypted {
 			differences = append(differences, fmt.Sprintf("The variable %.80q of %s was not shown.", name, holder))
 		}
 	}
