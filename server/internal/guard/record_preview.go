@@ -25,7 +25,9 @@ func recordPreview(shown approval.Preview, mask recordMask) *approval.Preview {
 	p.Headline = w.take(headline.Masked(shown, mask.text))
 	p.Undo = approval.Undo{Extent: shown.Undo.Extent, Lost: w.list(shown.Undo.Lost)}
 	if run := shown.DryRun; run != nil { // its diffs stay out of the log
-		p.DryRun = &approval.DryRunReport{ID: run.ID, Finished: run.Finished, Summary: w.text(run.Summary), Doubts: run.Doubts}
+		p.DryRun = &approval.DryRunReport{
+			ID: run.ID, Finished: run.Finished, Summary: w.text(run.Summary), Doubts: run.Doubts,
+		}
 	}
 	p.Warnings = w.list(shown.Warnings)
 	p.Unknown = w.list(shown.Unknown)

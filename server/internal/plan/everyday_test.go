@@ -28,7 +28,8 @@ func TestARackGoesOutAndComesBackWithOneClickEach(t *testing.T) {
 	for _, row := range asked[0].Preview.Rows {
 		rows = append(rows, fmt.Sprint(row.Steps, " ", row.Preview.Title, " ", len(row.Targets)))
 	}
-	if want := []string{"1 Create a group 1", "2 Add a host to a group 40", "3 Edit a host 40"}; !slices.Equal(rows, want) {
+	want := []string{"1 Create a group 1", "2 Add a host to a group 40", "3 Edit a host 40"}
+	if !slices.Equal(rows, want) {
 		t.Errorf("the rows are %q", rows)
 	}
 	has(t, told(asked[0].Preview), "rack000", "rack039", "maintenance", `"old":"true","new":"false"`, "<new in step 1>")
@@ -118,7 +119,8 @@ func TestStepsShareARowOnlyIfTheyDifferInTheirTargetAlone(t *testing.T) {
 	r.answerWith(func(approval.Request) bool { return false })
 	r.Fails("apply_changes", planOf(
 		`{"tool":"hosts_partial_update","arguments":{"enabled":false},"each":[{"id":1},{"id":9},{"id":2},{"id":7}]}`,
-		`{"tool":"hosts_create","arguments":{"inventory":1},"each":[{"name":"a"},{"name":"b"},{"name":"c","variables":"x: 1"}]}`,
+		`{"tool":"hosts_create","arguments":{"inventory":1},
+			"each":[{"name":"a"},{"name":"b"},{"name":"c","variables":"x: 1"}]}`,
 	), "denied")
 	var rows []string
 	for _, row := range r.expectQuestions(1)[0].Preview.Rows {

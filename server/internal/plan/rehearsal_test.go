@@ -100,7 +100,8 @@ func TestOurOwnEarlierStepsAreNoReasonToAskAgain(t *testing.T) {
 			{"tool":"workflow_job_template_nodes_create_approval_template_create","arguments":{"id":"$id:gate","name":"Go?"}},
 			{"name":"run","tool":"workflow_job_templates_workflow_nodes_create",
 				"arguments":{"id":"Gated","identifier":"r","unified_job_template":7}},
-			{"tool":"workflow_job_template_nodes_success_nodes_create","arguments":{"id":"$id:gate","requestBody":{"id":"$id:run"}}},
+			{"tool":"workflow_job_template_nodes_success_nodes_create",
+				"arguments":{"id":"$id:gate","requestBody":{"id":"$id:run"}}},
 			{"tool":"workflow_job_templates_launch_create","arguments":{"id":"$id:w"}}`, "if 1 succeeds: Check the site",
 		},
 	} {

@@ -41,7 +41,8 @@ func TestAPlanForWoodpeckerStaysThere(t *testing.T) {
 	r.Fails("apply_changes", planOf(disableThree, trigger), "Step 2.1 to 2.3", "stays on one instance")
 	r.take()
 	r.Fails("apply_changes", planOf(trigger), "pipeline 2 has the status", `"runs":[1,2]`)
-	if asked := r.expectQuestions(1)[0]; !strings.HasPrefix(asked.Preview.Instance, woodpecker.URL) || started.Load() != 2 {
+	asked := r.expectQuestions(1)[0]
+	if !strings.HasPrefix(asked.Preview.Instance, woodpecker.URL) || started.Load() != 2 {
 		t.Errorf("%d pipelines were started, after a question for %s", started.Load(), asked.Preview.Instance)
 	}
 	if requests := r.take(); len(requests) > 0 {
