@@ -104,7 +104,8 @@ func (i Instance) checkSameAccount(ctx context.Context, token string, change jou
 	case err != nil:
 		return fmt.Errorf("cannot check that this is the user who made the change: %w", err)
 	case change.User == "":
-		return errors.New("that change was made with another token, whose user is not known, so only that token can undo it")
+		return errors.New("that change was made with another token, whose user is not known, " +
+			"so only that token can undo it")
 	case user != change.User:
 		return fmt.Errorf("that change was made as %q, and can be undone only as that user, not as %q", change.User, user)
 	}

@@ -7,8 +7,12 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"path"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/config"
@@ -88,6 +92,61 @@ func TestWithNoSnapshotThePreviewSaysCannot(t *testing.T) {
 			t.Errorf("the preview says %v", promise)
 		}
 		w.refuses(change, why)
+	}
+}
+
+// withholdUse has the user lack the Use role on all objects of some kinds.
+func (w *world) withholdUse(kinds ...string) {
+	inner := w.aap
+	w.aap = http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		switch withheld := slices.Contains(kinds, path.Base(r.URL.Path)); {
+		case withheld && r.URL.Query().Get("role_level") == "use_role":
+			fmt.Fprint(out, `{"count":0,"results":[]}`)
+		case withheld && r.Method == http.MethodPost:
+			out.WriteHeader(http.StatusForbidden)
+		default:
+			inner.ServeHTTP(out, r)
+		}
+	})
+}
+
+func TestWhatTheUserMayNotUseIsLostAndStopsNothing(t *testing.T) {
+	w := start(t, &servertest.Window{})
+	w.withholdUse("instance_groups", "credentials")
+	change := w.change(reversible["delete template"])
+	promise := w.asked().Preview.Undo
+	if promise.Extent != approval.Partly || len(promise.Lost) != 4 {
+		t.Errorf("the preview says %v", promise)
+	}
+	reply := w.client.OK("undo_change", `{"id":"`+change+`"}`)
+	if lost := gjson.Get(reply, "lost"); lost.Get("#").Int() != 4 || !strings.Contains(lost.Raw, "may not use") {
+		t.Errorf("the reply is %s", reply)
+	}
+
+	w.window.Take()
+	w.withholdUse("projects")
+	change = w.change(`job_templates_destroy {` + check + `}`)
+	if promise := w.asked().Preview.Undo; promise.Extent != approval.NotAtAll {
+		t.Errorf("with no use of the project, the preview says %v", promise)
+	}
+	w.refuses(change, "no Use role on project")
+}
+
+func TestInstanceGroupsThatTheUserCannotSeeAreLost(t *testing.T) {
+	w := start(t, &servertest.Window{})
+	inner := w.aap
+	w.aap = http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		if path.Base(r.URL.Path) == "instance_groups" {
+			fmt.Fprint(out, `{"count":0,"results":[]}`)
+			return
+		}
+		inner.ServeHTTP(out, r)
+	})
+	for name, want := range map[string]approval.Extent{"undo-inv": approval.Partly, "undo-spare": approval.Fully} {
+		w.change(`inventories_destroy {"id":"` + name + `"}`)
+		if promise := w.asked().Preview.Undo; promise.Extent != want {
+			t.Errorf("the preview for %s says %v", name, promise)
+		}
 	}
 }
 

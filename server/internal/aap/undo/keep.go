@@ -40,7 +40,7 @@ type snapshot struct {
 	record *record // nil if there is nothing to keep
 	cannot string  // why the write cannot be undone
 	unread bool    // that is only since a read failed
-	// atRisk is lost too, unless the undo of another write makes room for it.
+	// atRisk is lost too, unless the undo of another write, or a role that is granted meanwhile, makes room for it.
 	atRisk []string
 	// complete gives the record that the write did leave. It is nil if the reply tells nothing new.
 	complete func(s source, reply fields) *record

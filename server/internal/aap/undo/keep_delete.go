@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
@@ -32,7 +33,7 @@ func (k *Keeper) deletion(s source, ref Ref) (*snapshot, error) {
 	}
 	taken, err := k.deleted(c)
 	if err == nil {
-		taken.cannot = whyUnfit(c.objects[ref])
+		taken.cannot = cmp.Or(whyUnfit(c.objects[ref]), taken.cannot)
 	}
 	return taken, err
 }
@@ -114,6 +115,9 @@ func (k *Keeper) deleted(c *capture) (*snapshot, error) {
 		if o.deleted() {
 			loseUnrestorable(kept, o, c.rows[o.Ref])
 		}
+		if o.deleted() && c.hidesInstanceGroups(o) {
+			kept.lose("The instance groups of " + o.String() + ", which this user may not see.")
+		}
 	}
 	runs := make([]runnable, len(launches))
 	err = each(launches, func(i int, o *object) (err error) {
@@ -130,6 +134,12 @@ func (k *Keeper) deleted(c *capture) (*snapshot, error) {
 			taken.atRisk = append(taken.atRisk, lostOptions(o, o.Unused))
 		}
 		k.hideAnswers(kept, o, runs[i])
+	}
+	for _, u := range c.refused(kept.uses()) {
+		taken.atRisk = append(taken.atRisk, u.lost())
+		if u.isEssential() {
+			taken.cannot = "This user could not make it again, with no Use role on " + describe(u.target, "") + "."
+		}
 	}
 	return taken, nil
 }

@@ -44,7 +44,9 @@ func Reverse(r *lookup.Reader, change journal.Change, later []journal.Change) (*
 		absorbed: map[linkKey]bool{}, emptied: map[Ref]bool{},
 	}
 	p.keepWhatDiffers()
-	stages := []func() error{p.awaitDeletions, p.readPresent, p.deleteMade, p.restoreObjects, p.restoreLinks}
+	stages := []func() error{
+		p.awaitDeletions, p.readPresent, p.leaveOutRefused, p.deleteMade, p.restoreObjects, p.restoreLinks,
+	}
 	for _, stage := range stages {
 		if err := stage(); err != nil {
 			return nil, err

@@ -52,10 +52,10 @@ func asRows(values []model.Value) []fields {
 }
 
 // byIDs reads some rows of a list. A list that is gone has none.
-func (s source) byIDs(path string, ids []string) (map[string]fields, error) {
+func (s source) byIDs(path string, ids []string, query ...string) (map[string]fields, error) {
 	found := map[string]fields{}
 	for some := range slices.Chunk(ids, idsAtOnce) {
-		rows, err := s.rows(path, "id__in", strings.Join(some, ","))
+		rows, err := s.rows(path, append([]string{"id__in", strings.Join(some, ",")}, query...)...)
 		if err != nil && !notFound(err) {
 			return nil, err
 		}
