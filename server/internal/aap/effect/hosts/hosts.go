@@ -129,6 +129,8 @@ func (in *Inventory) Match(pattern string) (names []string, exact bool) {
 		}
 	}
 	names = in.namesOf(picked, supplied)
+	// The localhost that Ansible supplies is in no group, so only a play that names it reaches it.
+	exact = exact && !picked.has(len(in.names))
 	return names, exact || len(names) == 0
 }
 
