@@ -144,3 +144,14 @@ func TestALimitOfTheLoopbackAddressPicksLocalhost(t *testing.T) {
 	shown := shownFor(t, a, "job_templates_launch_create", `{"id":22,"limit":"127.0.0.1"}`)
 	contains(t, "the preview", shown, "Hosts: 1 of 2", ") localhost\n")
 }
+
+func TestARelaunchTakesTheFailedHostsAsTheyAreNow(t *testing.T) {
+	const relaunch = "jobs_relaunch_create"
+	const arguments = `{"id":7,"hosts":"failed"}` // it failed on web03
+	renamed := shop(t, `PATCH hosts/3/ {"name":"edge03"}`, `PATCH hosts/2/ {"name":"web03"}`)
+	contains(t, "a renamed host", denied(t, renamed, relaunch+" "+arguments), "Hosts: 1 of", "edge03", "!web03")
+
+	remade := shop(t, `DELETE hosts/3/ {}`, `POST hosts/ {"name":"web03","inventory":1}`)
+	_, client := connect(t, remade, &servertest.Window{}, relaunch)
+	contains(t, "a host that was made again", client.Fails(relaunch, arguments), "no failed host")
+}

@@ -79,16 +79,12 @@ func failedHosts(r *lookup.Reader, job model.Job, edits map[string]any) (string,
 	if _, limited := edits["limit"]; limited {
 		return "", errors.New(`give limit or hosts "failed", not both`)
 	}
-	rows, err := lookup.All[model.HostSummary](r, "jobs/"+string(job.ID)+"/job_host_summaries/", "failed", "true")
+	names, err := predict.FailedHosts(r, "jobs/"+string(job.ID)+"/")
 	if err != nil {
 		return "", fmt.Errorf("cannot read which hosts failed: %w", err)
 	}
-	if len(rows) == 0 {
-		return "", fmt.Errorf("AAP lists no failed host for job %s; it may not have reached its recap. Give a limit", job.ID)
-	}
-	var names []string
-	for _, row := range rows {
-		names = append(names, row.Host)
+	if len(names) == 0 {
+		return "", check.ErrNoFailedHost
 	}
 	return strings.Join(names, ","), nil
 }

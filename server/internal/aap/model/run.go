@@ -32,7 +32,11 @@ type SavedLaunch struct {
 
 // HostSummary is how a job ended on one host.
 type HostSummary struct {
-	Host string `json:"host_name"`
+	Name    string `json:"host_name"` // as it was in the run
+	Host    Value  `json:"host"`      // null once the host is deleted
+	Summary struct {
+		Host Named `json:"host"`
+	} `json:"summary_fields"`
 }
 
 // WorkflowJob is a run of a workflow template, a bulk launch, or the slices of a job template.

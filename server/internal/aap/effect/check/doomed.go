@@ -10,6 +10,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
@@ -20,7 +21,7 @@ import (
 func Doomed(r *lookup.Reader, w *Write) error {
 	c := checker{write: w, op: w.Op, body: w.Fields, reader: r, rules: scrub.RulesOf(r.Context()), window: true}
 	for _, check := range []func() error{
-		c.permitted, c.commandInventory, c.scheduleAnswers, c.launchCredentials, c.attachedCredential,
+		c.permitted, c.commandInventory, c.failedHosts, c.scheduleAnswers, c.launchCredentials, c.attachedCredential,
 	} {
 		if err := check(); err != nil {
 			return err
@@ -76,8 +77,22 @@ func (c checker) commandInventory() error {
 	command, _ := lookup.Get[struct {
 		Inventory model.Value `json:"inventory"`
 	}](c.reader, c.op.Object)
-	if command.Inventory.Present && command.Inventory.Raw == nil {
+	if command.Inventory.IsNull() {
 		return errors.New("the command's inventory was deleted; start a new one with ad_hoc_commands_create")
+	}
+	return nil
+}
+
+// ErrNoFailedHost refuses a relaunch on the failed hosts.
+var ErrNoFailedHost = errors.New("AAP lists no failed host for the job; it may not have reached its recap, " +
+	"or those hosts were deleted since. Give a limit")
+
+func (c checker) failedHosts() error {
+	if !c.op.Is(operation.JobRelaunch) || c.write.Sent().Hosts.Raw != "failed" {
+		return nil
+	}
+	if names, err := predict.FailedHosts(c.reader, c.op.Object); err == nil && len(names) == 0 {
+		return ErrNoFailedHost
 	}
 	return nil
 }

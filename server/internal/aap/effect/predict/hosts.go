@@ -1,6 +1,8 @@
 package predict
 
 import (
+	"cmp"
+
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 )
@@ -20,4 +22,16 @@ func Hosts(r *lookup.Reader, inventory model.ID, limit string) (Reach, error) {
 	}
 	names, exact := all.Match(limit)
 	return Reach{Hosts: names, Of: all.Size(), Exact: exact}, nil
+}
+
+// FailedHosts is the limit of a relaunch on the failed hosts of the job at a path.
+// AAP takes those that still exist, under the names that they have now.
+func FailedHosts(r *lookup.Reader, job string) (names []string, err error) {
+	rows, err := lookup.All[model.HostSummary](r, job+"job_host_summaries/", "failed", "true")
+	for _, row := range rows {
+		if !row.Host.IsNull() {
+			names = append(names, cmp.Or(row.Summary.Host.Name, row.Name))
+		}
+	}
+	return names, err
 }

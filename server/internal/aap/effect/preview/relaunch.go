@@ -196,13 +196,9 @@ func (v *view) notRecorded() {
 }
 
 func (v *view) failedHosts(inventory model.ID) {
-	rows, err := lookup.All[model.HostSummary](v.reader, v.op.Object+"job_host_summaries/", "failed", "true")
+	failed, err := predict.FailedHosts(v.reader, v.op.Object)
 	if !v.known(err, "Which hosts failed") {
 		return
-	}
-	var failed []string
-	for _, row := range rows {
-		failed = append(failed, row.Host)
 	}
 	// The comma keeps a single name from being split at its colons.
 	v.hosts(inventory, cmp.Or(strings.Join(failed, ","), "!all")+",", "")
