@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// question is one entry of a survey's spec, which AWX stores as it was sent.
+// question is one entry of a survey's spec, which AWX stores as it was sent, but for passwords and blank choices.
 type question object
 
 func (q question) variable() string { return text(q["variable"]) }
@@ -157,10 +157,27 @@ func checkSurvey(survey, old object) (spec []any, fault string) {
 		if fault != "" {
 			return nil, fmt.Sprintf("Survey question %d %s.", i, fault)
 		}
+		q.dropBlankChoices()
 		seen[q.variable()] = true
 		spec = append(spec, object(q))
 	}
 	return spec, ""
+}
+
+func (q question) dropBlankChoices() {
+	for _, field := range []string{"choices", "default"} {
+		lines, areLines := q[field].(string)
+		if !areLines || !strings.HasPrefix(text(q["type"]), "multi") {
+			continue
+		}
+		var kept []string
+		for line := range strings.Lines(lines) {
+			if strings.TrimSpace(line) != "" {
+				kept = append(kept, strings.TrimRight(line, "\r\n"))
+			}
+		}
+		q[field] = strings.Join(kept, "\n")
+	}
 }
 
 var questionTypes = []string{"text", "textarea", "password", "multiplechoice", "multiselect", "integer", "float"}

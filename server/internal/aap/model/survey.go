@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
@@ -46,4 +47,18 @@ func (q Question) ChoiceList() []string {
 		return strings.FieldsFunc(choices[0], func(r rune) bool { return r == '\n' })
 	}
 	return choices
+}
+
+// TidyChoices changes a question as AAP does when it stores one: choices lose their blank lines and carriage returns.
+func TidyChoices(question map[string]any) {
+	if question["type"] != "multiplechoice" && question["type"] != "multiselect" {
+		return
+	}
+	isBlank := func(line string) bool { return strings.TrimSpace(line) == "" }
+	for _, field := range []string{"choices", "default"} {
+		if text, isText := question[field].(string); isText {
+			lines := strings.FieldsFunc(text, func(c rune) bool { return c == '\n' || c == '\r' })
+			question[field] = strings.Join(slices.DeleteFunc(lines, isBlank), "\n")
+		}
+	}
 }

@@ -169,7 +169,9 @@ func storedSurvey(body object) object {
 	maps.Copy(survey, body)
 	questions, _ := survey["spec"].([]any)
 	for _, item := range questions {
-		if question, _ := item.(map[string]any); question["type"] == "password" && textOf(question["default"]) != "" {
+		question, _ := item.(map[string]any)
+		model.TidyChoices(question)
+		if question["type"] == "password" && textOf(question["default"]) != "" {
 			question["default"] = scrub.Encrypted
 		}
 	}

@@ -119,7 +119,7 @@ func (k *Keeper) surveyEdit(s source) (*snapshot, error) {
 	var sent fields
 	if k.op.Is(operation.SurveyEdit) {
 		sent = k.write.Fields
-		o.After[surveyField] = withDefaultsHidden(sent)
+		o.After[surveyField] = storedSurvey(sent)
 	}
 	kept := &record{}
 	if len(before) > 0 {

@@ -129,9 +129,13 @@ func withPasswordDefaults(survey fields, edit func(question fields)) fields {
 	return copied
 }
 
-// withDefaultsHidden is a survey as AAP shows it once it is stored.
-func withDefaultsHidden(sent fields) fields {
-	return withPasswordDefaults(sent, func(question fields) { question["default"] = scrub.Encrypted })
+// storedSurvey is a survey as AAP shows it once it is stored.
+func storedSurvey(sent fields) fields {
+	survey := withPasswordDefaults(sent, func(question fields) { question["default"] = scrub.Encrypted })
+	for _, question := range questionsOf(survey) {
+		model.TidyChoices(question)
+	}
+	return survey
 }
 
 // withoutLostDefaults takes out the password defaults that the next survey, which may be nil, does not carry over.

@@ -71,7 +71,9 @@ var reversible = map[string]string{
 
 	"survey new":      `job_templates_survey_spec_create {` + check + `,` + survey + `}`,
 	"survey replaced": `job_templates_survey_spec_create {` + deploy + `,` + survey + `}`,
-	"survey deleted":  `job_templates_survey_spec_destroy {` + deploy + `}`,
+	"survey tidied": `job_templates_survey_spec_create {` + deploy + `,"name":"s","description":"","spec":[` +
+		`{"question_name":"W","variable":"v","type":"multiplechoice","required":false,"choices":"a\r\n\nb\n"}]}`,
+	"survey deleted": `job_templates_survey_spec_destroy {` + deploy + `}`,
 
 	"grant":         `role_user_assignments_create {"user":<users undo-user>,"role_definition":<role_definitions JobTemplate Execute>,"object_id":"<job_templates undo-check>"}`,
 	"grant by role": `roles_teams_create {"id":<role undo-check execute_role>,"requestBody":{"id":<teams undo-team>}}`,

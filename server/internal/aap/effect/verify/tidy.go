@@ -31,7 +31,7 @@ func tidied(fields map[string]any) map[string]any {
 		case "capacity_adjustment": // a decimal, which comes back as text such as "0.50"
 			fields[field] = json.Number(model.ValueOf(value).Text())
 		case "spec":
-			fields[field] = onItems(value, tidiedQuestion)
+			fields[field] = onItems(value, model.TidyChoices)
 		case "hosts":
 			fields[field] = onItems(value, tidiedHost)
 		}
@@ -44,19 +44,6 @@ func tidied(fields map[string]any) map[string]any {
 
 // withoutService cuts what AAP puts in front of a role's type and permissions, as in "awx.view_inventory".
 func withoutService(name string) string { return name[strings.LastIndex(name, ".")+1:] }
-
-// tidiedQuestion drops the blank lines and carriage returns of a survey's choices.
-func tidiedQuestion(question map[string]any) {
-	if question["type"] != "multiplechoice" && question["type"] != "multiselect" {
-		return
-	}
-	for _, field := range []string{"choices", "default"} {
-		if text, isText := question[field].(string); isText {
-			lines := strings.FieldsFunc(text, func(c rune) bool { return c == '\n' || c == '\r' })
-			question[field] = strings.Join(slices.DeleteFunc(lines, func(line string) bool { return isEmpty(line) }), "\n")
-		}
-	}
-}
 
 // tidiedHost is for a host that is named with its port, which AAP moves to the variables.
 func tidiedHost(host map[string]any) {
