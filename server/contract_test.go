@@ -111,7 +111,7 @@ const toolsIntro = `# Tools
 
 <!-- Generated from the declarations by: go test ./server -update -->
 
-A toolset is **listed** (in the client's tool list), **on demand** (reached through ~search_tools~, ~discover~ and ~call_tool~) or **off**. The window's Toolsets page or ~toolset_modes~ changes that. With ~toolsets~ in the [settings](settings.md), those are listed and AAP's built-in ones are off.
+A toolset is **listed** (in the client's tool list), **on demand** (reached through ~search_tools~, ~discover~ and ~call_tool~) or **off**. The window's Tools page or ~toolset_modes~ changes that. With ~toolsets~ in the [settings](settings.md), those are listed and AAP's built-in ones are off.
 
 On ~/mcp~, a tool that is on demand also answers a direct call by its name, unless the toolset that holds ~call_tool~ has been switched off. A tool that is off never answers. ~call_read_tool~ is a ~call_tool~ that refuses everything but reads, so that a client can run it without asking. It is listed only while ~call_tool~ can reach a write, and is not on ~/mcp/discover~. The default list has at most 40 tools and 20 kB.
 
