@@ -128,6 +128,7 @@ func (a *aap) checkSchedule(d draft) *reply {
 	case template.is("workflow_approval_templates"), template.is("projects") && !template.syncs():
 		return new(invalid("unified_job_template", "This cannot have a schedule."))
 	}
+	d.fields["rrule"] = strings.Join(strings.Fields(text(d.fields["rrule"])), " ")
 	return a.checkSaved(d)
 }
 
