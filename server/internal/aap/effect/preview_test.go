@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/testenv"
 )
 
@@ -141,9 +142,10 @@ func TestAFailedLookUpIsNamed(t *testing.T) {
 	// The deadline ends a look-up that AAP never answers.
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	a.noWindow = true // so that it is the preview that reads the host, and not the plan
+	a.askFrom = approval.Destructive // so that it is the preview that reads the host, and not the plan
 	a.set("GET hosts/2/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { cancel(); silent(w, r) }))
-	contains(t, "delete", render(a.mustPlan(t, "DELETE hosts/2/").Preview(ctx)), "did not answer in time", "DELETE /api/v2/hosts/2/")
+	shown := render(a.mustPlan(t, `PATCH hosts/2/ {"enabled":false}`).Preview(ctx))
+	contains(t, "a silent AAP", shown, "did not answer in time", "PATCH /api/v2/hosts/2/")
 }
 
 func TestARelaunchKeepsWhatTheJobWasGiven(t *testing.T) {
