@@ -96,7 +96,7 @@ func (s *Server) serves(i config.Instance) bool {
 func (s *Server) start(c instance.Config) runningInstance {
 	service, _ := serviceOf(c.Kind)
 	live := instance.New(c, instance.Options{
-		Open: service.open, Logger: s.options.Logger, Observe: s.metrics.Upstream, OnChange: s.refresh,
+		Open: service.Open, Logger: s.options.Logger, Observe: s.metrics.Upstream, OnChange: s.refresh,
 	})
 	life, stop := context.WithCancel(s.life)
 	if life.Err() == nil {

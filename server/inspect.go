@@ -81,7 +81,7 @@ func Check(ctx context.Context, settings config.Settings, target config.Instance
 	if !known {
 		return Connection{State: NotSetUp}
 	}
-	checked := instance.Check(ctx, service.open, instance.Config{Instance: target, Settings: settings, Token: token})
+	checked := instance.Check(ctx, service.Open, instance.Config{Instance: target, Settings: settings, Token: token})
 	return connectionOf(target, checked)
 }
 

@@ -22,8 +22,8 @@ func (s *Server) instructions(caller endpoint.Caller) string {
 	}
 	for _, i := range st.instances {
 		service, _ := serviceOf(i.Kind)
-		if service.does != "" && i.OpenErr == nil {
-			text += " It also " + service.does
+		if service.Does != "" && i.OpenErr == nil {
+			text += " It also " + service.Does
 		}
 	}
 	return text
@@ -31,5 +31,5 @@ func (s *Server) instructions(caller endpoint.Caller) string {
 
 func (s solo) instructions(endpoint.Caller) string {
 	service, _ := serviceOf(config.Kind(s.kind))
-	return "This server " + service.does
+	return "This server " + service.Does
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/guard"
 	"github.com/aap-mcp/aap-mcp/server/internal/instance"
 	"github.com/aap-mcp/aap-mcp/server/internal/kind"
+	"github.com/aap-mcp/aap-mcp/server/internal/service"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -48,10 +49,10 @@ const thisComputer = "(this computer)"
 func (s *Server) catalogOf(instances []servedInstance) *catalog.Catalog {
 	in := catalog.Input{Written: s.settings.Toolsets, Modes: s.settings.ToolsetModes}
 	loaded := map[string]bool{}
-	for _, service := range services {
-		group := s.groupOf(service, instances)
+	for _, declared := range service.All() {
+		group := s.groupOf(declared, instances)
 		if len(group.Instances) == 0 {
-			in.Unloaded = append(in.Unloaded, service.kind.Name)
+			in.Unloaded = append(in.Unloaded, declared.Kind.Name)
 			continue
 		}
 		in.Groups = append(in.Groups, group)
@@ -74,13 +75,13 @@ func (s *Server) catalogOf(instances []servedInstance) *catalog.Catalog {
 }
 
 // groupOf gathers the tools of a service's instances.
-func (s *Server) groupOf(service service, instances []servedInstance) catalog.Group {
+func (s *Server) groupOf(declared service.Service, instances []servedInstance) catalog.Group {
 	group := catalog.Group{
-		Sets: service.sets, Rest: service.restSet, Replaceable: service.setsReplaceable,
-		KeysOnly: !service.kind.Several,
+		Sets: declared.Sets, Rest: declared.RestSet, Replaceable: declared.SetsReplaceable,
+		KeysOnly: !declared.Kind.Several,
 	}
 	own := slices.DeleteFunc(slices.Clone(instances), func(i servedInstance) bool {
-		return i.Kind.Name != service.kind.Name || i.OpenErr != nil
+		return i.Kind.Name != declared.Kind.Name || i.OpenErr != nil
 	})
 	anyInUse := slices.ContainsFunc(own, servedInstance.InUse)
 	for _, i := range own {
@@ -95,7 +96,7 @@ func (s *Server) groupOf(service service, instances []servedInstance) catalog.Gr
 		group.Instances = append(group.Instances, member)
 	}
 	if group.Sets == nil && len(own) > 0 {
-		group.Sets = []tool.Set{setOfAll(service.kind, group.Instances[0].Tools)}
+		group.Sets = []tool.Set{setOfAll(declared.Kind, group.Instances[0].Tools)}
 	}
 	return group
 }

@@ -58,7 +58,7 @@ func (t TokenInfo) EndsSoon(now time.Time) bool {
 // CanSignIn reports whether a service makes a token for a user name and password.
 func CanSignIn(k config.Kind) bool {
 	service, _ := serviceOf(k)
-	return service.signIn != nil
+	return service.SignIn != nil
 }
 
 // tokenAPI reaches an instance that need not be in settings, which give only the time limit.
@@ -71,7 +71,7 @@ func tokenAPI(settings config.Settings, target config.Instance) (*api.Instance, 
 		return nil, err
 	}
 	service, _ := serviceOf(target.Kind)
-	return service.signIn(target.URL, client), nil
+	return service.SignIn(target.URL, client), nil
 }
 
 // SignIn makes a personal token on an instance. The password is sent in one

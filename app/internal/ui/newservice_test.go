@@ -1,13 +1,11 @@
 package ui
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -15,24 +13,21 @@ import (
 	"fyne.io/fyne/v2/test"
 
 	"github.com/aap-mcp/aap-mcp/server/activity"
+	"github.com/aap-mcp/aap-mcp/server/testdata/notes"
 )
 
-// withNotes is set in the run that has testdata/notes_service.go built in.
+// withNotes is set in the process that has the service. One cannot be taken out again, so no other test shares that.
 const withNotes = "AAP_MCP_TEST_WITH_NOTES"
 
-// rerunWithNotes runs the calling test again, in a build that has one more file in package server.
+func init() {
+	if os.Getenv(withNotes) != "" {
+		notes.Declare()
+	}
+}
+
+// rerunWithNotes runs the calling test again, in such a process.
 func rerunWithNotes(t *testing.T) {
-	const source = "testdata/notes_service.go"
-	if _, err := os.Stat(source); err != nil { // this also tells `go test` that the result depends on the file
-		t.Fatal(err)
-	}
-	overlay := filepath.Join(t.TempDir(), "overlay.json")
-	added, _ := json.Marshal(map[string]map[string]string{"Replace": {"../../../server/notes.go": source}})
-	if err := os.WriteFile(overlay, added, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	cmd := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-v", "-run",
-		"^"+t.Name()+"$")
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run", "^"+t.Name()+"$")
 	cmd.Env = append(os.Environ(), withNotes+"=1")
 	out, err := cmd.CombinedOutput()
 	if err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
@@ -47,7 +42,7 @@ func TestAServiceAddedInOnePlaceHasAllThatTheOthersHave(t *testing.T) {
 	}
 	const token = "notes-token-0123456789"
 	var pins atomic.Int32
-	notes := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	board := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.Header.Get("Authorization") != "Bearer "+token:
 			w.WriteHeader(http.StatusUnauthorized)
@@ -57,25 +52,25 @@ func TestAServiceAddedInOnePlaceHasAllThatTheOthersHave(t *testing.T) {
 			fmt.Fprint(w, "writer")
 		}
 	}))
-	defer notes.Close()
+	defer board.Close()
 	s := newScreen(t, false)
 
 	t.Log("it has a switch, a token and a state")
 	s.openPage("Instances")()
 	test.Tap(beside[*toggle](s, "Notes"))
 	s.see("Connect to Notes")
-	s.fillIn(notes.URL, "wrong")
+	s.fillIn(board.URL, "wrong")
 	s.tap("Connect")
 	s.see("Token rejected")
-	s.fillIn(notes.URL, token)
+	s.fillIn(board.URL, token)
 	s.tap("Connect")
 	s.see("Signed in as writer · Notes 1")
-	if s.rig.Stored(notes.URL) != token {
+	if s.rig.Stored(board.URL) != token {
 		t.Fatal("the keychain lacks its token")
 	}
 
 	t.Log("write access that the file switches on waits for a yes")
-	s.rig.Write(fmt.Sprintf("notes: {enabled: true, url: %q, allow_write_operations: true}", notes.URL))
+	s.rig.Write(fmt.Sprintf("notes: {enabled: true, url: %q, allow_write_operations: true}", board.URL))
 	s.see(editQuestion)
 	if got := words(s.window); !strings.Contains(got, "Notes") {
 		t.Errorf("the question does not name the service:\n%s", got)
@@ -90,7 +85,7 @@ func TestAServiceAddedInOnePlaceHasAllThatTheOthersHave(t *testing.T) {
 	replied := make(chan string, 1)
 	go func() { replied <- s.rig.Call("pin_note", "{}") }()
 	s.until(func() bool { return s.queue.prompt != nil })
-	if got := words(s.top); !strings.HasPrefix(got, "Notes\n"+notes.URL) || pins.Load() > 0 {
+	if got := words(s.top); !strings.HasPrefix(got, "Notes\n"+board.URL) || pins.Load() > 0 {
 		t.Errorf("%d pins were sent, and the approval shows:\n%s", pins.Load(), got)
 	}
 	s.aSecondPasses()

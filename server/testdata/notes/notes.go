@@ -1,6 +1,5 @@
-package server
-
-// This is the whole of a small service. A test builds the program with it laid into package server.
+// Package notes is the whole of a small service, for the test that one needs no other code.
+package notes
 
 import (
 	"context"
@@ -11,14 +10,16 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/instance"
 	"github.com/aap-mcp/aap-mcp/server/internal/kind"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
+	"github.com/aap-mcp/aap-mcp/server/internal/service"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
-func init() {
-	services = append(services, declare(service{
-		kind: kind.Kind{Name: "notes", Title: "Notes", Summary: "Clients can pin notes."},
-		open: openNotes,
-	})...)
+// Declare does what one more value in the list of server/services.go would.
+func Declare() {
+	service.Declare(service.Service{
+		Kind: kind.Kind{Name: "notes", Title: "Notes", Summary: "Clients can pin notes."},
+		Open: openNotes,
+	})
 }
 
 func openNotes(setup instance.Setup) (instance.Backend, error) {
