@@ -74,7 +74,7 @@ func (w *Watcher) look(ctx context.Context, e *entry, detail bool) (State, error
 		return err
 	})
 	if status := rest.Status(err); status == http.StatusNotFound || status == http.StatusForbidden {
-		seen = Sighting{Key: before.Key, Name: before.Name, Number: before.Number, State: Gone}
+		seen = Sighting{Key: before.Key, Name: before.Name, Number: before.Number, DryRun: before.DryRun, State: Gone}
 		err = nil
 	}
 
@@ -84,6 +84,9 @@ func (w *Watcher) look(ctx context.Context, e *entry, detail bool) (State, error
 		e.Finding = found
 		e.Followed = e.Followed || e.Client != "" && seen.State.Active()
 		e.Trouble = ""
+		if before.State.Active() && !seen.State.Active() {
+			e.endSeen = time.Now()
+		}
 	} else {
 		e.Trouble = err.Error()
 	}

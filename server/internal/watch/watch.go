@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	maxEnded    = 30 // runs that are listed beside those that go on
+	maxEnded    = 30 // of the clients' runs, listed beside those that go on
 	maxChanges  = 50 // with a run, that are read from the journal
 	looksAtOnce = 4  // at one instance
 	// resumeAge is how old a run may be for a restart to look at it though the window is closed.
@@ -49,7 +49,11 @@ type entry struct {
 	Run
 	address   string
 	following bool
+	endSeen   time.Time // zero unless it was seen to go on, and then to end
 }
+
+// latest is when it last gave news. By that a long run is not crowded out, as it ends, by those that began later.
+func (e *entry) latest() time.Time { return cmp.Or(e.endSeen, e.Since) }
 
 // New makes a Watcher, which does nothing until Serve.
 func New(o Options) *Watcher {
@@ -119,10 +123,12 @@ func (w *Watcher) listedLocked() []*entry {
 			all = append(all, e)
 		}
 	}
-	slices.SortFunc(all, func(a, b *entry) int { return cmp.Or(b.Since.Compare(a.Since), cmp.Compare(b.ID, a.ID)) })
+	slices.SortFunc(all, func(a, b *entry) int {
+		return cmp.Or(b.latest().Compare(a.latest()), cmp.Compare(b.ID, a.ID))
+	})
 	ended := 0
 	return slices.DeleteFunc(all, func(e *entry) bool {
-		if e.State.Active() || e.State == "" && w.mayGoOn(e) {
+		if e.Client == "" || e.State.Active() || e.State == "" && w.mayGoOn(e) {
 			return false
 		}
 		ended++
@@ -200,9 +206,12 @@ func (w *Watcher) entryLocked(place Place, key string) *entry {
 
 // tidyLocked follows a renamed instance, and forgets the runs that nothing names any more.
 func (w *Watcher) tidyLocked(places []Place, known map[string]bool) (changed bool) {
+	for _, e := range w.listedLocked() {
+		known[e.ID] = known[e.ID] || e.Client == "" || e.State.Active() || !e.endSeen.IsZero()
+	}
 	for id, e := range w.runs {
 		place, found := placeOf(places, e)
-		wanted := known[id] || e.Client != "" && e.following || e.Client == "" && w.attention == AtAll
+		wanted := known[id] || e.Client != "" && e.following
 		switch {
 		case !found || !wanted:
 			delete(w.runs, id)

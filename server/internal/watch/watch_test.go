@@ -3,6 +3,7 @@ package watch_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -193,6 +194,33 @@ func TestTheUsersOwnRunsAreReadOnlyWhileTheyAreShown(t *testing.T) {
 		time.Sleep(time.Second)
 		if n := r.readsIn(time.Hour); n != 0 || len(r.Runs()) != 0 {
 			r.t.Errorf("%d reads with the window closed, and the runs are %+v", n, r.Runs())
+		}
+	})
+}
+
+func TestTheEndOfALongRunIsListedHoweverManyBeganAfterIt(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.start()
+		r.launch("long", address)
+		for n := range 60 {
+			time.Sleep(10 * time.Second)
+			r.launch(fmt.Sprint(n), address)
+			r.set(fmt.Sprint(n), watch.Succeeded, nil)
+		}
+		time.Sleep(time.Minute)
+		r.set("long", watch.Failed, nil)
+		time.Sleep(time.Minute)
+		r.Nudge()
+		time.Sleep(time.Second)
+		if got := r.run("long"); got.State != watch.Failed || !got.Followed || len(r.Runs()) != 30 {
+			r.t.Errorf("among %d runs, it is %+v", len(r.Runs()), got)
+		}
+
+		r.set("own", watch.Succeeded, nil)
+		r.Attend(watch.AtAll)
+		time.Sleep(time.Second)
+		if got := r.run("own"); len(r.Runs()) != 31 {
+			r.t.Errorf("%s has taken the place of a client's run", got.Key)
 		}
 	})
 }

@@ -64,11 +64,12 @@ func (s Source) Look(ctx context.Context, token, key string, detail bool) (watch
 func (s Source) sighting(ctx context.Context, r *run, detail []byte) watch.Sighting {
 	var times lifetime
 	_ = json.Unmarshal(detail, &times) // a time that cannot be read is not shown
+	dryRun := r.JobType == "check" && r.hasHosts()
 	seen := watch.Sighting{
 		Key: fmt.Sprintf("%s/%d", r.Type, r.ID), Name: r.oneLine(r.Name), Number: fmt.Sprintf("%s %d", r.noun(), r.ID),
-		Link: runlog.Link(ctx, s.Instance, r.Type, r.ID), DryRun: r.JobType == "check" && r.hasHosts(),
+		Link: runlog.Link(ctx, s.Instance, r.Type, r.ID), DryRun: dryRun,
 		State: watch.Failed, Started: cmp.Or(times.Started, times.Created), Ended: times.Finished,
-		Hosts:      hostCounts(r.HostCounts),
+		Hosts:      hostCounts(r.HostCounts, dryRun),
 		CancelTool: "controller." + r.Type + "s_cancel_create", CancelArguments: fmt.Sprintf(`{"id":%d}`, r.ID),
 	}
 	switch {
@@ -88,11 +89,15 @@ func (s Source) sighting(ctx context.Context, r *run, detail []byte) watch.Sight
 func (r *run) oneLine(name string) string { return fit.Phrase(r.secrets.Text(name), 150) }
 
 // hostCounts puts AAP's counts in words. AAP counts each host once, under the worst that befell it.
-func hostCounts(counts map[string]int) string {
+func hostCounts(counts map[string]int, dryRun bool) string {
+	changed := "changed"
+	if dryRun {
+		changed = "would change"
+	}
 	var parts []string
 	total := 0
 	for _, count := range [][2]string{
-		{"failures", "failed"}, {"dark", "unreachable"}, {"changed", "changed"}, {"ok", "ok"}, {"skipped", "skipped"},
+		{"failures", "failed"}, {"dark", "unreachable"}, {"changed", changed}, {"ok", "ok"}, {"skipped", "skipped"},
 	} {
 		if n := counts[count[0]]; n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, count[1]))

@@ -29,3 +29,9 @@ func TestARecordedJobIsFollowedAndExplained(t *testing.T) {
 		t.Errorf("got %+v (%v)", found, err)
 	}
 }
+
+func TestADryRunIsNotSaidToHaveChangedHosts(t *testing.T) {
+	if got := hostCounts(map[string]int{"changed": 3, "ok": 1}, true); got != "4 hosts: 3 would change, 1 ok" {
+		t.Errorf("got %q", got)
+	}
+}
