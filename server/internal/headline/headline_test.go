@@ -63,3 +63,11 @@ func TestASecretIsMaskedBeforeItsNameIsCut(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestWhatGoesWithOneOfSeveralIsNotGivenAsTheSum(t *testing.T) {
+	p := approval.Preview{Target: "a"}
+	Of("Delete the inventory %s", "a").And(", and 32 objects with it").Lead(&p, "Delete")
+	if Several(&p, 2); p.Headline != "Delete 2 inventories, and 32 objects with each" {
+		t.Errorf("got %s", p.Headline)
+	}
+}

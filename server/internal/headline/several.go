@@ -39,7 +39,12 @@ func Several(p *approval.Preview, n int) {
 		return
 	}
 	counted := approval.Phrase{Text: before + " " + Count(n, noun)}
-	Sentence(slices.Replace(slices.Clone(p.Phrases), at, at+2, counted)).Lead(p, p.Verb)
+	sentence := Sentence(slices.Replace(slices.Clone(p.Phrases), at, at+2, counted))
+	// What goes with one of them is not the sum.
+	if last := &sentence[len(sentence)-1]; !last.Outside && strings.HasSuffix(last.Text, " with it") {
+		last.Text = strings.TrimSuffix(last.Text, "it") + "each"
+	}
+	sentence.Lead(p, p.Verb)
 }
 
 // Count writes "1 host" or "2 inventories".

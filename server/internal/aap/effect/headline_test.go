@@ -1,6 +1,7 @@
 package effect_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -51,4 +52,38 @@ func TestOneSentenceLeadsEveryPreview(t *testing.T) {
 			t.Errorf("%s: %s, in the mode %q", c.call, p.Headline, p.Mode)
 		}
 	}
+}
+
+func TestWhatCouldNotBeReadMakesNoHeadlineMilder(t *testing.T) {
+	const nodes = "GET workflow_job_templates/10/workflow_nodes/"
+	dry := stepRow(1, 3, "job", "")
+	a := start(t, "", map[string]any{
+		"GET workflow_job_templates/10/":        `{"name":"Release"}`,
+		"GET workflow_job_templates/10/launch/": `{}`,
+		"GET job_templates/3/":                  `{"inventory":4,"job_type":"check"}`,
+		"GET inventories/4/":                    `{"name":"Prod"}`,
+		"GET inventories/4/script/":             fleet(2, "last"),
+		"GET workflow_approvals/7/": `{"id":7,"name":"Go on","status":"pending",
+			"summary_fields":{"source_workflow_job":{"id":20}}}`,
+		"GET workflow_jobs/20/": `{"id":20}`,
+		"GET workflow_jobs/20/workflow_nodes/": list(dry,
+			stepRow(2, 9, "workflow_approval", `"job":7,"success_nodes":[1],`)),
+	})
+	leads := func(call string, mode approval.Mode, words string) {
+		t.Helper()
+		if p := a.preview(t, call); p.Mode != mode || !strings.Contains(p.Headline, words) {
+			t.Errorf("%s, in the mode %q, should be a %s with %q", p.Headline, p.Mode, mode, words)
+		}
+	}
+	const launch, approve = "POST workflow_job_templates/10/launch/", "POST workflow_approvals/7/approve/"
+	a.set(nodes, list(dry))
+	leads(launch, approval.DryRun, "Dry run")
+	a.set(nodes, list(dry, stepRow(2, 5, "a_new_kind", "")))
+	leads(launch, approval.RealRun, "on at least")
+	a.set(nodes, http.StatusForbidden)
+	leads(launch, approval.RealRun, "hosts that are not known")
+
+	leads(approve, approval.DryRun, "a dry run of 1 step")
+	a.set("GET workflow_jobs/20/", `{"id":20,"summary_fields":{"source_workflow_job":{"id":19}}}`) // which is not there
+	leads(approve, approval.RealRun, "on at least")
 }

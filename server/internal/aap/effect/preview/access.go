@@ -115,7 +115,7 @@ const wholePlatform = "the whole platform"
 func (v *view) scope(kind, name string) {
 	if kind == "" {
 		v.fact("On", wholePlatform)
-		v.noting(func(l *lead) { l.scope = wholePlatform })
+		v.noting(func(l *lead) { l.everywhere = true })
 		return
 	}
 	if collection, known := contentTypes[kind]; known {

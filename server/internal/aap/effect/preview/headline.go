@@ -22,7 +22,8 @@ type lead struct {
 	elevated bool
 
 	role, scope string
-	deleted     int // objects that go with the target
+	everywhere  bool // the role has no scope
+	deleted     int  // objects that go with the target
 
 	steps stepTally
 }
@@ -48,8 +49,11 @@ func (v *view) headline(p *approval.Preview) {
 		v.lead.placed(sentence).Lead(p, verb)
 	case op.Is(operation.Approve) && v.lead.steps.count > 0:
 		p.Mode = v.lead.steps.mode()
-		const next = ", which starts %s on %s"
-		words := fmt.Sprintf(next, count(v.lead.steps.count, "step"), v.lead.steps.hostWords())
+		steps := count(v.lead.steps.count, "step")
+		if p.Mode == approval.DryRun {
+			steps = "a dry run of " + steps
+		}
+		words := fmt.Sprintf(", which starts %s on %s", steps, v.lead.steps.hostWords())
 		headline.Naming(p.Title, "workflow step", p.Target).And(words).Lead(p, verb)
 	default:
 		v.objectHeadline(p).Lead(p, verb)
@@ -115,7 +119,7 @@ func (v *view) accessHeadline(p *approval.Preview) headline.Sentence {
 	if revokes(v.write) {
 		sentence = headline.Of("Take from %s the role %s", p.Target, l.role)
 	}
-	if l.scope == wholePlatform {
+	if l.everywhere {
 		return sentence.And(" on " + wholePlatform)
 	}
 	if l.scope != "" {
@@ -127,6 +131,7 @@ func (v *view) accessHeadline(p *approval.Preview) headline.Sentence {
 func (v *view) runHeadline(p *approval.Preview) {
 	l := v.lead
 	hasSteps := l.steps.count > 0
+	p.Mode = cmp.Or(p.Mode, approval.RealRun) // whatever could not be read
 	if hasSteps {
 		p.Mode = l.steps.mode()
 	}
@@ -166,7 +171,8 @@ func (v *view) runHeadline(p *approval.Preview) {
 		sentence = sentence.And(", as %s", l.login)
 	}
 	if hosts != unknownHosts {
-		verb += " on " + strings.TrimPrefix(hosts, "all ")
+		size, _, _ := strings.Cut(strings.TrimPrefix(hosts, "all "), " in ") // a button has no room for the inventories
+		verb += " on " + size
 	}
 	sentence.Lead(p, verb)
 }

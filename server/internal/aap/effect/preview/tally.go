@@ -41,6 +41,9 @@ func (t *stepTally) add(change func()) {
 	change()
 }
 
+// doubt notes, if so, that something may run of which the mode and the hosts are not known.
+func (t *stepTally) doubt(so bool) { t.add(func() { t.open = t.open || so }) }
+
 func (t *stepTally) addInventory(id model.ID, name string) {
 	t.add(func() {
 		if t.inventories == nil {

@@ -139,5 +139,5 @@ func undoPhrase(actions []*undo.Action, brief bool) (words string, names []strin
 	case len(actions) == 1 && !brief:
 		return "the " + noun + " %s", []string{first.Target}
 	}
-	return strings.Replace(count(len(actions), noun), "inventorys", "inventories", 1), nil
+	return headline.Count(len(actions), noun), nil
 }

@@ -63,6 +63,7 @@ func (v *view) decision() {
 	approves := v.op.Is(operation.Approve)
 	paths, err := predict.AfterDecision(v.reader, asked, approves)
 	v.known(err, "What runs next")
+	v.lead.steps.doubt(err != nil)
 	for i, path := range paths {
 		if i == 0 {
 			v.nextSteps(path, len(paths) > 1 || err != nil)
