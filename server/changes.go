@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
+	"strconv"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -27,6 +27,7 @@ type Change struct {
 
 	State       ChangeState
 	Done, Total int    // writes
+	Runs        int    // that it has started; Server.Runs may no longer list them all
 	Progress    string // what it is doing, if that is more than sending
 	Steps       []ChangeStep
 	Error       string // why one that was allowed sent nothing
@@ -84,9 +85,13 @@ func (s *Server) Changes() []Change {
 
 // unstoredChange is one that the journal does not have, since it has sent nothing.
 func unstoredChange(c tool.Change) Change {
+	summary := cmp.Or(c.Title, c.Tool)
+	if c.Target != "" { // a name, or a model's summary, which must not pass for our words
+		summary += ": " + strconv.Quote(c.Target)
+	}
 	return Change{
 		ID: c.ID, Time: c.Started, Client: c.Client, Instance: c.Instance, Total: c.Total,
-		Summary: strings.TrimSuffix(cmp.Or(c.Title, c.Tool)+": "+c.Target, ": "), State: ChangeFailed, Error: c.Error,
+		Summary: summary, State: ChangeFailed, Error: c.Error,
 	}
 }
 
@@ -104,6 +109,9 @@ func changeOf(stored journal.Change) Change {
 		})
 		if step.Status == tool.Done {
 			change.Done++
+		}
+		if step.Run != nil {
+			change.Runs++
 		}
 	}
 	return change

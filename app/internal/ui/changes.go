@@ -69,14 +69,19 @@ func changeState(c server.Change) (string, tone) {
 func (u *UI) startedRuns(changeID string) (words string, t tone) {
 	runs := u.runsOf(changeID)
 	some := func(match func(server.Run) bool) bool { return slices.ContainsFunc(runs, match) }
+	// A run that is no longer listed may have failed.
+	lacksSome := func(c server.Change) bool { return c.ID == changeID && c.Runs > len(runs) }
+	unlisted := slices.ContainsFunc(u.snap.Changes, lacksSome)
 	switch {
-	case len(runs) == 0:
+	case len(runs) == 0 && !unlisted:
 		return "", tone{}
 	case some(func(r server.Run) bool { return r.State == server.RunFailed }):
 		return "Run failed", danger
 	case some(func(r server.Run) bool { return r.State.Active() }):
 		return "Running", info
-	case some(func(r server.Run) bool { return r.State != server.RunSucceeded }):
+	case some(func(r server.Run) bool { return r.State == server.RunCanceled }):
+		return "Canceled", neutral
+	case unlisted || some(func(r server.Run) bool { return r.State != server.RunSucceeded }):
 		return "Started", neutral
 	}
 	return "Succeeded", good

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -27,6 +28,9 @@ func changeDiff(changes []approval.Change) object {
 	return when(len(lines) > 0, quotedLines(lines))
 }
 
+// isMasked reports a line that may have changed though it looks the same.
+func isMasked(line string) bool { return strings.Contains(line, "$masked$") }
+
 // textDiff compares two texts line by line. An empty one is absent.
 func textDiff(before, after string) (lines []codeLine) {
 	const context = 3
@@ -39,9 +43,15 @@ func textDiff(before, after string) (lines []codeLine) {
 	old := ended(before)
 	// The edits were made from these very texts, so they apply.
 	diff, _ := udiff.ToUnifiedDiff("", "", old, udiff.Lines(old, ended(after)), context)
+	oldLines := strings.Split(old, "\n")
 	next := 1 // the first old line that is not shown yet
 	skipTo := func(line int) {
-		if line > next {
+		switch {
+		case line <= next:
+		case slices.ContainsFunc(oldLines[next-1:line-1], isMasked):
+			note := "… " + count(line-next, "line") + ", where only a masked value may differ"
+			lines = append(lines, codeLine{note, caution})
+		default:
 			lines = append(lines, codeLine{"… " + count(line-next, "unchanged line"), neutral})
 		}
 		next = line
@@ -62,7 +72,7 @@ func textDiff(before, after string) (lines []codeLine) {
 			}
 		}
 	}
-	skipTo(strings.Count(old, "\n") + 1)
+	skipTo(len(oldLines))
 	return lines
 }
 

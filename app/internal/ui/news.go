@@ -91,25 +91,25 @@ func runNews(r server.Run) news {
 	if r.DryRun {
 		name = "The dry run of " + name
 	}
+	counts := strings.TrimSuffix(sentence(r.Number)+", "+r.Hosts, ", ")
 	return news{
-		title: name + ending + inert(r.Instance, 24), body: strings.TrimSuffix(sentence(r.Number)+", "+r.Hosts, ", ") +
-			".",
+		title: name + ending + inert(r.Instance, 24), body: counts + ".",
 		page: "Runs", bad: r.State == server.RunFailed,
 	}
 }
 
 func changeNews(c server.Change) news {
-	n := news{page: "Changes", bad: c.State == server.ChangeFailed, body: "Changes has what went wrong."}
+	n := news{page: "Changes", bad: c.State == server.ChangeFailed, body: "The Changes page says what went wrong."}
 	where := " on " + inert(c.Instance, 24)
 	switch {
 	case len(unexpectedOf(c)) > 0:
 		n.title = "A write had an unexpected effect" + where
-		n.body = "Changes has what differs from the preview."
+		n.body = "The Changes page says what differs from the preview."
 		n.bad = true
 	case c.State == server.ChangeDone:
 	case c.Total > 1:
 		n.title = "A plan stopped" + where
-		n.body = english.Sprintf("%d of its %d writes are done. Changes has the rest.", c.Done, c.Total)
+		n.body = english.Sprintf("%d of its %d writes are done.", c.Done, c.Total)
 	case n.bad:
 		n.title = "A change failed" + where
 	}

@@ -20,6 +20,21 @@ func newPane(content object) *container.Scroll {
 	return pane
 }
 
+// aroundPane is the layout of what holds a pane. In a very tall window, rows come into view with no scroll.
+type aroundPane struct {
+	inner fyne.Layout
+	pane  *container.Scroll
+}
+
+func (l aroundPane) MinSize(objects []object) fyne.Size { return l.inner.MinSize(objects) }
+
+func (l aroundPane) Layout(objects []object, size fyne.Size) {
+	l.inner.Layout(objects, size)
+	if l.pane.Size().Height > leastView {
+		drawInView(l.pane)
+	}
+}
+
 func scrollTo(pane *container.Scroll, y float32) {
 	end := pane.Content.MinSize().Height - pane.Size().Height
 	pane.ScrollToOffset(fyne.NewPos(0, max(0, min(y, end))))

@@ -44,8 +44,10 @@ func (v previewer) row(row approval.Row, numbersWidth float32) object {
 	}
 	const waiting = "The plan waits for this run, and goes on only if it succeeds."
 	waits := when(row.Waits, pad(quotePad, 0, muted.wrap(waiting)))
-	always := indented(targets, v.facts(shown), changeDiff(p.Changes), waits)
+	always := indented(targets, cutNames(p, plain, shown), v.facts(shown), changeDiff(p.Changes), waits)
 	return v.fold("step "+row.Steps, face, always, func() object {
-		return indented(v.facts(folded), v.lost(p), quoted(p.Sends))
+		// The head of the window names only the first few steps that a warning is about.
+		warnings := listWarnings(approval.Request{Risk: row.Risk, Preview: p})
+		return indented(warningList(warnings), v.facts(folded), v.lost(p), quoted(p.Sends))
 	})
 }

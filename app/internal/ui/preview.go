@@ -29,7 +29,8 @@ type previewer struct {
 func (v previewer) body(p approval.Preview, last object, more ...approval.Fact) object {
 	if len(p.Rows) > 0 {
 		own := slices.DeleteFunc(slices.Clone(p.Facts), func(f approval.Fact) bool { return f.Minor })
-		return column(12, fullTarget(p), v.facts(own), v.rows(p.Rows), v.lost(p), last, v.details(more, ""))
+		return column(12, fullTarget(p), cutNames(p, leading, own),
+			v.facts(own), v.rows(p.Rows), v.lost(p), last, v.details(more, ""))
 	}
 	var short, long, minor []approval.Fact
 	for _, fact := range p.Facts {
@@ -59,8 +60,8 @@ func (v previewer) body(p approval.Preview, last object, more ...approval.Fact) 
 	if p.Mode != "" {
 		first, second = second, first
 	}
-	return column(8, command, fullTarget(p), first, second, v.lost(p), v.facts(long), request, last,
-		v.details(append(minor, more...), folded))
+	return column(8, command, fullTarget(p), cutNames(p, leading, slices.Concat(short, long)),
+		first, second, v.lost(p), v.facts(long), request, last, v.details(append(minor, more...), folded))
 }
 
 // isMinor folds a fact away if the headline says it, and brings it out if the headline cuts it.
@@ -89,6 +90,19 @@ func fullTarget(p approval.Preview) object {
 		return nil
 	}
 	return labelled(cmp.Or(p.TargetLabel, "Target"), value(p.Target))
+}
+
+// cutNames gives whole the other names that the sentence cuts, unless a fact in view does.
+func cutNames(p approval.Preview, look style, inView []approval.Fact) object {
+	var names []string
+	for _, phrase := range phrasesOf(p) {
+		name := phrase.Whole
+		gives := func(f approval.Fact) bool { return strings.HasPrefix(f.Value, name) }
+		if name != p.Target && !fits(name, look) && !slices.ContainsFunc(inView, gives) {
+			names = append(names, name)
+		}
+	}
+	return when(len(names) > 0, labelled("In full", lineList(names)))
 }
 
 // lost says what an undo would not bring back. That a run or a command cannot be undone needs no reason.

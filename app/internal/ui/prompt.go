@@ -64,10 +64,11 @@ func newPrompt(u *UI, q *question) *prompt {
 		overflow,
 		p.dryRunFinding(),
 		p.secretFields(),
-		p.body(q.Preview, p.maskedValues(), approval.Fact{Label: "Tool", Value: q.Tool})))))
+		p.body(q.Preview, p.maskedValues(),
+			approval.Fact{Label: "Client", Value: q.Client}, approval.Fact{Label: "Tool", Value: q.Tool})))))
 	p.pane.SetMinSize(fyne.NewSize(leastPromptWidth, leastPaneHeight))
 	foot := p.foot()
-	p.content = container.New(layout.NewBorderLayout(head, foot, nil, nil), head, p.pane, foot)
+	p.content = container.New(aroundPane{layout.NewBorderLayout(head, foot, nil, nil), p.pane}, head, p.pane, foot)
 	return p
 }
 
@@ -141,7 +142,13 @@ func (p *prompt) foot() object {
 		container.NewHBox(present([]object{note, layout.NewSpacer(), answers})...)))
 }
 
+// shown is false for a click that arrives after its question has gone.
+func (p *prompt) shown() bool { return p.u.queue.prompt == p }
+
 func (p *prompt) openNote() {
+	if !p.shown() {
+		return
+	}
 	if len(p.denial.Objects) == 0 {
 		p.denial.Objects = []object{padBelow(10, spread(p.note, newButton("Pause this client", p.pauseClient)))}
 		p.grow()
@@ -167,7 +174,7 @@ func (p *prompt) fill(window fyne.Window) {
 // grow makes room for a part that has opened. The buttons may move under the pointer, so Allow waits again.
 func (p *prompt) grow() {
 	window := p.u.queue.window
-	if p.u.queue.prompt != p {
+	if !p.shown() {
 		return
 	}
 	before := window.Content().Size()

@@ -220,8 +220,8 @@ func TestOutsideTextIsEscaped(t *testing.T) {
 			Changes: []approval.Change{{Field: bad, Old: bad, New: bad}},
 		}})
 	test.Tap(s.button(s.top, "Details"))
-	if got := words(s.top); strings.Contains(got, "\u202e") || strings.Count(got, `x\u202ey`) != 17 {
-		t.Errorf("want the text escaped, in all 17 places:\n%s", got)
+	if got := words(s.top); strings.Contains(got, "\u202e") || strings.Count(got, `x\u202ey`) != 18 {
+		t.Errorf("want the text escaped, in all 18 places:\n%s", got)
 	}
 }
 

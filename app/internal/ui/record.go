@@ -13,6 +13,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server"
 	"github.com/aap-mcp/aap-mcp/server/activity"
+	"github.com/aap-mcp/aap-mcp/server/approval"
 )
 
 // This file shows one call of the audit log.
@@ -120,11 +121,7 @@ func (w *window) showRecord(r activity.Record) {
 		address = cmp.Or(address, p.Instance)
 		lead = column(0, headlineOf(phrasesOf(*p), heading))
 		shown = section("What was shown", previewer{func() { d.fit() }}.body(*p, nil))
-		var all []warning
-		for _, text := range slices.Concat(p.Warnings, p.Unknown) {
-			all = append(all, warning{text, caution})
-		}
-		warnings = warningList(all)
+		warnings = warningList(listWarnings(approval.Request{Preview: *p}))
 	}
 	body := column(10, lead,
 		when(len(r.Unexpected) > 0, notice(danger,
