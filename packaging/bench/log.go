@@ -14,7 +14,7 @@ func measureLog() {
 	benchmark := exec.Command("./runs.test", "-test.run", "^$", "-test.bench", "LogOf200MB", "-test.benchtime", "1x")
 	report := string(must(benchmark.Output()))
 	metric := func(unit string) float64 {
-		return must(strconv.ParseFloat(regexp.MustCompile(`(\S+) `+unit).FindStringSubmatch(report)[1], 64))
+		return must(strconv.ParseFloat(regexp.MustCompile(`(\S+) ` + unit).FindStringSubmatch(report)[1], 64))
 	}
 	row("Allocated for the tail of a 200 MB log", " MB", metric("tail-MB"), logMB, logMB/4)
 	row("Ten lines near the start of that log", " ms", metric("range-ms"), metric("tail-ms"), metric("tail-ms")/100)

@@ -150,14 +150,12 @@ func (r *run) setRunning(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// abandonLocked denies the change unless it has been allowed, and reports whether it did.
-func (c *change) abandonLocked(reason error) bool {
-	if c.listed.State != tool.Checking && c.listed.State != tool.Waiting {
-		return false
+// abandonLocked denies the change unless it has been allowed.
+func (c *change) abandonLocked(reason error) {
+	if c.listed.State == tool.Checking || c.listed.State == tool.Waiting {
+		c.abandoned = true
+		c.stop(byHangUp, reason)
 	}
-	c.abandoned = true
-	c.stop(byHangUp, reason)
-	return true
 }
 
 // describe names the change in the list. Both texts are masked.

@@ -34,7 +34,7 @@ var (
 		"PROJECT": "1", "CREDENTIAL": "1",
 		"USER": "2", "TEAM": "1", "ORGANIZATION": "1", "DEFINITION": "1", "ENTRY": "1", "WORDS": "deploy",
 		"HOSTNAME": "web01", "RESUME": "web03,web04",
-		"SINCE":    time.Now().AddDate(0, 0, -2).Format(time.DateOnly),
+		"SINCE": time.Now().AddDate(0, 0, -2).Format(time.DateOnly),
 	}
 	inReplay = map[string]string{"JOB": "4", "TEMPLATE": "22", "WORKFLOW": "29", "PROJECT": "6", "CREDENTIAL": "3",
 		"HOSTNAME": "stage01"}

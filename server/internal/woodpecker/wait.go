@@ -76,7 +76,8 @@ func (c *call) succeeds(ctx context.Context, sent tool.Outcome) error {
 		pipeline, err = read[model.Pipeline](ctx, c, route)
 		return err
 	}
-	err := poll.While(ctx, func() bool { return pipeline.Active() }, pauseBefore, func() error {
+	active := func() bool { return pipeline.Active() } //nolint:gocritic // a method value would keep the first pipeline
+	err := poll.While(ctx, active, pauseBefore, func() error {
 		return poll.Outlast(ctx, pauseBefore, look)
 	})
 	switch {

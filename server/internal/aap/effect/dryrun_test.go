@@ -52,13 +52,13 @@ func (s stage) setDryJob(job string) {
 	s.set("GET jobs/21/", job)
 }
 
-// question makes a call, and gives the one question that it leads to.
-func (s stage) question(tool, arguments string) approval.Request {
+// question makes a launch, and gives the one question that it leads to.
+func (s stage) question(arguments string) approval.Request {
 	s.t.Helper()
-	s.client.OK(tool, arguments)
+	s.client.OK(launchTool, arguments)
 	asked, _ := s.window.Take()
 	if len(asked) != 1 {
-		s.t.Fatalf("%s %s: %d questions", tool, arguments, len(asked))
+		s.t.Fatalf("%s: %d questions", arguments, len(asked))
 	}
 	return asked[0]
 }
@@ -67,7 +67,7 @@ func TestOnlyTheSameLaunchMatchesADryRun(t *testing.T) {
 	s := withDryRun(t, launchTool)
 	expect := func(what, arguments string, matches bool) {
 		t.Helper()
-		asked := s.question(launchTool, arguments)
+		asked := s.question(arguments)
 		if (asked.Preview.DryRun != nil) != matches || asked.CanDryRun == matches {
 			t.Errorf("%s: dry run %+v, offered %t", what, asked.Preview.DryRun, asked.CanDryRun)
 		}
@@ -104,10 +104,10 @@ func TestAMatchSaysWhatItCouldNotCompare(t *testing.T) {
 	s.set("GET projects/6/", `{"scm_type":"git","scm_revision":"abc","scm_update_on_launch":true}`)
 	job, _ := sjson.Set(dryJob, "extra_vars", `{"a":1,"b":"$encrypted$"}`)
 	s.setDryJob(job)
-	contains(t, "the doubts", fmt.Sprint(s.question(launchTool, sameLaunch).Preview.DryRun), "passwords", "newer one")
+	contains(t, "the doubts", fmt.Sprint(s.question(sameLaunch).Preview.DryRun), "passwords", "newer one")
 
 	s.set("GET jobs/21/create_schedule/", `{"prompts":{"job_type":"check","limit":"canary"}}`)
-	if shown := s.question(launchTool, sameLaunch).Preview.DryRun; shown != nil {
+	if shown := s.question(sameLaunch).Preview.DryRun; shown != nil {
 		t.Errorf("with the default password in the dry run alone: %+v", shown)
 	}
 }
@@ -118,15 +118,15 @@ func TestADryRunThatEndedEarly(t *testing.T) {
 	s.setDryJob(job)
 	s.set("GET inventories/2/script/", `{"canary":{"hosts":["c1","c2"]},"web":{"hosts":["c1","c2"]}}`)
 	s.set("GET inventories/2/hosts/", list())
-	contains(t, "the doubts", fmt.Sprint(s.question(launchTool, sameLaunch).Preview.DryRun), "nothing on 1 of the hosts")
+	contains(t, "the doubts", fmt.Sprint(s.question(sameLaunch).Preview.DryRun), "nothing on 1 of the hosts")
 
 	s.set("GET inventories/2/hosts/", list(`{"name":"c2"}`))
-	if shown := s.question(launchTool, sameLaunch).Preview.DryRun; shown != nil {
+	if shown := s.question(sameLaunch).Preview.DryRun; shown != nil {
 		t.Errorf("with a host that was edited since: %+v", shown)
 	}
 	s.set("GET inventories/2/hosts/", list())
 	s.set("GET jobs/21/job_events/", list(`{"event":"playbook_on_play_start","event_data":{"play_pattern":"web"}}`))
-	if asked := s.question(launchTool, sameLaunch); asked.Preview.DryRun != nil || !asked.CanDryRun {
+	if asked := s.question(sameLaunch); asked.Preview.DryRun != nil || !asked.CanDryRun {
 		t.Errorf("with no recap: %+v", asked.Preview.DryRun)
 	}
 }
@@ -140,7 +140,7 @@ func TestOnlyALostMatchAsksAgain(t *testing.T) {
 		s.set("GET inventories/2/hosts/", list())
 		return approval.Decision{Allow: true}
 	}
-	s.question(launchTool, sameLaunch)
+	s.question(sameLaunch)
 
 	s.window.Answer = func(context.Context, approval.Request) approval.Decision {
 		s.set("GET projects/6/", `{"scm_type":"git","scm_revision":"newer"}`)

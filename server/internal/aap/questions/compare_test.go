@@ -8,7 +8,7 @@ import (
 )
 
 // play adds a job whose tasks take so many seconds each. The last host takes that long, and the others a second.
-func (m *mock) play(age time.Duration, hosts int, tasks ...int) int {
+func (m *mock) play(age time.Duration, hosts int, tasks ...int) {
 	id := m.job(1, age, nil)
 	for i, took := range tasks {
 		data := func(more fields) fields {
@@ -23,7 +23,6 @@ func (m *mock) play(age time.Duration, hosts int, tasks ...int) int {
 		m.event(id, "runner_on_ok", age, data(fields{"host": "slow", "duration": took}))
 	}
 	m.event(id, "playbook_on_stats", age, fields{})
-	return id
 }
 
 func TestOnlyMuchSlowerTasksAreNamed(t *testing.T) {

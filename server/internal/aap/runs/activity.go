@@ -175,7 +175,7 @@ func (rd *reader) explainQueue(ctx context.Context, rep *Report, r *run) {
 	state := strings.ReplaceAll(inner.Cause, "It has not failed: it", "It")
 	rep.Cause += fmt.Sprintf(" As for run %d (%q): %s", id, inner.Name, fit.Phrase(state, 500))
 	if active(inner.Status) {
-		rep.remedy = cmp.Or(inner.remedy, inner.Activity.advice())
+		rep.remedy = cmp.Or(inner.remedy, inner.advice())
 		rep.Next = fmt.Sprintf("It starts when run %d ends. For that run: %s", id, fit.Phrase(inner.Next, 500))
 	}
 }

@@ -99,7 +99,7 @@ func (g *gathering) report(ctx context.Context, r *run) (*ChangeReport, error) {
 	}
 	g.addNotes(rep)
 	rep.Summary = g.summary(rep)
-	rep.Notes = append(g.gaps[min(len(g.gaps), 1):], g.notes...)
+	rep.Notes = slices.Concat(g.gaps[min(len(g.gaps), 1):], g.notes)
 	return rep, nil
 }
 

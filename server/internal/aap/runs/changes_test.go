@@ -204,8 +204,9 @@ func TestEveryChangeAndLineCanBeReached(t *testing.T) {
 	for i := range 600 {
 		fmt.Fprintf(&long, "行 \"%d\" of a long file\n", i)
 	}
+	short, _, _ := strings.Cut(long.String(), `行 "30"`)
 	for i := range 50 {
-		m.change("web", letters(i), "", long.String()[:strings.Index(long.String(), `行 "30"`)])
+		m.change("web", letters(i), "", short)
 	}
 	m.change("web", "long", "", long.String())
 	c := m.connect(t)

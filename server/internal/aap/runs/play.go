@@ -52,8 +52,8 @@ func (rd *reader) explainPlay(ctx context.Context, rep *Report, r *run) error {
 	switch {
 	case r.Status == "running":
 		rep.Activity, _ = rd.activity(ctx, r, true) // without it, the answer is only less exact
-		rep.Cause = sentences("It has not failed: it is still running.", rep.Activity.describe())
-		rep.Next = sentences(rep.Activity.advice(), "Call wait_for_job, or job_output for its latest lines.")
+		rep.Cause = sentences("It has not failed: it is still running.", rep.describe())
+		rep.Next = sentences(rep.advice(), "Call wait_for_job, or job_output for its latest lines.")
 	case r.Status == "successful":
 		rep.explainSuccess(r, h.outline)
 	case len(rep.Failures) > 0 && r.Status == "failed" && !timedOut && (h.recap != nil || r.arriving() || h.gap != nil):

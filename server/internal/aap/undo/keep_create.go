@@ -14,13 +14,14 @@ import (
 func (k *Keeper) creation(attached *link) (*snapshot, error) {
 	find := &sought{Kind: k.ref(k.op.Collection(), "").Kind, Sent: []fields{k.write.Fields}}
 	find.Path = k.op.Root + k.op.Path
-	if k.op.Is(operation.BulkCreate) {
+	switch {
+	case k.op.Is(operation.BulkCreate):
 		find.Kind = hosts
 		find.Path = Ref{inventories, text(k.write.Fields["inventory"])}.path() + "hosts/"
 		find.Sent = asRows(k.write.Sent().Hosts.Items())
-	} else if k.op.Subject() == "admins" {
+	case k.op.Subject() == "admins":
 		find.Kind = "users"
-	} else if k.op.Subject() == "input_sources" {
+	case k.op.Subject() == "input_sources":
 		find.Kind = "credential_input_sources"
 	}
 	if _, known := kinds[find.Kind]; !known {
