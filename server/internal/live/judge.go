@@ -136,7 +136,16 @@ func (j *judge) claims() {
 }
 
 func (j *judge) edit() {
+	gate := j.fact("Approval that is deleted").Value
+	if gate != "" {
+		j.expect("the end of "+gate, func(d difference) bool {
+			return j.isTarget(d.object) && d.object.label == gate && strings.HasPrefix(d.field, "approval.") && d.new == ""
+		})
+	}
 	for _, change := range j.preview.Changes {
+		if gate != "" && change.Field == "unified_job_template" {
+			change.Old = "null" // a dump has an approval in a field of its own
+		}
 		claim := fmt.Sprintf("%s from %q to %q", change.Field, change.Old, change.New)
 		isIt := func(d difference) bool { return d.how == changed && j.isTarget(d.object) && fits(change, d) }
 		if change.Old != "$encrypted$" || change.New == "" { // no dump tells one stored secret from another

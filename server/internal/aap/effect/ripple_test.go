@@ -127,7 +127,10 @@ func TestTheWindowShowsWhatAWriteDoesToOtherObjects(t *testing.T) {
 			[]string{"start at once: Release to production", "!lose an approval"}},
 		{"an approval is unlinked", nil, `workflow_job_template_nodes_success_nodes_create {"id":2,"requestBody":{"id":3,"disassociate":true}}`,
 			[]string{"start at once: Deploy web shop", "can run without it"}},
-		{"an approval is replaced", nil, `workflow_job_template_nodes_partial_update {"id":2,"unified_job_template":7}`, []string{widens, "can run without it"}},
+		{"an approval is replaced", nil, `workflow_job_template_nodes_partial_update {"id":2,"unified_job_template":7}`, []string{
+			widens, "can run without it", "Approval that is deleted: Release to production", "waiting now are denied",
+			"[Release to production (id 9)] -> [", " (id 7)]",
+		}},
 		{"a link goes round an approval", nil, `workflow_job_template_nodes_success_nodes_create {"id":1,"requestBody":{"id":3}}`, []string{widens, "can run without it"}},
 		{"a link to a converging step", []string{`PATCH workflow_job_template_nodes/3/ {"all_parents_must_converge":true}`},
 			`workflow_job_template_nodes_success_nodes_create {"id":1,"requestBody":{"id":3}}`, []string{plain}},

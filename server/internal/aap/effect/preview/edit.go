@@ -19,6 +19,7 @@ import (
 const (
 	noChanges     = "none: the request repeats the present values"
 	presentValues = "The present values, and so what is replaced or dropped"
+	runsField     = "unified_job_template"
 )
 
 func (v *view) edit() {
@@ -73,6 +74,11 @@ func (v *view) editedFields(edit predict.Edit) {
 	changes := v.diff(edit.Before, edit.After)
 	v.inBackground(func(v *view) {
 		object, _ := lookup.Get[model.Object](v.reader, v.op.Path) // only for names
+		replacesRuns := slices.ContainsFunc(changes, func(c approval.Change) bool { return c.Field == runsField })
+		if runs := object.Summary.Template; replacesRuns && runs.RunType == "workflow_approval" {
+			v.fact("Approval that is deleted", runs.Label())
+			v.warn("This step stops being an approval. Its approvals that are waiting now are denied.")
+		}
 		named := slices.Clone(changes)
 		lookup.SideBySide(len(named), func(i int) { named[i] = v.withNames(named[i], object) })
 		v.changes(named)
@@ -101,6 +107,9 @@ func (v *view) editedFields(edit predict.Edit) {
 
 // withNames turns a change of ids into one of names.
 func (v *view) withNames(change approval.Change, object model.Object) approval.Change {
+	if change.Field == runsField {
+		return v.withTemplateNames(change, object.Summary.Template.Label())
+	}
 	for _, reference := range model.ReferencesOf(v.op.Service) {
 		if reference.Field != change.Field {
 			continue
@@ -111,6 +120,17 @@ func (v *view) withNames(change approval.Change, object model.Object) approval.C
 			change.Old = name + " (id " + change.Old + ")"
 		}
 		change.New = v.nameAndID(reference.Collection, change.New)
+	}
+	return change
+}
+
+// withTemplateNames is withNames for what a schedule or a node runs, which may be of any kind.
+func (v *view) withTemplateNames(change approval.Change, old string) approval.Change {
+	if old != "" {
+		change.Old = old + " (id " + change.Old + ")"
+	}
+	if runs, err := v.reader.Runnable(model.ID(change.New)); err == nil && runs.Name != "" {
+		change.New = runs.Name + " (id " + change.New + ")"
 	}
 	return change
 }
