@@ -2,6 +2,7 @@ package soak
 
 import (
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net"
 	"net/http"
@@ -10,6 +11,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // dice is a seeded source that goroutines may share.
@@ -41,13 +44,19 @@ func (t *tally[K]) add(key K) {
 	t.counts[key]++
 }
 
+func (t *tally[K]) of(key K) int {
+	t.Lock()
+	defer t.Unlock()
+	return t.counts[key]
+}
+
 // unreliable is an AAP on loopback that fails one request in twenty.
 type unreliable struct {
 	name, token string
 	address     string
 	server      *http.Server
 	dice        *dice
-	deletes     tally[int]
+	writes      tally[int] // by the id of the host that was deleted or made
 	faults      tally[string]
 	strays      tally[string] // tokens that are not its own
 }
@@ -82,14 +91,25 @@ func (a *unreliable) restart(t *testing.T) {
 	a.listen(t)
 }
 
-// object is any job or host. Its name is that of the AAP that has it.
-const object = `{"id":%d,"name":%q,"status":"successful","extra_vars":"db_password: soak-secret","summary_fields":{}}`
+const (
+	// object is any job or inventory. Its name is that of the AAP that has it.
+	object = `{"id":%d,"name":%q,"status":"successful","extra_vars":"db_password: soak-secret","summary_fields":{}}`
+	host   = `{"id":%d,"name":"host-%d","inventory":1,"variables":"db_password: soak-secret","summary_fields":{}}`
+
+	// restored is added to the id of a deleted host to give the id that it comes back under.
+	restored = 1 << 29
+)
 
 func (a *unreliable) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	kind, rest, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/api/v2/"), "/")
 	id, _ := strconv.Atoi(strings.TrimSuffix(rest, "/"))
-	if r.Method != http.MethodGet {
-		a.deletes.add(id) // before any fault: it arrived, whatever its sender learns
+	if r.Method == http.MethodPost {
+		body, _ := io.ReadAll(r.Body)
+		id, _ = strconv.Atoi(strings.TrimPrefix(gjson.GetBytes(body, "name").Str, "host-"))
+		id += restored
+	}
+	if r.Method == http.MethodPost || r.Method == http.MethodDelete {
+		a.writes.add(id) // before any fault: it arrived, whatever its sender learns
 	}
 	if sent := r.Header.Get("Authorization"); sent != "" && sent != "Bearer "+a.token {
 		a.strays.add(sent)
@@ -106,6 +126,10 @@ func (a *unreliable) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, `{"count":1,"results":[{"username":"soak","is_superuser":true}]}`)
 	case r.Method == http.MethodDelete:
 		w.WriteHeader(http.StatusNoContent)
+	case kind == "hosts" && id > 0 && id&restored == 0 && a.writes.of(id) > 0:
+		http.Error(w, `{"detail":"Not found."}`, http.StatusNotFound)
+	case kind == "hosts" && id > 0:
+		fmt.Fprintf(w, host, id, id&^restored)
 	case id > 0:
 		fmt.Fprintf(w, object, id, a.name)
 	default:

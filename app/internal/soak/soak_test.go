@@ -6,8 +6,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"io"
-	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -15,16 +13,13 @@ import (
 	"regexp"
 	"runtime"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/aap-mcp/aap-mcp/app/internal/bridge"
 	"github.com/aap-mcp/aap-mcp/app/internal/keys"
 	"github.com/aap-mcp/aap-mcp/app/internal/running"
 	"github.com/aap-mcp/aap-mcp/server"
@@ -49,6 +44,7 @@ type soak struct {
 	dice      *dice
 	lastID    atomic.Int64
 	leaving   sync.Map // host id to the cancel function of its call
+	restores  sync.Map // the id of a change to that of the host which its undo makes
 	allowed   tally[int]
 	outcomes  tally[string]
 	succeeded tally[int]
@@ -87,7 +83,8 @@ func TestSoak(t *testing.T) {
 		last.Sessions > clients || last.HeapKiB > first.HeapKiB+8<<10 {
 		t.Errorf("resources did not level off: %+v", levels)
 	}
-	for _, outcome := range []string{"read", "written", "written late", "planned", "denied", "abandoned", "failed"} {
+	outcomes := []string{"read", "written", "written late", "planned", "undone", "denied", "abandoned", "failed"}
+	for _, outcome := range outcomes {
 		if s.outcomes.counts[outcome] == 0 {
 			t.Errorf("no call was %s, so the soak shows too little", outcome)
 		}
@@ -110,7 +107,7 @@ func (s *soak) compare(aap *unreliable, auditFile string) {
 		s.t.Fatal(err)
 	}
 	recorded := map[int]int{}
-	unrecorded := map[string][]gjson.Result{} // by call: a plan's later lines do not repeat its arguments
+	unrecorded := map[string][]int{} // by call: a plan's later lines do not repeat its arguments
 	for line := range bytes.Lines(log.Bytes()) {
 		r := gjson.ParseBytes(line)
 		sent := r.Get("outcome").Str == activity.Sending && r.Get("decision").Str == activity.Allowed
@@ -120,27 +117,27 @@ func (s *soak) compare(aap *unreliable, auditFile string) {
 		call := r.Get("id").Str
 		hosts, known := unrecorded[call]
 		if !known {
-			hosts = append(r.Get("arguments.id").Array(), r.Get("arguments.steps.0.each.#.id").Array()...)
+			hosts = s.hostsIn(r.Get("arguments"))
 		}
 		if len(hosts) == 0 {
 			s.t.Fatalf("a call sent more than it had asked for: %s", line)
 		}
-		recorded[int(hosts[0].Int())]++
+		recorded[hosts[0]]++
 		unrecorded[call] = hosts[1:]
 	}
-	aap.deletes.Lock()
-	defer aap.deletes.Unlock()
-	for id, n := range aap.deletes.counts {
+	aap.writes.Lock()
+	defer aap.writes.Unlock()
+	for id, n := range aap.writes.counts {
 		if s.aapOf(id) != aap {
-			s.t.Errorf("host %d: its delete reached %s", id, aap.name)
+			s.t.Errorf("host %d: its write reached %s", id, aap.name)
 		}
 		if n != 1 || s.allowed.counts[id] == 0 || recorded[id] != 1 {
-			s.t.Errorf("host %d: %d deletes, %d Allows, %d records", id, n, s.allowed.counts[id], recorded[id])
+			s.t.Errorf("host %d: %d writes, %d Allows, %d records", id, n, s.allowed.counts[id], recorded[id])
 		}
 	}
 	for id := range s.succeeded.counts {
-		if s.aapOf(id) == aap && aap.deletes.counts[id] == 0 {
-			s.t.Errorf("host %d: the caller was told of a delete that AAP never received", id)
+		if s.aapOf(id) == aap && aap.writes.counts[id] == 0 {
+			s.t.Errorf("host %d: the caller was told of a write that AAP never received", id)
 		}
 	}
 	aap.strays.Lock()
@@ -148,10 +145,21 @@ func (s *soak) compare(aap *unreliable, auditFile string) {
 	if len(aap.strays.counts) > 0 {
 		s.t.Errorf("%s was sent the tokens %v", aap.name, aap.strays.counts)
 	}
-	if len(aap.deletes.counts) == 0 {
+	if len(aap.writes.counts) == 0 {
 		s.t.Errorf("%s received no write, so the soak shows too little", aap.name)
 	}
-	s.t.Logf("%s received %d writes, and had the faults %v", aap.name, len(aap.deletes.counts), aap.faults.counts)
+	s.t.Logf("%s received %d writes, and had the faults %v", aap.name, len(aap.writes.counts), aap.faults.counts)
+}
+
+// hostsIn gives the hosts that a call with these arguments writes to.
+func (s *soak) hostsIn(arguments gjson.Result) (hosts []int) {
+	if id, isUndo := s.restores.Load(arguments.Get("id").Str); isUndo {
+		return []int{id.(int)}
+	}
+	for _, id := range append(arguments.Get("id").Array(), arguments.Get("steps.0.each.#.id").Array()...) {
+		hosts = append(hosts, int(id.Int()))
+	}
+	return hosts
 }
 
 func (s *soak) settings() config.Settings {
@@ -167,7 +175,7 @@ func (s *soak) settings() config.Settings {
 	settings.Skills.Path = s.dir
 	tools := []config.ToolName{
 		{Name: "controller.jobs_retrieve"}, {Name: "controller.hosts_destroy"},
-		{Name: "controller.apply_changes"},
+		{Name: "controller.apply_changes"}, {Name: "controller.undo_change"},
 	}
 	settings.Toolsets = []config.Toolset{{Name: "soak", Tools: tools}}
 	return settings
@@ -193,6 +201,7 @@ func (s *soak) start(audit *activity.Log) {
 	s.server, err = server.New(server.Options{
 		Settings: s.settings(), Approver: s, Client: s.keys.Lookup, Prove: app.Prove,
 		Audit: audit, Stats: &activity.Stats{},
+		JournalDir: filepath.Join(s.dir, "journal"), JournalKey: func(bool) (string, error) { return "soak-key", nil },
 	})
 	if err != nil {
 		s.t.Fatal(err)
@@ -209,13 +218,17 @@ func (s *soak) start(audit *activity.Log) {
 	go func() { _ = s.server.Serve(l) }()
 }
 
-var hostID = regexp.MustCompile(`hosts/(\d+)/`)
+// hostID finds a host that is deleted, by its address, or one that is restored, by its name.
+var hostID = regexp.MustCompile(`(hosts/|host-)(\d+)`)
 
 // Ask is a person who allows, at once or late, denies, or lets the caller give up and then clicks Allow.
 func (s *soak) Ask(ctx context.Context, r approval.Request) approval.Decision {
 	var ids []int
 	for _, match := range hostID.FindAllStringSubmatch(r.Preview.Sends, -1) {
-		id, _ := strconv.Atoi(match[1])
+		id, _ := strconv.Atoi(match[2])
+		if match[1] == "host-" {
+			id += restored
+		}
 		if want := s.aapOf(id).name; r.Instance != want {
 			s.t.Errorf("host %d of %s was asked about as one of %s", id, want, r.Instance)
 		}
@@ -268,148 +281,6 @@ func (s *soak) makeTrouble(done <-chan struct{}) {
 		s.apply(s.settings())
 		s.server.Pause("", false)
 	}
-}
-
-type bearer struct {
-	http.RoundTripper
-	key  string
-	wait time.Duration // for a change; 0 leaves that to the server
-}
-
-func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
-	r = r.Clone(r.Context())
-	r.Header.Set("Authorization", "Bearer "+b.key)
-	if b.wait > 0 {
-		r.Header.Set("Prefer", fmt.Sprint("wait=", b.wait.Seconds()))
-	}
-	return b.RoundTripper.RoundTrip(r)
-}
-
-// shortWait is how long an impatient client waits for a change, so that most of its changes outlast their calls.
-const shortWait = 20 * time.Millisecond
-
-func isImpatient(n int) bool { return n%3 == 0 }
-
-// connect joins as client n: odd ones are modern, and the first four go through the bridge.
-func (s *soak) connect(ctx context.Context, n int) (*mcp.ClientSession, error) {
-	id := fmt.Sprint("client-", n)
-	key, err := s.keys.Ensure(id, id)
-	if err != nil {
-		return nil, err
-	}
-	var wait time.Duration
-	if isImpatient(n) {
-		wait = shortWait
-	}
-	connections := &http.Transport{}
-	context.AfterFunc(ctx, connections.CloseIdleConnections)
-	var transport mcp.Transport = &mcp.StreamableClientTransport{
-		Endpoint: s.url + "/mcp", HTTPClient: &http.Client{Transport: bearer{connections, key.Secret, wait}},
-	}
-	if n < 4 {
-		stdin, toBridge := io.Pipe()
-		fromBridge, stdout := io.Pipe()
-		go func() {
-			_ = bridge.Run(ctx, stdin, stdout, bridge.Options{
-				Dir: s.dir, Client: id, Logger: slog.New(slog.DiscardHandler), Patience: time.Minute, ChangeWait: wait,
-				Start: func(string) (<-chan error, error) { return nil, os.ErrExist },
-			})
-			_ = stdout.Close()
-		}()
-		transport = &mcp.IOTransport{Reader: fromBridge, Writer: toBridge}
-	}
-	options := &mcp.ClientSessionOptions{ProtocolVersion: []string{"2025-11-25", "2026-07-28"}[n%2]}
-	return mcp.NewClient(&mcp.Implementation{Name: id}, nil).Connect(ctx, transport, options)
-}
-
-func (s *soak) work(n, count int) {
-	ctx, cancel := context.WithCancel(s.t.Context())
-	defer cancel()
-	session, err := s.connect(ctx, n)
-	if err != nil {
-		s.t.Errorf("client %d: %v", n, err)
-		return
-	}
-	defer session.Close()
-	for range count {
-		s.outcomes.add(s.call(ctx, session, isImpatient(n)))
-	}
-}
-
-var neverShown = regexp.MustCompile(`soak-secret|soak-token|fault of its own`)
-
-// secondHost is added to an id to give the other host of its plan, on the same instance.
-const secondHost = 1 << 30
-
-// next picks a call, and gives the hosts that it deletes.
-func (s *soak) next(id int) (call *mcp.CallToolParams, hosts []int) {
-	arguments := map[string]any{"aap_instance": s.aapOf(id).name}
-	switch s.dice.roll(24) {
-	case 0:
-		arguments["summary"] = "Delete two hosts"
-		arguments["steps"] = []map[string]any{
-			{"tool": "hosts_destroy", "each": []map[string]int{{"id": id}, {"id": id + secondHost}}},
-		}
-		return &mcp.CallToolParams{Name: "apply_changes", Arguments: arguments}, []int{id, id + secondHost}
-	case 1, 2:
-		arguments["id"] = id
-		return &mcp.CallToolParams{Name: "hosts_destroy", Arguments: arguments}, []int{id}
-	}
-	arguments["id"] = id
-	return &mcp.CallToolParams{Name: "jobs_retrieve", Arguments: arguments}, nil
-}
-
-var goesOn = regexp.MustCompile(`"state":"(checking|waiting|running)"`)
-
-// call makes one call, and repeats it for as long as its change goes on.
-func (s *soak) call(ctx context.Context, session *mcp.ClientSession, impatient bool) (outcome string) {
-	ctx, leave := context.WithTimeout(ctx, 50*time.Second)
-	defer leave()
-	id := int(s.lastID.Add(1))
-	call, hosts := s.next(id)
-	if !impatient { // between two calls there would be nothing to cancel
-		s.leaving.Store(id, leave)
-		defer s.leaving.Delete(id)
-	}
-	for late := false; ; late = true {
-		result, err := session.CallTool(ctx, call)
-		if ctx.Err() == context.Canceled {
-			return "abandoned"
-		} else if err != nil {
-			s.t.Errorf("%s %d got no answer: %v", call.Name, id, err)
-			return "unanswered"
-		}
-		text := result.Content[0].(*mcp.TextContent).Text
-		switch {
-		case neverShown.MatchString(text):
-			s.t.Errorf("%s %d: %s", call.Name, id, text)
-			return "wrong"
-		case goesOn.MatchString(text):
-			continue
-		case strings.Contains(text, "the user denied"):
-			return "denied"
-		case result.IsError:
-			return "failed"
-		case hosts != nil:
-			return s.written(hosts, late)
-		case gjson.Get(text, "id").Int() != int64(id) || gjson.Get(text, "name").Str != s.aapOf(id).name:
-			s.t.Errorf("job %d of %s was answered with %s", id, s.aapOf(id).name, text)
-		}
-		return "read"
-	}
-}
-
-func (s *soak) written(hosts []int, late bool) (outcome string) {
-	for _, id := range hosts {
-		s.succeeded.add(id)
-	}
-	switch {
-	case len(hosts) > 1:
-		return "planned"
-	case late:
-		return "written late"
-	}
-	return "written"
 }
 
 type level struct{ Goroutines, Files, Sessions, HeapKiB int }
