@@ -73,8 +73,7 @@ func (f *folder) append(id string, event []byte, first bool) (int64, error) {
 		line = []byte(header)
 		flags |= os.O_CREATE | os.O_EXCL
 	}
-	line = base64.StdEncoding.AppendEncode(line, f.cipher.Seal(nil, nil, event, []byte(id)))
-	line = append(line, '\n')
+	line = f.appendLine(line, id, event)
 
 	file, err := os.OpenFile(f.path(id), flags, 0o600)
 	if err != nil {
@@ -89,6 +88,11 @@ func (f *folder) append(id string, event []byte, first bool) (int64, error) {
 		disk.SyncDir(f.dir)
 	}
 	return int64(len(line)), err
+}
+
+func (f *folder) appendLine(text []byte, id string, event []byte) []byte {
+	sealed := f.cipher.Seal(nil, nil, event, []byte(id))
+	return append(base64.StdEncoding.AppendEncode(text, sealed), '\n')
 }
 
 // takeBack removes the start of a line that a full disk has cut, since the next line would be joined to it.

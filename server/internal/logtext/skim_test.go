@@ -75,3 +75,28 @@ func TestALogThatBreaksOff(t *testing.T) {
 		}
 	}
 }
+
+// FuzzSkim holds a tail and a range against a reading of the whole log.
+func FuzzSkim(f *testing.F) {
+	f.Add("one\r\ntoken: |\n  FAKE\n\n\x1b[31mlast", uint8(1), uint8(2))
+	f.Add("-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\ndone\n", uint8(2), uint8(1))
+	f.Fuzz(func(t *testing.T, text string, start, count uint8) {
+		if len(text) > 1000 || count == 0 {
+			return // a longer line may be cut to fit
+		}
+		log, _ := logOf(text, nil)
+		var lines []string
+		if err := log.Each(t.Context(), "", func(l logtext.Line) { lines = append(lines, l.Text+"\n") }); err != nil {
+			t.Fatal(err)
+		}
+		from, n := int(start), int(count)
+		for query, want := range map[logtext.Query][]string{
+			{Start: new(-n)}:                   lines[max(0, len(lines)-n):],
+			{Start: &from, End: new(from + n)}: lines[min(from, len(lines)):min(from+n, len(lines))],
+		} {
+			if e, err := log.Read(t.Context(), query); err != nil || e.Content != strings.Join(want, "") {
+				t.Errorf("from line %d: got %+v, %v; want %q", *query.Start, e, err, want)
+			}
+		}
+	})
+}
