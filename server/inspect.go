@@ -58,11 +58,22 @@ func serviceRows(parts []instance.Part) (rows []ServiceStatus) {
 	return rows
 }
 
-func (st *state) toolsetRows() (rows []ToolsetStatus) {
+// measureSets encodes one tool at a time, since a whole list would leave megabytes in the encoder's pool.
+func (st *state) measureSets() []int {
 	view := catalog.View{Catalog: st.offer.Catalog, Route: catalog.All}
-	for _, set := range view.Sets {
-		listing, _ := json.Marshal(view.Define(set.Entries)) // schemas are valid JSON
-		row := ToolsetStatus{Name: set.Name, Description: set.Description, Mode: set.Mode, Bytes: len(listing)}
+	sizes := make([]int, len(view.Sets))
+	for i, set := range view.Sets {
+		for _, definition := range view.Define(set.Entries) {
+			encoded, _ := json.Marshal(definition) // schemas are valid JSON
+			sizes[i] += len(encoded) + len(",")
+		}
+	}
+	return sizes
+}
+
+func (st *state) toolsetRows() (rows []ToolsetStatus) {
+	for i, set := range st.offer.Catalog.Sets {
+		row := ToolsetStatus{Name: set.Name, Description: set.Description, Mode: set.Mode, Bytes: st.setBytes()[i]}
 		row.Usual = set.Usual
 		for _, e := range set.Entries {
 			row.Tools = append(row.Tools, ToolStatus{

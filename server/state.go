@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/aap-mcp/aap-mcp/server/config"
 	"github.com/aap-mcp/aap-mcp/server/internal/catalog"
@@ -20,6 +21,7 @@ type state struct {
 	warnings  []string
 	offer     *endpoint.Offer
 	listing   listing
+	setBytes  func() []int // what each toolset takes when it is listed, worked out once
 }
 
 // servedInstance is an instance as it was when a state was made.
@@ -81,6 +83,7 @@ func (s *Server) gather() *state {
 		st.offer.ForBearers.Replaced = st.offer.Replaced
 	}
 	st.warnings = slices.Concat(st.offer.Catalog.Warnings, st.warnings)
+	st.setBytes = sync.OnceValue(st.measureSets)
 	st.listing.withKey = catalog.View{Catalog: st.offer.Catalog, Route: catalog.All}.List()
 	if st.offer.ForBearers != nil {
 		st.listing.withBearer = catalog.View{Catalog: st.offer.ForBearers.Catalog, Route: catalog.All, AAPOnly: true}.List()

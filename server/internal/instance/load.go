@@ -3,6 +3,7 @@ package instance
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"time"
@@ -150,7 +151,10 @@ func (in *Instance) load(ctx context.Context) {
 		}
 	})
 	// Parsing a spec takes many times the memory that its tools do. The first requests go first.
-	time.AfterFunc(500*time.Millisecond, debug.FreeOSMemory)
+	time.AfterFunc(500*time.Millisecond, func() {
+		runtime.GC() // pooled buffers outlive one collection
+		debug.FreeOSMemory()
+	})
 }
 
 // take adopts a load, but keeps the tools of a part that only failed for now.
