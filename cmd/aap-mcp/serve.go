@@ -38,6 +38,7 @@ Settings come from the environment, then ./.env, then ./aap-mcp.yaml; none is re
 		Example: "  BASE_URL=https://aap.example.com aap-mcp serve\n  aap-mcp serve --demo",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			collectLessOften()
 			return serve(cmd.Context(), flags, cmd.OutOrStdout(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
 		},
 	}

@@ -35,7 +35,8 @@ func measureServer() {
 	row("The same after 2,000 `jobs_retrieve` calls", " MiB", ours.residentMiB(), 0, 50)
 	// A token's check lasts a minute, so a slow run may hold one more.
 	row("AAP requests a call", "", float64(requests*100/calls)/100, 0, 1)
-	row("CPU a call", " ms", milliseconds(oursCPU)/calls, milliseconds(bareCPU)/calls, 2*milliseconds(bareCPU)/calls)
+	baseline := milliseconds(bareCPU) / calls
+	row("CPU a call", " ms", milliseconds(oursCPU)/calls, baseline, 1.25*baseline)
 	ours.stop()
 	bare.stop()
 

@@ -2,7 +2,6 @@ package aap
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
@@ -16,6 +15,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/shape"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/spec"
+	"github.com/aap-mcp/aap-mcp/server/internal/memo"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -115,16 +115,19 @@ func (b *backend) plan(
 	}}, nil
 }
 
+var parseBinding = memo.JSON[spec.Binding]()
+
 // request checks every argument before it asks AAP for any name's id.
 func (c *builder) request(ctx context.Context, args map[string]any) (api.Request, error) {
 	r := api.Request{
 		Service: c.service, Operation: c.op.Name, Method: c.op.Method,
 		Route: c.op.Route, Path: c.op.Route, Query: c.query,
 	}
-	if err := json.Unmarshal(c.op.Binding, &c.binding); err != nil {
+	var err error
+	if c.binding, err = parseBinding(c.op.Binding); err != nil {
 		return r, err
 	}
-	if err := json.Unmarshal(c.op.Schema, &c.schema); err != nil {
+	if c.schema, err = tool.ParseSchema(c.op.Schema); err != nil {
 		return r, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(args)) {
@@ -143,7 +146,6 @@ func (c *builder) request(ctx context.Context, args map[string]any) (api.Request
 	if format != "" && format != "json" || c.service == "galaxy" && !strings.HasSuffix(r.Route, "/") {
 		r.Accept = "*/*"
 	}
-	var err error
 	if c.binding.Body != nil {
 		r.Body, err = c.body(args[spec.BodyArg])
 		if err != nil {

@@ -46,10 +46,13 @@ func splitKind(ref tool.Ref) (service, collection string) {
 
 // resolveRoleObject is for the object of a role assignment, whose kind depends on the role.
 func (c *builder) resolveRoleObject(ctx context.Context, body any) error {
+	if !plan.InPlan(ctx) {
+		return nil
+	}
 	fields, _ := body.(map[string]any)
 	sent := model.ReadBody(fields)
 	name, isMade := strings.CutPrefix(sent.ObjectID.Text(), plan.IDPrefix)
-	if !isMade || !plan.InPlan(ctx) || !sent.RoleDefinition.ID().Numeric() {
+	if !isMade || !sent.RoleDefinition.ID().Numeric() {
 		return nil
 	}
 	made, err := plan.Made(ctx, name)

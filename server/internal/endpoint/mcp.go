@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -114,12 +115,22 @@ func (e *Endpoint) relayCall(
 	defer cancel()
 	defer context.AfterFunc(v.ctx, cancel)()
 
+	growStack()
 	request.Params.Name = relay.Name
 	result, err := next(ctx, "tools/call", request)
 	if err != nil && call.asked != nil {
 		return toResult(call.asked.Failure(errNoAnswer)), nil
 	}
 	return result, err
+}
+
+// growStack makes room for a call in one step. Each call has a new goroutine, whose
+// stack Go would otherwise copy several times on the way down, each time with more in it.
+//
+//go:noinline
+func growStack() {
+	var room [12 << 10]byte
+	runtime.KeepAlive(&room)
 }
 
 func (e *Endpoint) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {

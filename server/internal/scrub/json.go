@@ -26,14 +26,14 @@ var variableFields = set(`variables extra_vars extra_data artifacts source_vars 
 
 // placeOf judges a key in an object of zone z. The fields of a record, which is
 // an object of the API with an id, are no variables.
-func (w *walker) placeOf(z zone, key, name string, record bool) place {
+func (w *walker) placeOf(z zone, key string, field fieldName, record bool) place {
 	switch {
 	case z == sealed || w.rules.masks(key):
 		return below(chosen)
-	case !record && name != "changes" && w.rules.Shows(key):
+	case !record && field.snaked != "changes" && w.rules.Shows(key):
 		return place{shown: true}
 	}
-	p := z.member(name, classify(key, name), w.next() == '[')
+	p := z.member(field.snaked, field.level, w.next() == '[')
 	if key == "PWD" && strings.HasPrefix(w.doc[w.at:], `"/`) { // a shell's folder
 		p.level = public
 	}
@@ -133,7 +133,8 @@ func (w *walker) object(z zone) {
 		w.Scrubber, w.inVariables = scrubber, inVariables
 		key := w.scalar()
 		shown := w.name(key)
-		name, first := snake(shown), w.next()
+		field := fieldNamed(shown)
+		name, first := field.snaked, w.next()
 		if w.rules != nil {
 			record = record || name == "id" && !inVariables && w.nesting == 0
 			w.inVariables = inVariables || variableFields[name]
@@ -141,7 +142,7 @@ func (w *walker) object(z zone) {
 				w.Scrubber = scrubber.withoutShowNames()
 			}
 		}
-		p := w.placeOf(z, shown, name, record)
+		p := w.placeOf(z, shown, field, record)
 		if name == "data" && first == '{' && p.zone != sealed && (isSecret || w.secretKindFollows()) {
 			p.zone = secretData
 		}

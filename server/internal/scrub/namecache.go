@@ -1,6 +1,31 @@
 package scrub
 
-import "math"
+import (
+	"math"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/memo"
+)
+
+// fieldName is what the built-in rules make of the name of a field or a variable.
+type fieldName struct {
+	snaked string
+	level  secrecy
+}
+
+// recentFields spares most of the judging, since one reply has much the same fields as the last.
+var recentFields = memo.Of(4096, judgeField)
+
+func judgeField(written string) fieldName {
+	snaked := snake(written)
+	return fieldName{snaked, classify(written, snaked)}
+}
+
+func fieldNamed(written string) fieldName {
+	if len(written) > maxName {
+		return judgeField(written)
+	}
+	return recentFields(written)
+}
 
 // cachedFrom is the size of text from which remembering names pays.
 const cachedFrom = 8 << 10
@@ -31,7 +56,7 @@ func (t *scanner) name(word string) nameInfo {
 func (r *Rules) nameInfo(word string) nameInfo {
 	name := snake(word)
 	return nameInfo{
-		word: word, level: r.levelOf(word, name),
+		word: word, level: r.levelOf(word, classify(word, name)),
 		isLabel: labelNames[name], isValue: valueNames[name], isClosed: closedNames[name],
 	}
 }

@@ -57,14 +57,13 @@ func (r *Rules) masks(name string) bool {
 }
 
 // level judges a name as it was written.
-func (r *Rules) level(name string) secrecy { return r.levelOf(name, snake(name)) }
+func (r *Rules) level(name string) secrecy { return r.levelOf(name, fieldNamed(name).level) }
 
-// levelOf is level for a caller that has the name in snake case too.
-func (r *Rules) levelOf(name, snaked string) secrecy {
+// levelOf is level for a caller that knows what the built-in rules say.
+func (r *Rules) levelOf(name string, level secrecy) secrecy {
 	if r.masks(name) {
 		return chosen
 	}
-	level := classify(name, snaked)
 	if level != public && r.Shows(name) {
 		return public
 	}

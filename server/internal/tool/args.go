@@ -57,8 +57,8 @@ func parseJSON(data []byte) (v any, ok bool) {
 // CheckArgs holds args against a tool's schema and gives each value its
 // declared type. Nulls stay, and no default is added.
 func CheckArgs(schema json.RawMessage, args map[string]any) (map[string]any, error) {
-	var s Schema
-	if err := json.Unmarshal(schema, &s); err != nil {
+	s, err := ParseSchema(schema)
+	if err != nil {
 		return nil, fmt.Errorf("the tool's schema is broken: %w", err)
 	}
 	return s.checkFields("", args)

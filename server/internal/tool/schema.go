@@ -1,6 +1,10 @@
 package tool
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/memo"
+)
 
 // Schema is the subset of JSON Schema that every model's API accepts, and all
 // that CheckArgs understands.
@@ -53,6 +57,9 @@ func (t *Type) UnmarshalJSON(data []byte) error {
 func Object(properties map[string]*Schema, required ...string) *Schema {
 	return &Schema{Type: "object", Properties: properties, Required: required}
 }
+
+// ParseSchema reads a schema as a Tool holds it. Calls share the result, so nobody may change it.
+var ParseSchema = memo.JSON[Schema]()
 
 // JSON returns the schema as a Tool holds it.
 func (s *Schema) JSON() json.RawMessage {

@@ -3,6 +3,7 @@
 package shape
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -91,8 +92,7 @@ func Reply(
 
 func shape(rules *scrub.Rules, r api.Request, status int, body []byte, selected []string) (out object) {
 	text := strings.TrimSpace(string(body))
-	// Not gjson.Valid, which has no limit on nesting and would overflow the stack.
-	doc, valid := gjson.Parse(text), json.Valid(body)
+	doc, valid := gjson.Parse(text), isJSON(body)
 	switch {
 	case text == "" || text == "null" || text == `""`:
 		out.set("result", outcome(r, status))
@@ -131,6 +131,14 @@ func shape(rules *scrub.Rules, r api.Request, status int, body []byte, selected 
 	return out
 }
 
+// isJSON takes the quicker check where it is safe: gjson has no limit on nesting, and would overflow the stack.
+func isJSON(body []byte) bool {
+	if bytes.Count(body, []byte("{"))+bytes.Count(body, []byte("[")) < 1000 {
+		return gjson.ValidBytes(body)
+	}
+	return json.Valid(body)
+}
+
 // outcome says what a success with no body did.
 func outcome(r api.Request, status int) string {
 	body, _ := r.Body.(map[string]any)
@@ -167,6 +175,7 @@ type member struct{ name, raw string }
 
 func members(v gjson.Result) (o object) {
 	if v.IsObject() {
+		o = make(object, 0, min(len(v.Raw)/64, 128)) // about as many as it has
 		v.ForEach(func(name, value gjson.Result) bool {
 			o = append(o, member{name.Str, value.Raw})
 			return true
