@@ -108,6 +108,7 @@ func run(ctx context.Context, demo, atLogin bool) error {
 		if byPerson && (!atLogin || sup.Snapshot().FirstRun()) {
 			view.Open()
 		}
+		time.AfterFunc(5*time.Second, native.ReleaseMemory) // what the start and the check of the display have left
 		go watchTrayHost(ctx, view, byPerson)
 		go func() {
 			for {
@@ -153,7 +154,10 @@ func newDesktop(ctx context.Context, quit func()) (fyne.App, *ui.UI) {
 		ID: appID, Name: ui.Name, Version: server.Version, Icon: ui.Icon(), Migrations: map[string]bool{"fyneDo": true},
 	})
 	desktop := fyneapp.NewWithID(appID)
-	opts := ui.Options{ShowOnTop: native.ShowOnTop, Do: fyne.Do, Quit: quit, Notify: native.NewNotifier(ctx, desktop)}
+	opts := ui.Options{
+		ShowOnTop: native.ShowOnTop, Do: fyne.Do, Quit: quit,
+		Notify: native.NewNotifier(ctx, desktop), Rest: native.ReleaseMemory,
+	}
 	if tray, ok := desktop.(ui.Tray); ok && native.CanHaveTray() {
 		opts.Tray = tray
 	}

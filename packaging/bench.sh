@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 . packaging/libraries.sh
 need_go
-install_missing $build_packages libgl1-mesa-dri xvfb dbus gnome-keyring python3
+install_missing $build_packages libgl1-mesa-dri xvfb xdotool dbus gnome-keyring python3
 
 work=$(mktemp -d)
 trap 'kill $(jobs -p) 2>/dev/null || true; wait; rm -rf "$work"' EXIT

@@ -14,6 +14,9 @@ import (
 	"github.com/godbus/dbus/v5/prop"
 )
 
+// settleTime is how long a tray is left alone before it counts as idle.
+const settleTime = 15 * time.Second
+
 // measureTray watches the app, connected and with no window open, beside a bare tray.
 func measureTray() {
 	registered := hostTrays()
@@ -36,7 +39,7 @@ func measureTray() {
 			log.Panic("a tray icon did not appear")
 		}
 	}
-	time.Sleep(15 * time.Second)
+	time.Sleep(settleTime)
 
 	oursCPU, bareCPU := ours.cpu(), bare.cpu()
 	time.Sleep(*idle)
@@ -44,6 +47,7 @@ func measureTray() {
 	oursCPU, bareCPU = ours.cpu()-oursCPU, bare.cpu()-bareCPU
 	row("The tray app's memory when idle", " MiB", ours.residentMiB(), bare.residentMiB(), bare.residentMiB()+25)
 	row("The tray app's CPU when idle", " %", percent(oursCPU), percent(bareCPU), 1.2*percent(bareCPU))
+	measureWindows(ours)
 }
 
 // hostTrays stands in for a panel, since with none the app opens its window.

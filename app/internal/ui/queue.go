@@ -173,6 +173,7 @@ func (p *prompt) listQueue(open bool) {
 func (u *UI) dismiss(window fyne.Window) {
 	window.Hide()
 	u.after(time.Second, window.Close)
+	u.restSoon()
 }
 
 func (u *UI) raiseQueue() {

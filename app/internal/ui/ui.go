@@ -33,6 +33,8 @@ type Options struct {
 	Quit      func()
 	// Notify shows a desktop notification, and calls clicked, on any goroutine, if the person clicks it.
 	Notify func(title, body string, clicked func())
+	// Rest is called, off the main goroutine, soon after the last window has gone. It may be nil.
+	Rest func()
 }
 
 // UI is everything that a person sees. It is the server's approval.Approver.
@@ -138,6 +140,18 @@ func (u *UI) SetTrayMissing(missing bool) {
 	u.post(func() {
 		u.window.trayMissing = missing
 		u.window.render()
+	})
+}
+
+// restSoon waits until Fyne has let go of a window that was just closed.
+func (u *UI) restSoon() {
+	if u.Rest == nil {
+		return
+	}
+	u.after(5*time.Second, func() {
+		if !u.window.visible && u.queue.window == nil {
+			go u.Rest()
+		}
 	})
 }
 

@@ -140,6 +140,7 @@ func (w *window) hide() {
 	w.live = false
 	w.attend()
 	w.Hide()
+	w.restSoon()
 }
 
 func (w *window) goTo(name string) {
