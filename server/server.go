@@ -25,7 +25,7 @@ import (
 )
 
 // Version is the version of aap-mcp.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // KeyPrefix starts every client key. A bearer with it is never sent upstream.
 const KeyPrefix = instance.KeyPrefix
