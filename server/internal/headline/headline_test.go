@@ -71,3 +71,13 @@ func TestWhatGoesWithOneOfSeveralIsNotGivenAsTheSum(t *testing.T) {
 		t.Errorf("got %s", p.Headline)
 	}
 }
+
+func TestCountSpellsThePlural(t *testing.T) {
+	for noun, want := range map[string]string{
+		"host": "2 hosts", "inventory": "2 inventories", "key": "2 keys", "day": "2 days",
+	} {
+		if got := Count(2, noun); got != want {
+			t.Errorf("Count(2, %q) = %q, want %q", noun, got, want)
+		}
+	}
+}

@@ -52,7 +52,7 @@ func Count(n int, noun string) string {
 	stem, endsInY := strings.CutSuffix(noun, "y")
 	switch {
 	case n == 1:
-	case endsInY && !strings.HasSuffix(stem, "e"):
+	case endsInY && strings.TrimRight(stem, "aeou") == stem: // not "key" or "day"
 		noun = stem + "ies"
 	default:
 		noun += "s"

@@ -38,12 +38,12 @@ func (s *sequence) lead(whole *approval.Preview) {
 		words = strings.Join(counted[:named], ", ") + " and more"
 	}
 
-	verb := "Make " + count(len(parts), "change")
+	verb := "Make " + headline.Count(len(parts), "change")
 	opening := verb
 	whole.TargetLabel = "The model says"
 	if !s.plan.ByModel {
 		verb, _, _ = strings.Cut(s.plan.Title, " ")
-		opening = s.plan.Title + ", in " + count(len(parts), "write")
+		opening = s.plan.Title + ", in " + headline.Count(len(parts), "write")
 		whole.TargetLabel = "The change was"
 	}
 	headline.Of(opening+": "+words).Lead(whole, verb)

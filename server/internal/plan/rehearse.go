@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/parallel"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -111,26 +111,11 @@ const (
 	atOnceOnStage = 256
 )
 
-// sideBySide calls f for from to to-1. A panic in f comes out of it, where it fails one call rather than the program.
+// sideBySide calls f for the steps from from up to, but not including, to.
 func (s *sequence) sideBySide(from, to int, f func(n int)) {
-	var waits []func()
-	slots := make(chan struct{}, atOnce)
+	limit := atOnce
 	if s.plan.Stage != nil {
-		slots = make(chan struct{}, atOnceOnStage)
+		limit = atOnceOnStage
 	}
-	for n := from; n < to; n++ {
-		slots <- struct{}{}
-		wait := sync.OnceFunc(func() { f(n) })
-		waits = append(waits, wait)
-		go func() {
-			defer func() {
-				_ = recover()
-				<-slots
-			}()
-			wait()
-		}()
-	}
-	for _, wait := range waits {
-		wait()
-	}
+	parallel.Each(to-from, limit, func(i int) { f(from + i) })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -52,7 +53,7 @@ func (s *sequence) whole() *tool.Step {
 // prompt names every part. The summary is a model's text, and so stays out of it.
 func (s *sequence) prompt() string {
 	parts := s.parts[s.first:]
-	lines := []string{fmt.Sprintf("%s of %s:", s.plan.Title, count(len(parts), "write"))}
+	lines := []string{fmt.Sprintf("%s of %s:", s.plan.Title, headline.Count(len(parts), "write"))}
 	for len(parts) > 0 {
 		first := splitPrompt(parts[0].Prompt)
 		var targets []string
@@ -97,11 +98,4 @@ func splitPrompt(prompt string) promptParts {
 		return promptParts{title: sentence, warnings: warnings}
 	}
 	return promptParts{title, ids, warnings}
-}
-
-func count(n int, what string) string {
-	if n != 1 {
-		what += "s"
-	}
-	return fmt.Sprintf("%d %s", n, what)
 }

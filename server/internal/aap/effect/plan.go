@@ -27,6 +27,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/risk"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/undo"
+	"github.com/aap-mcp/aap-mcp/server/internal/parallel"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -88,7 +89,7 @@ func planWrite(
 		Preview: func(ctx context.Context) approval.Preview {
 			shared := reader.Continue(ctx)
 			var extent approval.Undo
-			wait := lookup.Begin(func() { extent = keeper.Extent(shared) })
+			wait := parallel.Begin(func() { extent = keeper.Extent(shared) })
 			shown := preview.Of(shared, s, write)
 			wait()
 			shown.Undo = extent

@@ -14,6 +14,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
@@ -63,7 +64,7 @@ func before(r *lookup.Reader, w *check.Write) json.RawMessage {
 		}
 		return operation.ReadOnly(field) || operation.ChangesByItself(field)
 	})
-	for _, field := range []string{"success_nodes", "failure_nodes", "always_nodes"} {
+	for _, field := range model.Edges {
 		children, _ := stored[field].([]any) // AAP gives them in no fixed order
 		slices.SortFunc(children, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 	}

@@ -3,6 +3,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -50,6 +51,9 @@ func decodeExactly(fields map[string]any, into any) error {
 // ID is the id of an object, or empty for none. AAP writes one as a number, as
 // text, or as an object that has it.
 type ID string
+
+// CompareIDs orders ids as numbers, which is the order in which AAP made their objects.
+func CompareIDs(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (id *ID) UnmarshalJSON(data []byte) error {

@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // Runnable is anything that a schedule, a workflow node or a bulk launch runs.
 // The zero Runnable is none.
 type Runnable struct {
@@ -80,3 +82,9 @@ type Node struct {
 	Always    []ID `json:"always_nodes"`
 	Converges bool `json:"all_parents_must_converge"`
 }
+
+// Edges are the lists in which a workflow's node names the nodes that follow it.
+var Edges = []string{"success_nodes", "failure_nodes", "always_nodes"}
+
+// IsEdge reports whether a list is one of the [Edges].
+func IsEdge(list string) bool { return slices.Contains(Edges, list) }

@@ -78,13 +78,6 @@ func some(names []string, n int) []string {
 	return append(slices.Clone(names[:n]), fmt.Sprintf("and %d more", len(names)-n))
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func stamp(t time.Time) string {
 	if t.IsZero() {
 		return ""

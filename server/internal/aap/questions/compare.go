@@ -11,6 +11,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/edits"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -180,7 +181,7 @@ func (c comparison) sentences() lead {
 	var differences []string
 	differs := func(n int, noun string) {
 		if n > 0 {
-			differences = append(differences, count(n, noun))
+			differences = append(differences, headline.Count(n, noun))
 		}
 	}
 	options := len(c.Options)
@@ -204,7 +205,8 @@ func (c comparison) sentences() lead {
 	edited := "No edit was found in between."
 	if len(c.Edits) > 0 {
 		actors := slices.Compact(slices.Sorted(slices.Values(each(c.Edits, func(e edit) string { return e.Actor }))))
-		edited = fmt.Sprintf("In between: %s, by %s.", count(len(c.Edits), "edit"), strings.Join(some(actors, 4), ", "))
+		by := strings.Join(some(actors, 4), ", ")
+		edited = fmt.Sprintf("In between: %s, by %s.", headline.Count(len(c.Edits), "edit"), by)
 	}
 	return leadWith(fmt.Sprintf("Run %d (%s) differs from run %d (%s) %s.",
 		c.Run.ID, c.Run.Status, c.With.ID, c.With.Status, what), edited)

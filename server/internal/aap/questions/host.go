@@ -10,6 +10,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
@@ -129,7 +130,7 @@ func (rd *reader) mainFacts(ctx context.Context, path string) map[string]any {
 		}
 	}
 	if more := len(all) - len(facts); more > 0 {
-		rd.note("hosts_ansible_facts_retrieve has %s.", count(more, "more fact"))
+		rd.note("hosts_ansible_facts_retrieve has %s.", headline.Count(more, "more fact"))
 	}
 	return facts
 }
@@ -141,7 +142,7 @@ func (rd *reader) recentResults(ctx context.Context, path string) []recentResult
 		return nil
 	}
 	if total > len(results) {
-		rd.note("hosts_job_host_summaries_list has %s.", count(total-len(results), "older result"))
+		rd.note("hosts_job_host_summaries_list has %s.", headline.Count(total-len(results), "older result"))
 	}
 	ids := each(results, func(result hostResult) int64 { return result.Job })
 	dry, _, err := list[run](ctx, rd, "jobs/", filter("id__in", joined(ids), "job_type", "check"), 1)
@@ -163,7 +164,8 @@ func (h hostReport) sentences(groupsKnown bool) lead {
 	if !h.Enabled {
 		state = "a disabled"
 	}
-	has := fmt.Sprintf("in %s, with %s", count(len(h.Groups)+len(h.ParentGroups), "group"), count(variables, "variable"))
+	groups := len(h.Groups) + len(h.ParentGroups)
+	has := fmt.Sprintf("in %s, with %s", headline.Count(groups, "group"), headline.Count(variables, "variable"))
 	if !groupsKnown {
 		has = "whose groups and inherited variables could not be read"
 	}

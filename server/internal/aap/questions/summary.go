@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -125,7 +126,7 @@ func (rd *reader) templateRows(all []run) []templateRow {
 
 func (s summary) sentences(runs int) lead {
 	failed := s.Statuses["failed"] + s.Statuses["error"]
-	ran := fmt.Sprintf("Of %s from %s to %s, %d failed.", count(runs, "run"), s.Since, s.Until, failed)
+	ran := fmt.Sprintf("Of %s from %s to %s, %d failed.", headline.Count(runs, "run"), s.Since, s.Until, failed)
 	if runs == 0 {
 		ran = fmt.Sprintf("Nothing ran from %s to %s.", s.Since, s.Until)
 	}
@@ -137,13 +138,13 @@ func (s summary) sentences(runs int) lead {
 			which = fmt.Sprintf("The most widespread of %d causes", len(s.Causes))
 		}
 		sentences = append(sentences, fmt.Sprintf("%s struck %s of %s and is %s: %q.",
-			which, count(top.RunCount, "run"), count(len(top.Templates), "template"),
+			which, headline.Count(top.RunCount, "run"), headline.Count(len(top.Templates), "template"),
 			top.Trend, fit.Phrase(top.Message, 120)))
 	}
 	var others []string
 	mention := func(n int, noun string) {
 		if n > 0 {
-			others = append(others, count(n, noun))
+			others = append(others, headline.Count(n, noun))
 		}
 	}
 	mention(len(s.Hosts), "repeatedly failing host")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/recur"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -202,7 +203,7 @@ func (rd *reader) withLaunch(row firing, s schedule, template scheduledTemplate)
 func (a agenda) sentences(schedules int) lead {
 	if len(a.Runs) == 0 {
 		return leadWith(fmt.Sprintf("No run is due from %s to %s, of %s that this user can see.",
-			a.From, a.Until, count(schedules, "enabled schedule")))
+			a.From, a.Until, headline.Count(schedules, "enabled schedule")))
 	}
 	firings := 0
 	due := map[int64]bool{}
@@ -211,7 +212,8 @@ func (a agenda) sentences(schedules int) lead {
 		due[row.Schedule] = true
 	}
 	return leadWith(fmt.Sprintf("From %s to %s, %s will start %s. The first is %q, at %s.",
-		a.From, a.Until, count(len(due), "schedule"), count(firings, "run"), a.Runs[0].Template, a.Runs[0].Time))
+		a.From, a.Until, headline.Count(len(due), "schedule"), headline.Count(firings, "run"),
+		a.Runs[0].Template, a.Runs[0].Time))
 }
 
 func (a agenda) cut(size int) any {

@@ -36,7 +36,7 @@ func (p *player) edit(ctx context.Context, w write) error {
 	fields := object{}
 	if w.Method == http.MethodPut && w.Sub == "" {
 		fields = defaultsOf(subject)
-		maps.DeleteFunc(fields, func(name string, _ any) bool { return isReference(name) || isEdge(name) })
+		maps.DeleteFunc(fields, func(name string, _ any) bool { return isReference(name) || model.IsEdge(name) })
 	}
 	maps.Copy(fields, p.stored(ctx, subject, body, before))
 	p.add(ctx, event{verb: edited, object: subject, fields: fields})

@@ -1,7 +1,6 @@
 package rehearsal
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/plan"
 )
 
@@ -134,8 +134,7 @@ func (s *stage) members(ctx context.Context, r ref, list string, filters filters
 }
 
 func byID(a, b object) int {
-	first, second := textOf(a["id"]), textOf(b["id"])
-	return cmp.Or(len(first)-len(second), strings.Compare(first, second))
+	return model.CompareIDs(textOf(a["id"]), textOf(b["id"]))
 }
 
 // withNewcomers adds the objects that are made, or so edited, that they pass the filters.

@@ -33,10 +33,6 @@ var owners = map[string]string{
 
 func isReference(field string) bool { return references[field] != "" }
 
-func isEdge(field string) bool {
-	return field == "success_nodes" || field == "failure_nodes" || field == "always_nodes"
-}
-
 // fromAAP reads what AAP itself has. The caller may change it.
 func (s *stage) fromAAP(ctx context.Context, request api.Request) (object, error) {
 	reply, err := s.reads.get(ctx, request)
@@ -102,7 +98,7 @@ func (s *stage) apply(r ref, fields object) error {
 			forgetCapability(fields, edits)
 		case own && e.verb == synced:
 			delete(fields, "total_hosts")
-		case own && e.isLink() && isEdge(e.list):
+		case own && e.isLink() && model.IsEdge(e.list):
 			setEdge(fields, e.list, e.member.id, e.verb == linked)
 		case e.verb == made && e.object.collection == model.InventorySources:
 			if r.collection == "inventories" && textOf(e.fields["inventory"]) == r.id {
@@ -121,7 +117,7 @@ func (s *stage) apply(r ref, fields object) error {
 func forget(r ref, fields object, deleted ref) bool {
 	for field, value := range fields {
 		switch {
-		case isEdge(field) && deleted.collection == nodes:
+		case model.IsEdge(field) && deleted.collection == nodes:
 			setEdge(fields, field, deleted.id, false)
 		case !Holds(references[field], deleted.collection) || textOf(value) != deleted.id:
 		case owners[r.collection] == field:

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 )
 
 // longSilence is when a quiet run is worth a look.
@@ -137,11 +138,11 @@ func (a Activity) advice() string {
 func inWords(d time.Duration) string {
 	switch {
 	case d >= 2*time.Hour:
-		return plural(int(d.Round(time.Hour).Hours()), "hour")
+		return headline.Count(int(d.Round(time.Hour).Hours()), "hour")
 	case d >= 2*time.Minute:
-		return plural(int(d.Minutes()), "minute")
+		return headline.Count(int(d.Minutes()), "minute")
 	}
-	return plural(int(d.Seconds()), "second")
+	return headline.Count(int(d.Seconds()), "second")
 }
 
 // blocker finds the run in "waiting for projectupdate-12 to finish".

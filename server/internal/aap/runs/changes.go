@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -253,6 +254,6 @@ func (g *gathering) addCourse(job *run, course outline, counted int) {
 	}
 	if inRecap := course.recap.changes(); g.selection.whole() && inRecap > counted {
 		g.gap(fmt.Sprintf("The recap of run %d counts %s more than AAP has results for; it drops very large ones. "+
-			"job_output may have them.", job.ID, plural(inRecap-counted, "change")))
+			"job_output may have them.", job.ID, headline.Count(inRecap-counted, "change")))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -62,7 +63,7 @@ func (rep *ChangeReport) trimmed(level changeDetail, changes int) ChangeReport {
 		change.Diff, next, left = linesFrom(change.Diff, from, level.diff)
 		if left > 0 {
 			change.DiffRest = fmt.Sprintf("%s more: call again with skip=%d and from_line=%d",
-				plural(left, "line"), skip+i, next)
+				headline.Count(left, "line"), skip+i, next)
 		}
 	}
 	trim := func(all []Mention) []Mention {
@@ -81,7 +82,7 @@ func (rep *ChangeReport) trimmed(level changeDetail, changes int) ChangeReport {
 	switch next := skip + len(short.Changes); {
 	case next < rep.ChangeCount:
 		short.More = fmt.Sprintf("%s more: call again with skip=%d. %s",
-			plural(rep.ChangeCount-next, "change"), next, narrower)
+			headline.Count(rep.ChangeCount-next, "change"), next, narrower)
 	case slices.ContainsFunc(short.Changes, isCut),
 		len(short.Unchecked) < len(rep.Unchecked), len(short.Handlers) < len(rep.Handlers):
 		short.More = "Some lists or diffs are cut. " + narrower
@@ -110,7 +111,7 @@ func (rep *ChangeReport) Text() string {
 		blocks = append(blocks, change.text())
 	}
 	if left := rep.ChangeCount - len(rep.Changes); left > 0 {
-		blocks = append(blocks, fmt.Sprintf("%s more are not shown.", plural(left, "change")))
+		blocks = append(blocks, fmt.Sprintf("%s more are not shown.", headline.Count(left, "change")))
 	}
 	for _, task := range rep.Unchecked {
 		blocks = append(blocks, fmt.Sprintf("Not checked: %s%s (%s)", task.Task, onHosts(task.Hosts), task.Why))
@@ -135,7 +136,7 @@ func (c Change) text() string {
 	hunks, _, left := linesFrom(c.Diff, 0, 6000)
 	lines = append(lines, strings.TrimSuffix(hunks, "\n"))
 	if left > 0 {
-		lines = append(lines, fmt.Sprintf("(%s more)", plural(left, "line")))
+		lines = append(lines, fmt.Sprintf("(%s more)", headline.Count(left, "line")))
 	}
 	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 }

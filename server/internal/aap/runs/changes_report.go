@@ -16,6 +16,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
 	"github.com/aap-mcp/aap-mcp/server/internal/diff"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -76,7 +77,7 @@ func (g *gathering) report(ctx context.Context, r *run) (*ChangeReport, error) {
 		rareFirst(all)
 	}
 	if g.selection.Skip > 0 && g.selection.Skip >= len(all) {
-		return nil, fmt.Errorf("skip is past the end: there are %s", plural(len(all), "change"))
+		return nil, fmt.Errorf("skip is past the end: there are %s", headline.Count(len(all), "change"))
 	}
 	shown := fit.Items(all[g.selection.Skip:], g.selection.most, fit.Head)
 	if err := g.readExamples(ctx, shown); err != nil {
@@ -185,7 +186,7 @@ func (g *gathering) addNotes(rep *ChangeReport) {
 		}
 		g.note(fmt.Sprintf("A false condition skipped %s, such as %s. "+
 			"Where it rests on the mode, or on an unchecked task's result, a real run may differ.",
-			plural(len(g.conditional), "task"), strings.Join(names, ", ")))
+			headline.Count(len(g.conditional), "task"), strings.Join(names, ", ")))
 	}
 	if slices.ContainsFunc(rep.Changes, func(c Change) bool { return maskGoes.MatchString(c.Diff) }) {
 		g.note("A masked line that is marked - and + has changed, though both look alike.")
@@ -208,36 +209,36 @@ func (g *gathering) summary(rep *ChangeReport) string {
 	}
 	finding := didNothing
 	if changed := len(g.variants.names); changed > 0 {
-		where := plural(changed, "host")
+		where := headline.Count(changed, "host")
 		if len(g.hosts) > changed && g.selection.Host == "" {
 			where = fmt.Sprintf("%d of %d hosts", changed, len(g.hosts))
 		}
-		finding = fmt.Sprintf("%s %s in %s", did, where, plural(len(g.tasks), "task"))
+		finding = fmt.Sprintf("%s %s in %s", did, where, headline.Count(len(g.tasks), "task"))
 	}
 	if !g.selection.whole() {
 		finding += ", counting only the task or host of exactly that name"
 	}
 	clauses := []string{subject + " " + finding}
 	if len(g.unchecked) > 0 || g.partlyRead {
-		count := plural(len(g.unchecked), "task")
+		count := headline.Count(len(g.unchecked), "task")
 		if g.partlyRead {
 			count = "at least " + count
 		}
 		clauses = append(clauses, count+" could not be checked")
 	}
 	if len(g.conditional) > 0 {
-		clauses = append(clauses, "a condition skipped "+plural(len(g.conditional), "task"))
+		clauses = append(clauses, "a condition skipped "+headline.Count(len(g.conditional), "task"))
 	}
 	if len(g.forced) > 0 {
-		clauses = append(clauses, plural(len(g.forced), "task")+" really ran (check_mode: false)")
+		clauses = append(clauses, headline.Count(len(g.forced), "task")+" really ran (check_mode: false)")
 	}
 	if len(g.hidden) > 0 {
-		clauses = append(clauses, "no_log hides the changes of "+plural(len(g.hidden), "task"))
+		clauses = append(clauses, "no_log hides the changes of "+headline.Count(len(g.hidden), "task"))
 	}
 	if len(g.handlers) > 0 && rep.DryRun {
-		clauses = append(clauses, plural(len(g.handlers), "handler")+" would fire")
+		clauses = append(clauses, headline.Count(len(g.handlers), "handler")+" would fire")
 	} else if len(g.handlers) > 0 {
-		clauses = append(clauses, "it notified "+plural(len(g.handlers), "handler"))
+		clauses = append(clauses, "it notified "+headline.Count(len(g.handlers), "handler"))
 	}
 	if slices.ContainsFunc(g.jobs, func(job *run) bool { return !job.DiffMode }) && len(g.tasks) > 0 {
 		clauses = append(clauses, "diffs were off (diff_mode), so it does not show what changes inside files")

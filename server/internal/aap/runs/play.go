@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 )
 
 // maxRescueChecks limits the requests that link a rescued error to a later failure.
@@ -81,7 +82,7 @@ func (rep *Report) explainSuccess(r *run, course outline) {
 			"and check the run's limit and tags."
 	case rep.IgnoredCount+rep.RescuedCount > 0:
 		rep.Cause = fmt.Sprintf("It succeeded, with %s ignored and %d rescued.",
-			plural(rep.IgnoredCount, "error"), rep.RescuedCount)
+			headline.Count(rep.IgnoredCount, "error"), rep.RescuedCount)
 	default:
 		rep.Cause = "It succeeded."
 	}
@@ -98,7 +99,7 @@ func (o outline) undone() string {
 	}
 	plays := fmt.Sprintf("the play %q", o.unmatched[0])
 	if len(o.unmatched) > 1 {
-		plays += " and " + plural(len(o.unmatched)-1, "other")
+		plays += " and " + headline.Count(len(o.unmatched)-1, "other")
 	}
 	if idle {
 		return "it did nothing: no hosts matched " + plays
@@ -158,7 +159,7 @@ func (rep *Report) hostCause(r *run) string {
 	if first := rep.Failures[0]; !r.hasHosts() {
 		return fmt.Sprintf("Its task %q failed (%s).", first.Task, gist(first.Message))
 	}
-	cause := plural(rep.FailedHostCount, "host") + " failed"
+	cause := headline.Count(rep.FailedHostCount, "host") + " failed"
 	if rep.HostCount > 1 && rep.StoppedHostCount == nil {
 		cause = fmt.Sprintf("%d of %d hosts failed", rep.FailedHostCount, rep.HostCount)
 	}

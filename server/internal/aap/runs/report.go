@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/logtext"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
@@ -183,7 +184,7 @@ func gist(message string) string {
 // some names one or two hosts, and counts more.
 func some(hosts []string) string {
 	if len(hosts) == 0 || len(hosts) > 2 {
-		return plural(len(hosts), "host")
+		return headline.Count(len(hosts), "host")
 	}
 	return strings.Join(hosts, " and ")
 }
@@ -191,11 +192,4 @@ func some(hosts []string) string {
 // sentences joins those that are not empty.
 func sentences(all ...string) string {
 	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

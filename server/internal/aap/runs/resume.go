@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 )
 
 const (
@@ -151,7 +153,7 @@ func (ro *rollout) describe() string {
 	} else if len(ro.unreached) > 0 {
 		parts = append(parts, "it never reached "+some(ro.unreached))
 	}
-	parts = append(parts, plural(len(ro.finished), "host")+" finished")
+	parts = append(parts, headline.Count(len(ro.finished), "host")+" finished")
 	return fmt.Sprintf("The play %q was cut short: %s.", ro.play, strings.Join(parts, "; "))
 }
 

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 )
 
 // explainStop explains a run that no host's failure accounts for.
@@ -36,7 +38,8 @@ func (rep *Report) explainStop(ctx context.Context, r *run, timedOut bool) {
 	case timedOut:
 		rep.Cause = "It was stopped by its timeout" + during + "."
 		if r.Timeout > 0 {
-			rep.Cause = fmt.Sprintf("It was stopped by its timeout of %s%s.", plural(r.Timeout, "second"), during)
+			timeout := headline.Count(r.Timeout, "second")
+			rep.Cause = fmt.Sprintf("It was stopped by its timeout of %s%s.", timeout, during)
 		}
 		rep.InterruptedTask = end.task
 		advice = "Find out why that took so long, or raise the template's timeout. Hosts may be partly changed."

@@ -15,6 +15,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 	"github.com/aap-mcp/aap-mcp/server/internal/watch"
@@ -107,7 +108,7 @@ func hostCounts(counts map[string]int, dryRun bool) string {
 	if total == 0 {
 		return ""
 	}
-	return plural(total, "host") + ": " + strings.Join(parts, ", ")
+	return headline.Count(total, "host") + ": " + strings.Join(parts, ", ")
 }
 
 // addProgress finds the task of a running run, and counts hosts by its events, since AAP's own counts
@@ -135,10 +136,10 @@ func (rd *reader) addProgress(ctx context.Context, r *run, seen *watch.Sighting)
 	}
 	var parts []string
 	if n := count(search{kinds: []string{hostStarted}, after: start.Counter}); n > 0 {
-		parts = append(parts, plural(n, "host")+" at this task")
+		parts = append(parts, headline.Count(n, "host")+" at this task")
 	}
 	if n := count(search{kinds: []string{taskFailed, unreachable}, filters: url.Values{"failed": {"true"}}}); n > 0 {
-		parts = append(parts, plural(n, "failure")+" so far")
+		parts = append(parts, headline.Count(n, "failure")+" so far")
 	}
 	seen.Hosts = strings.Join(parts, ", ")
 }

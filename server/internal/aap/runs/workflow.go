@@ -12,6 +12,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 )
 
 // generatedName matches the identifier of a node that nobody named.
@@ -163,7 +164,7 @@ func workflowOutcome(r *run, explained, others int) string {
 	case active(r.Status):
 		return "It has not failed: it is still running."
 	case r.Status == "successful" && r.Sliced:
-		return fmt.Sprintf("It succeeded, in %s.", plural(others, "slice"))
+		return fmt.Sprintf("It succeeded, in %s.", headline.Count(others, "slice"))
 	case r.Status == "successful":
 		return "It succeeded."
 	case r.Status == "canceled":

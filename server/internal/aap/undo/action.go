@@ -11,6 +11,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/jsontree"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -150,7 +151,7 @@ func attachment(l *link) *Action {
 	case strings.HasPrefix(l.Owner.Kind, gateway):
 		a.sub += "/associate"
 	}
-	if isEdge(l.List) {
+	if model.IsEdge(l.List) {
 		a.rank = connect
 	} else if l.Owner.Kind == nodes {
 		a.rank = fill
@@ -169,7 +170,7 @@ func detachment(l *link, memberID string) *Action {
 		a.sub = l.List + "/disassociate"
 		a.body = fields{}
 	}
-	if isEdge(l.List) {
+	if model.IsEdge(l.List) {
 		a.rank = prune
 	}
 	return a

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
 
@@ -45,7 +46,7 @@ func (c *capture) record() *record {
 }
 
 func compareRefs(a, b Ref) int {
-	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(len(a.ID), len(b.ID)), cmp.Compare(a.ID, b.ID))
+	return cmp.Or(cmp.Compare(a.Kind, b.Kind), model.CompareIDs(a.ID, b.ID))
 }
 
 // take captures an object. If it goes as a part, its owner reads the links between the parts.
@@ -64,7 +65,7 @@ func (c *capture) take(kindName string, row fields, isPart bool) error {
 	kind := kinds[kindName]
 	var reads []func() error
 	for _, list := range kind.lists {
-		if !isEdge(list) {
+		if !model.IsEdge(list) {
 			reads = append(reads, func() error { return c.takeList(o, list) })
 		}
 	}

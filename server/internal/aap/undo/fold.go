@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/journal"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -98,7 +99,7 @@ func (n *net) loseOf(step journal.Step, kept *record) {
 
 // newest gives the id that an object has now. Ids only grow, so the search ends.
 func (n *net) newest(ref Ref) string {
-	for above(n.renewed[ref.key()], ref.ID) {
+	for model.CompareIDs(n.renewed[ref.key()], ref.ID) > 0 {
 		ref.ID = n.renewed[ref.key()]
 	}
 	return ref.ID

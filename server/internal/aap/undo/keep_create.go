@@ -59,7 +59,7 @@ func (r *record) with(rows []fields) *record {
 	left := &record{Lost: r.Lost}
 	for _, row := range rows {
 		ref := Ref{r.Sought.Kind, text(row["id"])}
-		if !above(ref.ID, r.Sought.Highest) {
+		if model.CompareIDs(ref.ID, r.Sought.Highest) <= 0 {
 			continue // a grant that was there already
 		}
 		left.Objects = append(left.Objects, &object{

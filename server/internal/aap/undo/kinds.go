@@ -56,7 +56,6 @@ var (
 	}
 	withApprovals = append([]string{"notification_templates_approvals"}, notifications...)
 	promptLists   = []string{credentials, labels, "instance_groups"}
-	edges         = []string{"success_nodes", "failure_nodes", "always_nodes"}
 
 	itsSchedules = relation{schedules, runsField}
 	itsNodes     = relation{nodes, runsField}
@@ -91,7 +90,7 @@ var kinds = map[string]kind{
 	},
 	nodes: {
 		restorable: true, owner: "workflow_job_template", scope: "workflow_job_template",
-		lists: slices.Concat(promptLists, edges),
+		lists: slices.Concat(promptLists, model.Edges),
 	},
 	schedules:                  {restorable: true, owner: runsField, scope: runsField, lists: promptLists},
 	userGrants:                 {restorable: true, owner: grantField},
@@ -198,8 +197,6 @@ func hasList(kind, list string) bool {
 	return slices.Contains(kinds[kind].lists, list) || slices.Contains(kinds[kind].grantLists, list) ||
 		slices.Contains(further, relation{kind, list})
 }
-
-func isEdge(list string) bool { return slices.Contains(edges, list) }
 
 func isGrant(kind string) bool { return strings.HasSuffix(kind, "_assignments") }
 

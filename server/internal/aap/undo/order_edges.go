@@ -3,6 +3,8 @@ package undo
 import (
 	"cmp"
 	"slices"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 )
 
 // makeWay removes early the edges that AAP would not have beside a new one: another
@@ -11,7 +13,7 @@ func (s *sorter) makeWay(edge *Action) {
 	removals := map[linkKey]*Action{}
 	for _, a := range s.actions {
 		for _, removal := range append([]*Action{a}, a.spares...) {
-			if removal.Verb == Unlink && isEdge(removal.sub) && !s.started[removal] {
+			if removal.Verb == Unlink && model.IsEdge(removal.sub) && !s.started[removal] {
 				removals[linkKey{removal.subject, removal.sub, removal.member}] = removal
 			}
 		}
@@ -56,9 +58,9 @@ func (s *sorter) graphAround(edge *Action) (graph []linkKey) {
 	}
 	for _, a := range s.sorted {
 		key := linkKey{a.subject, a.sub, a.member}
-		if isEdge(a.sub) && a.Verb == Link {
+		if model.IsEdge(a.sub) && a.Verb == Link {
 			graph = append(graph, key)
-		} else if isEdge(a.sub) {
+		} else if model.IsEdge(a.sub) {
 			graph = slices.DeleteFunc(graph, func(other linkKey) bool { return other == key })
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/journal"
 )
 
@@ -211,7 +212,7 @@ func (p *planner) restoreLinks() error {
 			p.removeLink(l, text(member["id"]))
 		case !p.isGone(l.Owner) && !p.isGone(l.Member):
 			p.do(attachment(l))
-		case isEdge(l.List) && !p.isGone(l.Member):
+		case model.IsEdge(l.List) && !p.isGone(l.Member):
 			p.conflicts = append(p.conflicts, fmt.Sprintf("%s came after %s, which has been deleted",
 				describe(l.Member, l.MemberName), describe(l.Owner, l.OwnerName)))
 		case l.List == "roles" && p.hasNewGrant(l.Owner):
@@ -232,9 +233,9 @@ func (p *planner) hasNewGrant(holder Ref) bool {
 // removeLink leaves a link to the deletion of one of its ends where that is
 // safe. A group must be emptied first, or its members would go with it.
 func (p *planner) removeLink(l *link, memberID string) {
-	structural := l.List == hosts || l.List == "children" || isEdge(l.List)
+	structural := l.List == hosts || l.List == "children" || model.IsEdge(l.List)
 	taker := p.deletions[l.Owner.key()]
-	if structural && (p.deletions[l.Member.key()] != nil || !isEdge(l.List)) {
+	if structural && (p.deletions[l.Member.key()] != nil || !model.IsEdge(l.List)) {
 		taker = p.deletions[l.Member.key()]
 	}
 	removal := detachment(l, memberID)
@@ -244,7 +245,7 @@ func (p *planner) removeLink(l *link, memberID string) {
 	}
 	p.absorbed[l.linkKey] = true
 	taker.frees = append(taker.frees, removal.frees...)
-	if isEdge(l.List) {
+	if model.IsEdge(l.List) {
 		taker.spares = append(taker.spares, removal)
 	}
 }

@@ -159,11 +159,6 @@ func (s source) await(satisfied func(anew source) bool) bool {
 	return true
 }
 
-// above compares two ids.
-func above(id, other string) bool {
-	return cmp.Or(cmp.Compare(len(id), len(other)), cmp.Compare(id, other)) > 0
-}
-
 // each does some reading for every item, side by side, and gives the first error.
 func each[T any](items []T, read func(i int, item T) error) error {
 	errs := make([]error, len(items))

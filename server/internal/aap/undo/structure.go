@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 )
 
 // takeStructure captures the links that an object's own lists do not show, or show only at great cost.
@@ -56,7 +57,7 @@ func edgesOf(rows []fields) (found []*link) {
 		names[text(row["id"])] = nameOf(row)
 	}
 	for _, row := range rows {
-		for _, list := range edges {
+		for _, list := range model.Edges {
 			children, _ := row[list].([]any)
 			for _, child := range children {
 				key := linkKey{Ref{nodes, text(row["id"])}, list, Ref{nodes, text(child)}}

@@ -10,6 +10,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 )
 
 var deleteWarnings = map[string]string{
@@ -177,7 +178,7 @@ func (v *view) bulkDelete() {
 	for _, id := range v.sent.Hosts.IDs() {
 		ids = append(ids, string(id))
 	}
-	v.target(count(len(ids), "host"))
+	v.target(headline.Count(len(ids), "host"))
 	v.warn("Their variables and facts are deleted with them.")
 	rows, err := lookup.All[model.Object](v.reader, "hosts/", "id__in", strings.Join(ids, ","))
 	v.known(err, "The hosts' names")

@@ -90,12 +90,12 @@ func (v *view) editedFields(edit predict.Edit) {
 		}
 	}
 	if dropped > 0 {
-		v.warn("AAP replaces the whole value, so this drops " + count(dropped, "item") +
+		v.warn("AAP replaces the whole value, so this drops " + headline.Count(dropped, "item") +
 			" that the request leaves out.")
 	}
 	comments, err := predict.LostComments(v.reader, v.op, v.write.Fields)
 	if v.known(err, "The comments in the stored text") && comments > 0 {
-		v.warn("This drops " + count(comments, "comment line") + " from the stored text.")
+		v.warn("This drops " + headline.Count(comments, "comment line") + " from the stored text.")
 	}
 	if v.op.Edits() && !v.op.KeepsOmitted() && len(edit.Omitted) > 0 {
 		v.warn("A PUT may set the fields that it leaves out back to their defaults.")
@@ -171,7 +171,7 @@ func OfVariables(
 		v.fact("Changes", noChanges)
 	}
 	v.add(func(p *approval.Preview) {
-		words := "Change " + count(len(changes), "variable") + " of the " + operation.Noun(w.Op.Kind) + " %s"
+		words := "Change " + headline.Count(len(changes), "variable") + " of the " + operation.Noun(w.Op.Kind) + " %s"
 		v.lead.placed(headline.Of(words, p.Target)).Lead(p, "Change")
 	})
 	body := w.Op.VariablesField() + ": the stored text, with only these changes"

@@ -42,14 +42,14 @@ func (v *view) headline(p *approval.Preview) {
 	case op.Is(operation.BulkDelete):
 		headline.Of("Delete "+p.Target).Lead(p, "Delete "+p.Target)
 	case op.Is(operation.BulkCreate):
-		hosts := count(len(v.sent.Hosts.Items()), "host")
+		hosts := headline.Count(len(v.sent.Hosts.Items()), "host")
 		v.lead.placed(headline.Of("Create "+hosts)).Lead(p, "Create "+hosts)
 	case op.Edits() && op.Sub == "" && op.Kind != "settings" && len(p.Changes) > 0:
 		sentence, verb := v.editHeadline(p)
 		v.lead.placed(sentence).Lead(p, verb)
 	case op.Is(operation.Approve) && v.lead.steps.count > 0:
 		p.Mode = v.lead.steps.mode()
-		steps := count(v.lead.steps.count, "step")
+		steps := headline.Count(v.lead.steps.count, "step")
 		if p.Mode == approval.DryRun {
 			steps = "a dry run of " + steps
 		}
@@ -92,7 +92,7 @@ func (v *view) objectHeadline(p *approval.Preview) headline.Sentence {
 		sentence = l.placed(sentence)
 	}
 	if l.deleted > 0 && (v.op.Method == http.MethodDelete || v.write.DeletesMember()) {
-		sentence = sentence.And(", and " + count(l.deleted, "object") + " with it")
+		sentence = sentence.And(", and " + headline.Count(l.deleted, "object") + " with it")
 	}
 	return sentence
 }
@@ -101,7 +101,7 @@ func (v *view) editHeadline(p *approval.Preview) (_ headline.Sentence, verb stri
 	object := "the " + operation.Noun(v.op.Kind) + " %s"
 	switch first := p.Changes[0]; {
 	case len(p.Changes) > 1:
-		return headline.Of("Change "+count(len(p.Changes), "value")+" of "+object, p.Target), "Change"
+		return headline.Of("Change "+headline.Count(len(p.Changes), "value")+" of "+object, p.Target), "Change"
 	case first.Field == "enabled" && v.sent.Enabled.IsTrue():
 		return headline.Of("Enable "+object, p.Target), "Enable"
 	case first.Field == "enabled":
@@ -160,7 +160,7 @@ func (v *view) runHeadline(p *approval.Preview) {
 		hosts = l.steps.hostWords()
 		l.inventory = l.steps.soleInventory()
 		if !v.op.Is(operation.BulkLaunch) {
-			sentence = sentence.And(", " + count(l.steps.count, "step") + ",")
+			sentence = sentence.And(", " + headline.Count(l.steps.count, "step") + ",")
 		}
 	}
 	sentence = l.placed(sentence.And(" on " + hosts))

@@ -7,6 +7,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 )
 
 const unknownHosts = "hosts that are not known"
@@ -15,13 +16,13 @@ const unknownHosts = "hosts that are not known"
 func hostCount(reached, of int, exact bool) string {
 	switch {
 	case !exact:
-		return "up to " + count(reached, "host")
+		return "up to " + headline.Count(reached, "host")
 	case reached == 0:
 		return "no host"
 	case reached == of && reached > 1:
 		return fmt.Sprintf("all %d hosts", reached)
 	}
-	return count(reached, "host")
+	return headline.Count(reached, "host")
 }
 
 // stepTally adds up the steps of a workflow, which are looked up side by side.
@@ -88,7 +89,7 @@ func (t *stepTally) hostWords() string {
 	case t.open && (total == 0 || t.inexact):
 		return unknownHosts
 	case t.open:
-		return "at least " + count(total, "host")
+		return "at least " + headline.Count(total, "host")
 	case len(t.inventories) > 1:
 		return fmt.Sprintf("%s in %d inventories", hostCount(total, -1, !t.inexact), len(t.inventories))
 	}

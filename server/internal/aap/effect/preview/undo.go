@@ -131,9 +131,9 @@ func undoPhrase(actions []*undo.Action, brief bool) (words string, names []strin
 	case isLink && len(actions) == 1 && !brief:
 		return "the link %s", []string{strings.ReplaceAll(first.Target, `"`, "")}
 	case isLink:
-		return count(len(actions), "link"), nil
+		return headline.Count(len(actions), "link"), nil
 	case brief && mixed:
-		return count(len(actions), "object"), nil
+		return headline.Count(len(actions), "object"), nil
 	case mixed:
 		return "the " + noun + " %s and " + fmt.Sprint(len(actions)-1) + " more", []string{first.Target}
 	case len(actions) == 1 && !brief:

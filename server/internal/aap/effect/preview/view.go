@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
@@ -17,6 +16,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/parallel"
 	"github.com/aap-mcp/aap-mcp/server/internal/plan"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
 )
@@ -53,7 +53,7 @@ func (v *view) finish(p approval.Preview) approval.Preview {
 // inBackground builds one part while the caller goes on.
 func (v *view) inBackground(build func(*view)) {
 	branch := &view{write: v.write, op: v.op, sent: v.sent, reader: v.reader, lead: v.lead}
-	wait := lookup.Begin(func() { build(branch) })
+	wait := parallel.Begin(func() { build(branch) })
 	v.add(func(p *approval.Preview) {
 		wait()
 		*p = branch.finish(*p)
@@ -208,10 +208,3 @@ func nounAndID(collection string, id model.ID) string {
 }
 
 func capital(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
-
-func count(n int, what string) string {
-	if n != 1 {
-		what += "s"
-	}
-	return strconv.Itoa(n) + " " + what
-}

@@ -5,6 +5,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 )
 
 func (v *view) workflowLaunch() {
@@ -41,7 +42,7 @@ func (v *view) bulkLaunch() {
 		runs, _ := v.reader.Runnable(job.Template.ID()) // the checks have read it
 		steps = append(steps, predict.EditedStep(runs, model.StoredLaunch{}, job))
 	}
-	v.target(count(len(steps), "job"))
+	v.target(headline.Count(len(steps), "job"))
 	v.sharedOptions(v.sent.Options())
 	v.listSteps("Jobs", "", steps, predict.Given(v.sent))
 	v.variables("Variables for all", v.sent.ExtraVars.Variables())
