@@ -171,8 +171,18 @@ func (d *desktop) run(stdin, name string, args ...string) string {
 }
 
 // find returns the id of the visible window with this title, or "".
-func (d *desktop) find(title string) string {
-	return d.run("", "xdotool", "search", "--onlyvisible", "--limit", "1", "--name", title)
+func (d *desktop) find(title string) (id string) {
+	d.t.Helper()
+	eventually(d.t, "a search for the window "+title, func() bool {
+		var complaint strings.Builder
+		search := exec.Command("xdotool", "search", "--onlyvisible", "--limit", "1", "--name", title)
+		search.Stderr = &complaint
+		out, _ := search.Output() // it also fails when nothing matches
+		id = strings.TrimSpace(string(out))
+		// The search dies if any window is destroyed meanwhile, which says nothing about this one.
+		return !strings.Contains(complaint.String(), "BadWindow")
+	})
+	return id
 }
 
 // focus waits for a window, and gives it the keyboard.
