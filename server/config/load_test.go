@@ -65,7 +65,8 @@ func TestStoredFormatOpens(t *testing.T) {
 		BaseURL: "https://aap.example.com/tower", Port: 3100, AllowWrites: true, Confirm: ConfirmDestructive,
 		IgnoreCertificateErrors: true, CAFile: filepath.Join(dir, "certs/ca.pem"), RequestTimeout: 45 * time.Second,
 		Metrics: true, PageSize: 25, AllowedOrigins: []string{"https://chat.example.com"},
-		AuditLog: filepath.Join(dir, "logs/audit.jsonl"),
+		AuditLog:      filepath.Join(dir, "logs/audit.jsonl"),
+		Notifications: true, // the default, since this file is older than the key
 		Services: []Service{
 			{Name: "controller", Enabled: true, URL: "https://specs.example.com/schema/?format=json", LocalPath: filepath.Join(dir, "specs/controller.json")},
 			{Name: "gateway", Enabled: true}, {Name: "eda"}, {Name: "galaxy"}, {Name: "lightspeed"},
