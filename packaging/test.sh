@@ -25,4 +25,5 @@ CGO_ENABLED=0 go build -o "$AAP_MCP_TEST_HEADLESS" ./cmd/aap-mcp
 echo "== the released Go API"
 go test -count=1 -run TestTheReleasedGoAPIIsKept ./packaging
 echo "== go test"
-go test -json -race -vet=off -count=1 -timeout 30m ./... | go run ./packaging/report
+# The race detector makes the tests several times slower, so only CI waits for it.
+go test -json ${CI:+-race} -vet=off -count=1 -timeout 30m ./... | go run ./packaging/report
