@@ -15,7 +15,7 @@ var reads = []struct{ what, tool, arguments, result, request string }{
 		`"name":"Deploy web shop"`, "GET /api/v2/jobs/7/",
 	},
 	{
-		"it reads by a name", "hosts_retrieve", `{"id":"web02"}`,
+		"it reads by a name", "describe_host", `{"id":"web02"}`,
 		"192.0.2.12", "GET /api/v2/hosts/2/",
 	},
 	{
