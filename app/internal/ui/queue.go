@@ -172,7 +172,13 @@ func (p *prompt) listQueue(open bool) {
 // panics on a mouse move that reaches a closed window.
 func (u *UI) dismiss(window fyne.Window) {
 	window.Hide()
-	u.after(time.Second, window.Close)
+	u.after(time.Second, func() {
+		// Fyne's cache of drawn text keeps a closed window's canvas for good, with all that it points to.
+		window.SetContent(container.NewStack())
+		window.Canvas().SetOnTypedRune(nil)
+		window.Canvas().SetOnTypedKey(nil)
+		window.Close()
+	})
 	u.restSoon()
 }
 

@@ -143,12 +143,12 @@ func (u *UI) SetTrayMissing(missing bool) {
 	})
 }
 
-// restSoon waits until Fyne has let go of a window that was just closed.
+// restSoon waits until Fyne has swept its caches, which it does within ten seconds of drawing.
 func (u *UI) restSoon() {
 	if u.Rest == nil {
 		return
 	}
-	u.after(5*time.Second, func() {
+	u.after(12*time.Second, func() {
 		if !u.window.visible && u.queue.window == nil {
 			go u.Rest()
 		}
