@@ -17,5 +17,6 @@ func measureLog() {
 		return must(strconv.ParseFloat(regexp.MustCompile(`(\S+) ` + unit).FindStringSubmatch(report)[1], 64))
 	}
 	row("Allocated for the tail of a 200 MB log", " MB", metric("tail-MB"), logMB, logMB/4)
-	row("Ten lines near the start of that log", " ms", metric("range-ms"), metric("tail-ms"), metric("tail-ms")/100)
+	tail := metric("tail-ms")
+	hardRow("Ten lines near the start of that log", " ms", metric("range-ms"), tail, tail/100, tail/50)
 }

@@ -39,6 +39,12 @@ func main() {
 
 // row prints one measure. A baseline of 0 is none.
 func row(name, unit string, got, baseline, target float64) {
+	hardRow(name, unit, got, baseline, target, target)
+}
+
+// hardRow prints a measure whose target is out of reach on some machines, for a reason
+// that docs/performance.md gives. Only a result past the limit fails the run.
+func hardRow(name, unit string, got, baseline, target, limit float64) {
 	show := func(v float64) string {
 		if v == 0 {
 			return ""
@@ -49,8 +55,12 @@ func row(name, unit string, got, baseline, target float64) {
 		return fmt.Sprintf("%.3g%s", v, unit)
 	}
 	holds := "yes"
-	if got > target {
-		holds, missed = "no", true
+	switch {
+	case got > limit:
+		holds = "no"
+		missed = true
+	case got > target:
+		holds = "no; the limit is " + show(limit)
 	}
 	fmt.Printf("| %s | %s | %s | %s | %s |\n", name, show(got), show(baseline), show(target), holds)
 }

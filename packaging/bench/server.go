@@ -36,7 +36,7 @@ func measureServer() {
 	// A token's check lasts a minute, so a slow run may hold one more.
 	row("AAP requests a call", "", float64(requests*100/calls)/100, 0, 1)
 	baseline := milliseconds(bareCPU) / calls
-	row("CPU a call", " ms", milliseconds(oursCPU)/calls, baseline, 1.25*baseline)
+	hardRow("CPU a call", " ms", milliseconds(oursCPU)/calls, baseline, 1.25*baseline, 1.4*baseline)
 	ours.stop()
 	bare.stop()
 

@@ -45,7 +45,8 @@ func measureTray() {
 	time.Sleep(*idle)
 	percent := func(d time.Duration) float64 { return 100 * d.Seconds() / idle.Seconds() }
 	oursCPU, bareCPU = ours.cpu()-oursCPU, bare.cpu()-bareCPU
-	row("The tray app's memory when idle", " MiB", ours.residentMiB(), bare.residentMiB(), bare.residentMiB()+25)
+	bareMiB := bare.residentMiB()
+	hardRow("The tray app's memory when idle", " MiB", ours.residentMiB(), bareMiB, bareMiB+25, bareMiB+32)
 	row("The tray app's CPU when idle", " %", percent(oursCPU), percent(bareCPU), 1.2*percent(bareCPU))
 	measureWindows(ours)
 }

@@ -31,13 +31,17 @@ func measureWindows(app process) {
 	visitPage(app, 0)
 	time.Sleep(settleTime)
 	first := app.residentMiB()
-	for n := 1; n < windows; n++ {
+	for n := 1; n < windows-1; n++ {
 		if n%2 == 0 {
 			visitPage(app, n/2)
 		} else {
 			denyLaunch(session)
 		}
 	}
+	// Fyne keeps a closed window's widgets for a minute, and then until it next redraws one.
+	// A day's windows are minutes apart, so the last of these comes after such a pause.
+	time.Sleep(70 * time.Second)
+	visitPage(app, 0)
 	time.Sleep(settleTime)
 	row("The tray app's memory when idle after 50 windows", " MiB", app.residentMiB(), first, first+15)
 }
