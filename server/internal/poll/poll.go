@@ -30,6 +30,14 @@ func While(ctx context.Context, busy func() bool, pause func(look int) time.Dura
 	return nil
 }
 
+// Doubling gives pauses that begin at a quarter of a second, and double up to longest.
+func Doubling(longest time.Duration) func(look int) time.Duration {
+	const mostDoublings = 16 // so that a long wait does not overflow
+	return func(look int) time.Duration {
+		return min(250*time.Millisecond<<min(look-1, mostDoublings), longest)
+	}
+}
+
 // Patience is how long a server may fail to answer before a long wait is given up.
 const Patience = 3 * time.Minute
 

@@ -78,3 +78,16 @@ func TestOutlast(t *testing.T) {
 		})
 	}
 }
+
+func TestPausesDoubleUpToTheirLimit(t *testing.T) {
+	pause := poll.Doubling(3 * time.Second)
+	want := map[int]time.Duration{
+		1: 250 * time.Millisecond, 2: 500 * time.Millisecond, 4: 2 * time.Second,
+		5: 3 * time.Second, 1000: 3 * time.Second,
+	}
+	for look, length := range want {
+		if got := pause(look); got != length {
+			t.Errorf("the pause before look %d is %s, want %s", look, got, length)
+		}
+	}
+}

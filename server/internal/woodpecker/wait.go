@@ -91,8 +91,4 @@ func (c *call) succeeds(ctx context.Context, sent tool.Outcome) error {
 	return nil
 }
 
-// pauseBefore doubles from a quarter of a second up to three seconds.
-func pauseBefore(look int) time.Duration {
-	doublings := min(look-1, 4)
-	return min(250*time.Millisecond<<doublings, 3*time.Second)
-}
+var pauseBefore = poll.Doubling(3 * time.Second)

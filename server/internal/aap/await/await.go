@@ -173,8 +173,7 @@ func (w waiter) judgeSteps(ctx context.Context, workflow run, all *tally) error 
 // patience is how long AAP may take to count a run's hosts.
 const patience = 3 * time.Minute
 
-// pauseBefore doubles from a quarter of a second up to four seconds.
-func pauseBefore(look int) time.Duration { return 250 * time.Millisecond << min(look-1, 4) }
+var pauseBefore = poll.Doubling(4 * time.Second)
 
 func (w waiter) ended(ctx context.Context, r run) (run, error) {
 	look := func() error { return w.read(ctx, r.path(), nil, &r) }
