@@ -51,7 +51,7 @@ func (h *history) judge(succeeded bool) verdict {
 			for host, n := range hosts {
 				if n > 0 {
 					v.failedHosts[host] = true
-					byHost[host] = append(byHost[host], nil...)
+					byHost[host] = append(byHost[host], nil...) // so that one with no event is judged too
 				}
 			}
 		}

@@ -151,7 +151,7 @@ func (s Source) Explain(ctx context.Context, token, key string) (watch.Finding, 
 		return watch.Finding{}, err
 	}
 	if r.Status == "successful" && (r.hasHosts() || r.Type == "workflow_job") {
-		changes, err := Changes(ctx, rd.Session, r.ID)
+		changes, err := rd.changes(ctx, r, forWindow)
 		if err != nil {
 			return watch.Finding{}, err
 		}
