@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 )
 
 // slot names the place that a credential takes in a run: one for each type, and for each vault id.
@@ -139,7 +141,7 @@ func (a *aap) jobFaults(template *row, offered, taken config, body object) objec
 	}
 	given, hasCredentials := offered.links["credentials"]
 	added := taken.links["credentials"]
-	slots := slices.Compact(slices.Sorted(slices.Values(each(added, slot))))
+	slots := distinct.Sorted(each(added, slot))
 	switch {
 	case len(slots) < len(added):
 		faults["credentials"] = []string{"Cannot assign multiple credentials of one type."}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -71,9 +72,7 @@ func (r *run) joinSameRequests(step *tool.Step) bool {
 	other.marks = append(other.marks, c.marks[0])
 	other.bridges = append(other.bridges, c.bridges...)
 	g.removeLocked(c)
-	if !slices.Contains(g.changes, other) {
-		g.changes = append(g.changes, other)
-	}
+	g.changes = distinct.Append(g.changes, other)
 	g.mu.Unlock()
 
 	r.recordJoin(other)

@@ -1,9 +1,8 @@
 package tool
 
 import (
-	"slices"
-
 	"github.com/aap-mcp/aap-mcp/server/approval"
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 )
 
 // UndoOfAll says how far several steps can be undone together. A step that says nothing cannot be.
@@ -19,9 +18,7 @@ func UndoOfAll(steps []approval.Undo) approval.Undo {
 			restored++
 		}
 		for _, lost := range step.Lost {
-			if !slices.Contains(all.Lost, lost) {
-				all.Lost = append(all.Lost, lost)
-			}
+			all.Lost = distinct.Append(all.Lost, lost)
 		}
 	}
 	switch {

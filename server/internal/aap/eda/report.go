@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/logtext"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
@@ -74,16 +75,9 @@ type failedAction struct {
 
 func (r *report) say(sentence string) { r.Summary = strings.TrimSpace(r.Summary + " " + sentence) }
 
-func (r *report) note(sentence string) { r.Notes = appendNew(r.Notes, sentence) }
+func (r *report) note(sentence string) { r.Notes = distinct.Append(r.Notes, sentence) }
 
-func (r *report) advise(sentence string) { r.Next = appendNew(r.Next, sentence) }
-
-func appendNew(list []string, text string) []string {
-	if slices.Contains(list, text) {
-		return list
-	}
-	return append(list, text)
-}
+func (r *report) advise(sentence string) { r.Next = distinct.Append(r.Next, sentence) }
 
 // known reports whether a read worked. If not, the report says what it lacks.
 func (r *report) known(err error, what string) bool {

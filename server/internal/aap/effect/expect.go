@@ -11,6 +11,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/verify"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -69,8 +70,7 @@ func runOf(r *lookup.Reader, w *check.Write) *verify.Run {
 	default:
 		run = launched(r, w)
 	}
-	slices.Sort(run.Credentials) // AAP lists them in no fixed order
-	run.Credentials = slices.Compact(run.Credentials)
+	run.Credentials = distinct.Sorted(run.Credentials) // AAP lists them in no fixed order
 	return &run
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/edits"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -204,7 +205,7 @@ func (c comparison) sentences() lead {
 	}
 	edited := "No edit was found in between."
 	if len(c.Edits) > 0 {
-		actors := slices.Compact(slices.Sorted(slices.Values(each(c.Edits, func(e edit) string { return e.Actor }))))
+		actors := distinct.Sorted(each(c.Edits, func(e edit) string { return e.Actor }))
 		by := strings.Join(some(actors, 4), ", ")
 		edited = fmt.Sprintf("In between: %s, by %s.", headline.Count(len(c.Edits), "edit"), by)
 	}

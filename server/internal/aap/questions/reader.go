@@ -14,6 +14,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
@@ -111,7 +112,7 @@ func digits(id int64) string { return strconv.FormatInt(id, 10) }
 // joined writes ids for an __in filter.
 func joined(ids []int64) string {
 	var texts []string
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+	for _, id := range distinct.Sorted(ids) {
 		texts = append(texts, digits(id))
 	}
 	return strings.Join(texts, ",")

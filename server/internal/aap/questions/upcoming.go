@@ -9,6 +9,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/recur"
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -126,7 +127,7 @@ func upcomingRuns(ctx context.Context, rd *reader, call *tool.Call) (answer, err
 
 func (rd *reader) templatesOf(ctx context.Context, schedules []schedule) map[int64]scheduledTemplate {
 	ids := each(schedules, func(s schedule) int64 { return s.Template })
-	chunks := slices.Collect(slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), pageSize))
+	chunks := slices.Collect(slices.Chunk(distinct.Sorted(ids), pageSize))
 	found := make([][]scheduledTemplate, len(chunks))
 	errs := make([]error, len(chunks))
 	lookup.SideBySide(len(chunks), func(i int) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
@@ -85,9 +86,9 @@ type gathering struct {
 	partlyRead  bool     // of the skipped results
 }
 
-func (g *gathering) note(text string) { g.notes = append(g.notes, without([]string{text}, g.notes)...) }
+func (g *gathering) note(text string) { g.notes = distinct.Append(g.notes, text) }
 
-func (g *gathering) gap(text string) { g.gaps = append(g.gaps, without([]string{text}, g.gaps)...) }
+func (g *gathering) gap(text string) { g.gaps = distinct.Append(g.gaps, text) }
 
 func (rd *reader) changes(ctx context.Context, r *run, wanted selection) (*ChangeReport, error) {
 	if !r.hasHosts() && r.Type != "workflow_job" {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 	"github.com/aap-mcp/aap-mcp/server/internal/logtext"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
@@ -56,9 +57,7 @@ func (o *outline) add(r *run, e *record) {
 		o.batches = append(o.batches, batch{e.Counter, playID, e.Data.Play, e.Data.Pattern})
 	case noneMatched:
 		name := r.short(cmp.Or(e.Data.Play, e.Data.Pattern), 80)
-		if !slices.Contains(o.unmatched, name) {
-			o.unmatched = append(o.unmatched, name)
-		}
+		o.unmatched = distinct.Append(o.unmatched, name)
 	case noneLeft:
 		o.gaveUp = true
 	case recapEvent:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/logtext"
@@ -108,7 +109,7 @@ func (r *Report) addFailure(e Failure) {
 }
 
 func union(lists ...[]string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+	return distinct.Sorted(slices.Concat(lists...))
 }
 
 // json writes the report within its limit, from the skip-th reason on. Detail

@@ -6,6 +6,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 )
 
 func (k *Keeper) deletion(s source, ref Ref) (*snapshot, error) {
@@ -70,7 +71,7 @@ func (k *Keeper) hostsDeletion(s source) (*snapshot, error) {
 		return nil, err
 	}
 	c := newCapture(s)
-	err = each(slices.Compact(slices.Sorted(slices.Values(ids))), func(_ int, id string) error {
+	err = each(distinct.Sorted(ids), func(_ int, id string) error {
 		if rows[id] == nil {
 			return errGone
 		}

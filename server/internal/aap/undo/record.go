@@ -13,6 +13,7 @@ import (
 	"strconv"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -104,9 +105,7 @@ func describe(ref Ref, name string) string {
 }
 
 func (r *record) lose(what string) {
-	if !slices.Contains(r.Lost, what) {
-		r.Lost = append(r.Lost, what)
-	}
+	r.Lost = distinct.Append(r.Lost, what)
 }
 
 // forget takes out an object that cannot come back, with its parts, its links and what pointed to it.

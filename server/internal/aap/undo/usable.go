@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 )
 
 // use is a reference of a deleted object that AAP takes only from a user with the Use role on
@@ -57,7 +58,7 @@ func (s source) refused(uses []use) []use {
 	kindNames := slices.Sorted(maps.Keys(ids))
 	usable := make([]map[string]fields, len(kindNames))
 	lookup.SideBySide(len(kindNames), func(i int) {
-		wanted := slices.Compact(slices.Sorted(slices.Values(ids[kindNames[i]])))
+		wanted := distinct.Sorted(ids[kindNames[i]])
 		usable[i], _ = s.byIDs(listPath(kindNames[i]), wanted, "role_level", "use_role")
 	})
 	return slices.DeleteFunc(uses, func(u use) bool {

@@ -19,6 +19,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/risk"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/secret"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -56,9 +57,7 @@ func (w *Write) BodyText() string {
 // escalate makes the call destructive.
 func (w *Write) escalate(why string) {
 	w.Risk = approval.Destructive
-	if !slices.Contains(w.Warnings, why) {
-		w.Warnings = append(w.Warnings, why)
-	}
+	w.Warnings = distinct.Append(w.Warnings, why)
 }
 
 // checker works on one Write.

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 )
 
 // A batch reads several objects in one request on its first call, and gives their bodies by path.
@@ -17,7 +18,7 @@ type batch = func() map[string][]byte
 // expect makes no request. But if these are many, the first read of one brings
 // the others too. It is for a collection whose rows are its whole objects.
 func (r *Reader) expect(collection string, ids []model.ID) {
-	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	ids = distinct.Sorted(ids)
 	if len(ids) <= atOnce {
 		return
 	}

@@ -3,10 +3,10 @@ package predict
 import (
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 )
 
 // PromptsOf gives what a job was launched with, as the body of a launch of its template.
@@ -94,6 +94,5 @@ func withOwnCredentials(r *lookup.Reader, template model.ID, given []any) ([]any
 			ids = append(ids, own.ID)
 		}
 	}
-	slices.Sort(ids)
-	return numbers(slices.Compact(ids)), nil
+	return numbers(distinct.Sorted(ids)), nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
 
@@ -51,8 +52,7 @@ func (p Ripple) Harms() []Harm {
 	if len(p.Starting) > 0 {
 		harms = append(harms, StartsAtOnce)
 	}
-	slices.Sort(harms)
-	return slices.Compact(harms)
+	return distinct.Sorted(harms)
 }
 
 var (

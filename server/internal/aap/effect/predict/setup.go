@@ -3,11 +3,11 @@ package predict
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 )
 
 // Setup is all that one job goes by, in a form in which a launch and a past job can be compared.
@@ -30,8 +30,7 @@ func idList(ids []model.ID) string {
 	for _, id := range ids {
 		texts = append(texts, string(id))
 	}
-	slices.Sort(texts)
-	return strings.Join(slices.Compact(texts), ", ")
+	return strings.Join(distinct.Sorted(texts), ", ")
 }
 
 // SetupOf is what a job went by.

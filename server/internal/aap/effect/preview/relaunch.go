@@ -12,6 +12,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 )
 
 func (v *view) relaunch() {
@@ -192,7 +193,7 @@ func named(fields map[string]any, names []string, among bool) map[string]any {
 
 func (v *view) notRecorded() {
 	const text = "Which values the first launch gave, and so are kept in place of the template's: AAP does not say."
-	v.add(func(p *approval.Preview) { p.Unknown = appendNew(p.Unknown, text) })
+	v.add(func(p *approval.Preview) { p.Unknown = distinct.Append(p.Unknown, text) })
 }
 
 func (v *view) failedHosts(inventory model.ID) {

@@ -16,6 +16,7 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 	"github.com/aap-mcp/aap-mcp/server/internal/parallel"
 	"github.com/aap-mcp/aap-mcp/server/internal/plan"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
@@ -63,7 +64,7 @@ func (v *view) inBackground(build func(*view)) {
 func (v *view) target(name string) { v.add(func(p *approval.Preview) { p.Target = name }) }
 
 func (v *view) warn(text string) {
-	v.add(func(p *approval.Preview) { p.Warnings = appendNew(p.Warnings, text) })
+	v.add(func(p *approval.Preview) { p.Warnings = distinct.Append(p.Warnings, text) })
 }
 
 // fact passes over an empty value, and one that is there already.
@@ -146,15 +147,8 @@ func (v *view) known(err error, what string) bool {
 		status == 0 && (v.reader.Context().Err() != nil || errors.Is(err, context.DeadlineExceeded)):
 		why = "AAP did not answer in time"
 	}
-	v.add(func(p *approval.Preview) { p.Unknown = appendNew(p.Unknown, what+": "+why+".") })
+	v.add(func(p *approval.Preview) { p.Unknown = distinct.Append(p.Unknown, what+": "+why+".") })
 	return false
-}
-
-func appendNew(list []string, text string) []string {
-	if slices.Contains(list, text) {
-		return list
-	}
-	return append(list, text)
 }
 
 func (v *view) visible(value any) any { return v.write.Secrets.Visible(v.reader.Context(), value) }

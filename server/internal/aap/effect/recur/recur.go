@@ -10,6 +10,8 @@ import (
 	_ "time/tzdata" // Windows and small containers have no zone files
 
 	"github.com/teambition/rrule-go"
+
+	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 )
 
 // ErrUnreadable is for a rule that is invalid, or beyond what is understood here.
@@ -97,7 +99,7 @@ func (s Schedule) parseRule(text string) (r rule, readable bool) {
 		}
 	}
 	for _, list := range []*[]int{&r.Byhour, &r.Byminute, &r.Bysecond} {
-		*list = slices.Compact(slices.Sorted(slices.Values(*list)))
+		*list = distinct.Sorted(*list)
 	}
 	beyond := r.Freq == rrule.SECONDLY || r.Interval > maxInterval || len(r.Bysecond) > 1 ||
 		len(r.Bysetpos) > maxPositions || len(r.Bysetpos) > 0 && r.Freq >= rrule.DAILY ||
