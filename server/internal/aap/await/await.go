@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -93,11 +92,9 @@ func (r run) String() string { return operation.Noun(r.Type+"s") + " " + string(
 
 func (r run) path() string { return r.Type + "s/" + string(r.ID) + "/" }
 
-func (r run) active() bool {
-	return slices.Contains([]string{"new", "pending", "waiting", "running"}, r.Status)
-}
+func (r run) active() bool { return model.IsActive(r.Status) }
 
-func (r run) runsOnHosts() bool { return r.Type == "job" || r.Type == "ad_hoc_command" }
+func (r run) runsOnHosts() bool { return model.HasHosts(r.Type) }
 
 // countsMayCome reports a run whose hosts are not counted yet. AAP does that after it has stored the events.
 func (r run) countsMayCome() bool {
@@ -111,7 +108,7 @@ type tally struct{ plays, reachedHosts int }
 func (w waiter) succeeds(ctx context.Context, started tool.Ref) error {
 	first := run{ID: model.ID(started.ID), Type: strings.TrimSuffix(started.Kind, "s")}
 	var all tally
-	if err := w.judge(ctx, first, &all); err != nil {
+	if err := w.requireSuccess(ctx, first, &all); err != nil {
 		return fmt.Errorf("%w. Call diagnose_job with the id %s for the cause", err, started.ID)
 	}
 	if all.plays > 0 && all.reachedHosts == 0 {
@@ -120,8 +117,8 @@ func (w waiter) succeeds(ctx context.Context, started tool.Ref) error {
 	return nil
 }
 
-// judge waits for a run's end. AAP calls a workflow successful though a step failed, if that has a failure path.
-func (w waiter) judge(ctx context.Context, r run, all *tally) error {
+// requireSuccess waits for a run's end. AAP calls a workflow successful though a step failed, if that has a failure path.
+func (w waiter) requireSuccess(ctx context.Context, r run, all *tally) error {
 	if !r.ID.Numeric() {
 		return model.ErrUnexpected
 	}
@@ -137,12 +134,12 @@ func (w waiter) judge(ctx context.Context, r run, all *tally) error {
 			all.reachedHosts++
 		}
 	case r.Type == "workflow_job":
-		return w.judgeSteps(ctx, r, all)
+		return w.requireSuccessOfSteps(ctx, r, all)
 	}
 	return nil
 }
 
-func (w waiter) judgeSteps(ctx context.Context, workflow run, all *tally) error {
+func (w waiter) requireSuccessOfSteps(ctx context.Context, workflow run, all *tally) error {
 	type node struct {
 		Template model.ID `json:"unified_job_template"`
 		Skipped  bool     `json:"do_not_run"`
@@ -162,7 +159,7 @@ func (w waiter) judgeSteps(ctx context.Context, workflow run, all *tally) error 
 		case step.Status != "successful":
 			return fmt.Errorf("a step of %s failed: %s ended as %.20q", workflow, step, step.Status)
 		case step.Type == "workflow_job", step.runsOnHosts() && all.reachedHosts == 0:
-			if err := w.judge(ctx, step, all); err != nil {
+			if err := w.requireSuccess(ctx, step, all); err != nil {
 				return err
 			}
 		}

@@ -180,13 +180,11 @@ func (rd *reader) failedActions(ctx context.Context, failures []firing, rep *rep
 			mostFailures))
 		failures = failures[:mostFailures]
 	}
-	pages := make([]api.Page[action], len(failures))
-	errs := make([]error, len(failures))
-	lookup.SideBySide(len(failures), func(i int) {
-		path := fmt.Sprintf("audit-rules/%d/actions/", failures[i].ID)
-		pages[i], errs[i] = get[api.Page[action]](ctx, rd, path, url.Values{"page_size": {strconv.Itoa(auditRows)}})
+	pages, err := lookup.Gather(failures, func(failure firing) (api.Page[action], error) {
+		path := fmt.Sprintf("audit-rules/%d/actions/", failure.ID)
+		return get[api.Page[action]](ctx, rd, path, url.Values{"page_size": {strconv.Itoa(auditRows)}})
 	})
-	rep.known(cmp.Or(errs...), "The actions of a failed firing")
+	rep.known(err, "The actions of a failed firing")
 	for i, page := range pages {
 		for _, each := range page.Results {
 			if actionFailed(each.Status) {

@@ -1,9 +1,12 @@
 package model
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/jsontree"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
 
@@ -61,4 +64,22 @@ func TidyChoices(question map[string]any) {
 			question[field] = strings.Join(slices.DeleteFunc(lines, isBlank), "\n")
 		}
 	}
+}
+
+// StoredSurvey is a survey as AAP shows it once it is stored. That of a deletion, which sends none, is empty.
+func StoredSurvey(sent map[string]any) map[string]any {
+	survey := map[string]any{}
+	maps.Copy(survey, sent)
+	questions, _ := jsontree.Clone(sent["spec"]).([]any)
+	for _, item := range questions {
+		question, _ := item.(map[string]any)
+		TidyChoices(question)
+		if question["type"] == "password" && ValueOf(question["default"]).Text() != "" {
+			question["default"] = scrub.Encrypted
+		}
+	}
+	if questions != nil {
+		survey["spec"] = questions
+	}
+	return survey
 }

@@ -18,6 +18,12 @@ type Options struct {
 // OptionNames are the names in the API of the fields of Options.
 var OptionNames = []string{"inventory", "job_type", "limit", "scm_branch", "job_tags", "skip_tags"}
 
+// OptionWords say each of OptionNames as a person would.
+var OptionWords = map[string]string{
+	"inventory": "inventory", "job_type": "job type", "limit": "limit",
+	"scm_branch": "branch", "job_tags": "job tags", "skip_tags": "skip tags",
+}
+
 // Only leaves out the options whose names keep refuses.
 func (o Options) Only(keep func(name string) bool) Options {
 	kept := func(name string) Optional {

@@ -47,7 +47,7 @@ type run struct {
 
 func (r run) failed() bool   { return r.Status == "failed" || r.Status == "error" }
 func (r run) isDry() bool    { return r.hasHosts() && r.JobType == "check" }
-func (r run) hasHosts() bool { return r.Type == "job" || r.Type == "ad_hoc_command" }
+func (r run) hasHosts() bool { return model.HasHosts(r.Type) }
 func (r run) path() string   { return fmt.Sprintf("%ss/%d/", r.Type, r.ID) }
 
 // series is the same for the runs of one template, also of one that is deleted.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 )
 
@@ -40,12 +41,7 @@ type task struct {
 	batches [][2]int64 // the counters between which its results lie; with serial there are several
 }
 
-func (r run) eventsPath() string {
-	if r.Type == "job" {
-		return r.path() + "job_events/"
-	}
-	return r.path() + "events/"
-}
+func (r run) eventsPath() string { return r.path() + model.EventList(r.Type) }
 
 func (r run) hasTasks() bool { return r.hasHosts() || r.Type == "project_update" }
 

@@ -146,15 +146,14 @@ func (rd *reader) readResults(ctx context.Context, r *detailedRun, slowest []*ta
 		batches = append(batches, t.batches...)
 	}
 	batches = fit.Items(batches, sampledBatches, fit.Head)
-	found := make([][]event, len(batches))
-	errs := make([]error, len(batches))
-	lookup.SideBySide(len(batches), func(i int) {
+	found, err := lookup.Gather(batches, func(batch [2]int64) ([]event, error) {
 		// A task's last results are those of the hosts that kept the others waiting.
-		found[i], _, errs[i] = list[event](ctx, rd, r.eventsPath(), filter("event__in", resultEvents,
-			"counter__gt", digits(batches[i][0]), "counter__lt", digits(batches[i][1]), "order_by", "-counter",
+		events, _, err := list[event](ctx, rd, r.eventsPath(), filter("event__in", resultEvents,
+			"counter__gt", digits(batch[0]), "counter__lt", digits(batch[1]), "order_by", "-counter",
 		), maxResultPages/sampledBatches)
+		return events, err
 	})
-	rd.missed("Some of the hosts' results", cmp.Or(errs...))
+	rd.missed("Some of the hosts' results", err)
 	results := slices.Concat(found...)
 	rd.note("The hosts' times are from %d of the run's %d results, those of its slowest tasks. "+
 		"jobs_job_events_list has the others, by task or host_name.", len(results), total)

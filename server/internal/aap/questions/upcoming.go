@@ -128,13 +128,11 @@ func upcomingRuns(ctx context.Context, rd *reader, call *tool.Call) (answer, err
 func (rd *reader) templatesOf(ctx context.Context, schedules []schedule) map[int64]scheduledTemplate {
 	ids := each(schedules, func(s schedule) int64 { return s.Template })
 	chunks := slices.Collect(slices.Chunk(distinct.Sorted(ids), pageSize))
-	found := make([][]scheduledTemplate, len(chunks))
-	errs := make([]error, len(chunks))
-	lookup.SideBySide(len(chunks), func(i int) {
-		query := filter("id__in", joined(chunks[i]))
-		found[i], _, errs[i] = list[scheduledTemplate](ctx, rd, "unified_job_templates/", query, 1)
+	found, err := lookup.Gather(chunks, func(chunk []int64) ([]scheduledTemplate, error) {
+		templates, _, err := list[scheduledTemplate](ctx, rd, "unified_job_templates/", filter("id__in", joined(chunk)), 1)
+		return templates, err
 	})
-	rd.missed("The templates, which give a run its limit unless the schedule does,", cmp.Or(errs...))
+	rd.missed("The templates, which give a run its limit unless the schedule does,", err)
 	byID := map[int64]scheduledTemplate{}
 	for _, template := range slices.Concat(found...) {
 		byID[template.ID] = template

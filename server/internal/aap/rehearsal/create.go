@@ -9,7 +9,6 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
-	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 	"github.com/aap-mcp/aap-mcp/server/internal/vars"
 )
@@ -161,19 +160,4 @@ func defaultsOf(r ref) object {
 		fields["description"] = ""
 	}
 	return fields
-}
-
-// storedSurvey is a survey as a read gives it. That of a deletion is empty.
-func storedSurvey(body object) object {
-	survey := object{}
-	maps.Copy(survey, body)
-	questions, _ := survey["spec"].([]any)
-	for _, item := range questions {
-		question, _ := item.(map[string]any)
-		model.TidyChoices(question)
-		if question["type"] == "password" && textOf(question["default"]) != "" {
-			question["default"] = scrub.Encrypted
-		}
-	}
-	return survey
 }

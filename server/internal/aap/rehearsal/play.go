@@ -75,7 +75,7 @@ func (p *player) play(ctx context.Context, w write) error {
 		}
 	case !isRehearsed(w.Operation):
 	case w.Sub == "survey_spec":
-		p.add(ctx, event{verb: surveyed, object: subject, fields: storedSurvey(w.body)})
+		p.add(ctx, event{verb: surveyed, object: subject, fields: model.StoredSurvey(w.body)})
 	case w.Method == http.MethodDelete && w.Sub == "":
 		p.add(ctx, event{verb: gone, object: subject, cascades: true})
 	case w.Edits() && w.Object != "":

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 )
@@ -175,7 +176,7 @@ func (rd *reader) explainQueue(ctx context.Context, rep *Report, r *run) {
 	rep.Related = append([]Related{{ID: id, Type: inner.Type, Name: inner.Name, Status: inner.Status}}, inner.Related...)
 	state := strings.ReplaceAll(inner.Cause, "It has not failed: it", "It")
 	rep.Cause += fmt.Sprintf(" As for run %d (%q): %s", id, inner.Name, fit.Phrase(state, 500))
-	if active(inner.Status) {
+	if model.IsActive(inner.Status) {
 		rep.remedy = cmp.Or(inner.remedy, inner.advice())
 		rep.Next = fmt.Sprintf("It starts when run %d ends. For that run: %s", id, fit.Phrase(inner.Next, 500))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/distinct"
 	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
@@ -125,7 +126,7 @@ func (g *gathering) read(ctx context.Context, r *run, scope int64) error {
 	if err != nil {
 		return err
 	}
-	if active(r.Status) {
+	if model.IsActive(r.Status) {
 		g.gap("The workflow has not finished.")
 	}
 	slices.SortStableFunc(nodes, func(a, b node) int { return cmp.Compare(a.Summary.Job.ID, b.Summary.Job.ID) })
@@ -229,7 +230,7 @@ func (g *gathering) addChange(job *run, scope int64, e *record, result gjson.Res
 // addCourse notes how a job ended, and what that hides. counted is how many changed results were read.
 func (g *gathering) addCourse(job *run, course outline, counted int) {
 	switch {
-	case active(job.Status):
+	case model.IsActive(job.Status):
 		g.gap(fmt.Sprintf("Run %d has not finished.", job.ID))
 	case job.arriving():
 		g.gap(fmt.Sprintf("AAP is still storing the events of run %d; call again in a few seconds.", job.ID))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
 	"github.com/aap-mcp/aap-mcp/server/internal/poll"
 )
@@ -32,7 +33,7 @@ func (rd *reader) diagnose(ctx context.Context, r *run) (*Report, error) {
 		rep.explainApproval(r)
 	case blocked && broke(r.Status):
 		rd.explainDependency(ctx, rep, r, gjson.Parse(dependency))
-	case active(r.Status) && r.Status != "running":
+	case model.IsActive(r.Status) && r.Status != "running":
 		rd.explainQueue(ctx, rep, r)
 	case r.Type == "workflow_job":
 		return rep, rd.explainWorkflow(ctx, rep, r)
@@ -68,7 +69,7 @@ func (rep *Report) explainApproval(r *run) {
 	}
 	rep.Cause = fmt.Sprintf("The approval %q ", rep.Name)
 	switch {
-	case active(r.Status):
+	case model.IsActive(r.Status):
 		rep.Cause += "waits for a decision."
 		rep.Next = fmt.Sprintf("Ask the user whether approval %d is to be approved or denied.", r.ID)
 	case r.Status == "successful":

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 )
 
 const (
@@ -65,12 +66,7 @@ type coverage struct{ total, seen int }
 
 func (c coverage) unseen() int { return max(c.total-c.seen, 0) }
 
-func (r *run) eventsPath() string {
-	if r.Type == "job" {
-		return r.path() + "job_events/"
-	}
-	return r.path() + "events/"
-}
+func (r *run) eventsPath() string { return r.path() + model.EventList(r.Type) }
 
 // scan visits events one at a time. Pages after the first are read side by side, and so
 // come in no fixed order. When one of those fails, the others are still read.

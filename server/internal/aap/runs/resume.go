@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 )
 
@@ -222,7 +223,7 @@ func (rep *Report) joinRollout(inner *Report) {
 // resumeWorkflow says how to go on where a workflow's runs were cut short. examined is true if all of them were.
 func (rep *Report) resumeWorkflow(r *run, examined bool) {
 	ro := rep.rollout
-	if ro == nil || ro.unsure || active(r.Status) {
+	if ro == nil || ro.unsure || model.IsActive(r.Status) {
 		return
 	}
 	if r.Sliced { // the slices are one job, so the failed hosts of each belong in the limit

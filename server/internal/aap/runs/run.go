@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/rest"
@@ -67,17 +68,14 @@ func (r *run) path() string { return fmt.Sprintf("%ss/%d/", r.Type, r.ID) }
 
 func (r *run) noun() string { return strings.ReplaceAll(strings.TrimSuffix(r.Type, "_job"), "_", " ") }
 
-// hasHosts reports a run whose hosts are the user's. An update runs on AAP's own localhost.
-func (r *run) hasHosts() bool { return r.Type == "job" || r.Type == "ad_hoc_command" }
+func (r *run) hasHosts() bool { return model.HasHosts(r.Type) }
 
-func active(status string) bool {
-	return slices.Contains([]string{"new", "pending", "waiting", "running"}, status)
-}
-
-func broke(status string) bool { return !active(status) && status != "successful" }
+func broke(status string) bool { return !model.IsActive(status) && status != "successful" }
 
 // arriving reports a finished run whose events are not all stored yet.
-func (r *run) arriving() bool { return !active(r.Status) && r.EventsStored != nil && !*r.EventsStored }
+func (r *run) arriving() bool {
+	return !model.IsActive(r.Status) && r.EventsStored != nil && !*r.EventsStored
+}
 
 // short scrubs a text of the run's and then cuts it.
 func (r *run) short(text string, limit int) string {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/poll"
@@ -45,7 +46,9 @@ func waitForJob(ctx context.Context, rd *reader, r *run, call *tool.Call) ([]byt
 	next := unfinished
 	held := false
 	settling := 0
-	changing := func() bool { return active(r.Status) || r.arriving() && (broke(r.Status) || settling <= settleLooks) }
+	changing := func() bool {
+		return model.IsActive(r.Status) || r.arriving() && (broke(r.Status) || settling <= settleLooks)
+	}
 	busy := func() bool {
 		if !changing() {
 			return false
@@ -87,12 +90,12 @@ func waitForJob(ctx context.Context, rd *reader, r *run, call *tool.Call) ([]byt
 			return rep.json(0), nil
 		}
 		next = "Call diagnose_job for the cause, which could not be read just now (" + gist(err.Error()) + ")."
-	} else if !active(r.Status) {
+	} else if !model.IsActive(r.Status) {
 		next = ""
 	}
 	answer := progress{
 		Untrusted: runlog.Untrusted, ID: r.ID, Type: r.Type, Name: r.short(r.Name, 150), Status: r.Status,
-		Finished: !active(r.Status), Elapsed: r.Elapsed, HostCounts: r.HostCounts, Explanation: r.short(r.Explanation, 400),
+		Finished: !model.IsActive(r.Status), Elapsed: r.Elapsed, HostCounts: r.HostCounts, Explanation: r.short(r.Explanation, 400),
 		Next: next, Link: runlog.Link(ctx, rd.Instance, r.Type, r.ID),
 	}
 	rd.addDetail(ctx, &answer, r)
@@ -112,7 +115,7 @@ func (rd *reader) addDetail(ctx context.Context, answer *progress, r *run) {
 		if err == nil && answer.HostCounts == nil && rep.recap != nil {
 			answer.HostCounts = rep.recap.hostCounts()
 		}
-		if err == nil && (rep.hollow || active(r.Status)) {
+		if err == nil && (rep.hollow || model.IsActive(r.Status)) {
 			answer.Cause = fit.Phrase(rep.Cause, 700)
 			answer.Next = cmp.Or(sentences(rep.remedy, answer.Next), rep.Next)
 		}
@@ -127,5 +130,5 @@ func (rd *reader) heldByApproval(ctx context.Context, r *run) bool {
 	}
 	nodes, err := rd.nodes(ctx, r)
 	return err == nil && slices.ContainsFunc(nodes, node.waitsForPerson) &&
-		!slices.ContainsFunc(nodes, func(n node) bool { return active(n.Summary.Job.Status) && !n.waitsForPerson() })
+		!slices.ContainsFunc(nodes, func(n node) bool { return model.IsActive(n.Summary.Job.Status) && !n.waitsForPerson() })
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/runlog"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/headline"
@@ -76,7 +77,7 @@ func (s Source) sighting(ctx context.Context, r *run, detail []byte) watch.Sight
 	switch {
 	case r.Status == "running":
 		seen.State = watch.Running
-	case active(r.Status):
+	case model.IsActive(r.Status):
 		seen.State = watch.Waiting
 	case r.Status == "successful":
 		seen.State = watch.Succeeded

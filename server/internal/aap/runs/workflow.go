@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/api"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/fit"
 	"github.com/aap-mcp/aap-mcp/server/internal/headline"
 )
@@ -35,7 +36,7 @@ type node struct {
 func (n node) handled() bool { return len(n.OnFailure)+len(n.Always) > 0 }
 
 func (n node) waitsForPerson() bool {
-	return n.Summary.Job.Type == "workflow_approval" && active(n.Summary.Job.Status)
+	return n.Summary.Job.Type == "workflow_approval" && model.IsActive(n.Summary.Job.Status)
 }
 
 func (n node) step(r *run) Related {
@@ -71,10 +72,10 @@ func (rd *reader) explainWorkflow(ctx context.Context, rep *Report, r *run) erro
 	var others []Related
 	for _, n := range nodes {
 		switch job := n.Summary.Job; {
-		case job.ID == 0 && (n.DoNotRun || !active(r.Status)):
+		case job.ID == 0 && (n.DoNotRun || !model.IsActive(r.Status)):
 			rep.NotRun = append(rep.NotRun, n.step(r).Node)
 		case job.ID == 0:
-		case n.waitsForPerson() || job.Type == "workflow_job" && active(job.Status):
+		case n.waitsForPerson() || job.Type == "workflow_job" && model.IsActive(job.Status):
 			waiting = append(waiting, n)
 		case broke(job.Status) && n.handled():
 			handled = append(handled, n)
@@ -104,7 +105,7 @@ func (rd *reader) explainWorkflow(ctx context.Context, rep *Report, r *run) erro
 		}
 		what := "failed and has no failure path"
 		switch {
-		case active(s.Status):
+		case model.IsActive(s.Status):
 			what = "is not finished"
 		case s.Status == "canceled":
 			what = "was canceled"
@@ -123,7 +124,7 @@ func (rd *reader) explainWorkflow(ctx context.Context, rep *Report, r *run) erro
 	rep.Related = append(rep.Related, others...)
 	rep.Cause = sentences(told...)
 	switch {
-	case active(r.Status) && len(waiting) == 0:
+	case model.IsActive(r.Status) && len(waiting) == 0:
 		rep.Next = "Call wait_for_job."
 	case r.Status == "successful" && len(handled) > 0:
 		rep.Next = sentences(rep.remedy, fmt.Sprintf("Fix what made run %d fail, and check what the failure path did, "+
@@ -161,7 +162,7 @@ func (rd *reader) findIdleJobs(ctx context.Context, rep *Report, r *run, steps [
 
 func workflowOutcome(r *run, explained, others int) string {
 	switch {
-	case active(r.Status):
+	case model.IsActive(r.Status):
 		return "It has not failed: it is still running."
 	case r.Status == "successful" && r.Sliced:
 		return fmt.Sprintf("It succeeded, in %s.", headline.Count(others, "slice"))

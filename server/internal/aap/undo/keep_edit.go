@@ -8,6 +8,7 @@ import (
 
 	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/operation"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
@@ -119,7 +120,7 @@ func (k *Keeper) surveyEdit(s source) (*snapshot, error) {
 	var sent fields
 	if k.op.Is(operation.SurveyEdit) {
 		sent = k.write.Fields
-		o.After[surveyField] = storedSurvey(sent)
+		o.After[surveyField] = model.StoredSurvey(sent)
 	}
 	kept := &record{}
 	if len(before) > 0 {

@@ -129,15 +129,6 @@ func withPasswordDefaults(survey fields, edit func(question fields)) fields {
 	return copied
 }
 
-// storedSurvey is a survey as AAP shows it once it is stored.
-func storedSurvey(sent fields) fields {
-	survey := withPasswordDefaults(sent, func(question fields) { question["default"] = scrub.Encrypted })
-	for _, question := range questionsOf(survey) {
-		model.TidyChoices(question)
-	}
-	return survey
-}
-
 // withoutLostDefaults takes out the password defaults that the next survey, which may be nil, does not carry over.
 func withoutLostDefaults(kept *record, o *object, survey, next fields) fields {
 	return withPasswordDefaults(survey, func(question fields) {

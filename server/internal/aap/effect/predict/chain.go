@@ -145,10 +145,8 @@ func follow(r *lookup.Reader, from holder, next func(*lookup.Reader, holder) ([]
 	for done := 0; done < len(ways); {
 		open := ways[done:]
 		done = len(ways)
-		found := make([][]holder, len(open))
-		errs := make([]error, len(open))
-		lookup.SideBySide(len(open), func(i int) { found[i], errs[i] = next(r, open[i].last()) })
-		if err := cmp.Or(errs...); err != nil {
+		found, err := lookup.Gather(open, func(way chain) ([]holder, error) { return next(r, way.last()) })
+		if err != nil {
 			return nil, err
 		}
 		for i, way := range open {

@@ -1,7 +1,6 @@
 package predict
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -124,18 +123,16 @@ var grantedModels = map[string]string{
 
 // Grants reads the role assignments on an object, which are deleted with it. A
 // controller from before role assignments has no such list, and gives none.
-func Grants(r *lookup.Reader, collection string, id model.ID) (all []model.Object, err error) {
+func Grants(r *lookup.Reader, collection string, id model.ID) ([]model.Object, error) {
 	if grantedModels[collection] == "" {
 		return nil, nil
 	}
 	paths := []string{"role_team_assignments/", "role_user_assignments/"}
-	rows := make([][]model.Object, len(paths))
-	errs := make([]error, len(paths))
-	lookup.SideBySide(len(paths), func(i int) {
-		query := []string{"object_id", string(id), "content_type__model", grantedModels[collection]}
-		rows[i], errs[i] = lookup.All[model.Object](r, paths[i], query...)
+	query := []string{"object_id", string(id), "content_type__model", grantedModels[collection]}
+	rows, err := lookup.Gather(paths, func(path string) ([]model.Object, error) {
+		return lookup.All[model.Object](r, path, query...)
 	})
-	if err = cmp.Or(errs...); rest.Status(err) == http.StatusNotFound {
+	if rest.Status(err) == http.StatusNotFound {
 		return nil, nil
 	}
 	return slices.Concat(rows...), err

@@ -1,7 +1,6 @@
 package predict
 
 import (
-	"cmp"
 	"maps"
 	"net/http"
 	"slices"
@@ -94,13 +93,17 @@ func RippleOf(r *lookup.Reader, op operation.Operation, body map[string]any) (Ri
 
 // inventoryRipple is for deleted inventories. What named one falls back on the next in line.
 func inventoryRipple(r *lookup.Reader, gone ...model.ID) (Ripple, error) {
-	collections := []string{schedules, workflowNodes, model.WorkflowTemplates}
-	found := make([][]holder, len(gone)*len(collections))
-	errs := make([]error, len(found))
-	lookup.SideBySide(len(found), func(i int) {
-		found[i], errs[i] = findHolders(r, collections[i/len(gone)], "inventory", string(gone[i%len(gone)]))
+	type search struct{ collection, inventory string }
+	var searches []search
+	for _, collection := range []string{schedules, workflowNodes, model.WorkflowTemplates} {
+		for _, inventory := range gone {
+			searches = append(searches, search{collection, string(inventory)})
+		}
+	}
+	found, err := lookup.Gather(searches, func(s search) ([]holder, error) {
+		return findHolders(r, s.collection, "inventory", s.inventory)
 	})
-	if err := cmp.Or(errs...); err != nil {
+	if err != nil {
 		return Ripple{}, err
 	}
 	shifted, err := shifts(r, slices.Concat(found...), func(h holder) holder {

@@ -1,9 +1,7 @@
 package predict
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
@@ -26,16 +24,14 @@ func (s Shift) Changed() []string {
 
 // shifts compares every job in which the holders have a say, before and after a change.
 func shifts(r *lookup.Reader, holders []holder, change func(holder) holder) ([]Shift, error) {
-	chains := make([][]chain, len(holders))
-	errs := make([]error, len(holders))
-	lookup.SideBySide(len(holders), func(i int) { chains[i], errs[i] = chainsThrough(r, holders[i]) })
-	if err := cmp.Or(errs...); err != nil {
+	chains, err := lookup.Gather(holders, func(h holder) ([]chain, error) { return chainsThrough(r, h) })
+	if err != nil {
 		return nil, err
 	}
 
 	var all []Shift
 	seen := map[string]bool{}
-	judged := map[[2]model.Options][]Harm{}
+	harmsByOptions := map[[2]model.Options][]Harm{}
 	for _, c := range slices.Concat(chains...) {
 		shift := Shift{Before: c.run(func(h holder) holder { return h }), After: c.run(change)}
 		key := ""
@@ -50,10 +46,10 @@ func shifts(r *lookup.Reader, holders []holder, change func(holder) holder) ([]S
 		}
 		seen[key] = true
 		pair := [2]model.Options{shift.Before, shift.After}
-		if _, done := judged[pair]; !done {
-			judged[pair] = harmsOf(r, shift.Before, shift.After)
+		if _, done := harmsByOptions[pair]; !done {
+			harmsByOptions[pair] = harmsOf(r, shift.Before, shift.After)
 		}
-		shift.Harms = judged[pair]
+		shift.Harms = harmsByOptions[pair]
 		all = append(all, shift)
 	}
 	return all, nil
@@ -80,9 +76,8 @@ func harmsOf(r *lookup.Reader, before, after model.Options) (harms []Harm) {
 		harms = append(harms, compareLimits(r, after.Inventory, before.Limit.Text, after.Limit.Text)...)
 	}
 
-	only, onlyAfter := tagsOf(before.JobTags), tagsOf(after.JobTags)
-	picksMore := len(only) > 0 && (len(onlyAfter) == 0 || !within(onlyAfter, only))
-	if picksMore || !within(tagsOf(before.SkipTags), tagsOf(after.SkipTags)) {
+	picksMore := PicksMoreTasks(before.JobTags.Text, after.JobTags.Text)
+	if picksMore || SkipsFewerTasks(before.SkipTags.Text, after.SkipTags.Text) {
 		harms = append(harms, MoreTasks)
 	}
 	return harms
@@ -99,17 +94,6 @@ func compareLimits(r *lookup.Reader, inventory model.ID, before, after string) [
 		return []Harm{OtherHosts}
 	}
 	return nil
-}
-
-// tagsOf sorts them.
-func tagsOf(option model.Optional) (tags []string) {
-	for tag := range strings.SplitSeq(option.Text, ",") {
-		if tag = strings.TrimSpace(tag); tag != "" {
-			tags = append(tags, tag)
-		}
-	}
-	slices.Sort(tags)
-	return tags
 }
 
 func within(some, sortedAll []string) bool {

@@ -59,10 +59,8 @@ func swaps(r *lookup.Reader, template holder, before, after Template) ([]Swap, e
 	if err != nil {
 		return nil, err
 	}
-	found := make([][]Swap, len(holders))
-	errs := make([]error, len(holders))
-	lookup.SideBySide(len(holders), func(i int) { found[i], errs[i] = holders[i].swaps(r, before, after) })
-	return slices.Concat(found...), cmp.Or(errs...)
+	found, err := lookup.Gather(holders, func(h holder) ([]Swap, error) { return h.swaps(r, before, after) })
+	return slices.Concat(found...), err
 }
 
 func (h holder) swaps(r *lookup.Reader, before, after Template) (found []Swap, err error) {

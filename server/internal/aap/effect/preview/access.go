@@ -89,14 +89,11 @@ func (v *view) holders(collection string, names ...string) {
 }
 
 func (v *view) members(ids []model.ID) {
-	names := make([]string, len(ids))
-	errs := make([]error, len(ids))
-	lookup.SideBySide(len(ids), func(i int) {
-		user, err := lookup.ByID[model.Object](v.reader, "users", ids[i])
-		names[i] = labelOrID(user, ids[i])
-		errs[i] = err
+	names, err := lookup.Gather(ids, func(id model.ID) (string, error) {
+		user, err := lookup.ByID[model.Object](v.reader, "users", id)
+		return labelOrID(user, id), err
 	})
-	v.known(cmp.Or(errs...), "The name of a user")
+	v.known(err, "The name of a user")
 	v.holders("users", names...)
 }
 

@@ -24,10 +24,8 @@ func (v *view) laterRuns() {
 	}
 	v.reader = v.reader.InController() // the gateway deletes organizations
 
-	lines := make([]string, len(ripple.Shifts))
-	errs := make([]error, len(lines))
-	lookup.SideBySide(len(lines), func(i int) { lines[i], errs[i] = v.shiftLine(ripple.Shifts[i]) })
-	v.known(cmp.Or(errs...), "The hosts of some later runs")
+	lines, err := lookup.Gather(ripple.Shifts, v.shiftLine)
+	v.known(err, "The hosts of some later runs")
 	for _, swap := range ripple.Swaps {
 		lines = append(lines, swapLine(swap))
 	}

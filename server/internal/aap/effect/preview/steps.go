@@ -141,16 +141,11 @@ func (v *view) stepLines(step predict.Step, number string, in level) ([]string, 
 func startNotes(run predict.Started) string {
 	var notes string
 	for _, name := range run.Ignored {
-		notes += "; IGNORES THE " + strings.ToUpper(optionWords[name])
+		notes += "; IGNORES THE " + strings.ToUpper(model.OptionWords[name])
 	}
 	return notes + note("IGNORES THE VARIABLES", run.IgnoredVariables...) +
 		note("the workflow replaces its own", run.Replaced...) + note("not known:", run.Unsure...) +
 		note("scm_branch", run.Branch.Text) + note("job_tags", run.JobTags.Text) + note("skip_tags", run.SkipTags.Text)
-}
-
-var optionWords = map[string]string{
-	"inventory": "inventory", "job_type": "job type", "limit": "limit",
-	"scm_branch": "branch", "job_tags": "job tags", "skip_tags": "skip tags",
 }
 
 func (v *view) credentialNotes(template model.Template, step predict.Step) (string, error) {

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/hosts"
+	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
 	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 )
@@ -62,11 +62,6 @@ func (r Record) option(name string) (text string, told bool) {
 	return value.Text(), value.Present && (!r.Sliced || value.Text() != "")
 }
 
-var optionWords = map[string]string{
-	"inventory": "inventory", "job_type": "job type", "limit": "limit",
-	"scm_branch": "branch", "job_tags": "job tags", "skip_tags": "skip tags",
-}
-
 // Differences compares the run with its record. wider says that it must be canceled.
 func (e Run) Differences(record Record) (differences []string, wider bool) {
 	for _, name := range model.OptionNames {
@@ -82,12 +77,12 @@ func (e Run) Differences(record Record) (differences []string, wider bool) {
 		case name == "scm_branch" && record.Type == "job" && found == "" && !ignored:
 			continue // AAP does not record a branch that is the project's own
 		case !told:
-			differences = append(differences, fmt.Sprintf("AAP ignored the %s that was given.", optionWords[name]))
+			differences = append(differences, fmt.Sprintf("AAP ignored the %s that was given.", model.OptionWords[name]))
 		case name == "job_type" && expected.Text == "check":
 			differences = append(differences, "It is a real run, and not the dry run that was expected.")
 		default:
-			const differs = "The run has %s for its %s, not %s."
-			differences = append(differences, fmt.Sprintf(differs, quoted(found), optionWords[name], quoted(expected.Text)))
+			differences = append(differences, fmt.Sprintf("The run has %s for its %s, not %s.",
+				quoted(found), model.OptionWords[name], quoted(expected.Text)))
 		}
 		wider = wider || widens(name, expected.Text, found)
 	}
@@ -143,15 +138,11 @@ func widens(name, expected, found string) bool {
 	case "limit":
 		return !hosts.Within(found, expected)
 	case "job_tags":
-		return len(tags(expected)) > 0 && (len(tags(found)) == 0 || !containsAll(tags(expected), tags(found)))
+		return predict.PicksMoreTasks(expected, found)
 	case "skip_tags":
-		return !containsAll(tags(found), tags(expected))
+		return predict.SkipsFewerTasks(expected, found)
 	}
 	return false
-}
-
-func tags(list string) []string {
-	return strings.FieldsFunc(list, func(c rune) bool { return c == ',' || c == ' ' })
 }
 
 func containsAll[T comparable](all, some []T) bool {
