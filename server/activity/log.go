@@ -125,10 +125,12 @@ func (l *Log) openHead() error {
 
 // resume opens the file, clears up after a crash and finds the chain's end.
 func (l *Log) resume() (err error) {
-	if l.file, err = os.OpenFile(l.path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
+	l.file, err = os.OpenFile(l.path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
 		return err
 	}
-	if l.identity, err = l.file.Stat(); err != nil {
+	l.identity, err = l.file.Stat()
+	if err != nil {
 		return err
 	}
 	if l.identity.Mode().Perm()&0o077 != 0 {
@@ -139,7 +141,8 @@ func (l *Log) resume() (err error) {
 	if err != nil {
 		return err
 	}
-	if l.last, err = lastLink(l.path, part{l.file, l.size}); err != nil {
+	l.last, err = lastLink(l.path, part{l.file, l.size})
+	if err != nil {
 		return err
 	}
 	// Going on from the head leaves a gap where last lines were cut off, so

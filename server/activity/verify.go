@@ -21,7 +21,8 @@ func Verify(file string) (records int, err error) {
 		number := 0
 		err := p.forward(func(line []byte, ended bool) error {
 			number++
-			if torn = !ended && i == len(s.parts)-1 && isTorn(line); torn {
+			torn = !ended && i == len(s.parts)-1 && isTorn(line)
+			if torn {
 				return nil
 			}
 			next, fault := follow(last, line)

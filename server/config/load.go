@@ -82,7 +82,8 @@ func (l *loader) set(place, name string, o option, text string) bool {
 
 // add appends one item of a list option to items, unless it is blank or bad.
 func (l *loader) add(items []string, place, name string, o option, text string) []string {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return items
 	}
 	if o.item != nil {

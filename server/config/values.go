@@ -222,7 +222,8 @@ var uriSegments = regexp.MustCompile(`^\w[\w.~-]*(/\w[\w.~-]*)*$`)
 
 func uriPrefix(into *string) func(string) error {
 	return func(text string) error {
-		if text = strings.Trim(text, "/"); text == "" {
+		text = strings.Trim(text, "/")
+		if text == "" {
 			return nil
 		}
 		if !uriSegments.MatchString(text) {

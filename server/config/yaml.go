@@ -131,7 +131,8 @@ func (l *loader) mapping(n *yaml.Node, name, example string) []entry {
 
 // scalars returns a list's items. A lone value is a list of one.
 func (l *loader) scalars(n *yaml.Node, name string) []*yaml.Node {
-	switch n = resolve(n); {
+	n = resolve(n)
+	switch {
 	case isNull(n):
 		return nil
 	case n.Kind == yaml.ScalarNode:

@@ -90,7 +90,8 @@ func (b *bridge) greet(ctx context.Context, state *sessionState, m message) erro
 		return errCut
 	}
 	return b.readReply(response, m, func(reply message) {
-		if state.welcome = reply; reply.get("result").Exists() {
+		state.welcome = reply
+		if reply.get("result").Exists() {
 			state.id = response.Header.Get("Mcp-Session-Id")
 		}
 	})

@@ -123,7 +123,8 @@ func (s system) status(store *keys.Store, c client) Status {
 		status.State, status.Detail = Broken, err.Error()
 	case file.entry.ours():
 		status.State = Registered
-		if status.Detail = s.staleness(store, c, file); status.Detail != "" {
+		status.Detail = s.staleness(store, c, file)
+		if status.Detail != "" {
 			status.State = Stale
 		}
 	case file.entry != nil:

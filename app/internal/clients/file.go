@@ -36,11 +36,13 @@ func load(path string, f format) (config, error) {
 	case err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileSize):
 		return c, fmt.Errorf("%s is not a file of at most %d MiB", path, maxFileSize>>20)
 	}
-	if c.raw, err = os.ReadFile(path); err != nil {
+	c.raw, err = os.ReadFile(path)
+	if err != nil {
 		return c, err
 	}
 	c.text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), c.raw)
-	if c.entry, err = f.read(c.text); err != nil {
+	c.entry, err = f.read(c.text)
+	if err != nil {
 		return c, fmt.Errorf("%s: %w; correct the file and try again", path, err)
 	}
 	return c, nil
@@ -59,7 +61,8 @@ func edit(path string, f format, change func(entry) (entry, error)) error {
 		}
 		text := old.text
 		if !next.equal(old.entry) {
-			if text, err = f.write(text, next); err != nil {
+			text, err = f.write(text, next)
+			if err != nil {
 				return fmt.Errorf("%s: %w", path, err)
 			}
 		} else if !next.ours() || bytes.Equal(text, old.raw) {

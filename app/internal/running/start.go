@@ -41,7 +41,8 @@ func Start(dir string) (<-chan error, error) {
 		cmd.Dir = home
 		cmd.Env = cleanEnvironment(os.Environ(), readRecord(dir).Desktop)
 		cmd.SysProcAttr = attributes
-		if err = cmd.Start(); err == nil {
+		err = cmd.Start()
+		if err == nil {
 			exited := make(chan error, 1)
 			go func() { exited <- cmd.Wait() }()
 			return exited, nil

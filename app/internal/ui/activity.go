@@ -61,7 +61,8 @@ func newActivityView(w *window) *activityView {
 		v.read()
 	}
 	v.client = v.selector([]string{"All clients"}, func(i int) {
-		if v.filter.Client = ""; i > 0 {
+		v.filter.Client = ""
+		if i > 0 {
 			v.filter.Client = v.client.Options[i]
 		}
 	})

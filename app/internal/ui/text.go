@@ -141,7 +141,8 @@ func duration(d time.Duration) string {
 
 // clock writes a time of day, with the date if it is not today's.
 func clock(t time.Time) string {
-	if t = t.Local(); t.Format(time.DateOnly) != time.Now().Format(time.DateOnly) {
+	t = t.Local()
+	if t.Format(time.DateOnly) != time.Now().Format(time.DateOnly) {
 		return t.Format("2 Jan 15:04")
 	}
 	return t.Format("15:04")

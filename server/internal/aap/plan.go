@@ -124,10 +124,12 @@ func (c *builder) request(ctx context.Context, args map[string]any) (api.Request
 		Route: c.op.Route, Path: c.op.Route, Query: c.query,
 	}
 	var err error
-	if c.binding, err = parseBinding(c.op.Binding); err != nil {
+	c.binding, err = parseBinding(c.op.Binding)
+	if err != nil {
 		return r, err
 	}
-	if c.schema, err = tool.ParseSchema(c.op.Schema); err != nil {
+	c.schema, err = tool.ParseSchema(c.op.Schema)
+	if err != nil {
 		return r, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(args)) {

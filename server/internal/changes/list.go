@@ -67,7 +67,8 @@ type steps struct {
 
 func (i Instance) list(ctx context.Context, call *tool.Call) (tool.Result, error) {
 	id, _ := call.Args["id"].(string)
-	if id = strings.TrimSpace(id); id != "" {
+	id = strings.TrimSpace(id)
+	if id != "" {
 		return i.one(ctx, call, id)
 	}
 

@@ -56,14 +56,16 @@ func (a *aap) playBatch(run *row, book playbook, n int, hosts []*row, recap map[
 		if t.Handler {
 			title = "RUNNING HANDLER ["
 			for _, host := range left {
-				a.emit(run, "playbook_on_notify", "", merged(play, object{"host": host.name(), "handler": t.Name}), ofHost(host))
+				notice := merged(play, object{"host": host.name(), "handler": t.Name})
+				a.emit(run, "playbook_on_notify", "", notice, ofHost(host))
 			}
 		}
 		data := merged(play, object{
 			"task": t.Name, "task_action": t.Action, "task_uuid": fmt.Sprintf("task-%d-%d", run.id, i),
 			"task_path": fmt.Sprintf("/runner/project/%s:%d", play["playbook"], 5+6*i),
 		})
-		a.emit(run, "playbook_on_task_start", banner(title+t.Name+"]"), merged(data, object{"is_conditional": t.Handler}), nil)
+		start := merged(data, object{"is_conditional": t.Handler})
+		a.emit(run, "playbook_on_task_start", banner(title+t.Name+"]"), start, nil)
 		for _, host := range left {
 			a.emit(run, "runner_on_start", "", merged(data, object{"host": host.name()}), ofHost(host))
 			for _, count := range a.runTask(run, host, t, data) {

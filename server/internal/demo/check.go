@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -145,10 +144,10 @@ func (a *aap) checkUnique(d draft) *reply {
 	if names == nil || exempt || !slices.ContainsFunc(a.all(d.kind.name), clashes) {
 		return nil
 	}
-	key := ""
+	key := "__all__"
 	if len(names) == 1 {
 		key = names[0]
 	}
 	fields := strings.Join(names, " and ")
-	return new(invalid(cmp.Or(key, "__all__"), "%s with this %s already exists.", d.kind.model(), fields))
+	return new(invalid(key, "%s with this %s already exists.", d.kind.model(), fields))
 }

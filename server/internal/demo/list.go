@@ -106,7 +106,7 @@ func (a *aap) matches(r *row, key, want string) (bool, error) {
 	values = slices.DeleteFunc(values, func(value any) bool { return value == nil })
 	truth, _ := strconv.ParseBool(want)
 	if lookup == "isnull" {
-		return len(values) == 0 == truth, err
+		return (len(values) == 0) == truth, err
 	}
 	isNull := strings.EqualFold(want, "null") || strings.EqualFold(want, "none")
 	if isNull && lookup == "exact" && references[key] != "" {
@@ -148,19 +148,26 @@ func (a *aap) matchesHostFilter(host *row, filter string) (bool, error) {
 
 func (a *aap) filter(r request, rows []*row) (kept []*row, failure error) {
 	kept = where(rows, func(it *row) bool {
-		all, either, alternatives := true, false, false
+		meetsAll := true
+		hasAlternatives := false
+		meetsAnAlternative := false
 		for key, wants := range r.query {
 			if slices.Contains(notFilters, key) {
 				continue
 			}
-			key, or := strings.CutPrefix(key, "or__")
+			key, isAlternative := strings.CutPrefix(key, "or__")
 			for _, want := range wants {
 				found, err := a.matches(it, key, want)
 				failure = cmp.Or(failure, err)
-				all, either, alternatives = all && (or || found), either || or && found, alternatives || or
+				if isAlternative {
+					hasAlternatives = true
+					meetsAnAlternative = meetsAnAlternative || found
+				} else {
+					meetsAll = meetsAll && found
+				}
 			}
 		}
-		return all && either == alternatives
+		return meetsAll && (meetsAnAlternative || !hasAlternatives)
 	})
 	order := cmp.Or(r.query.Get("order_by"), r.query.Get("order"), usualOrder(r, kept))
 	for _, key := range slices.Backward(strings.FieldsFunc(order, func(c rune) bool { return c == ',' })) {

@@ -79,7 +79,8 @@ func splitLimit(limit string) (terms []string) {
 		return limitTerm.FindAllString(limit, -1)
 	}
 	for term := range strings.SplitSeq(limit, ",") {
-		if term = strings.TrimSpace(term); term != "" {
+		term = strings.TrimSpace(term)
+		if term != "" {
 			terms = append(terms, term)
 		}
 	}

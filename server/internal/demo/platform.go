@@ -93,7 +93,8 @@ func (a *aap) tally() {
 	for _, group := range a.all("instance_groups") {
 		capacity, running := 0, 0
 		for _, node := range group.links["instances"] {
-			capacity, running = capacity+number(node.fields["capacity"]), running+number(node.fields["jobs_running"])
+			capacity += number(node.fields["capacity"])
+			running += number(node.fields["jobs_running"])
 		}
 		load(group, capacity, running)
 		group.fields["instances"] = len(group.links["instances"])
@@ -109,17 +110,21 @@ func (a *aap) ping() object {
 	return object{
 		"ha": true, "version": version, "active_node": "control-1",
 		"instances": each(a.all("instances"), func(node *row) object {
-			return merged(pick(node.fields, "node_type", "capacity", "version"), object{"node": node.name(), "heartbeat": node.fields["last_seen"]})
+			shown := pick(node.fields, "node_type", "capacity", "version")
+			return merged(shown, object{"node": node.name(), "heartbeat": node.fields["last_seen"]})
 		}),
 		"instance_groups": each(a.all("instance_groups"), func(group *row) object {
-			return merged(pick(group.fields, "name", "capacity"), object{"instances": each(group.links["instances"], (*row).name)})
+			names := each(group.links["instances"], (*row).name)
+			return merged(pick(group.fields, "name", "capacity"), object{"instances": names})
 		}),
 	}
 }
 
 func (a *aap) dashboard() object {
 	out := object{}
-	for _, list := range []string{"inventories", "hosts", "groups", "projects", "users", "organizations", "teams", "credentials", "job_templates"} {
+	for _, list := range []string{
+		"inventories", "hosts", "groups", "projects", "users", "organizations", "teams", "credentials", "job_templates",
+	} {
 		out[list] = object{"url": root + list + "/", "total": len(a.all(list))}
 	}
 	out["hosts"].(object)["failed"] = count(a.all("hosts"), "has_active_failures", true)

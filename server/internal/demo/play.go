@@ -38,7 +38,8 @@ func (t task) fails(vars object) bool {
 }
 
 func (a *aap) playbooks() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.world.Playbooks)), func(name string) bool { return name == "project_update.yml" })
+	names := slices.Sorted(maps.Keys(a.world.Playbooks))
+	return slices.DeleteFunc(names, func(name string) bool { return name == "project_update.yml" })
 }
 
 // hostVariables are a host's variables in a run, in Ansible's order of precedence.
@@ -76,7 +77,8 @@ func (a *aap) execute(run *row) string {
 	book, hosts := a.world.Playbooks[text(run.fields["playbook"])], a.targets(run)
 	switch {
 	case run.is("inventory_updates"):
-		a.emit(run, "verbose", "Read "+cmp.Or(text(run.fields["source_path"]), "the source")+"; no host changed.", object{}, nil)
+		source := cmp.Or(text(run.fields["source_path"]), "the source")
+		a.emit(run, "verbose", "Read "+source+"; no host changed.", object{}, nil)
 		return "successful"
 	case run.is("project_updates"):
 		hosts = []*row{{kind: a.kinds["hosts"], fields: object{"name": "localhost"}}}
@@ -126,14 +128,17 @@ func (a *aap) runTask(run, host *row, t task, data object) (counts []string) {
 		}
 		line, counts = coloured(33, "changed: ["+host.name()+"]"), []string{"ok", "changed"}
 	}
-	a.emit(run, event, line, merged(data, object{"host": host.name(), "res": result, "ignore_errors": t.Ignored}), object{
-		"host": host.fields["id"], "host_name": host.name(), "changed": result["changed"] == true, "failed": counts[0] == "dark" || counts[0] == "failures",
-	})
+	data = merged(data, object{"host": host.name(), "res": result, "ignore_errors": t.Ignored})
+	ending := object{"changed": result["changed"] == true, "failed": counts[0] == "dark" || counts[0] == "failures"}
+	a.emit(run, event, line, data, merged(ofHost(host), ending))
 	return counts
 }
 
 func (a *aap) summarize(run *row, hosts []*row, recap map[*row]map[string]int) string {
-	status, lines, worst, stats := "successful", banner("PLAY RECAP"), map[string]int{}, object{}
+	status := "successful"
+	lines := banner("PLAY RECAP")
+	worst := map[string]int{} // the number of hosts, by the worst that happened on each
+	stats := object{}
 	for _, name := range []string{"ok", "changed", "failures", "dark", "skipped", "ignored", "rescued", "processed"} {
 		stats[name] = object{}
 	}
@@ -150,10 +155,13 @@ func (a *aap) summarize(run *row, hosts []*row, recap map[*row]map[string]int) s
 		worst[order[slices.IndexFunc(order, func(name string) bool { return n[name] > 0 })]]++
 		summary := object{"job": run.id, "host": host.id, "host_name": host.name(), "failed": failed}
 		for name, count := range n {
-			summary[name], stats[name].(object)[host.name()] = count, count
+			summary[name] = count
+			stats[name].(object)[host.name()] = count
 		}
 		if run.is("jobs") {
-			maps.Copy(host.fields, object{"last_job": run.id, "has_active_failures": failed, "last_job_host_summary": a.insert("job_host_summaries", summary).id})
+			host.fields["last_job"] = run.id
+			host.fields["has_active_failures"] = failed
+			host.fields["last_job_host_summary"] = a.insert("job_host_summaries", summary).id
 		}
 	}
 	a.emit(run, "playbook_on_stats", lines, stats, object{"failed": status == "failed"})
@@ -169,12 +177,16 @@ func output(r request, run *row) reply {
 	switch {
 	case format == "json" || format == "" && strings.Contains(r.accept, "json"):
 		total := len(run.output)
-		start, end := number(r.query.Get("start_line")), min(number(cmp.Or(r.query.Get("end_line"), text(total))), total)
+		start := number(r.query.Get("start_line"))
+		end := min(number(cmp.Or(r.query.Get("end_line"), text(total))), total)
 		if start < 0 {
 			start += total
 		}
 		from := min(max(start, 0), total)
-		return ok(object{"range": object{"start": start, "end": end, "absolute_end": total}, "content": strings.Join(run.output[from:max(from, end)], "")})
+		return ok(object{
+			"range":   object{"start": start, "end": end, "absolute_end": total},
+			"content": strings.Join(run.output[from:max(from, end)], ""),
+		})
 	case r.accept == "application/json":
 		return refuse(http.StatusNotAcceptable, "Could not satisfy the request Accept header.")
 	case strings.HasPrefix(format, "ansi"):

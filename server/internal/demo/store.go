@@ -93,7 +93,7 @@ type aap struct {
 	now    time.Time
 	user   int // who makes the current request
 
-	readOnly bool   // its token lacks the write scope
+	readOnly bool   // that request's token lacks the write scope
 	began    string // the stamp at which the history ended
 }
 

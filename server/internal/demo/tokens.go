@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"crypto/rand"
 	"net/http"
 	"strings"
 	"time"
@@ -42,7 +41,7 @@ func (a *aap) writeToken(r request, id string) reply {
 		if fields["scope"] != "read" && fields["scope"] != "write" {
 			return invalid("scope", "The demo knows the scopes read and write.")
 		}
-		token := a.addToken("demo-secret-"+rand.Text(), pick(fields, "description", "scope"))
+		token := a.addToken(newKey(), pick(fields, "description", "scope"))
 		return reply{http.StatusCreated, merged(a.view(token), object{"token": token.secret})}
 	}
 	token := a.find("tokens", strings.TrimSuffix(id, "/"))
@@ -53,5 +52,5 @@ func (a *aap) writeToken(r request, id string) reply {
 		return refuse(http.StatusNotFound, "No token matches the given query.")
 	}
 	a.remove(token)
-	return reply{status: http.StatusNoContent}
+	return noContent
 }

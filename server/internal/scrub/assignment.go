@@ -127,7 +127,7 @@ func (t *scanner) assignedValue(a assigned) int {
 	case first && a.colon && (a.spaceValue || t.at(value) == '\n') && (!a.quotedName || !opens):
 		return t.yamlValue(level, value, column)
 	case t.has(value, "{{"):
-		return t.judge(level, value, t.skip(t.until(value, "}\n"), "}"))
+		return t.maskIfSecret(level, value, t.skip(t.until(value, "}\n"), "}"))
 	case opens:
 		return t.flow(level, value)
 	case level == maybe && t.at(value) == '(': // auth=("user", "password")
@@ -135,17 +135,17 @@ func (t *scanner) assignedValue(a assigned) int {
 	case a.colon:
 		return t.afterColon(a)
 	case first && a.spaceSign:
-		return t.judge(level, value, t.lineValueEnd(value))
+		return t.maskIfSecret(level, value, t.lineValueEnd(value))
 	}
 	switch t.at(a.name.start - 1) {
 	case '?', '&':
-		return t.judge(level, value, t.bareEnd(value, "&#"))
+		return t.maskIfSecret(level, value, t.bareEnd(value, "&#"))
 	case ';':
-		return t.judge(level, value, t.connectionValueEnd(value))
+		return t.maskIfSecret(level, value, t.connectionValueEnd(value))
 	case ',':
-		return t.judge(level, value, t.optionValueEnd(value))
+		return t.maskIfSecret(level, value, t.optionValueEnd(value))
 	}
-	return t.judge(level, value, t.bareEnd(value, ""))
+	return t.maskIfSecret(level, value, t.bareEnd(value, ""))
 }
 
 // afterColon masks a value within a line, where the name may be a word of a sentence.
@@ -154,21 +154,21 @@ func (t *scanner) afterColon(a assigned) int {
 	before := t.at(start - 1)
 	switch {
 	case a.quotedName:
-		return t.judge(level, value, t.bareEnd(value, ",}]"))
+		return t.maskIfSecret(level, value, t.bareEnd(value, ",}]"))
 	case a.spaceSign: // a role's name before a task's
 		return 0
 	case a.spaceValue && (isQuote(before) || t.afterEscapedLine(start)):
-		return t.judge(level, value, t.innerEnd(value, before))
+		return t.maskIfSecret(level, value, t.innerEnd(value, before))
 	case a.spaceValue && (before == '{' || t.has(start-2, "{ ") || t.has(start-2, ", ")):
-		return t.judge(level, value, t.memberEnd(value))
+		return t.maskIfSecret(level, value, t.memberEnd(value))
 	}
 	name := strings.ToLower(t.s[start:a.name.end])
 	compound := level >= secretKey && strings.ContainsAny(name, "_-")
 	switch {
 	case level == chosen, a.spaceValue && (before == ':' || compound): // after a file's name, or no word of a sentence
-		return t.judge(level, value, t.innerEnd(value, before))
+		return t.maskIfSecret(level, value, t.innerEnd(value, before))
 	case name == "authorization" && t.has(value, "Token "):
-		return t.judge(level, value, t.innerEnd(value, before))
+		return t.maskIfSecret(level, value, t.innerEnd(value, before))
 	case name == "authorization" && t.at(t.wordEnd(value)) == ' ':
 		t.proseValue(value, false)
 		return t.proseValue(t.wordEnd(value)+1, false) // after a scheme

@@ -79,9 +79,9 @@ func (t *scanner) proseValue(i int, last bool) int {
 	case strings.Contains(word, "://") && len(word) <= maxJudged:
 		return i
 	case looksRandom(word), len(word) > maxJudged: // too long to read again for each name inside it
-		return t.judge(sure, i, i+len(word))
+		return t.maskIfSecret(sure, i, i+len(word))
 	case last && t.endsLine(end) && !sentenceWords[strings.ToLower(word)] && !describing[word]:
-		return t.judge(sure, i, i+len(word))
+		return t.maskIfSecret(sure, i, i+len(word))
 	}
 	return i
 }
@@ -98,5 +98,5 @@ func (t *scanner) weakProseValue(level secrecy, i int) int {
 	case level == maybe:
 		level = someKey
 	}
-	return t.judge(level, i, i+len(word))
+	return t.maskIfSecret(level, i, i+len(word))
 }

@@ -65,7 +65,7 @@ func (w *walker) value(p place) string {
 	case '[':
 		w.list(p)
 	default:
-		return w.judge(w.scalar(), p)
+		return w.maskIfSecret(w.scalar(), p)
 	}
 	return ""
 }
@@ -155,7 +155,7 @@ func (w *walker) object(z zone) {
 			if strings.Contains(Clean(v.text), "://") { // a notification's webhook
 				p.level = max(sure, p.level)
 			}
-			w.judge(v, p)
+			w.maskIfSecret(v, p)
 			continue
 		}
 		switch text := w.value(p); {
@@ -178,7 +178,7 @@ func (w *walker) object(z zone) {
 		if marked != public {
 			h.place = place{level: max(marked, h.level), zone: h.zone}
 		}
-		w.judge(h.scalar, h.place)
+		w.maskIfSecret(h.scalar, h.place)
 	}
 	w.Scrubber = scrubber
 }
@@ -237,7 +237,7 @@ func (w *walker) name(key scalar) string {
 	return text
 }
 
-func (w *walker) judge(v scalar, p place) string {
+func (w *walker) maskIfSecret(v scalar, p place) string {
 	text := v.text
 	switch {
 	case p.level != public && secretValue(p.level, Clean(text)), !v.quoted && len(text) >= 6 && w.known.is(text):

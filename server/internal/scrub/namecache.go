@@ -13,16 +13,16 @@ type fieldName struct {
 }
 
 // recentFields spares most of the judging, since one reply has much the same fields as the last.
-var recentFields = memo.Of(4096, judgeField)
+var recentFields = memo.Of(4096, classifyField)
 
-func judgeField(written string) fieldName {
+func classifyField(written string) fieldName {
 	snaked := snake(written)
 	return fieldName{snaked, classify(written, snaked)}
 }
 
 func fieldNamed(written string) fieldName {
 	if len(written) > maxName {
-		return judgeField(written)
+		return classifyField(written)
 	}
 	return recentFields(written)
 }

@@ -30,7 +30,7 @@ func (t *scanner) option(start, end, value int) int {
 	if stop == value || isShellSyntax(t.s[value:stop]) && level != chosen || sentenceWords[t.s[value:stop]] {
 		return end
 	}
-	return t.judge(level, value, stop)
+	return t.maskIfSecret(level, value, stop)
 }
 
 func (t *scanner) userAndPassword(end, user int) int {
@@ -38,7 +38,7 @@ func (t *scanner) userAndPassword(end, user int) int {
 	if t.at(colon) != ':' || t.has(colon, "://") {
 		return end
 	}
-	return t.judge(plural, colon+1, t.bareEnd(colon+1, ""))
+	return t.maskIfSecret(plural, colon+1, t.bareEnd(colon+1, ""))
 }
 
 // optionLevel is what an option such as --password or -storepass says of the next argument.

@@ -43,7 +43,7 @@ func (t *scanner) privateKey(label int) int {
 	}
 	end := t.keyEnd(start)
 	start = min(t.skip(start, " \t\n"), end)
-	t.judge(sure, start, start+len(strings.TrimRight(t.s[start:end], " \t\n\"',")))
+	t.maskIfSecret(sure, start, start+len(strings.TrimRight(t.s[start:end], " \t\n\"',")))
 	return end
 }
 
@@ -82,7 +82,7 @@ func (t *scanner) puttyKey(i int) int {
 	default:
 		return i
 	}
-	return t.judge(sure, start, start+len(body))
+	return t.maskIfSecret(sure, start, start+len(body))
 }
 
 // Finished leaves out the last line of a text and a PEM block if they have not ended,

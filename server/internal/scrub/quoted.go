@@ -18,16 +18,16 @@ func (t *scanner) quoted(level secrecy, i, column int) int {
 	triple := strings.Repeat(string(quote), 3)
 	if t.has(opening, triple) && (t.has(i-1, "=") || t.has(i-2, "= ")) { // TOML, Python
 		inside, _, _ := strings.Cut(t.s[opening+3:], triple)
-		return t.judge(level, opening+3, opening+3+len(inside))
+		return t.maskIfSecret(level, opening+3, opening+3+len(inside))
 	}
 	end, closed := t.quoteEnd(opening, escapes, column)
 	switch {
 	case !closed:
-		return t.judge(level, opening+1, end)
+		return t.maskIfSecret(level, opening+1, end)
 	case t.has(end+escapes+1, " is undefined"): // Ansible names a variable
 		return end + 1
 	}
-	return t.judge(level, opening+1, end) + 1
+	return t.maskIfSecret(level, opening+1, end) + 1
 }
 
 // quoteEnd is where the value that a quote opens ends, and whether a quote

@@ -77,28 +77,28 @@ func (t *scanner) shape(start, end int) int {
 			t.mask(start, start+len(strings.TrimRight(word, ".")))
 			return end
 		case encodedKey(word):
-			return t.judge(sure, start, t.skip(end, base64Bytes))
+			return t.maskIfSecret(sure, start, t.skip(end, base64Bytes))
 		}
 	}
 	switch after := t.at(end); {
 	case after == '$' && t.at(start-1) == '$' && cryptSchemes[word] && !t.has(start-len(Mask), Mask) && !t.has(end, Mask):
 		stop := t.skip(end, alphanumeric+"./$=,+-")
 		if stop-end > 8 {
-			return t.judge(sure, start-1, start+len(strings.TrimRight(t.s[start:stop], ",")))
+			return t.maskIfSecret(sure, start-1, start+len(strings.TrimRight(t.s[start:stop], ",")))
 		}
 	case after == '}' && t.at(start-1) == '{' && ldapSchemes[word]:
-		return t.judge(maybe, end+1, t.skip(end+1, base64Bytes))
+		return t.maskIfSecret(maybe, end+1, t.skip(end+1, base64Bytes))
 	case after == '~' && word == "sha256": // OpenShift
-		return t.judge(hint, end+1, t.wordEnd(end+1))
+		return t.maskIfSecret(hint, end+1, t.wordEnd(end+1))
 	case after == ':' && t.at(start-1) == ':' && len(word) == 4 && (word[:3] == "543" || word == "6432"):
 		found := pgpassRest.FindStringSubmatchIndex(t.s[end:min(end+maxJudged, len(t.s))])
 		if found != nil {
-			return t.judge(sure, end+found[2], end+found[3])
+			return t.maskIfSecret(sure, end+found[2], end+found[3])
 		}
 	case after == ':' && t.has(end, ":AA") && strings.Trim(strings.TrimPrefix(word, "bot"), "0123456789") == "":
 		// A Telegram bot's token.
 		if stop := t.wordEnd(end + 1); stop-end > 30 {
-			return t.judge(sure, start, stop)
+			return t.maskIfSecret(sure, start, stop)
 		}
 	}
 	return 0
@@ -160,7 +160,7 @@ func (t *scanner) url(start, host int) int {
 		t.mask(host, host+len(user))
 	}
 	if hasPassword {
-		t.judge(sure, host+len(user)+1, host+at)
+		t.maskIfSecret(sure, host+len(user)+1, host+at)
 	}
 	return host + at
 }
@@ -183,7 +183,7 @@ func (t *scanner) login(i int) {
 	case strings.Contains(login, "://") || t.has(i, "@sha256:") || strings.Contains(login, "mailto:"):
 		return
 	case isOracle && strings.Contains(oracle, "/"):
-		t.judge(sure, i-len(oracle)+strings.IndexByte(oracle, '/')+1, i)
+		t.maskIfSecret(sure, i-len(oracle)+strings.IndexByte(oracle, '/')+1, i)
 		return
 	case separator < 0 && strings.Count(login, "/") == 1 && !t.has(i, "@latest"):
 		separator = strings.IndexByte(login, '/')
@@ -195,5 +195,5 @@ func (t *scanner) login(i int) {
 	if databaseAddress.MatchString(t.s[i:min(i+longest, len(t.s))]) {
 		level = likely
 	}
-	t.judge(level, start+separator+1, i)
+	t.maskIfSecret(level, start+separator+1, i)
 }

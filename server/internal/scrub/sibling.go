@@ -148,6 +148,6 @@ func (t *scanner) pipedString(i int) {
 	quote := before[len(before)-1]
 	before = strings.TrimRight(before[:len(before)-1], `\`)
 	if opening := strings.LastIndexByte(before, quote); opening >= 0 {
-		t.judge(sure, from+opening+1, from+len(before))
+		t.maskIfSecret(sure, from+opening+1, from+len(before))
 	}
 }

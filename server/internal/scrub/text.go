@@ -194,9 +194,9 @@ func (t *scanner) beforeQuote(start, end int) int {
 
 func (t *scanner) mask(start, end int) { t.found = append(t.found, finding{span{start, end}, sure}) }
 
-// judge masks a span that is a secret at this level, and returns its end. What
+// maskIfSecret masks a span that is a secret at this level, and returns its end. What
 // is no secret as a whole may still hold one.
-func (t *scanner) judge(level secrecy, start, end int) int {
+func (t *scanner) maskIfSecret(level secrecy, start, end int) int {
 	if start >= end || level == public {
 		return end
 	}

@@ -45,13 +45,13 @@ func (t *scanner) elementText(level secrecy, i int) int {
 	if t.has(i, cdata) {
 		i += len(cdata)
 		n := strings.Index(t.s[i:min(i+maxJudged, len(t.s))], "]]>")
-		return t.judge(level, i, i+max(n, 0))
+		return t.maskIfSecret(level, i, i+max(n, 0))
 	}
 	stop := t.until(i, "<\n")
 	if !t.has(stop, "</") {
 		return 0
 	}
-	return t.judge(level, i, stop)
+	return t.maskIfSecret(level, i, stop)
 }
 
 // skipSpace passes over white space, also where it is written out as in JSON.

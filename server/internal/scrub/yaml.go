@@ -128,14 +128,14 @@ func (t *scanner) yamlScalar(level secrecy, i, column int) int {
 	case (value[0] == '|' || value[0] == '>') && strings.Trim(value[1:], "+-0123456789") == "":
 		lineEnd := t.until(end, "\n")
 		end = t.indentedEnd(lineEnd, column, true)
-		return t.judge(level, min(t.skip(lineEnd, " \t\n"), end), end)
+		return t.maskIfSecret(level, min(t.skip(lineEnd, " \t\n"), end), end)
 	case t.at(end) == '\n':
 		end = t.indentedEnd(end, column, false)
 	}
 	if t.at(end-1) == ',' && isQuote(t.at(t.skip(end, "\n "))) { // JSON, a member on each line
 		end--
 	}
-	return t.judge(level, i, end)
+	return t.maskIfSecret(level, i, end)
 }
 
 // indentedEnd is the end of the last line, after the one that ends at i, of a
@@ -224,7 +224,7 @@ func (t *scanner) flowItem(level secrecy, i int, outer place) (int, secrecy) {
 	case isQuoted:
 		t.quoted(level, i, 0)
 	default:
-		t.judge(level, i, i+len(strings.TrimRight(t.s[i:end], " ")))
+		t.maskIfSecret(level, i, i+len(strings.TrimRight(t.s[i:end], " ")))
 	}
 	return end, outer.level
 }

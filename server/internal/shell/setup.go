@@ -38,7 +38,8 @@ func ReadSetup(env, dotEnv config.Env) (Setup, error) {
 	s.HTTP, httpErr = boolean("USE_STREAMABLE_HTTP", get("USE_STREAMABLE_HTTP"), false)
 	s.Elicitation, elicitErr = boolean("ELICITATION", env["ELICITATION"], true)
 	port := cmp.Or(get("HTTP_PORT"), "4100")
-	if s.Port, portErr = strconv.Atoi(port); portErr != nil || s.Port < 0 || s.Port > 65535 {
+	s.Port, portErr = strconv.Atoi(port)
+	if portErr != nil || s.Port < 0 || s.Port > 65535 {
 		portErr = fmt.Errorf("HTTP_PORT must be a whole number from 0 to 65535, not %.40q", port)
 	}
 	requireText := env["REQUIRE_TOKEN"]
@@ -58,7 +59,8 @@ func ReadSetup(env, dotEnv config.Env) (Setup, error) {
 	s.Hidden = []string{s.Secret, strings.TrimSpace(dotEnv[s.TokenField])}
 	s.Settings = config.Shell{Enabled: true}
 	for line := range strings.Lines(env["BANNED_COMMANDS"] + "\n" + dotEnv["BANNED_COMMANDS"]) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			s.Settings.BannedCommands = append(s.Settings.BannedCommands, line)
 		}
 	}

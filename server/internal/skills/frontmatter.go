@@ -91,7 +91,8 @@ func frontmatter(folder string, data []byte) (whole json.RawMessage, description
 	if err := mapping.Decode(&fields); err != nil {
 		return nil, "", badYAML(err)
 	}
-	if whole, err = json.Marshal(fields); err != nil {
+	whole, err = json.Marshal(fields)
+	if err != nil {
 		return nil, "", atLine(2, "the frontmatter cannot be sent as JSON: %v", err)
 	}
 

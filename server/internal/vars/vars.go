@@ -82,7 +82,7 @@ func Read(v any) (map[string]any, error) { return new(yamlReader).variables(v) }
 func Exact(v any) (map[string]any, error) {
 	var r yamlReader
 	fields, err := r.variables(v)
-	return fields, cmp.Or(err, r.doubt)
+	return fields, cmp.Or(err, r.inexact)
 }
 
 // Parse reads any JSON or YAML text, as Read does.

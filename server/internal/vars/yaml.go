@@ -76,19 +76,19 @@ func fits(node *yaml.Node, depth int, room *int) bool {
 // yamlReader turns nodes into what decoded JSON is made of, with the meaning
 // that AAP's own parser, of YAML 1.1, gives them.
 type yamlReader struct {
-	doubt error // the first value that JSON cannot stand for
+	inexact error // the first value that JSON cannot stand for
 }
 
-func (r *yamlReader) doubts(node *yaml.Node, why error) {
-	if r.doubt == nil && why != nil {
-		r.doubt = fmt.Errorf("line %d: %w", node.Line, why)
+func (r *yamlReader) noteInexact(node *yaml.Node, why error) {
+	if r.inexact == nil && why != nil {
+		r.inexact = fmt.Errorf("line %d: %w", node.Line, why)
 	}
 }
 
 func (r *yamlReader) value(node *yaml.Node) (any, error) {
 	tagged := node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.ShortTag(), "!!")
 	if tagged {
-		r.doubts(node, errors.New("JSON has no tags, such as !vault; if the ! is part of the value, quote it"))
+		r.noteInexact(node, errors.New("JSON has no tags, such as !vault; if the ! is part of the value, quote it"))
 	}
 	switch {
 	case node.Kind == yaml.AliasNode:
@@ -114,8 +114,8 @@ func (r *yamlReader) value(node *yaml.Node) (any, error) {
 	case tagged, node.Style != 0 && node.ShortTag() == "!!str":
 		return node.Value, nil
 	}
-	value, doubt := plainScalar(node.Value)
-	r.doubts(node, doubt)
+	value, inexact := plainScalar(node.Value)
+	r.noteInexact(node, inexact)
 	return value, nil
 }
 
@@ -126,7 +126,7 @@ func (r *yamlReader) mapping(node *yaml.Node) (map[string]any, error) {
 		key := pair[0]
 		value, err := r.value(pair[1])
 		if _, repeated := fields[key.Value]; repeated {
-			r.doubts(key, errors.New("a key is repeated"))
+			r.noteInexact(key, errors.New("a key is repeated"))
 		}
 		list, isList := value.([]any)
 		switch {
@@ -171,7 +171,7 @@ const maxDigits = 4300
 
 // plainScalar reads an unquoted value. The library's version of YAML differs:
 // to it, yes is text and the commit 1e10234 is a number.
-func plainScalar(text string) (value any, doubt error) {
+func plainScalar(text string) (value any, inexact error) {
 	digits := strings.ReplaceAll(text, "_", "")
 	switch {
 	case len(text) > maxDigits: // stays text, since the arithmetic below is quadratic

@@ -96,7 +96,8 @@ func (in *Instance) Layout(ctx context.Context) (*Layout, error) {
 		layout.Services[name] = true
 	}
 	if path := root.APIs["controller"]; path != "" {
-		if root, err = in.root(ctx, belowBase(path)); err != nil {
+		root, err = in.root(ctx, belowBase(path))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -75,7 +75,8 @@ func (s *Session) prepare(ctx context.Context, r Request) (rest.Request, error) 
 		out.Route = digits.ReplaceAllString(r.Path, "/{id}/")
 	}
 	var err error
-	if out.URL, err = s.URL(ctx, r.Path); err != nil {
+	out.URL, err = s.URL(ctx, r.Path)
+	if err != nil {
 		return out, err
 	}
 	if len(r.Query) > 0 {

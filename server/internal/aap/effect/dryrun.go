@@ -53,10 +53,10 @@ func announceDryRun(outcome tool.Outcome) tool.Outcome {
 	notice := scrub.Quote(fmt.Sprintf("The user chose a dry run first, so the real launch was NOT sent. "+
 		"%s is this launch in check mode. Call wait_for_job and job_changes with its id, tell the user what it "+
 		"would change, and launch again only if they want that.", which))
-	rest := "}"
+	others := "}"
 	if data := outcome.Result.Data; len(data) > len("{}") && data[0] == '{' {
-		rest = "," + string(data[1:])
+		others = "," + string(data[1:])
 	}
-	outcome.Result.Data = []byte(`{"dry_run_instead":` + notice + rest)
+	outcome.Result.Data = []byte(`{"dry_run_instead":` + notice + others)
 	return outcome
 }

@@ -148,7 +148,7 @@ func (rd *reader) markFixed(ctx context.Context, causes []*cause, known []run) {
 	unsure := false
 	for i, c := range causes {
 		for _, t := range trials[i] {
-			mendedBy, sure := t.judge(passed)
+			mendedBy, sure := t.mendingRun(passed)
 			unsure = unsure || !sure
 			if mendedBy == 0 {
 				c.fixedBy = 0
@@ -185,8 +185,8 @@ func (rd *reader) passedHosts(ctx context.Context, runs []run) map[int64]hostSet
 	return byRun
 }
 
-// judge gives the newest run that a pass of every host rests on, or 0.
-func (t trial) judge(passed map[int64]hostSet) (mendedBy int64, sure bool) {
+// mendingRun gives the newest run that a pass of every host rests on, or 0.
+func (t trial) mendingRun(passed map[int64]hostSet) (mendedBy int64, sure bool) {
 	if len(t.hosts) == 0 {
 		return t.proofs[0].ID, true
 	}

@@ -20,9 +20,9 @@ type verdict struct {
 	failedHosts              map[string]bool
 }
 
-// judge tells real failures from tolerated ones. Only ignore_errors marks an
+// sortFailures tells real failures from tolerated ones. Only ignore_errors marks an
 // event; for a rescue or ignore_unreachable the recap's counts decide.
-func (h *history) judge(succeeded bool) verdict {
+func (h *history) sortFailures(succeeded bool) verdict {
 	v := verdict{failedHosts: map[string]bool{}}
 	byHost := map[string][]*event{}
 	items := map[[2]string][]reason{}
@@ -57,12 +57,12 @@ func (h *history) judge(succeeded bool) verdict {
 		}
 	}
 	for _, host := range slices.Sorted(maps.Keys(byHost)) {
-		v.judgeHost(host, byHost[host], counts)
+		v.sortFailuresOfHost(host, byHost[host], counts)
 	}
 	return v
 }
 
-func (v *verdict) judgeHost(host string, events []*event, counts *recap) {
+func (v *verdict) sortFailuresOfHost(host string, events []*event, counts *recap) {
 	total := map[string]int{}
 	for _, e := range events {
 		if !e.ignored {

@@ -26,7 +26,7 @@ func (rd *reader) explainPlay(ctx context.Context, rep *Report, r *run) error {
 			return err
 		}
 	}
-	v := h.judge(r.Status == "successful")
+	v := h.sortFailures(r.Status == "successful")
 	rd.tally(ctx, rep, r, v)
 	rep.IgnoredCount += h.unreadIgnored
 	switch {

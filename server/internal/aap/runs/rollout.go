@@ -110,7 +110,7 @@ func (q *inquiry) place(ctx context.Context, announced bool) (*rollout, error) {
 		position = q.position(ctx, lastTask)
 	}
 	if !announced && len(found.unreached) == 0 && position != beforeTheEnd {
-		return q.doubt(survivors, position, unknown), nil
+		return q.uncertainRollout(survivors, position, unknown), nil
 	}
 
 	progress, err := q.progress(ctx, survivors)
@@ -132,7 +132,7 @@ func (q *inquiry) place(ctx context.Context, announced bool) (*rollout, error) {
 		}
 	}
 	if len(found.stopped) == 0 && unknown == "" && len(found.unreached) == 0 {
-		return q.doubt(nil, position, ""), nil
+		return q.uncertainRollout(nil, position, ""), nil
 	}
 
 	found.limit = q.resumeLimit(found)
@@ -144,9 +144,9 @@ func (q *inquiry) withoutFailed(names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(host string) bool { return q.failed[host] })
 }
 
-// doubt is for a play with no sign that it was cut short.
+// uncertainRollout is for a play with no sign that it was cut short.
 // It is nil if the failed hosts are surely all that is left to do.
-func (q *inquiry) doubt(survivors []string, position position, unknownHosts string) *rollout {
+func (q *inquiry) uncertainRollout(survivors []string, position position, unknownHosts string) *rollout {
 	var note string
 	switch {
 	case len(survivors) > 0 && position == unknownPosition && q.history.modern:

@@ -72,7 +72,8 @@ func builtInBan(name string, args []string) error {
 var harmlessDevice = whole(`/dev/(null|zero|full|u?random|std(in|out|err)|console|tty.*|(fd|pts|shm|tcp|udp)(/.*)?)`)
 
 func writesTo(file string) error {
-	switch file = path.Clean(file); {
+	file = path.Clean(file)
+	switch {
 	case file == "/proc/sysrq-trigger":
 		return shutdown
 	case strings.HasPrefix(file, "/dev/") && !harmlessDevice().MatchString(file):

@@ -177,7 +177,8 @@ func (s *scan) innerShell(name string, args []word) (f flow) {
 	}
 	switch {
 	case len(args) > 0 && strings.Contains(flags, "c"):
-		if f = s.script(name, args[0].text); args[0].text == "{}" { // xargs puts its input there
+		f = s.script(name, args[0].text)
+		if args[0].text == "{}" { // xargs puts its input there
 			f.runs = name
 		}
 		return f

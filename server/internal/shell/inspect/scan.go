@@ -101,7 +101,8 @@ func (s *scan) script(shell, text string) (f flow) {
 	parsed := false
 	for _, dialect := range dialects[shell] {
 		file, err := syntax.NewParser(syntax.Variant(dialect)).Parse(&shallowReader{Reader: strings.NewReader(s.source)}, "")
-		if failure = err; errors.Is(err, errTooDeep) {
+		failure = err
+		if errors.Is(err, errTooDeep) {
 			s.refuse(err)
 		} else if err == nil {
 			parsed = true

@@ -97,7 +97,8 @@ func (c checker) failedHosts() error {
 	return nil
 }
 
-// scheduleAnswers wants even those that have a default. A workflow node may get its answers at launch.
+// scheduleAnswers refuses a schedule that lacks a required answer, even one that has a default.
+// A workflow node is not checked, since it may get its answers at launch.
 func (c checker) scheduleAnswers() error {
 	sent := c.write.Sent()
 	if !c.op.Is(savesSchedule) || c.op.Method == http.MethodPatch && !sent.ExtraData.Present {
@@ -125,7 +126,7 @@ func (c checker) scheduleAnswers() error {
 	return errors.New("the survey needs answers in extra_data for " + strings.Join(missing, "; "))
 }
 
-// launchCredentials makes no request that the checks have not made.
+// launchCredentials refuses two credentials of one type. It makes no request that the checks have not made.
 func (c checker) launchCredentials() error {
 	ids := c.write.Sent().Credentials.IDs()
 	if !c.op.Is(operation.JobLaunch) || len(ids) == 0 {
@@ -164,7 +165,7 @@ func (c checker) attachedCredential() error {
 	return nil
 }
 
-// clash passes over a credential that could not be read.
+// clash refuses a credential of a type that one of the others has. One that could not be read passes.
 func clash(credential model.Credential, others []model.Credential) error {
 	at := slices.IndexFunc(others, credential.Excludes)
 	if at < 0 {

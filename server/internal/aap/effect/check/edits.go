@@ -10,7 +10,8 @@ import (
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
-// IsEdit reports a field of a relaunch that changes the run. Clients send null or an empty value for one that they do not mean.
+// IsEdit reports a field of a relaunch that changes the run.
+// Clients send null or an empty value for one that they do not mean.
 func IsEdit(field string, value any) bool {
 	text, isText := value.(string)
 	return model.IsOption(field) && value != nil && (!isEmpty(value) || isText && erases(field, text))

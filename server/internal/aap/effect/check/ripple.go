@@ -24,7 +24,7 @@ var HarmWarnings = map[predict.Harm]string{
 	predict.StartsAtOnce:    "Steps that waited for another will start at once when the workflow starts.",
 }
 
-// laterRuns makes a write destructive if it widens them. What removes something is so already.
+// laterRuns makes a write destructive if it widens later runs. A removal is destructive already.
 func (c checker) laterRuns() error {
 	if c.op.Is(operation.Removing) || c.write.Detaches() {
 		return nil

@@ -56,7 +56,7 @@ func stepsAfterInner(nodes []model.Node, inner model.Node, sureToFail bool) []St
 		inner.OnSuccess = nil
 	}
 	return stepsFrom(nodes,
-		branch{sorted(inner.OnSuccess), Trigger{OnSuccess, Inner}},
-		branch{sorted(inner.OnFailure), Trigger{OnFailure, Inner}},
-		branch{sorted(inner.Always), Trigger{Always, Inner}})
+		branch{sortedIDs(inner.OnSuccess), Trigger{OnSuccess, Inner}},
+		branch{sortedIDs(inner.OnFailure), Trigger{OnFailure, Inner}},
+		branch{sortedIDs(inner.Always), Trigger{Always, Inner}})
 }

@@ -97,7 +97,7 @@ func (g graph) canRun(denied model.ID) map[model.ID]bool {
 	return reached
 }
 
-func (g graph) ids() []model.ID { return sorted(slices.Collect(maps.Keys(g))) }
+func (g graph) ids() []model.ID { return sortedIDs(slices.Collect(maps.Keys(g))) }
 
 // reorder compares the workflow of a node before and after a change to that node.
 func reorder(r *lookup.Reader, id model.ID, change func(graph, model.ID)) (Ripple, error) {

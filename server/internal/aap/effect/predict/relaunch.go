@@ -55,7 +55,7 @@ func (rerun *Rerun) PassOverMasked() {
 
 // RelaunchWorkflow works out the relaunch of a workflow job.
 func (t Template) RelaunchWorkflow(job model.WorkflowJob) Rerun {
-	rerun := t.inferGiven(Running(job), job.Created)
+	rerun := t.inferGiven(WorkflowJobValues(job), job.Created)
 	rerun.Values = t.Launch(rerun.Values)
 	return rerun
 }
@@ -73,7 +73,7 @@ func (t Template) RelaunchSlices(r *lookup.Reader, job model.WorkflowJob) (Rerun
 		rerun = t.givenToJob(r, slice)
 	}
 	if slice.ID == "" || rerun.Copy {
-		rerun = t.inferGiven(Running(job), job.Created)
+		rerun = t.inferGiven(WorkflowJobValues(job), job.Created)
 		rerun.Unsure = append(rerun.Unsure, "job_type")
 	} else if job.LaunchType == "relaunch" && !isBefore(t.Modified, job.Created) {
 		// A relaunch keeps all that the first launch gave, but its slices record only what they took of it.

@@ -26,7 +26,7 @@ func ReadRerun(r *lookup.Reader, op operation.Operation) (Rerun, error) {
 func readWorkflowRerun(r *lookup.Reader, op operation.Operation) (Rerun, error) {
 	job, err := lookup.Get[model.WorkflowJob](r, op.Object)
 	if err != nil || !job.Sliced && job.Template == "" {
-		return Copied(Running(job)), err
+		return Copied(WorkflowJobValues(job)), err
 	}
 	if !job.Sliced {
 		template, err := templateByID(r, model.WorkflowTemplates, job.Template)

@@ -61,7 +61,7 @@ var (
 	surveyDeletion       = operation.AnyOf(`controller DELETE \w+/#/survey_spec`)
 )
 
-// RippleOf works it out for any write. One that cannot change a later run costs no request.
+// RippleOf works out the Ripple of any write. One that cannot change a later run costs no request.
 func RippleOf(r *lookup.Reader, op operation.Operation, body map[string]any) (Ripple, error) {
 	switch {
 	case op.Is(operation.HolderEdit):

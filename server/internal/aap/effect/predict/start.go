@@ -28,8 +28,8 @@ func Given(sent model.Body) Values {
 	return Values{Options: sent.Options(), Variables: sent.ExtraVars.Variables()}
 }
 
-// Running is what a workflow job hands to its steps.
-func Running(job model.WorkflowJob) Values {
+// WorkflowJobValues are what a workflow job hands to its steps.
+func WorkflowJobValues(job model.WorkflowJob) Values {
 	return Values{Options: job.Options, Variables: job.ExtraVars.Variables()}
 }
 

@@ -79,7 +79,7 @@ func StepsAfter(nodes []model.Node, ended model.Node, succeeded bool) []Step {
 	if succeeded {
 		next = ended.OnSuccess
 	}
-	return stepsFrom(nodes, branch{sorted(slices.Concat(next, ended.Always)), Trigger{Edge: First}})
+	return stepsFrom(nodes, branch{sortedIDs(slices.Concat(next, ended.Always)), Trigger{Edge: First}})
 }
 
 // A branch is some nodes, and the way to them.
@@ -113,15 +113,15 @@ func stepsFrom(nodes []model.Node, first ...branch) []Step {
 	}
 	for i := 0; i < len(order); i++ { // order grows on the way
 		node := byID[order[i]]
-		reach(sorted(node.OnSuccess), Trigger{OnSuccess, i})
-		reach(sorted(node.OnFailure), Trigger{OnFailure, i})
-		reach(sorted(node.Always), Trigger{Always, i})
+		reach(sortedIDs(node.OnSuccess), Trigger{OnSuccess, i})
+		reach(sortedIDs(node.OnFailure), Trigger{OnFailure, i})
+		reach(sortedIDs(node.Always), Trigger{Always, i})
 	}
 	return steps
 }
 
-// sorted puts ids in numeric order, since AAP gives a node's children in no fixed one.
-func sorted(ids []model.ID) []model.ID {
+// sortedIDs puts ids in numeric order, since AAP gives a node's children in no fixed one.
+func sortedIDs(ids []model.ID) []model.ID {
 	return slices.SortedFunc(slices.Values(ids), func(a, b model.ID) int {
 		return cmp.Or(len(a)-len(b), cmp.Compare(a, b))
 	})

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/model"
+	"github.com/aap-mcp/aap-mcp/server/internal/scrub"
 	"github.com/aap-mcp/aap-mcp/server/internal/tool"
 )
 
@@ -20,7 +21,7 @@ func ValidAnswer(question model.Question, value any) bool {
 	amount, _ := number.Float64()
 	switch question.Type {
 	case "text", "textarea", "password":
-		standsIn := text == tool.Ask || question.IsPassword() && text == "$encrypted$"
+		standsIn := text == tool.Ask || question.IsPassword() && text == scrub.Encrypted
 		return standsIn || isText && inRange(question, float64(utf8.RuneCountInString(text)))
 	case "integer":
 		return isNumber && !strings.ContainsAny(number.String(), ".eE") && inRange(question, amount)

@@ -98,7 +98,7 @@ func (v *view) members(ids []model.ID) {
 }
 
 func (v *view) role(name string) {
-	v.noting(func(l *lead) { l.role = name })
+	v.forHeadline(func(l *lead) { l.role = name })
 	if revokes(v.write) {
 		v.fact("Loses the role", name)
 	} else {
@@ -112,14 +112,14 @@ const wholePlatform = "the whole platform"
 func (v *view) scope(kind, name string) {
 	if kind == "" {
 		v.fact("On", wholePlatform)
-		v.noting(func(l *lead) { l.everywhere = true })
+		v.forHeadline(func(l *lead) { l.everywhere = true })
 		return
 	}
 	if collection, known := contentTypes[kind]; known {
 		kind = operation.Noun(path.Base(collection))
 	}
 	v.fact("On", name+" ("+kind+")")
-	v.noting(func(l *lead) { l.scope = name })
+	v.forHeadline(func(l *lead) { l.scope = name })
 }
 
 func (v *view) assignee() {

@@ -124,7 +124,7 @@ func (v *view) groupLoss(group model.Object) {
 	if !v.known(err, "Which hosts and groups are deleted or move") {
 		return
 	}
-	v.noting(func(l *lead) { l.deleted += len(loss.Deleted.Hosts) + len(loss.Deleted.Children) })
+	v.forHeadline(func(l *lead) { l.deleted += len(loss.Deleted.Hosts) + len(loss.Deleted.Children) })
 	v.names("Hosts deleted with it", strconv.Itoa(len(loss.Deleted.Hosts)), loss.Deleted.Hosts)
 	v.names("Child groups deleted with it", strconv.Itoa(len(loss.Deleted.Children)), loss.Deleted.Children)
 	v.names("Hosts that move up", "to "+strings.Join(loss.Parents, ", "), loss.Moved.Hosts)
@@ -161,7 +161,7 @@ func (v *view) dependents(dependents predict.Dependents, object model.Object) {
 		v.warn(text)
 	}
 	if dependents.Fate == predict.Deleted {
-		v.noting(func(l *lead) { l.deleted += total })
+		v.forHeadline(func(l *lead) { l.deleted += total })
 	}
 	if text := dependentWarnings[[2]string{v.op.Kind, label}]; text != "" && total > 0 {
 		v.warn(text)

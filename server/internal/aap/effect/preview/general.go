@@ -40,7 +40,7 @@ func (v *view) parent() model.Object {
 	parent, err := lookup.Get[model.Object](v.reader, v.op.Object)
 	v.known(err, "The name of the "+operation.Noun(v.op.Kind))
 	v.fact(capital(operation.Noun(v.op.Kind)), labelOrID(parent, v.op.ID))
-	v.noting(func(l *lead) { l.parent = labelOrID(parent, v.op.ID) })
+	v.forHeadline(func(l *lead) { l.parent = labelOrID(parent, v.op.ID) })
 	return parent
 }
 
@@ -63,7 +63,7 @@ func (v *view) details() {
 		if id.Numeric() && reference.Field == "inventory" {
 			v.inBackground(func(v *view) {
 				inventory, _ := lookup.ByID[model.Object](v.reader, reference.Collection, id) // only for its name
-				v.noting(func(l *lead) { l.inventory = inventory.Label() })
+				v.forHeadline(func(l *lead) { l.inventory = inventory.Label() })
 			})
 		}
 	}

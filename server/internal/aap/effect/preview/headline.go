@@ -28,8 +28,8 @@ type lead struct {
 	steps stepTally
 }
 
-// noting changes the lead in the order of the preview's parts.
-func (v *view) noting(note func(*lead)) { v.add(func(*approval.Preview) { note(v.lead) }) }
+// forHeadline changes the lead in the order of the preview's parts.
+func (v *view) forHeadline(note func(*lead)) { v.add(func(*approval.Preview) { note(v.lead) }) }
 
 func (v *view) headline(p *approval.Preview) {
 	verb, _, _ := strings.Cut(p.Title, " ")

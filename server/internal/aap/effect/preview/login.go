@@ -16,7 +16,7 @@ type machineCredential struct {
 
 // login says as whom a run acts. One who may only launch cannot read a credential, and then it is left open.
 func (v *view) login(elevated bool, credentials ...model.ID) {
-	v.noting(func(l *lead) { l.elevated = elevated })
+	v.forHeadline(func(l *lead) { l.elevated = elevated })
 	for _, id := range credentials {
 		v.inBackground(func(v *view) {
 			credential, _ := lookup.ByID[machineCredential](v.reader, "credentials", id)
@@ -26,7 +26,7 @@ func (v *view) login(elevated bool, credentials ...model.ID) {
 			}
 			if credential.Kind == "ssh" && user != "" {
 				v.minor(func() { v.fact("As the user", user) })
-				v.noting(func(l *lead) { l.login = user })
+				v.forHeadline(func(l *lead) { l.login = user })
 			}
 		})
 	}

@@ -30,7 +30,7 @@ func (v *view) inventory(id model.ID) {
 			v.known(err, "The name of the inventory")
 		}
 		name := labelOrID(inventory.Object, id)
-		v.noting(func(l *lead) { l.inventory = labelOrID(inventory.Object, id) })
+		v.forHeadline(func(l *lead) { l.inventory = labelOrID(inventory.Object, id) })
 		if organization := inventory.Summary.Organization.Label(); organization != "" {
 			name += " (" + organization + ")"
 		}
@@ -52,14 +52,14 @@ func (v *view) hosts(id model.ID, limit, note string) {
 		when = beforeSync
 	}
 	if err == nil {
-		v.noting(func(l *lead) { l.hosts = hostCount(len(reach.Hosts), reach.Of, reach.Exact) })
+		v.forHeadline(func(l *lead) { l.hosts = hostCount(len(reach.Hosts), reach.Of, reach.Exact) })
 	}
 	switch {
 	case !v.known(err, "Which hosts it reaches"):
 		inventory, _ := v.reader.Inventory(id, v.op.Object)
 		if inventory.TotalHosts != nil {
 			v.fact("Hosts", fmt.Sprintf("up to %d%s", *inventory.TotalHosts, when))
-			v.noting(func(l *lead) { l.hosts = hostCount(*inventory.TotalHosts, 0, false) })
+			v.forHeadline(func(l *lead) { l.hosts = hostCount(*inventory.TotalHosts, 0, false) })
 		}
 	case len(reach.Hosts) == 0:
 		v.warn("No enabled host matches" + when + ".")

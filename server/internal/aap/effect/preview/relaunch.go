@@ -54,7 +54,7 @@ func (v *view) workflowRelaunch() {
 			v.jobAgain(template.Template, rerun, slice)
 		}
 	case job.Template == "":
-		v.nodes(v.op.Object, predict.Running(job))
+		v.nodes(v.op.Object, predict.WorkflowJobValues(job))
 		v.variables("Variables", job.ExtraVars.Variables())
 	default:
 		template, found := v.templateNow(model.WorkflowTemplates, job.Template)
@@ -62,7 +62,7 @@ func (v *view) workflowRelaunch() {
 			rerun := template.RelaunchWorkflow(job)
 			v.differences(rerun, map[string]any{}, map[string]any{})
 			v.nodes(job.TemplatePath(), rerun.Values)
-			v.variables("Variables", named(rerun.Variables, rerun.UnsureVariables, false))
+			v.variables("Variables", pickFields(rerun.Variables, rerun.UnsureVariables, false))
 		}
 	}
 }
@@ -120,7 +120,7 @@ func (v *view) jobAgain(template model.Template, rerun predict.Rerun, first mode
 	}
 	v.names("Credentials", "", model.Labels(template.Summary.Credentials))
 	v.names("Credentials given at first", "each replaces any of its type", model.Labels(rerun.Credentials))
-	v.variables("Variables", named(rerun.Variables, rerun.UnsureVariables, false))
+	v.variables("Variables", pickFields(rerun.Variables, rerun.UnsureVariables, false))
 }
 
 // jobFields are what a job and its template have to compare, beside the options.
@@ -147,8 +147,8 @@ func (v *view) differences(rerun predict.Rerun, then, now map[string]any) {
 		}
 		changes := func(doubtful bool) (items []string) {
 			side := func(fields, variables map[string]any) map[string]any {
-				fields = named(fields, rerun.Doubtful, doubtful)
-				fields["extra_vars"] = named(variables, rerun.DoubtfulVariables, doubtful)
+				fields = pickFields(fields, rerun.Doubtful, doubtful)
+				fields["extra_vars"] = pickFields(variables, rerun.DoubtfulVariables, doubtful)
 				return fields
 			}
 			for _, c := range v.diff(side(then, rerun.First.Variables), side(now, rerun.Variables)) {
@@ -183,8 +183,8 @@ func (v *view) inventoryLabel(id model.ID) any {
 	return fmt.Sprintf("%s (id %s)", v.nameByID("inventories", id), id)
 }
 
-// named copies the fields that are among names, or else those that are not.
-func named(fields map[string]any, names []string, among bool) map[string]any {
+// pickFields copies the fields that are among names, or else those that are not.
+func pickFields(fields map[string]any, names []string, among bool) map[string]any {
 	kept := map[string]any{}
 	maps.Copy(kept, fields)
 	maps.DeleteFunc(kept, func(name string, _ any) bool { return slices.Contains(names, name) != among })

@@ -93,7 +93,7 @@ func (v *view) adHoc() {
 		v.minor(func() { v.fact("Privilege escalation", "no") })
 	}
 	v.mode(command.Options)
-	v.noting(func(l *lead) { l.module = module })
+	v.forHeadline(func(l *lead) { l.module = module })
 	v.login(command.Become, command.Credential)
 	v.reach(command.Options, "")
 	v.lookUp("Credential", "credentials", command.Credential)

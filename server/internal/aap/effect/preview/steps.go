@@ -47,7 +47,7 @@ func (l level) when(step predict.Step) string {
 func (v *view) listSteps(label, first string, steps []predict.Step, outer predict.Values) {
 	lines, err := v.numbered(steps, level{first: first, outer: outer, opens: true})
 	v.list(label, "", lines)
-	v.lead.steps.doubt(err != nil)
+	v.lead.steps.unknownIf(err != nil)
 	v.known(err, "Where or with what some of the steps run")
 	if slices.ContainsFunc(steps, func(s predict.Step) bool { return s.Runs.Collection == model.CleanupTemplates }) {
 		v.warn(check.CleanupWarning)
@@ -88,7 +88,7 @@ func (v *view) stepLines(step predict.Step, number string, in level) ([]string, 
 		if step.Runs.Collection != model.Approvals {
 			tally.add(func() { tally.other++ })
 		}
-		tally.doubt(step.Runs.Collection == "")
+		tally.unknownIf(step.Runs.Collection == "")
 		syncs, err := v.syncNote(step.Runs)
 		return []string{name + " (" + stepKinds[step.Runs.Collection] + ")" + syncs + variables}, err
 	}
@@ -111,7 +111,7 @@ func (v *view) stepLines(step predict.Step, number string, in level) ([]string, 
 		members := strings.Join(model.Labels(nodes), ", ")
 		lines := []string{fmt.Sprintf("%s (workflow of %s)%s", name, members, notes+variables)}
 		if err != nil || !in.opens {
-			tally.doubt(true)
+			tally.unknownIf(true)
 			return lines, err
 		}
 		nested := level{prefix: number, first: "at its start", outer: run.Values}
@@ -120,7 +120,7 @@ func (v *view) stepLines(step predict.Step, number string, in level) ([]string, 
 	}
 
 	tally.add(func() {
-		tally.open = tally.open || !run.KnowsHosts()
+		tally.unknown = tally.unknown || !run.KnowsHosts()
 		if run.JobType.Text == "check" && run.Knows("job_type") {
 			tally.dry++
 		} else {

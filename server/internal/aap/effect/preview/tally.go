@@ -33,7 +33,7 @@ type stepTally struct {
 	inventories map[model.ID]string
 	reached     map[model.ID]map[string]bool
 	inexact     bool
-	open        bool // some step's hosts are not known
+	unknown     bool // some step's hosts are not known
 }
 
 func (t *stepTally) add(change func()) {
@@ -42,8 +42,8 @@ func (t *stepTally) add(change func()) {
 	change()
 }
 
-// doubt notes, if so, that something may run of which the mode and the hosts are not known.
-func (t *stepTally) doubt(so bool) { t.add(func() { t.open = t.open || so }) }
+// unknownIf notes that something may run of which the mode and the hosts are not known.
+func (t *stepTally) unknownIf(condition bool) { t.add(func() { t.unknown = t.unknown || condition }) }
 
 func (t *stepTally) addInventory(id model.ID, name string) {
 	t.add(func() {
@@ -74,7 +74,7 @@ func (t *stepTally) addHosts(inventory model.ID, reach predict.Reach) {
 }
 
 func (t *stepTally) mode() approval.Mode {
-	if t.dry > 0 && t.other == 0 && !t.open {
+	if t.dry > 0 && t.other == 0 && !t.unknown {
 		return approval.DryRun
 	}
 	return approval.RealRun
@@ -86,9 +86,9 @@ func (t *stepTally) hostWords() string {
 		total += len(hosts)
 	}
 	switch {
-	case t.open && (total == 0 || t.inexact):
+	case t.unknown && (total == 0 || t.inexact):
 		return unknownHosts
-	case t.open:
+	case t.unknown:
 		return "at least " + headline.Count(total, "host")
 	case len(t.inventories) > 1:
 		return fmt.Sprintf("%s in %d inventories", hostCount(total, -1, !t.inexact), len(t.inventories))
@@ -99,7 +99,7 @@ func (t *stepTally) hostWords() string {
 // soleInventory is empty unless every step is known to go to the same one.
 func (t *stepTally) soleInventory() string {
 	for _, name := range t.inventories {
-		if len(t.inventories) == 1 && !t.open {
+		if len(t.inventories) == 1 && !t.unknown {
 			return name
 		}
 	}

@@ -167,7 +167,7 @@ func subject[T interface{ Label() string }](v *view) (object T, found bool) {
 func (v *view) place(object model.Object) {
 	v.fact("Workflow", object.Summary.Workflow.Label())
 	v.fact("Inventory", object.Summary.Inventory.Label())
-	v.noting(func(l *lead) { l.inventory = cmp.Or(l.inventory, object.Summary.Inventory.Label()) })
+	v.forHeadline(func(l *lead) { l.inventory = cmp.Or(l.inventory, object.Summary.Inventory.Label()) })
 	if name := object.Summary.Organization.Label(); name != "" {
 		v.fact("Organization", name)
 	} else {

@@ -64,7 +64,7 @@ func (v *view) decision() {
 	approves := v.op.Is(operation.Approve)
 	paths, err := predict.AfterDecision(v.reader, asked, approves)
 	v.known(err, "What runs next")
-	v.lead.steps.doubt(err != nil)
+	v.lead.steps.unknownIf(err != nil)
 	for i, path := range paths {
 		if i == 0 {
 			v.nextSteps(path, len(paths) > 1 || err != nil)
@@ -78,7 +78,7 @@ func (v *view) nextSteps(path predict.Path, nested bool) {
 	v.fact("Started by", path.Workflow.LaunchedBy.Name)
 	switch {
 	case len(path.Steps) > 0:
-		v.listSteps("Runs next", "next", path.Steps, predict.Running(path.Workflow))
+		v.listSteps("Runs next", "next", path.Steps, predict.WorkflowJobValues(path.Workflow))
 	case nested:
 		v.fact("Runs next", "nothing in this workflow, which is a step of another")
 	default:
@@ -96,7 +96,7 @@ func (v *view) outerSteps(path predict.Path) {
 	}
 	v.warn("This workflow is a step of another, which goes on when it ends.")
 	v.fact("Outer workflow", name)
-	v.listSteps("Then it runs", "the inner workflow", path.Steps, predict.Running(path.Workflow))
+	v.listSteps("Then it runs", "the inner workflow", path.Steps, predict.WorkflowJobValues(path.Workflow))
 	v.variables("Its variables", path.Workflow.ExtraVars.Variables())
 }
 
