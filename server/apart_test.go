@@ -45,8 +45,12 @@ func TestASilentInstanceHoldsUpNoOther(t *testing.T) {
 		addresses := map[string]string{silent: url, other: watchAAP(t, demo.Token).url}
 		settings := servertest.Settings(addresses["default"])
 		settings.Instances = []config.InstanceSettings{{Name: "staging", URL: addresses["staging"]}}
-		s := servertest.Start(t, server.Options{Settings: settings, Tokens: server.Tokens{AAP: demo.Token}})
-		s.SetToken("staging", demo.Token)
+		// The addresses come with their tokens, since a later token would end the first load too.
+		s := servertest.Start(t, server.Options{Settings: servertest.Settings("")})
+		tokens := server.Credentials{"default": {Token: demo.Token}, "staging": {Token: demo.Token}}
+		if err := s.ApplyAll(settings, tokens); err != nil {
+			t.Fatal(err)
+		}
 
 		client := s.Connect("/mcp", servertest.Key)
 		waiting := make(chan servertest.Result)

@@ -33,7 +33,8 @@ func (d *desktop) copyConfig() (e entry) {
 	d.t.Helper()
 	polls := 0
 	eventually(d.t, "a client config on the clipboard", func() (ok bool) {
-		if polls++; polls%100 == 1 {
+		polls++
+		if polls%100 == 1 {
 			d.clickTray("Copy an HTTP client config")
 		}
 		e, ok = parseEntry(d.run("", "xclip", "-out", "-selection", "clipboard"))

@@ -74,7 +74,8 @@ func (d *desktop) clickTray(path ...string) {
 	steady := 0
 	eventually(d.t, fmt.Sprintf("the tray to show %q", path), func() bool {
 		id, found := d.trayItem(path...)
-		if steady++; !found || id != last {
+		steady++
+		if !found || id != last {
 			steady = 0
 		}
 		last = id

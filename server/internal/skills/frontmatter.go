@@ -55,7 +55,8 @@ func header(data []byte) ([]byte, error) {
 	}
 	line := 0
 	for text := range bytes.Lines(data) {
-		if line++; !utf8.Valid(text) {
+		line++
+		if !utf8.Valid(text) {
 			return nil, atLine(line, "the text is not UTF-8; save the file as UTF-8 without BOM")
 		}
 	}
