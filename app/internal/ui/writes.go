@@ -32,7 +32,7 @@ func (u *UI) writesNote(i instance) string {
 	case i.Writes == supervisor.WritesOff:
 		note = "Clients can only read."
 	case i.Token.Scope == server.ScopeRead:
-		note = "The token is for reading, so the server will refuse every change."
+		note = "The token is for reading, so every change is refused. Replace it on Instances."
 	case writesUnasked(i):
 		note = "Only destructive changes wait for your yes."
 	}
