@@ -3,6 +3,7 @@ package runs
 import (
 	"fmt"
 	"io"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -146,14 +147,17 @@ func BenchmarkLogOf200MB(b *testing.B) {
 		}
 		return slices.Min(times)
 	}
-	const tails = 5
 	for b.Loop() {
+		tail, near := math.Inf(1), math.Inf(1)
 		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		tail := timed(`{"id":1}`, tails)
-		runtime.ReadMemStats(&after)
-		near := timed(`{"id":1,"start_line":100,"end_line":110}`, 50)
-		b.ReportMetric(float64(after.TotalAlloc-before.TotalAlloc)/tails/1e6, "tail-MB")
+		// The two take turns, so that a busy moment cannot fall on all the calls of one.
+		for range 10 {
+			runtime.ReadMemStats(&before)
+			tail = min(tail, timed(`{"id":1}`, 1))
+			runtime.ReadMemStats(&after)
+			near = min(near, timed(`{"id":1,"start_line":100,"end_line":110}`, 50))
+		}
+		b.ReportMetric(float64(after.TotalAlloc-before.TotalAlloc)/1e6, "tail-MB")
 		b.ReportMetric(tail, "tail-ms")
 		b.ReportMetric(near, "range-ms")
 		b.ReportMetric(near/tail, "range/tail")
