@@ -117,7 +117,8 @@ func (w waiter) succeeds(ctx context.Context, started tool.Ref) error {
 	return nil
 }
 
-// requireSuccess waits for a run's end. AAP calls a workflow successful though a step failed, if that has a failure path.
+// requireSuccess waits for a run's end.
+// AAP calls a workflow successful though a step failed, if that has a failure path.
 func (w waiter) requireSuccess(ctx context.Context, r run, all *tally) error {
 	if !r.ID.Numeric() {
 		return model.ErrUnexpected
