@@ -117,7 +117,9 @@ func run(ctx context.Context, demo, atLogin bool) error {
 					view.SetTrayMissing(!native.HasTrayHost())
 					view.Open()
 				case <-serverStopped:
-					fyne.Do(desktop.Quit)
+					// After a signal Fyne may have stopped already. The app's own Quit would then
+					// crash, since it closes the windows first.
+					fyne.Do(desktop.Driver().Quit)
 					return
 				}
 			}

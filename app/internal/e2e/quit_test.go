@@ -67,3 +67,17 @@ func TestQuittingDoesNotDependOnFyne(t *testing.T) {
 		})
 	}
 }
+
+// Fyne stops by itself on a signal. About one time in ten it has done so before the app asks it to.
+func TestASignalNeverCrashesTheApp(t *testing.T) {
+	d := newDesktop(t, "")
+	t.Setenv("MCP_PORT", "0")
+	d.startPanel()
+	for range 15 {
+		d.start("--demo")
+		d.focus(mainWindow)
+		check(t, d.app.Process.Signal(syscall.SIGTERM))
+		check(t, d.app.Wait())
+		d.waitClosed(mainWindow)
+	}
+}
