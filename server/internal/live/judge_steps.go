@@ -12,11 +12,12 @@ import (
 // A step is one line of a workflow's preview, such as
 // "2.1. if 1 succeeds: Deploy (deploy.yml), real run on 2 of 5 hosts in Lab: a, b; variables size: 1".
 type step struct {
-	number  string
-	when    string
-	name    string // a template is in a workflow of this world only once
-	isJob   bool
-	ignored []string // variables
+	number    string
+	when      string
+	name      string // a template is in a workflow of this world only once
+	isJob     bool
+	ignored   []string // variables
+	encrypted []string // the variables of which it gets the ciphertext
 	promise
 }
 
@@ -62,6 +63,8 @@ func (s *step) addNote(note string) {
 		addPairs(s.variables, strings.Split(values, ", "))
 	case strings.HasPrefix(note, "not known: "):
 		s.unsure = append(s.unsure, strings.Split(strings.TrimPrefix(note, "not known: "), ", ")...)
+	case strings.HasPrefix(note, "GETS ONLY THE CIPHERTEXT OF "):
+		s.encrypted = strings.Split(strings.TrimPrefix(note, "GETS ONLY THE CIPHERTEXT OF "), ", ")
 	case strings.HasPrefix(note, "IGNORES THE VARIABLES "):
 		s.ignored = strings.Split(strings.TrimPrefix(note, "IGNORES THE VARIABLES "), ", ")
 	}
@@ -109,14 +112,26 @@ func (j *judge) step(all []step, line step, run *record, outer promise) {
 	maps.Copy(p.variables, outer.variables)
 	maps.DeleteFunc(p.variables, func(name, _ string) bool { return slices.Contains(line.ignored, name) })
 	maps.Copy(p.variables, line.variables)
-	p.unsure = slices.Concat(p.unsure, outer.unsure)
+	p.unsure = slices.Concat(p.unsure, outer.unsure, line.encrypted)
 	opened := slices.ContainsFunc(all, func(s step) bool { return strings.HasPrefix(s.number, line.number+".") })
 	switch {
 	case run.isWorkflow() && opened:
 		j.steps(all, line.number+".", run, p, true)
 	case line.isJob && !run.couldNotStart():
 		j.job(run, p)
+		j.ciphertext(run, line.encrypted)
 	}
+}
+
+// ciphertext judges which variables a job got still encrypted. AWX masks those that it will decrypt.
+func (j *judge) ciphertext(job *record, shown []string) {
+	var real []string
+	for name, value := range variablesIn(job.ExtraVars) {
+		if strings.HasPrefix(show(value), "$encrypted$UTF8$") {
+			real = append(real, name)
+		}
+	}
+	j.sameNames("the encrypted variables of "+job.Name, shown, real)
 }
 
 // isDue works out whether a step had to run, from how the others ended.

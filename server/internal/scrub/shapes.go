@@ -86,6 +86,8 @@ func (t *scanner) shape(start, end int) int {
 		if stop-end > 8 {
 			return t.maskIfSecret(sure, start-1, start+len(strings.TrimRight(t.s[start:stop], ",")))
 		}
+	case after == '$' && t.at(start-1) == '$' && t.has(start-1, CiphertextStart):
+		return t.maskIfSecret(sure, start-1, t.skip(end, base64Bytes+"$"))
 	case after == '}' && t.at(start-1) == '{' && ldapSchemes[word]:
 		return t.maskIfSecret(maybe, end+1, t.skip(end+1, base64Bytes))
 	case after == '~' && word == "sha256": // OpenShift

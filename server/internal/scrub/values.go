@@ -8,6 +8,9 @@ import (
 // Encrypted is AAP's own mask.
 const Encrypted = "$encrypted$"
 
+// CiphertextStart begins a value as AAP stores it. AAP shows one where it has forgotten that it is a password.
+const CiphertextStart = Encrypted + "UTF8$"
+
 // showing has the kinds of value that are no secret under a name of each level.
 var showing = [...]kind{
 	hint:       ^random,

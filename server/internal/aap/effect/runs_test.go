@@ -220,6 +220,37 @@ func TestANestedWorkflowGetsOnlyTheVariablesThatItPromptsFor(t *testing.T) {
 	}
 }
 
+func TestAPasswordReachesANestedWorkflowStillEncrypted(t *testing.T) {
+	const tool, call = "workflow_job_templates_launch_create", `{"id":10}`
+	const survey = `{"spec":[{"variable":"unlock","type":"password","default":"$encrypted$"},` +
+		`{"variable":"blank","type":"password","default":""},{"variable":"absent","type":"password"}]}`
+	const plainJob, plainInner = `{"inventory":1}`, `{"ask_variables_on_launch":true}`
+	s := newStage(t, map[string]any{
+		"GET workflow_job_templates/10/":                `{"name":"Outer","survey_enabled":true}`,
+		"GET workflow_job_templates/10/launch/":         `{"survey_enabled":true}`,
+		"GET workflow_job_templates/10/survey_spec/":    survey,
+		"GET workflow_job_templates/10/workflow_nodes/": list(stepRow(1, 11, "workflow_job", "")),
+		"GET workflow_job_templates/11/":                plainInner,
+		"GET workflow_job_templates/11/survey_spec/":    survey,
+		"GET workflow_job_templates/11/workflow_nodes/": list(stepRow(3, 3, "job", "")),
+		"GET job_templates/3/":                          plainJob,
+		"GET job_templates/3/survey_spec/":              survey,
+	}, tool)
+	s.shows(tool, call, "CIPHERTEXT OF unlock", "!CIPHERTEXT OF absent", "!CIPHERTEXT OF blank", "still encrypted")
+
+	for _, c := range []struct{ path, body string }{
+		{"GET workflow_job_templates/11/", `{"survey_enabled":true}`},
+		{"GET workflow_job_templates/11/", `{}`}, // which takes no variable at all
+		{"GET job_templates/3/", `{"inventory":1,"survey_enabled":true}`},
+		{"GET workflow_job_templates/10/workflow_nodes/", list(stepRow(1, 3, "job", ""))},
+	} {
+		s.set("GET workflow_job_templates/11/", plainInner)
+		s.set("GET job_templates/3/", plainJob)
+		s.set(c.path, c.body)
+		s.shows(tool, call, "!CIPHERTEXT", "!still encrypted")
+	}
+}
+
 func TestAWorkflowsValuesWinOverANodes(t *testing.T) {
 	const create, edit = "workflow_job_templates_workflow_nodes_create", "workflow_job_template_nodes_partial_update"
 	const prompts = `{"inventory":1,"ask_inventory_on_launch":true}`

@@ -15,6 +15,7 @@ type Values struct {
 	model.Options
 	Variables map[string]any
 	Unsure    []string // the names of the options that cannot be known
+	Encryption
 }
 
 // Knows reports whether the named option is certain.
@@ -30,7 +31,8 @@ func Given(sent model.Body) Values {
 
 // WorkflowJobValues are what a workflow job hands to its steps.
 func WorkflowJobValues(job model.WorkflowJob) Values {
-	return Values{Options: job.Options, Variables: job.ExtraVars.Variables()}
+	variables := job.ExtraVars.Variables()
+	return Values{Options: job.Options, Variables: variables, Encryption: encryptionIn(variables)}
 }
 
 // A Template is a job template or a workflow template, with its survey if that is on.
@@ -63,9 +65,10 @@ func isWorkflow(path string) bool { return strings.HasPrefix(path, model.Workflo
 // Launch gives what a run goes by, once all that it was given has been accepted.
 func (t Template) Launch(given Values) Values {
 	return Values{
-		Options:   Run(t.Options, given.Options),
-		Variables: LaunchVariables(t.ExtraVars.Variables(), t.Survey, given.Variables).All(),
-		Unsure:    given.Unsure,
+		Options:    Run(t.Options, given.Options),
+		Variables:  LaunchVariables(t.ExtraVars.Variables(), t.Survey, given.Variables).All(),
+		Unsure:     given.Unsure,
+		Encryption: Encryption{Passwords: t.passwords()},
 	}
 }
 
@@ -108,6 +111,7 @@ func (t Template) Start(own, workflow Values) Started {
 		Values:       t.Launch(Values{Options: given.Only(t.Takes), Variables: accepted, Unsure: unsure}),
 		OwnVariables: map[string]any{},
 	}
+	run.Ciphertext = t.ciphertextFrom(workflow, accepted)
 
 	for _, name := range model.OptionNames {
 		wanted, used := given.Option(name).Text, run.Option(name).Text
@@ -137,13 +141,14 @@ func (t Template) Start(own, workflow Values) Started {
 }
 
 // StepStart reads a step's template, and starts it. To spare a request for each step of a
-// large workflow, a job's survey is read only if the step has variables of its own.
-// Without it, the run's Variables lack the survey's defaults.
+// large workflow, a job's survey is read only if the step has variables of its own,
+// or gets a ciphertext. Without it, the run's Variables lack the survey's defaults.
 func StepStart(r *lookup.Reader, step Step, workflow Values) (Template, Started, error) {
 	own := step.Own()
 	stored, err := lookup.Get[model.Template](r, step.Runs.Path())
 	template := Template{Template: stored}
-	if err == nil && (len(own.Variables) > 0 || step.Runs.Collection == model.WorkflowTemplates) {
+	needsSurvey := len(own.Variables)+len(workflow.Ciphertext) > 0 || step.Runs.Collection == model.WorkflowTemplates
+	if err == nil && needsSurvey {
 		template, err = WithSurvey(r, step.Runs.Path(), stored)
 	}
 	return template, template.Start(own, workflow), err

@@ -32,6 +32,7 @@ func Of(r *lookup.Reader, session *api.Session, w *check.Write) approval.Preview
 	if w.Request.Body != nil {
 		sends += "\n" + v.bodyText()
 	}
+	v.add(v.warnOfCiphertext)
 	v.add(v.headline)
 	return v.finish(approval.Preview{Title: title, Instance: session.Base, Sends: sends})
 }

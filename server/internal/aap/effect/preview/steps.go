@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/aap-mcp/aap-mcp/server/approval"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/check"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/lookup"
 	"github.com/aap-mcp/aap-mcp/server/internal/aap/effect/predict"
@@ -112,6 +113,7 @@ func (v *view) stepLines(step predict.Step, number string, in level) ([]string, 
 		lines := []string{fmt.Sprintf("%s (workflow of %s)%s", name, members, notes+variables)}
 		if err != nil || !in.opens {
 			tally.unknownIf(true)
+			lines[0] += v.ciphertextNote(run)
 			return lines, err
 		}
 		nested := level{prefix: number, first: "at its start", outer: run.Values}
@@ -132,9 +134,24 @@ func (v *view) stepLines(step predict.Step, number string, in level) ([]string, 
 		where, err = v.whereItRuns(run.Options, step.Runs.Path())
 	}
 	credentials, credentialsErr := v.credentialNotes(template.Template, step)
-	notes += credentials + variables
+	notes += v.ciphertextNote(run) + credentials + variables
 	line := fmt.Sprintf("%s (%s), %s on %s%s", name, template.Playbook, modeOf(run.Options), where, notes)
 	return []string{line}, cmp.Or(err, credentialsErr)
+}
+
+// ciphertextNote names the passwords that reach a step still encrypted.
+func (v *view) ciphertextNote(run predict.Started) string {
+	tally := &v.lead.steps
+	tally.add(func() { tally.ciphertext = tally.ciphertext || len(run.Ciphertext) > 0 })
+	return note("GETS ONLY THE CIPHERTEXT OF", run.Ciphertext...)
+}
+
+// warnOfCiphertext comes after all the steps.
+func (v *view) warnOfCiphertext(p *approval.Preview) {
+	if v.lead.steps.ciphertext {
+		p.Warnings = append(p.Warnings, "A survey's password reaches a nested workflow still encrypted, so its "+
+			"playbooks get the wrong value. To mend that, add the password to that workflow's own survey.")
+	}
 }
 
 // startNotes says what a step goes by, and what it was given in vain.

@@ -34,6 +34,7 @@ type stepTally struct {
 	reached     map[model.ID]map[string]bool
 	inexact     bool
 	unknown     bool // some step's hosts are not known
+	ciphertext  bool // some step gets a password still encrypted
 }
 
 func (t *stepTally) add(change func()) {
