@@ -125,7 +125,8 @@ func (rd *reader) addDetail(ctx context.Context, answer *progress, r *run) {
 // heldByApproval reports a workflow that cannot move until a person decides,
 // for which waiting would only use up the call.
 func (rd *reader) heldByApproval(ctx context.Context, r *run) bool {
-	if r.Type != "workflow_job" {
+	// If the workflow has started since it was read, its old status would be reported. The next look mends that.
+	if r.Type != "workflow_job" || r.Status != "running" {
 		return false
 	}
 	nodes, err := rd.nodes(ctx, r)

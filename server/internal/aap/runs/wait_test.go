@@ -2,6 +2,7 @@ package runs
 
 import (
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -53,4 +54,22 @@ func TestWaitDoesNotWaitForAPerson(t *testing.T) {
 	if len(c.progress) > 0 {
 		t.Errorf("it waited: %q", c.progress)
 	}
+}
+
+func TestWaitNamesAnApprovalThatBeganAfterItsFirstLook(t *testing.T) {
+	const workflow = "workflow_jobs/2/"
+	gate := fields{"id": 3, "name": "Go ahead", "type": "workflow_approval", "status": "pending"}
+	m := &mock{other: map[string]any{
+		"unified_jobs/":              fields{"count": 1, "results": []fields{{"id": 2, "type": "workflow_job"}}},
+		workflow:                     fields{"status": "pending"},
+		workflow + "workflow_nodes/": fields{"count": 1, "results": []fields{{"summary_fields": fields{"job": gate}}}},
+		"workflow_approvals/3/":      gate,
+	}}
+	m.broken = func(r *http.Request) bool { // it is asked once a reply has been picked
+		if strings.HasSuffix(r.URL.Path, workflow) {
+			m.other[workflow] = fields{"status": "running"}
+		}
+		return false
+	}
+	contains(t, m.connect(t).call("wait_for_job", `{"id":2}`, &Report{}), `"status":"running"`, "approval 3")
 }
